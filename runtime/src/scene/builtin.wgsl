@@ -3,16 +3,16 @@
 
 const TAU = 6.2831853;
 const LOOP_SECONDS = 24.0;
-const FOCAL_LENGTH = 2.15; // In half screen heights.
-const NEAR = 5.8;
+const FOCAL_LENGTH = 2.45; // In half screen heights.
+const NEAR = 6.4;
 const SEA_RADIUS = 125.0; // The sea ends, so that the horizon is an edge in depth too.
 const CEILING = 17.0; // Nothing is higher.
 const BOUND_MARGIN = 0.5; // Wider than any penumbra or occlusion probe, so that bounding volumes cast no shade.
 
-const SUN = vec3f(-0.58, 0.66, 0.4775);
-const SUN_LIGHT = vec3f(1.75, 1.48, 1.1);
-const SKY_LIGHT = vec3f(0.26, 0.38, 0.62);
-const BOUNCE_LIGHT = vec3f(0.42, 0.3, 0.22);
+const SUN = vec3f(-0.58, 0.62, 0.5284); // Unit length.
+const SUN_LIGHT = vec3f(2.1, 1.75, 1.25);
+const SKY_LIGHT = vec3f(0.25, 0.38, 0.68);
+const BOUNCE_LIGHT = vec3f(0.5, 0.35, 0.24);
 
 const WHITE = vec3f(0.9, 0.87, 0.8);
 const RED = vec3f(0.72, 0.035, 0.03);
@@ -158,8 +158,9 @@ fn windmill(p: vec3f, phase: f32) -> Surface {
 
 fn terraces(p: vec3f) -> Surface {
     let around = bearing(p) / TAU;
-    let shore = length(p - vec3f(1.2, -19.25, -0.9)) - 19.85 + 0.09 * lumps(p * 1.3);
-    var land = Surface(max(shore, -p.y - 0.2), vec3f(0.85, 0.62, 0.3) * (0.7 + 0.3 * smoothstep(0.02, 0.07, p.y)));
+    let shore = length(p - vec3f(0.3, -11.4, -0.9)) - 12.35 + 0.08 * lumps(p * 1.3);
+    let sand = vec3f(0.85, 0.58, 0.26) * (0.7 + 0.3 * smoothstep(0.03, 0.1, p.y));
+    var land = Surface(max(shore, max(-p.y - 0.2, p.y - 0.4)), sand);
     let wall = vec3f(0.42, 0.35, 0.3) * courses(vec2f(around * 64.0, p.y * 5.0)) * smoothstep(-0.15, 0.25, p.y);
     let paving = vec3f(0.72, 0.56, 0.38) * courses(vec2f(around * 90.0, length(p.xz) * 4.0));
     land = add(land, column(p, 4.55, -1.0, QUAY_HEIGHT - 0.04) - 0.04, select(wall, paving, p.y > QUAY_HEIGHT - 0.03));
@@ -201,7 +202,8 @@ fn lighthouse(p: vec3f) -> Surface {
 
 // Runs along z.
 fn jetty(p: vec3f) -> Surface {
-    let deck = Surface(cuboid(p - vec3f(0.0, 0.5, 0.0), vec3f(0.36, 0.04, 1.2)), WOOD * courses(vec2f(0.25, p.z * 6.0)));
+    let planks = WOOD * courses(vec2f(0.25, p.z * 6.0));
+    let deck = Surface(cuboid(p - vec3f(0.0, 0.5, 0.0), vec3f(0.36, 0.04, 1.2)), planks);
     let pile = vec3f(abs(p.x) - 0.38, p.y, abs(abs(p.z) - 0.72) - 0.36);
     return add(deck, column(pile, 0.055, -0.2, 0.78), select(WOOD * 0.4, WHITE, p.y > 0.68));
 }
@@ -249,13 +251,14 @@ fn world(p: vec3f, phase: f32) -> Surface {
     if part.distance < BOUND_MARGIN { part = lighthouse(p - LIGHTHOUSE); }
     nearest = join(join(nearest, part), jetty(yaw(p - vec3f(-4.0, 0.0, 1.0), -1.39)));
 
-    let mooring = sector(yaw(p - vec3f(0.3, 0.0, 0.0), -0.42), 5.0, 7.1, 0.0);
+    let mooring = sector(yaw(p - vec3f(0.6, 0.0, -0.5), -0.47), 5.0, 6.9, 0.0);
+    let heading = 0.45 * cos(f32(mooring.index) * 3.0);
     part = Surface(column(mooring.position, 0.9, -1.0, 1.9), WHITE);
-    if part.distance < BOUND_MARGIN { part = boat(yaw(mooring.position, 0.4), mooring.index, phase); }
+    if part.distance < BOUND_MARGIN { part = boat(yaw(mooring.position, heading), mooring.index, phase); }
     nearest = join(nearest, part);
 
-    let flight = sector(yaw(p, 0.17), 5.0, 27.0, 0.0);
-    let aloft = flight.position - vec3f(0.0, 6.0 + 3.0 * random(flight.index) + 0.4 * sin(phase * 2.0), 0.0);
+    let flight = sector(yaw(p, 0.17), 5.0, 31.0, 0.0);
+    let aloft = flight.position - vec3f(0.0, 7.2 + 1.8 * random(flight.index) + 0.4 * sin(phase * 2.0), 0.0);
     part = Surface(length(aloft) - 3.1, WHITE);
     if part.distance < BOUND_MARGIN { part = balloon(aloft, flight.index); }
     nearest = join(nearest, part);
@@ -286,7 +289,7 @@ fn gradient(p: vec3f, phase: f32) -> vec3f {
     const REACH = 0.002;
     var sum = vec3f(0.0);
     for (var i = 0u; i < 4u; i++) {
-        let corner = vec3f((vec3u(i, i >> 1u, i ^ (i >> 1u))) & vec3u(1u)) * 2.0 - 1.0;
+        let corner = vec3f(vec3u(i, i >> 1u, i ^ (i >> 1u)) & vec3u(1u)) * 2.0 - 1.0;
         sum += corner * world(p + corner * REACH, phase).distance;
     }
     return sum / (4.0 * REACH);
@@ -342,7 +345,7 @@ fn sky(direction: vec3f) -> vec3f {
     let height = max(direction.y + 0.04, 0.0);
     let blue = mix(vec3f(0.04, 0.2, 0.8), vec3f(0.3, 0.78, 1.2), exp(-height * 7.0));
     let clear = mix(blue, vec3f(1.4, 1.1, 0.8), exp(-height * 26.0));
-    return clouds(clouds(clear, direction, 17.0, 0.025), direction, 10.0, 0.11);
+    return clouds(clouds(clear, direction, 17.0, 0.025), direction, 10.0, 0.088);
 }
 
 fn ripple_normal(p: vec3f, range: f32, phase: f32) -> vec3f {
@@ -365,7 +368,7 @@ fn sea_albedo(p: vec3f, clearance: f32, phase: f32) -> vec3f {
 }
 
 fn camera_axes(eye: vec3f) -> mat3x3f {
-    let forward = normalize(vec3f(0.0, 2.15, 0.0) - eye);
+    let forward = normalize(vec3f(-0.3, 1.95, 0.0) - eye);
     let right = normalize(cross(forward, vec3f(0.0, 1.0, 0.0)));
     return mat3x3f(right, cross(right, forward), forward);
 }
@@ -376,7 +379,7 @@ fn tone_map(light: vec3f) -> vec3f { return light * inverseSqrt(0.8 + light * li
 fn scene(point: vec2f, time: f32) -> SceneSample {
     let phase = fract(time / LOOP_SECONDS) * TAU;
     // The orbit is longer along x, to keep clear of the lighthouse.
-    let eye = vec3f(15.0 * sin(phase) - 0.6, 4.9 - 0.4 * cos(phase), 13.6 * cos(phase));
+    let eye = vec3f(14.6 * sin(phase) - 0.3, 4.5 - 0.4 * cos(phase), 13.6 * cos(phase));
     let axes = camera_axes(eye);
     var ray = Ray(eye, normalize(axes * vec3f(point, FOCAL_LENGTH)));
     var light = vec3f(0.0);
@@ -401,7 +404,7 @@ fn scene(point: vec2f, time: f32) -> SceneSample {
             let slope = gradient(p, phase);
             normal = normalize(slope + vec3f(0.0, 1e-6, 0.0));
             // One Newton step removes the terracing that the hit threshold leaves in depth.
-            range += surface.distance / max(-dot(slope, ray.direction), 0.05);
+            range += clamp(surface.distance / max(-dot(slope, ray.direction), 0.05), -0.2, 0.2);
         } else {
             normal = ripple_normal(p, range, phase);
             albedo = sea_albedo(p, surface.distance, phase);
