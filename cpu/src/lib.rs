@@ -1,0 +1,28 @@
+//! Scumble's networks on the CPU, forward and backward, with vector instructions chosen at run time.
+//!
+//! A picture is worked on in tiles small enough to stay in cache. A tile's channels lie in flat, padded planes, so
+//! every tap of every layer is the same loop at another offset.
+//!
+//! ```
+//! use scumble_model::{Controls, Frame, Style};
+//!
+//! let mut frame = Frame::from_fn(64, 48, |x, y| [x as u8, y as u8, 0, 255]);
+//! let before = frame.clone();
+//! scumble_cpu::apply(&Style::load("identity")?, &mut frame, Controls::default());
+//! assert_eq!(frame, before);
+//! # Ok::<(), scumble_model::StyleError>(())
+//! ```
+
+mod activation;
+mod backward;
+mod forward;
+mod grid;
+mod kernel;
+mod picture;
+mod tile;
+mod vector;
+
+pub use grid::Edges;
+pub use kernel::Kernel;
+pub use picture::apply;
+pub use tile::Tile;

@@ -1,0 +1,101 @@
+//! The inner loops, over any width of vector.
+
+use pulp::Simd;
+
+/// Four channels of `V` vectors each, held in registers.
+pub(crate) type Group<S, const V: usize> = [[<S as Simd>::f32s; V]; 4];
+
+#[inline(always)]
+pub(crate) fn load<S: Simd, const V: usize>(floats: &[f32], at: usize) -> [S::f32s; V] {
+    bytemuck::pod_read_unaligned(bytemuck::cast_slice(&floats[at..at + V * S::F32_LANES]))
+}
+
+#[inline(always)]
+pub(crate) fn load_group<S: Simd, const V: usize>(floats: &[f32], at: usize, plane: usize) -> Group<S, V> {
+    [
+        load::<S, V>(floats, at),
+        load::<S, V>(floats, at + plane),
+        load::<S, V>(floats, at + 2 * plane),
+        load::<S, V>(floats, at + 3 * plane),
+    ]
+}
+
+#[inline(always)]
+pub(crate) fn store_group<S: Simd, const V: usize>(floats: &mut [f32], at: usize, plane: usize, group: &Group<S, V>) {
+    for (channel, vectors) in group.iter().enumerate() {
+        floats[at + channel * plane..][..V * S::F32_LANES].copy_from_slice(bytemuck::cast_slice(vectors));
+    }
+}
+
+/// `start[c] + Σ weights[k][c] * floats[offsets[k] + at..]`, for four channels `c`.
+#[inline(always)]
+pub(crate) fn weighted_sum<S: Simd, const V: usize>(
+    simd: S,
+    floats: &[f32],
+    at: usize,
+    offsets: &[usize],
+    weights: &[[f32; 4]],
+    start: [f32; 4],
+) -> Group<S, V> {
+    let mut sums = [[simd.splat_f32s(0.0); V]; 4];
+    for c in 0..4 {
+        sums[c] = [simd.splat_f32s(start[c]); V];
+    }
+    for (&offset, weights) in offsets.iter().zip(weights) {
+        let values = load::<S, V>(floats, offset.wrapping_add(at));
+        for c in 0..4 {
+            let weight = simd.splat_f32s(weights[c]);
+            for v in 0..V {
+                sums[c][v] = simd.mul_add_e_f32s(values[v], weight, sums[c][v]);
+            }
+        }
+    }
+    sums
+}
+
+/// Adds to `sums[o][i]` the lane-wise products of `outputs[o]` and `inputs[i]`, which are all of one length.
+#[inline(always)]
+pub(crate) fn correlate<S: Simd, const V: usize>(
+    simd: S,
+    outputs: [&[f32]; 4],
+    inputs: [&[f32]; V],
+    sums: &mut Group<S, V>,
+) {
+    let mut held = *sums;
+    for at in (0..outputs[0].len() / S::F32_LANES).map(|index| index * S::F32_LANES) {
+        let mut values = [simd.splat_f32s(0.0); V];
+        for i in 0..V {
+            [values[i]] = load::<S, 1>(inputs[i], at);
+        }
+        for o in 0..4 {
+            let [output] = load::<S, 1>(outputs[o], at);
+            for i in 0..V {
+                held[o][i] = simd.mul_add_e_f32s(output, values[i], held[o][i]);
+            }
+        }
+    }
+    *sums = held;
+}
+
+/// `1 / (1 + exp(-slope * x))`, to a relative error of 3e-7.
+#[inline(always)]
+pub(crate) fn sigmoid<S: Simd>(simd: S, x: S::f32s, slope: f32) -> S::f32s {
+    /// Adding this leaves a small float's nearest integer in the low bits.
+    const ROUND: f32 = 12_582_912.0;
+    /// 2^f for f in -0.5..0.5, highest power first.
+    const POWER: [f32; 6] = [0.001_327_647, 0.009_675_541, 0.055_507_13, 0.240_221_2, 0.693_146_97, 1.000_000_1];
+
+    let exponent = simd.mul_f32s(x, simd.splat_f32s(-slope * std::f32::consts::LOG2_E));
+    // The limits keep both the result and the gradients clear of slow subnormal numbers.
+    let exponent = simd.min_f32s(simd.max_f32s(exponent, simd.splat_f32s(-30.0)), simd.splat_f32s(30.0));
+    let whole = simd.add_f32s(exponent, simd.splat_f32s(ROUND));
+    let fraction = simd.sub_f32s(exponent, simd.sub_f32s(whole, simd.splat_f32s(ROUND)));
+    let mut power = simd.splat_f32s(POWER[0]);
+    for term in &POWER[1..] {
+        power = simd.mul_add_e_f32s(power, fraction, simd.splat_f32s(*term));
+    }
+    let octaves = simd.wrapping_dyn_shl_u32s(simd.transmute_u32s_f32s(whole), simd.splat_u32s(23));
+    let power = simd.transmute_f32s_u32s(simd.add_u32s(simd.transmute_u32s_f32s(power), octaves));
+    let one = simd.splat_f32s(1.0);
+    simd.div_f32s(one, simd.add_f32s(one, power))
+}

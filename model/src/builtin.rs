@@ -1,0 +1,22 @@
+//! The styles that need no file.
+
+use crate::{Network, QuantisedLayer, Style};
+
+const IDENTITY: &str = "identity";
+
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+    [IDENTITY].into_iter()
+}
+
+pub(crate) fn find(name: &str) -> Option<Style> {
+    (name == IDENTITY).then(identity)
+}
+
+/// A network's output is added to its input, so one with no weights changes nothing.
+fn identity() -> Style {
+    let network: Network = "4".parse().expect("one layer is a network");
+    let zeros = QuantisedLayer { levels: 255, scales: vec![0; 4], weights: vec![0; network.weight_count()] };
+    let mut style = Style::new(network, vec![zeros]).expect("the zeros fit the layer");
+    style.notes.half_precision = true;
+    style
+}

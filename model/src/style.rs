@@ -1,0 +1,229 @@
+//! A trained look, and its file `style.json`.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{DepthCurve, Layer, Network, QuantisedLayer, builtin};
+
+const VERSION: u64 = 1;
+const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// A network with its quantised weights: everything needed to run a look or to bake it again.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Style {
+    network: Network,
+    weights: Vec<QuantisedLayer>,
+    /// What the trainer found out about it.
+    pub notes: Notes,
+}
+
+/// What is known of a style besides its weights.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Notes {
+    /// Whether 16-bit floats were measured to keep the picture within 2/255. If not, it runs in 32-bit floats.
+    pub half_precision: bool,
+    /// The farthest and nearest depth (near/z) in the training pictures, leaving out the sky and a few outliers.
+    pub depth_range: Option<[f32; 2]>,
+    /// How it was trained.
+    pub training: Option<Training>,
+    /// How well it did.
+    pub scores: Option<Scores>,
+}
+
+/// The settings of the run that made a style.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Training {
+    /// Pairs trained on.
+    pub pairs: usize,
+    /// Steps taken.
+    pub steps: usize,
+    /// Patches in a step.
+    pub batch: usize,
+    /// A patch's side in pixels.
+    pub patch: usize,
+    /// The seed of the initial weights and of the patches.
+    pub seed: u64,
+    /// The name of the loss.
+    pub loss: String,
+    /// `cpu` or `gpu`.
+    pub device: String,
+}
+
+/// Scores of the quantised weights, as means over pictures.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Scores {
+    /// In dB, on 8-bit RGB.
+    pub psnr: f64,
+    /// Structural similarity.
+    pub ssim: f64,
+    /// In dB, where alpha was learned.
+    pub alpha_psnr: Option<f64>,
+    /// The PSNR of the same weights before rounding.
+    pub unquantised_psnr: f64,
+    /// The PSNR of the input, left as it is.
+    pub input_psnr: f64,
+    /// Which pictures were scored, in words.
+    pub measured_on: String,
+}
+
+/// Why a style can't be read or made.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum StyleError {
+    #[error(
+        "there is no style at {}; give a style's folder, its style.json, or one of the built-in names: {}",
+        .0.display(), Style::builtin_names().collect::<Vec<_>>().join(", ")
+    )]
+    Missing(PathBuf),
+    #[error("{}: {}", .0.display(), .1)]
+    InFile(PathBuf, Box<StyleError>),
+    #[error("{0}")]
+    Read(io::Error),
+    #[error("the file is larger than {} MiB, so it is not a style; give a style.json", MAX_FILE_BYTES >> 20)]
+    TooLarge,
+    #[error("the style is cut short; copy it again, or train it again")]
+    CutShort,
+    #[error("this is not a well-formed style ({0}); restore it, or train it again")]
+    Malformed(serde_json::Error),
+    #[error("the style has format version {0}, and this Scumble reads version {VERSION}; install a newer Scumble")]
+    Version(u64),
+    #[error("the style is inconsistent: {0}; restore it, or train it again")]
+    Inconsistent(String),
+}
+
+#[derive(Serialize, Deserialize)]
+struct StyleFile {
+    version: u64,
+    // Optional fields may be left out by default, but losing this one would change the picture.
+    #[serde(deserialize_with = "Option::deserialize")]
+    depth: Option<DepthCurve>,
+    #[serde(flatten)]
+    notes: Notes,
+    layers: Vec<LayerFile>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct LayerFile {
+    #[serde(flatten)]
+    shape: Layer,
+    #[serde(flatten)]
+    numbers: QuantisedLayer,
+}
+
+fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, StyleError> {
+    serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        .map_err(|error| if error.is_eof() { StyleError::CutShort } else { StyleError::Malformed(error) })
+}
+
+impl Style {
+    /// The name of a style's file within its folder.
+    pub const FILE: &str = "style.json";
+
+    /// Joins a network and its weights, if they fit each other.
+    pub fn new(network: Network, weights: Vec<QuantisedLayer>) -> Result<Self, StyleError> {
+        let layers = network.layers();
+        if weights.len() != layers.len() {
+            return Err(StyleError::Inconsistent(format!("{} layers have {} matrices", layers.len(), weights.len())));
+        }
+        for (index, (layer, numbers)) in layers.iter().zip(&weights).enumerate() {
+            let fault = |what| StyleError::Inconsistent(format!("layer {index} {what}"));
+            numbers.check(network.rows(index), layer.width).map_err(fault)?;
+        }
+        Ok(Self { network, weights, notes: Notes::default() })
+    }
+
+    /// Reads a style's folder, its `style.json`, or, if there is no such style on disk, the built-in one of that name.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, StyleError> {
+        let path = path.as_ref();
+        let file = if path.is_dir() { path.join(Self::FILE) } else { path.into() };
+        if !file.exists() {
+            return path.to_str().and_then(builtin::find).ok_or(StyleError::Missing(file));
+        }
+        let read = || {
+            if fs::metadata(&file).map_err(StyleError::Read)?.len() > MAX_FILE_BYTES {
+                return Err(StyleError::TooLarge);
+            }
+            Self::from_json(&fs::read_to_string(&file).map_err(StyleError::Read)?)
+        };
+        read().map_err(|error| StyleError::InFile(file.clone(), Box::new(error)))
+    }
+
+    /// The names that [`Style::load`] knows without a file.
+    pub fn builtin_names() -> impl Iterator<Item = &'static str> {
+        builtin::names()
+    }
+
+    /// Reads the text of a `style.json`, such as one embedded with `include_str!`.
+    pub fn from_json(text: &str) -> Result<Self, StyleError> {
+        #[derive(Deserialize)]
+        struct Header {
+            version: u64,
+        }
+        let Header { version } = parse(text)?;
+        if version != VERSION {
+            return Err(StyleError::Version(version));
+        }
+        let file: StyleFile = parse(text)?;
+        let (layers, weights) = file.layers.into_iter().map(|layer| (layer.shape, layer.numbers)).unzip();
+        let network = Network::new(layers, file.depth).map_err(|error| StyleError::Inconsistent(error.to_string()))?;
+        Ok(Self { notes: file.notes, ..Self::new(network, weights)? })
+    }
+
+    /// The text of a `style.json`, with each list of numbers on one line.
+    pub fn to_json(&self) -> String {
+        let layers = self.network.layers().iter().zip(&self.weights);
+        let file = StyleFile {
+            version: VERSION,
+            depth: self.network.depth(),
+            notes: self.notes.clone(),
+            layers: layers.map(|(&shape, numbers)| LayerFile { shape, numbers: numbers.clone() }).collect(),
+        };
+        let mut text = String::new();
+        let mut in_numbers = false;
+        for line in serde_json::to_string_pretty(&file).expect("a style is plain data").lines() {
+            let is_number = line.trim_start().starts_with(|c: char| c == '-' || c.is_ascii_digit());
+            if is_number || in_numbers {
+                text.pop();
+                text += line.trim_start();
+            } else {
+                text += line;
+            }
+            text.push('\n');
+            in_numbers = is_number;
+        }
+        text
+    }
+
+    /// Its shape.
+    pub fn network(&self) -> &Network {
+        &self.network
+    }
+
+    /// Each layer's integers.
+    pub fn quantised(&self) -> &[QuantisedLayer] {
+        &self.weights
+    }
+
+    /// All weights as real numbers, in the [network's order](Network).
+    pub fn weights(&self) -> Vec<f32> {
+        self.weights.iter().flat_map(QuantisedLayer::values).collect()
+    }
+
+    /// Whether it needs a depth picture.
+    pub fn uses_depth(&self) -> bool {
+        self.network.depth().is_some()
+    }
+
+    /// Whether it can change alpha. If not, alpha is carried through untouched.
+    pub fn changes_alpha(&self) -> bool {
+        self.weights[self.weights.len() - 1].weights.chunks(4).any(|row| row[3] != 0)
+    }
+}

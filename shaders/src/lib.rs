@@ -1,0 +1,1 @@
+//! Scumble's WGSL snippets, include composer and shader emitters

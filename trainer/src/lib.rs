@@ -1,0 +1,1 @@
+//! Learns a Scumble style from before/after pictures, on burn
