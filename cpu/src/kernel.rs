@@ -1,6 +1,6 @@
 //! A network's weights, rearranged in the order that the inner loops read them.
 
-use scumble_model::{Network, Source};
+use scumble_model::Network;
 
 /// A network with weights, ready to run on [tiles](crate::Tile).
 #[derive(Debug)]
@@ -12,20 +12,11 @@ pub struct Kernel<'a> {
 
 #[derive(Debug)]
 pub(crate) struct Packed {
-    /// For each group of outputs, a weight for each [live row](live_rows).
+    /// For each group of outputs, a weight for each [live row](Network::live_rows).
     pub forward: Vec<[f32; 4]>,
     pub biases: Vec<[f32; 4]>,
     /// For each group of inputs, a weight for each tap and output.
     pub backward: Vec<[f32; 4]>,
-}
-
-/// The rows of a layer's matrix whose input isn't always zero: each one's index, source and channel in that source.
-pub(crate) fn live_rows(network: &Network, layer: usize) -> impl Iterator<Item = (usize, Source, usize)> {
-    network.sources(layer).enumerate().flat_map(move |(block, source)| {
-        let is_input = source == Source::Input || (layer == 0 && source != Source::Position);
-        let channels = if is_input && network.depth().is_none() { 3 } else { 4 };
-        (0..channels).map(move |channel| (4 * block + channel, source, channel))
-    })
 }
 
 impl<'a> Kernel<'a> {
@@ -35,7 +26,7 @@ impl<'a> Kernel<'a> {
             let (layer, inputs) = (network.layers()[index], network.inputs(index));
             let matrix = &weights[network.span(index)];
             let (vectors, groups) = (matrix.as_chunks::<4>().0, layer.width / 4);
-            let rows: Vec<usize> = live_rows(network, index).map(|(row, ..)| row).collect();
+            let rows: Vec<usize> = network.live_rows(index).map(|(row, ..)| row).collect();
             let taps = if layer.dilation == 0 { 1 } else { 9 };
             let mut backward = Vec::with_capacity(matrix.len() / 4);
             for first in (0..inputs).step_by(4) {

@@ -2,7 +2,7 @@
 
 use scumble_model::{Network, Source};
 
-use crate::{Edges, activation::has_gate, grid::Grid, kernel::live_rows};
+use crate::{Edges, activation::has_gate, grid::Grid};
 
 /// Memory in which a [`Kernel`](crate::Kernel) runs over one tile. Keep one for each thread: it is reused.
 #[derive(Debug, Default)]
@@ -76,7 +76,7 @@ impl Layout {
                 gradients,
                 radius: radius + layer.dilation,
                 blocks: network.sources(index).map(place).collect(),
-                rows: live_rows(network, index).map(|(_, from, c)| place(from).wrapping_add(c * grid.plane)).collect(),
+                rows: network.live_rows(index).map(|(_, from, c)| place(from).wrapping_add(c * grid.plane)).collect(),
                 transposed: against.flat_map(|tap| (0..layer.width).map(move |c| tap + c * grid.plane)).collect(),
             });
         }

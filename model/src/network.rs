@@ -8,6 +8,7 @@ const MAX_LAYERS: usize = 32;
 const MAX_WIDTH: usize = 64;
 const MAX_DILATION: usize = 16;
 const MAX_RADIUS: usize = 64;
+const MAX_HELD: usize = 256;
 const MAX_WEIGHTS: usize = 65_536;
 
 /// What a layer does to each `vec4` of its sums.
@@ -115,6 +116,11 @@ pub enum NetworkError {
     Output,
     #[error("the dilations add up to {0} pixels, but the most is {MAX_RADIUS}")]
     Radius(usize),
+    #[error(
+        "the 3x3 layers hold {0} rows of four channels (dilation times channels / 2, each), but the most is \
+         {MAX_HELD}; make the widely dilated layers narrower"
+    )]
+    Held(usize),
     #[error("the network has {0} weights, but the most is {MAX_WEIGHTS}")]
     Weights(usize),
     #[error(
@@ -153,9 +159,12 @@ impl Network {
             return Err(NetworkError::Output);
         }
         let network = Self { layers, depth };
-        match (network.radius(), network.weight_count()) {
-            (radius, _) if radius > MAX_RADIUS => Err(NetworkError::Radius(radius)),
-            (_, weights) if weights > MAX_WEIGHTS => Err(NetworkError::Weights(weights)),
+        // A shader keeps these rows in private memory, of which WGSL promises only 8 KiB.
+        let held = |(index, layer): (usize, &Layer)| layer.dilation * layer.width.max(network.inputs(index)) / 2;
+        match (network.radius(), network.layers.iter().enumerate().map(held).sum(), network.weight_count()) {
+            (radius, ..) if radius > MAX_RADIUS => Err(NetworkError::Radius(radius)),
+            (_, held, _) if held > MAX_HELD => Err(NetworkError::Held(held)),
+            (.., weights) if weights > MAX_WEIGHTS => Err(NetworkError::Weights(weights)),
             _ => Ok(network),
         }
     }
@@ -200,6 +209,28 @@ impl Network {
         })
         .chain(reads_input.then_some(Source::Input))
         .chain(reads_position.then_some(Source::Position))
+    }
+
+    /// The rows of a layer's matrix that read something, each as its index, source and channel in that source. Left
+    /// out are the biases, and the rows that would read depth in a network without it.
+    pub fn live_rows(&self, layer: usize) -> impl Iterator<Item = (usize, Source, usize)> + use<> {
+        let has_depth = self.depth.is_some();
+        self.sources(layer).enumerate().flat_map(move |(block, source)| {
+            let is_input = source == Source::Input || (layer == 0 && source != Source::Position);
+            let channels = if is_input && !has_depth { 3 } else { 4 };
+            (0..channels).map(move |channel| (4 * block + channel, source, channel))
+        })
+    }
+
+    /// For each weight of a layer, whether it has any effect, given whether the network may change alpha.
+    pub fn live_weights(&self, layer: usize, changes_alpha: bool) -> Vec<bool> {
+        let (rows, width) = (self.rows(layer), self.layers[layer].width);
+        let columns = if changes_alpha || layer + 1 < self.layers.len() { width } else { 3 };
+        let mut live = vec![false; rows * width];
+        for row in self.live_rows(layer).map(|(row, ..)| row).chain([rows - 1]) {
+            live[row * width..][..columns].fill(true);
+        }
+        live
     }
 
     /// The rows of a layer's weight matrix, the biases included.

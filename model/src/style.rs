@@ -127,15 +127,17 @@ impl Style {
     /// The name of a style's file within its folder.
     pub const FILE: &str = "style.json";
 
-    /// Joins a network and its weights, if they fit each other.
-    pub fn new(network: Network, weights: Vec<QuantisedLayer>) -> Result<Self, StyleError> {
+    /// Joins a network and its weights, if they fit each other. Weights that read an absent depth become 0.
+    pub fn new(network: Network, mut weights: Vec<QuantisedLayer>) -> Result<Self, StyleError> {
         let layers = network.layers();
         if weights.len() != layers.len() {
             return Err(StyleError::Inconsistent(format!("{} layers have {} matrices", layers.len(), weights.len())));
         }
-        for (index, (layer, numbers)) in layers.iter().zip(&weights).enumerate() {
+        for (index, (layer, numbers)) in layers.iter().zip(&mut weights).enumerate() {
             let fault = |what| StyleError::Inconsistent(format!("layer {index} {what}"));
             numbers.check(network.rows(index), layer.width).map_err(fault)?;
+            let live = network.live_weights(index, true);
+            numbers.weights.iter_mut().zip(live).for_each(|(weight, live)| *weight *= i32::from(live));
         }
         Ok(Self { network, weights, notes: Notes::default() })
     }

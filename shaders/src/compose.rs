@@ -1,0 +1,215 @@
+//! Resolving `#include`, and tracing errors back to the file and line that they were written on.
+
+use std::{
+    collections::HashSet,
+    fmt,
+    fs::{self, File},
+    io::{self, Read},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+use crate::snippets;
+
+const MAX_DEPTH: usize = 64;
+const MAX_BYTES: usize = 16 << 20;
+
+/// A line of a file, counted from 1.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Origin {
+    file: Arc<str>,
+    line: usize,
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+/// Why a shader can't be composed, or isn't valid. The first field is the place, as `file:line`.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum ComposeError {
+    #[error("{0}: cannot read {path}: {2}; check the path", path = .1.display())]
+    Read(String, PathBuf, io::Error),
+    #[error("{0}: there is no built-in snippet '{1}'; they are {names}", names = snippets::snippet_names().collect::<Vec<_>>().join(", "))]
+    Unknown(String, String),
+    #[error("{0}: write an include as #include <snippet> or #include \"file.wgsl\"")]
+    Syntax(String),
+    #[error("{0}: files include each other in a cycle: {1}; remove one of these includes")]
+    Cycle(String, String),
+    #[error("{0}: includes may be {MAX_DEPTH} deep and come to {mib} MiB, and these go further", mib = MAX_BYTES >> 20)]
+    Limit(String),
+    #[error("{0}: {1}")]
+    Wgsl(String, String),
+}
+
+/// WGSL with its includes resolved.
+#[derive(Clone, Debug)]
+pub struct Shader {
+    name: String,
+    text: String,
+    origins: Vec<Origin>,
+}
+
+impl Shader {
+    /// Resolves the includes of `source`, as if it were the file `name`.
+    ///
+    /// `#include <name>` is a [built-in snippet](crate::snippet_names). `#include "path"` is a file, relative to the
+    /// one that names it, or else a built-in snippet. Each is included once.
+    pub fn compose(name: impl AsRef<Path>, source: &str) -> Result<Self, ComposeError> {
+        let mut composer = Composer::default();
+        composer.add(&Unit::file(name.as_ref()), source)?;
+        let lines = composer.directives.into_iter().chain(composer.lines);
+        let (lines, origins): (Vec<_>, _) = lines.map(|(line, origin)| (line + "\n", origin)).unzip();
+        Ok(Self { name: name.as_ref().display().to_string(), text: lines.concat(), origins })
+    }
+
+    /// Reads a file and resolves its includes.
+    pub fn compose_file(path: impl AsRef<Path>) -> Result<Self, ComposeError> {
+        let path = path.as_ref();
+        Self::compose(path, &read(path, "the shader")?)
+    }
+
+    /// Checks it with naga.
+    pub fn validate(&self) -> Result<(), ComposeError> {
+        let module = naga::front::wgsl::parse_str(&self.text)
+            .map_err(|error| self.fault(error.labels().next().map(|label| label.0), error.message().into()))?;
+        Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).map_err(|error| {
+            let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+            let message = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
+            // Spans run from the enclosing function to the expression at fault.
+            self.fault(error.spans().last().map(|span| span.0), message)
+        })?;
+        Ok(())
+    }
+
+    /// The WGSL.
+    pub fn into_text(self) -> String {
+        self.text
+    }
+
+    fn fault(&self, span: Option<naga::Span>, message: String) -> ComposeError {
+        let line = span.filter(naga::Span::is_defined).map(|span| span.location(&self.text).line_number as usize);
+        let origin = line.and_then(|line| self.origins.get(line - 1).or(self.origins.last()));
+        ComposeError::Wgsl(origin.map_or_else(|| self.name.clone(), Origin::to_string), message)
+    }
+}
+
+/// The WGSL of an emitter's text, which includes built-in snippets alone.
+pub(crate) fn generated(source: &str) -> String {
+    Shader::compose("generated", source).expect("emitters include only built-in snippets").text
+}
+
+fn read(path: &Path, place: &str) -> Result<String, ComposeError> {
+    let text = File::open(path).and_then(|file| io::read_to_string(file.take(MAX_BYTES as u64 + 1)));
+    text.map_err(|cause| ComposeError::Read(place.into(), path.into(), cause))
+}
+
+/// A file or a built-in snippet.
+#[derive(Clone)]
+struct Unit {
+    /// The same however it was reached.
+    identity: PathBuf,
+    name: Arc<str>,
+    folder: PathBuf,
+}
+
+impl Unit {
+    fn file(path: &Path) -> Self {
+        Self {
+            identity: fs::canonicalize(path).unwrap_or_else(|_| path.into()),
+            name: path.display().to_string().into(),
+            folder: path.parent().unwrap_or(path).into(),
+        }
+    }
+
+    fn snippet(name: &str) -> Self {
+        let name = format!("<{name}>");
+        Self { identity: name.clone().into(), name: name.into(), folder: PathBuf::new() }
+    }
+}
+
+#[derive(Default)]
+struct Composer {
+    /// `enable` and its kin, which WGSL wants before every declaration.
+    directives: Vec<(String, Origin)>,
+    lines: Vec<(String, Origin)>,
+    bytes: usize,
+    open: Vec<Unit>,
+    seen: HashSet<PathBuf>,
+}
+
+impl Composer {
+    fn add(&mut self, unit: &Unit, source: &str) -> Result<(), ComposeError> {
+        self.bytes += source.len();
+        if self.bytes > MAX_BYTES || self.open.len() > MAX_DEPTH {
+            return Err(ComposeError::Limit(unit.name.to_string()));
+        }
+        self.seen.insert(unit.identity.clone());
+        self.open.push(unit.clone());
+        let mut comments = 0;
+        for (index, line) in source.trim_start_matches('\u{feff}').lines().enumerate() {
+            let origin = Origin { file: unit.name.clone(), line: index + 1 };
+            let code = if comments == 0 { line.split("//").next().unwrap_or(line).trim() } else { "" };
+            if let Some(rest) = line.trim_start().strip_prefix('#').filter(|_| comments == 0) {
+                self.include(unit, rest, &origin.to_string())?;
+                continue;
+            }
+            comments = open_comments(line, comments);
+            let starts = |word| code.starts_with(word);
+            let is_directive = code.ends_with(';') && ["enable ", "requires ", "diagnostic("].into_iter().any(starts);
+            if is_directive { &mut self.directives } else { &mut self.lines }.push((line.into(), origin));
+        }
+        self.open.pop();
+        Ok(())
+    }
+
+    fn include(&mut self, from: &Unit, directive: &str, place: &str) -> Result<(), ComposeError> {
+        let (name, may_be_file) = parse_include(directive).ok_or_else(|| ComposeError::Syntax(place.into()))?;
+        let path = from.folder.join(name.replace('\\', "/"));
+        let snippet = snippets::find(name).filter(|_| !(may_be_file && path.is_file()));
+        let unit = match snippet {
+            Some((name, _)) => Unit::snippet(name),
+            None if may_be_file => Unit::file(&path),
+            None => return Err(ComposeError::Unknown(place.into(), name.into())),
+        };
+        if let Some(start) = self.open.iter().position(|open| open.identity == unit.identity) {
+            let names: Vec<&str> = self.open[start..].iter().chain([&unit]).map(|unit| &*unit.name).collect();
+            return Err(ComposeError::Cycle(place.into(), names.join(" -> ")));
+        }
+        match snippet {
+            _ if self.seen.contains(&unit.identity) => Ok(()),
+            Some((_, text)) => self.add(&unit, text),
+            None => self.add(&unit, &read(&path, place)?),
+        }
+    }
+}
+
+/// The name in what follows a `#`, and whether it was in quotes.
+fn parse_include(directive: &str) -> Option<(&str, bool)> {
+    let rest = directive.trim_start().strip_prefix("include")?.trim_start();
+    let quoted = rest.starts_with('"');
+    let (name, after) = rest.strip_prefix(['"', '<'])?.split_once(if quoted { '"' } else { '>' })?;
+    let after = after.trim_start().trim_start_matches(';').trim();
+    let is_comment = after.starts_with("//") || (after.starts_with("/*") && after.ends_with("*/"));
+    (after.is_empty() || is_comment).then_some((name, quoted))
+}
+
+/// How many block comments, which nest, are open after a line.
+fn open_comments(line: &str, mut open: usize) -> usize {
+    let mut rest = line.as_bytes();
+    loop {
+        (rest, open) = match rest {
+            [b'/', b'/', ..] if open == 0 => return 0,
+            [b'/', b'*', after @ ..] => (after, open + 1),
+            [b'*', b'/', after @ ..] if open > 0 => (after, open - 1),
+            [_, after @ ..] => (after, open),
+            [] => return open,
+        };
+    }
+}
