@@ -1,1 +1,71 @@
-fn main(){}
+//! The `scumble` command: arguments, progress and messages.
+
+/// Writes a line of results to stdout, returning early if that fails.
+macro_rules! say {
+    ($($format:tt)*) => {
+        std::io::Write::write_fmt(&mut std::io::stdout(), format_args!("{}\n", format_args!($($format)*)))?
+    };
+}
+
+/// Writes a line to stderr. If that fails there is nowhere to say so.
+macro_rules! note {
+    ($($format:tt)*) => {
+        _ = std::io::Write::write_fmt(&mut std::io::stderr(), format_args!("{}\n", format_args!($($format)*)))
+    };
+}
+
+mod apply;
+mod bake;
+mod bench;
+mod compose;
+mod eval;
+mod info;
+mod options;
+mod progress;
+mod render;
+mod train;
+
+use std::{io, process::ExitCode};
+
+use clap::Parser;
+
+/// Learns a look from before/after pictures and bakes it into a few kilobytes of shader.
+#[derive(Parser)]
+#[command(version, max_term_width = 120, after_help = "\
+Example:
+  scumble train --input scene.png --target stylized.png --out looks/mine
+  scumble apply looks/mine photo.jpg --out styled.png
+
+A STYLE is a style's folder, its style.json, or the name of a built-in style.")]
+enum Command {
+    Train(train::Train),
+    Apply(apply::Apply),
+    Eval(eval::Eval),
+    Bake(bake::Bake),
+    Info(info::Info),
+    Bench(bench::Bench),
+    Render(render::Render),
+    Compose(compose::Compose),
+}
+
+fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Train(command) => command.run(),
+        Command::Apply(command) => command.run(),
+        Command::Eval(command) => command.run(),
+        Command::Bake(command) => command.run(),
+        Command::Info(command) => command.run(),
+        Command::Bench(command) => command.run(),
+        Command::Render(command) => command.run(),
+        Command::Compose(command) => command.run(),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader, such as `head`, has all that it wants.
+        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => ExitCode::SUCCESS,
+        Err(error) => {
+            note!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,1 +1,48 @@
-//! Learns a Scumble style from before/after pictures, on burn
+//! Learns a Scumble style from before/after pictures, on burn.
+//!
+//! ```
+//! use std::sync::atomic::AtomicBool;
+//!
+//! use scumble_trainer::{Job, train};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let [before, after, out] = ["before.png", "after.png", "look"].map(|name| folder.path().join(name));
+//! # for (path, seed) in [(&before, 1), (&after, 1)] {
+//! #     std::fs::write(path, scumble_model::pictures::png_bytes(&scumble_model::testing::frame(32, 32, seed)))?;
+//! # }
+//! let mut job = Job::new(before, after, &out);
+//! job.settings.steps = Some(10);
+//! let outcome = train(&job, &AtomicBool::new(false), &mut |_event| {})?;
+//! assert!(out.join("effect.wgsl").exists() && !outcome.was_stopped);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod budget;
+mod checkpoint;
+mod data;
+mod device;
+mod error;
+mod evaluate;
+mod fused;
+mod job;
+mod launch;
+mod learner;
+mod patches;
+mod precision;
+mod quantise;
+mod report;
+mod run;
+mod settings;
+mod soap;
+mod speed;
+
+pub use budget::Cost;
+pub use device::DeviceChoice;
+pub use error::TrainError;
+pub use evaluate::{Evaluation, evaluate};
+pub use job::{Event, Job, Outcome, train};
+pub use settings::{Loss, Settings};
+#[doc(hidden)]
+pub use speed::step_time;
+
+pub(crate) fn knob(name: &str, default: f64) -> f64 { std::env::var(name).map_or(default, |v| v.parse().unwrap()) }

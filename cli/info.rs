@@ -1,0 +1,94 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use scumble_model::Style;
+use scumble_shaders::Effect;
+use scumble_trainer::Cost;
+use serde_json::{Value, json};
+
+/// Describe a style, or list the built-in ones
+#[derive(Args)]
+#[command(after_help = "Examples:\n  scumble info\n  scumble info looks/mine --json")]
+pub struct Info {
+    /// A style's folder, its style.json, or a built-in name
+    style: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Info {
+    pub fn run(self) -> Result<()> {
+        match (self.style, self.json) {
+            (Some(style), true) => say!("{:#}", json(&Style::load(style)?)),
+            (Some(style), false) => describe(&Style::load(style)?)?,
+            (None, true) => {
+                let mut report = json(&Style::load("identity")?);
+                report["builtin_styles"] = Style::builtin_names().collect();
+                say!("{report:#}");
+            }
+            (None, false) => {
+                say!("built-in styles:");
+                for name in Style::builtin_names() {
+                    let style = Style::load(name)?;
+                    let depth = if style.uses_depth() { ", needs depth" } else { "" };
+                    say!("  {name:10}{} bytes{depth}", Cost::of(&style).bytes);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn json(style: &Style) -> Value {
+    let (cost, effect, notes) = (Cost::of(style), Effect::new(style), &style.notes);
+    json!({
+        "bytes": cost.bytes,
+        "code_bytes": cost.code_bytes,
+        "weight_bytes": cost.weight_bytes,
+        "compressed_bytes": cost.compressed_bytes,
+        "weights": style.network().weight_count(),
+        "multiply_adds_per_pixel": cost.multiply_adds,
+        "layers": style.network().to_string(),
+        "levels": style.quantised().iter().map(|layer| layer.levels).collect::<Value>(),
+        "radius": style.network().radius(),
+        "uses_depth": style.uses_depth(),
+        "depth_range": notes.depth_range,
+        "changes_alpha": style.changes_alpha(),
+        "half_precision": notes.half_precision,
+        "scratch_bytes_per_pixel": effect.scratch_bytes_per_pixel,
+        "passes": effect.passes.iter().map(|pass| json!({ "entry": pass.entry, "tile": pass.tile })).collect::<Value>(),
+        "training": notes.training,
+        "scores": notes.scores,
+    })
+}
+
+fn describe(style: &Style) -> Result<()> {
+    let (cost, network, notes) = (Cost::of(style), style.network(), &style.notes);
+    let bits: Vec<_> = style.quantised().iter().map(|layer| format!("{:.1}", f64::from(layer.levels).log2())).collect();
+    say!(
+        "effect.wgsl  {} bytes: {} of code and {} of weights; {} compressed",
+        cost.bytes, cost.code_bytes, cost.weight_bytes, cost.compressed_bytes
+    );
+    for pass in Effect::new(style).passes {
+        say!("dispatch     {}, a workgroup for each {}x{} pixels", pass.entry, pass.tile[0], pass.tile[1]);
+    }
+    say!("layers       {network}");
+    say!("weights      {}, with {} bits by layer", network.weight_count(), bits.join(", "));
+    let precision = if notes.half_precision { "16-bit floats where the adapter has them" } else { "32-bit floats" };
+    say!("cost         {} multiply-adds a pixel, in {precision}; radius {}", cost.multiply_adds, network.radius());
+    match (style.uses_depth(), notes.depth_range) {
+        (false, _) => say!("depth        not used"),
+        (true, None) => say!("depth        needed"),
+        (true, Some([far, near])) => say!("depth        needed; it learned from near/z of {far:.4} to {near:.4}"),
+    }
+    say!("alpha        {}", if style.changes_alpha() { "learned" } else { "carried through" });
+    if let Some(it) = &notes.training {
+        say!("training     {} steps of {} loss on the {}; pairs: {}; seed: {}", it.steps, it.loss, it.device, it.pairs, it.seed);
+    }
+    if let Some(it) = &notes.scores {
+        say!("score        {:.2} dB ({:.2} before quantising), SSIM {:.4}, on {}", it.psnr, it.unquantised_psnr, it.ssim, it.measured_on);
+    }
+    Ok(())
+}

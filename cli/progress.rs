@@ -1,0 +1,48 @@
+//! A bar with an estimate on a terminal, and a few plain lines otherwise.
+
+use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
+
+/// Without a terminal, a line is written for each of so many parts of the work.
+const LINES: usize = 5;
+
+pub struct Progress {
+    bar: ProgressBar,
+    unit: &'static str,
+    /// The part that the last line was for.
+    shown: Option<usize>,
+}
+
+impl Progress {
+    /// `unit` is what is counted, such as "step".
+    pub fn new(unit: &'static str) -> Self {
+        let template = format!("{{bar:30}} {unit} {{pos}}/{{len}}  {{msg}}{{eta}} left");
+        let style = ProgressStyle::with_template(&template).expect("the template is well formed");
+        Self { bar: ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear), unit, shown: None }
+    }
+
+    pub fn set(&mut self, done: usize, total: usize, detail: &str) {
+        if total < 2 {
+            return;
+        }
+        let detail = if detail.is_empty() { String::new() } else { format!("{detail}, ") };
+        self.bar.update(|state| {
+            state.set_len(total as u64);
+            state.set_pos(done as u64);
+        });
+        let part = done * LINES / total;
+        match self.shown.replace(part) {
+            // Work that was done before, as on resuming, says nothing about speed.
+            None => self.bar.reset_eta(),
+            Some(shown) if shown < part && part < LINES && self.bar.is_hidden() => {
+                note!("{} {done}/{total}: {detail}{} left", self.unit, HumanDuration(self.bar.eta()));
+            }
+            Some(_) => {}
+        }
+        self.bar.set_message(detail);
+    }
+
+    /// Writes a line above the bar.
+    pub fn note(&self, line: &str) {
+        self.bar.suspend(|| note!("{line}"));
+    }
+}

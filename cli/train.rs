@@ -1,0 +1,148 @@
+use std::{
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicBool, Ordering},
+    time::Instant,
+};
+
+use anyhow::{Result, bail};
+use clap::{Args, ValueEnum};
+use scumble_trainer::{Cost, Event, Job};
+
+use crate::{
+    options::{self, DepthArgs, Device, NetworkArgs, count, finite, positive},
+    progress::Progress,
+};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Loss {
+    /// For targets that match their inputs pixel for pixel
+    Pixel,
+    /// For painted or generated targets, which a pixel loss would blur
+    Texture,
+}
+
+/// Learn a look from before/after pictures
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  scumble train --input scene.png --target stylized.png
+  scumble train --input shots/before --target shots/after --budget 4096 --out looks/mine")]
+pub struct Train {
+    /// The picture before, or a folder of them. NAME.depth.png beside NAME.png is its depth
+    #[arg(long, value_name = "PATH")]
+    input: PathBuf,
+    /// The picture after, or a folder of them with the same names
+    #[arg(long, value_name = "PATH")]
+    target: PathBuf,
+    /// The folder for the style, its shaders and its report [default: looks/NAME, after the target]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Inputs to score on [default: a part of the pairs is held back]
+    #[arg(long, value_name = "PATH", requires = "val_target")]
+    val_input: Option<PathBuf>,
+    /// Their targets
+    #[arg(long, value_name = "PATH", requires = "val_input")]
+    val_target: Option<PathBuf>,
+    /// The most bytes that effect.wgsl may take [default: 8192]
+    #[arg(long, value_name = "BYTES")]
+    budget: Option<usize>,
+    /// The most multiply-adds a pixel
+    #[arg(long, value_name = "N")]
+    max_cost: Option<usize>,
+    #[command(flatten)]
+    network: NetworkArgs,
+    /// Let the look depend on the screen position, as a vignette does
+    #[arg(long)]
+    position: bool,
+    /// What to make small [default: pixel]
+    #[arg(long)]
+    loss: Option<Loss>,
+    /// Trade score for steadiness, by learning to ignore noise of this many 255ths; try 2
+    #[arg(long, value_name = "X", value_parser = finite)]
+    steady: Option<f32>,
+    /// Steps to take
+    #[arg(long, value_name = "N", value_parser = count)]
+    steps: Option<usize>,
+    /// Patches in a step
+    #[arg(long, value_name = "N", value_parser = count)]
+    batch: Option<usize>,
+    /// A patch's side in pixels
+    #[arg(long, value_name = "N", value_parser = count)]
+    patch: Option<usize>,
+    /// The highest learning rate
+    #[arg(long, value_name = "X", value_parser = positive)]
+    rate: Option<f32>,
+    /// Seeds every random choice [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Where to train
+    #[arg(long, default_value = "auto")]
+    device: Device,
+    /// Go on from the checkpoint in --out, with its settings unless others are given
+    #[arg(long)]
+    resume: bool,
+    #[command(flatten)]
+    depth: DepthArgs,
+    /// Ignore depth pictures
+    #[arg(long)]
+    no_depth: bool,
+}
+
+static STOP: AtomicBool = AtomicBool::new(false);
+
+/// `looks/ink` for the targets `ink.png`, `ink` and `ink/train`.
+fn default_out(target: &Path) -> PathBuf {
+    let is_telling = |name: &&std::ffi::OsStr| !["train", "after", "target"].iter().any(|word| name.eq_ignore_ascii_case(word));
+    Path::new("looks").join(target.ancestors().filter_map(Path::file_stem).find(is_telling).unwrap_or("look".as_ref()))
+}
+
+impl Train {
+    fn job(self) -> Result<Job> {
+        let out = self.out.unwrap_or_else(|| default_out(&self.target));
+        let mut job = Job::new(self.input, self.target, out);
+        job.validation = self.val_input.zip(self.val_target).map(Into::into);
+        for input in [&job.input, &job.target].into_iter().chain(job.validation.iter().flatten()) {
+            options::keep_apart(&job.out, input)?;
+        }
+        let settings = &mut job.settings;
+        (settings.network, settings.budget, settings.max_cost) = (self.network.network(), self.budget, self.max_cost);
+        (settings.steps, settings.batch, settings.patch, settings.seed) = (self.steps, self.batch, self.patch, self.seed);
+        (settings.position, settings.steady, settings.rate) = (self.position, self.steady, self.rate.map(f64::from));
+        (settings.device, settings.resume) = (self.device.into(), self.resume);
+        settings.depth = Some(self.depth.encoding()?).filter(|_| !self.no_depth);
+        settings.loss = self.loss.map(|loss| match loss {
+            Loss::Pixel => scumble_trainer::Loss::Pixel,
+            Loss::Texture => scumble_trainer::Loss::Texture,
+        });
+        Ok(job)
+    }
+
+    pub fn run(self) -> Result<()> {
+        let (job, start) = (self.job()?, Instant::now());
+        ctrlc::set_handler(|| match STOP.swap(true, Ordering::Relaxed) {
+            false => note!("\nstopping, and saving the best so far; press Ctrl-C again to quit at once"),
+            true => std::process::exit(1),
+        })?;
+        let mut progress = Progress::new("step");
+        let outcome = scumble_trainer::train(&job, &STOP, &mut |event| match event {
+            Event::Notice(text) => progress.note(&text),
+            Event::Warning(text) => progress.note(&format!("warning: {text}")),
+            Event::Progress { step, steps, psnr, .. } => progress.set(step, steps, &format!("{psnr:.2} dB")),
+            _ => {}
+        })?;
+        drop(progress);
+
+        let (scores, out) = (outcome.style.notes.scores.clone().unwrap_or_default(), &job.out);
+        say!("{:.2} dB on {} (the input scores {:.2})", scores.psnr, scores.measured_on, scores.input_psnr);
+        if let Some(alpha) = scores.alpha_psnr {
+            say!("{alpha:.2} dB in alpha");
+        }
+        say!("style   {}, in {:.1} s", out.display(), start.elapsed().as_secs_f64());
+        say!("shader  {}, {} bytes", out.join("effect.wgsl").display(), Cost::of(&outcome.style).bytes);
+        say!("report  {}", out.join("report.html").display());
+        if outcome.was_stopped {
+            bail!("stopped early, with the best so far saved; add --resume to go on");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,171 @@
+//! The effect that a caller records into each frame.
+
+mod chain;
+mod pipelines;
+mod scratch;
+mod variant;
+
+use scumble_model::{Controls, Place, Style};
+use wgpu::{CommandEncoder, Device, Queue, Texture, TextureFormat, TextureUsages, util::DeviceExt};
+
+use self::{chain::Chain, scratch::Scratch, variant::Variant};
+use crate::textures;
+
+/// How a network is run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Path {
+    /// `Fused` on a hardware adapter, and `Fragment` on a software one, where that is faster.
+    #[default]
+    Auto,
+    /// A compute pass for each layer, between two sets of textures.
+    PingPong,
+    /// Ping-pong in fragment shaders. Every path becomes this one on a device without compute shaders.
+    Fragment,
+    /// One compute dispatch, or a few for a network too large for that.
+    Fused,
+}
+
+/// Choices made when an effect is created.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct EffectOptions {
+    /// How to run.
+    pub path: Path,
+    /// Set it if float textures hold sRGB-encoded colour. By default they hold linear light, as sRGB textures do.
+    pub encoded_floats: bool,
+}
+
+/// Why an effect can't be recorded with these textures.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum EffectError {
+    #[error("this style learned from depth; pass the depth texture, holding near/z as reversed-Z writes it")]
+    MissingDepth,
+    #[error("the {0} is {w}x{h} but the colour is {cw}x{ch}; make them the same size", w = .1[0], h = .1[1], cw = .2[0], ch = .2[1])]
+    Size(&'static str, [u32; 2], [u32; 2]),
+    #[error("the target is also an input, and a pixel can't be written while its neighbours read it; use another")]
+    InPlace,
+    #[error("the {0} texture needs the usage {1:?}")]
+    Usage(&'static str, TextureUsages),
+    #[error("the {0} texture is multisampled; resolve it first")]
+    Multisampled(&'static str),
+    #[error("the {0} texture is {1:?}, which does not hold floats or normalised values")]
+    Format(&'static str, TextureFormat),
+}
+
+/// A style, compiled for a device.
+///
+/// Textures are allocated on the first frame and when the size changes. A pipeline is compiled on the first frame
+/// with textures of another kind than was expected, and then kept.
+#[derive(Debug)]
+pub struct CnnEffect {
+    device: Device,
+    style: Style,
+    options: EffectOptions,
+    controls: wgpu::Buffer,
+    /// The one used last comes last.
+    chains: Vec<Chain>,
+    scratch: Scratch,
+}
+
+/// The textures of one frame.
+#[derive(Clone, Copy)]
+pub(crate) struct Frame<'a> {
+    pub colour: &'a Texture,
+    pub depth: Option<&'a Texture>,
+    pub target: &'a Texture,
+    /// Set if they are a tile of a larger picture.
+    pub place: Option<Place>,
+}
+
+/// Where to write two timestamps for each pass, from this index on.
+pub(crate) type Timestamps<'a> = Option<(&'a wgpu::QuerySet, u32)>;
+
+impl CnnEffect {
+    /// The most sets of pipelines that are kept.
+    const KEPT: usize = 4;
+
+    /// Compiles a style for targets of this format, to run on the faster path for the device.
+    pub fn new(device: &Device, style: &Style, format: TextureFormat) -> Self {
+        Self::with_options(device, style, format, EffectOptions::default())
+    }
+
+    /// The same as [`CnnEffect::new`], with choices.
+    pub fn with_options(device: &Device, style: &Style, format: TextureFormat, mut options: EffectOptions) -> Self {
+        let limits = device.limits();
+        let has_compute =
+            limits.max_compute_invocations_per_workgroup >= 128 && limits.max_storage_textures_per_shader_stage > 0;
+        options.path = match options.path {
+            _ if !has_compute => Path::Fragment,
+            Path::Auto if device.adapter_info().device_type == wgpu::DeviceType::Cpu => Path::Fragment,
+            Path::Auto => Path::Fused,
+            chosen => chosen,
+        };
+        let controls = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: Some("scumble controls"),
+            contents: bytemuck::bytes_of(&uniform(Controls::default())),
+            usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
+        });
+        let chains = vec![Chain::new(device, style, options, Variant::expected(format, options))];
+        Self { device: device.clone(), style: style.clone(), options, controls, chains, scratch: Scratch::default() }
+    }
+
+    /// The path that it runs on, which is never [`Path::Auto`].
+    pub fn path(&self) -> Path {
+        self.options.path
+    }
+
+    /// Swaps the style, keeping the controls.
+    pub fn set_style(&mut self, style: &Style) {
+        let variant = self.chains[self.chains.len() - 1].variant;
+        self.chains = vec![Chain::new(&self.device, style, self.options, variant)];
+        self.style = style.clone();
+    }
+
+    /// Sets the strength and the depth scale, from the next submission on.
+    pub fn set_controls(&self, queue: &Queue, controls: Controls) {
+        queue.write_buffer(&self.controls, 0, bytemuck::bytes_of(&uniform(controls)));
+    }
+
+    /// Records the passes that read `colour` and `depth` and write all of `target`.
+    ///
+    /// The inputs need the usage `TEXTURE_BINDING`. `depth` may be a depth attachment, multisampled or not, or any
+    /// float texture. `target` needs `STORAGE_BINDING`, or `RENDER_ATTACHMENT`, which costs a compute path one more
+    /// copy. Colour is clamped to 0..1 with NaN as 0, so tone-map first.
+    pub fn encode(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        colour: &Texture,
+        depth: Option<&Texture>,
+        target: &Texture,
+    ) -> Result<(), EffectError> {
+        self.record(encoder, Frame { colour, depth, target, place: None }, None).map(drop)
+    }
+
+    /// Gives the number of passes, a final blit left out.
+    pub(crate) fn record(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        mut frame: Frame,
+        timestamps: Timestamps,
+    ) -> Result<u32, EffectError> {
+        frame.depth = self.style.uses_depth().then(|| frame.depth.ok_or(EffectError::MissingDepth)).transpose()?;
+        frame.place = frame.place.filter(|_| self.style.network().reads_position());
+        let variant = Variant::of(frame, self.options)?;
+        let chain = match self.chains.iter().position(|chain| chain.variant == variant) {
+            Some(index) => self.chains.remove(index),
+            None => Chain::new(&self.device, &self.style, self.options, variant),
+        };
+        self.scratch.fit(&self.device, chain.needs(textures::size(frame.colour)));
+        let passes = chain.record(&self.device, encoder, frame, &self.controls, &self.scratch, timestamps);
+        self.chains.drain(..self.chains.len().saturating_sub(Self::KEPT - 1));
+        self.chains.push(chain);
+        Ok(passes)
+    }
+}
+
+fn uniform(controls: Controls) -> [f32; 4] {
+    [controls.strength, controls.depth_scale, 0.0, 0.0]
+}

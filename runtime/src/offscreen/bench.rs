@@ -1,0 +1,143 @@
+//! Timing every way of running a style, with the GPU's own clock.
+
+use std::time::{Duration, Instant};
+
+use scumble_model::{Pixels, Style, testing};
+use scumble_shaders::Effect;
+use wgpu::{BindingResource, BufferUsages, CommandEncoder, QuerySet, Texture, TextureFormat};
+
+use super::{Gpu, GpuError};
+use crate::{CnnEffect, EffectOptions, Path, effect::Frame, textures};
+
+/// How long each path runs. The first half only brings the card up to speed.
+const DURATION: Duration = Duration::from_millis(600);
+const QUERIES: u32 = 2048;
+
+/// One way of running.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Timing {
+    /// `fused`, `ping-pong`, `fragment` or `effect.wgsl`.
+    pub name: &'static str,
+    /// The median time of a frame.
+    pub microseconds: f64,
+    /// From the style to pipelines that are ready.
+    pub compile: Duration,
+}
+
+/// What [`bench()`] measured.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Timings {
+    /// Each path, into an `Rgba8Unorm` target.
+    pub paths: Vec<Timing>,
+    /// The microseconds of a compute pass that only copies the frame.
+    pub copy: f64,
+    /// The microseconds that a target which compute shaders can't write adds to the compute paths.
+    pub blit: f64,
+}
+
+/// Times a style on frames of this size.
+pub fn bench(gpu: &Gpu, style: &Style, size: [usize; 2]) -> Result<Timings, GpuError> {
+    let bench = Bench::new(gpu, size)?;
+    let mut paths = Vec::new();
+    for (name, path) in [("fused", Path::Fused), ("ping-pong", Path::PingPong), ("fragment", Path::Fragment)] {
+        if std::env::var("K_ONLY").is_ok_and(|only| !only.contains(name)) { continue; }
+        let start = Instant::now();
+        let options = EffectOptions { path, ..Default::default() };
+        let mut effect = CnnEffect::with_options(gpu.device(), style, bench.target.format(), options);
+        let compile = start.elapsed();
+        let microseconds = bench.median(|encoder, first| Ok(0..bench.record(&mut effect, &bench.target, encoder, first)?))?;
+        paths.push(Timing { name, microseconds, compile });
+    }
+    let (start, shipped) = (Instant::now(), Effect::new(style));
+    if std::env::var("K_ONLY").is_ok_and(|only| !only.contains("effect")) { return Ok(Timings { paths, copy: 1.0, blit: 0.0 }); }
+    let pipeline = gpu.compute_pipeline(&shipped.wgsl);
+    let compile = start.elapsed();
+    paths.push(Timing { name: Effect::FILE, microseconds: bench.hosted(&pipeline, &[0, 1, 2, 3], shipped.passes[0].tile)?, compile });
+
+    let copy = bench.hosted(&gpu.compute_pipeline(include_str!("copy.wgsl")), &[0, 2], [16, 16])?;
+    let surface = gpu.texture(size, TextureFormat::Bgra8UnormSrgb)?;
+    let options = EffectOptions { path: Path::Fused, ..Default::default() };
+    let mut effect = CnnEffect::with_options(gpu.device(), &Style::load("identity").expect("it is built in"), surface.format(), options);
+    let blit = bench.median(|encoder, first| bench.record(&mut effect, &surface, encoder, first).map(|last| last..last + 1))?;
+    Ok(Timings { paths, copy, blit })
+}
+
+struct Bench<'a> {
+    gpu: &'a Gpu,
+    colour: Texture,
+    depth: Texture,
+    target: Texture,
+    queries: QuerySet,
+}
+
+impl<'a> Bench<'a> {
+    fn new(gpu: &'a Gpu, size: [usize; 2]) -> Result<Self, GpuError> {
+        if !gpu.device().features().contains(wgpu::Features::TIMESTAMP_QUERY) {
+            return Err(GpuError::NoTimestamps);
+        }
+        let texture = |format| gpu.texture(size, format);
+        let (colour, depth) = (texture(TextureFormat::Rgba8Unorm)?, texture(TextureFormat::R32Float)?);
+        // A card compresses flat textures, which would flatter every path.
+        let frame = testing::frame(size[0], size[1], 0);
+        if let (Pixels::Eight(pixels), Some(values)) = (&frame.pixels, &frame.depth) {
+            gpu.upload(&colour, pixels.as_flattened());
+            gpu.upload(&depth, bytemuck::cast_slice(values));
+        }
+        let queries = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: QUERIES };
+        Ok(Self { gpu, target: texture(colour.format())?, colour, depth, queries: gpu.device().create_query_set(&queries) })
+    }
+
+    fn record(&self, effect: &mut CnnEffect, target: &Texture, encoder: &mut CommandEncoder, first: u32) -> Result<u32, GpuError> {
+        let frame = Frame { colour: &self.colour, depth: Some(&self.depth), target, place: None };
+        Ok(effect.record(encoder, frame, Some((&self.queries, first)))?)
+    }
+
+    /// Times a shader that has these of the bindings of `effect.wgsl`.
+    fn hosted(&self, pipeline: &wgpu::ComputePipeline, bindings: &[u32], tile: [usize; 2]) -> Result<f64, GpuError> {
+        let controls = self.gpu.buffer(16, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        self.gpu.queue().write_buffer(&controls, 0, bytemuck::bytes_of(&[1.0_f32, 1.0, 0.0, 0.0]));
+        let views = [&self.colour, &self.depth, &self.target].map(|texture| textures::layer(texture, 0));
+        let resource = |binding: u32| views.get(binding as usize).map_or(controls.as_entire_binding(), BindingResource::TextureView);
+        let resources = bindings.iter().map(|&binding| (binding, resource(binding)));
+        let bindings = textures::bind(self.gpu.device(), &pipeline.get_bind_group_layout(0), resources);
+        self.median(|encoder, first| {
+            let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
+                query_set: &self.queries,
+                beginning_of_pass_write_index: Some(first),
+                end_of_pass_write_index: Some(first + 1),
+            });
+            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, &bindings, &[]);
+            pass.dispatch_workgroups(self.colour.width().div_ceil(tile[0] as u32), self.colour.height().div_ceil(tile[1] as u32), 1);
+            Ok(0..1)
+        })
+    }
+
+    /// The median microseconds of a frame. `frame` records one, with two timestamps a pass from the given index on,
+    /// and says which passes count. The last pass must be among them.
+    fn median(&self, mut frame: impl FnMut(&mut CommandEncoder, u32) -> Result<std::ops::Range<u32>, GpuError>) -> Result<f64, GpuError> {
+        let gpu = self.gpu;
+        let resolved = gpu.buffer(8 * QUERIES as usize, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC);
+        let (start, mut ticks) = (Instant::now(), Vec::new());
+        while start.elapsed() < DURATION || ticks.len() < 6 {
+            let (mut encoder, mut spans, mut used) = (gpu.encoder(), Vec::new(), 0);
+            // Submissions grow, so that a fast card is kept busy and a slow one isn't waited for.
+            while spans.len() <= ticks.len() / 4 && used < QUERIES / 4 {
+                let passes = frame(&mut encoder, used)?;
+                spans.push([used + 2 * passes.start, used + 2 * passes.end - 1]);
+                used += 2 * passes.end;
+            }
+            let readable = gpu.readable(8 * used as usize);
+            encoder.resolve_query_set(&self.queries, 0..used, &resolved, 0);
+            encoder.copy_buffer_to_buffer(&resolved, 0, &readable, 0, readable.size());
+            let stamps: Vec<u64> = gpu.read(encoder, &readable, |bytes| bytemuck::cast_slice(bytes).to_vec())?;
+            ticks.extend(spans.iter().map(|&[from, to]| stamps[to as usize].saturating_sub(stamps[from as usize])));
+        }
+        let mut warm = ticks.split_off(ticks.len() / 2);
+        warm.sort_unstable();
+        Ok(warm[warm.len() / 2] as f64 * f64::from(gpu.queue().get_timestamp_period()) / 1000.0)
+    }
+}

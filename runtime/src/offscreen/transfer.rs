@@ -1,0 +1,60 @@
+//! Moving pixels to textures and back.
+
+use wgpu::{Buffer, BufferUsages, CommandEncoder, Texture};
+
+use super::{Gpu, GpuError};
+
+fn row_bytes(texture: &Texture) -> u32 {
+    texture.width() * texture.format().block_copy_size(None).expect("a colour format has a size")
+}
+
+impl Gpu {
+    /// Fills a colour texture with rows that have no padding.
+    pub fn upload(&self, texture: &Texture, bytes: &[u8]) {
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes(texture)), ..Default::default() };
+        self.queue().write_texture(texture.as_image_copy(), bytes, layout, texture.size());
+    }
+
+    /// Submits an encoder, and reads what a colour texture then holds, as rows with no padding.
+    pub fn download<T: bytemuck::Pod>(&self, mut encoder: CommandEncoder, texture: &Texture) -> Result<Vec<T>, GpuError> {
+        let row = row_bytes(texture) as usize;
+        let stride = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
+        let buffer = self.readable(stride * texture.height() as usize);
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride as u32), ..Default::default() };
+        let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
+        encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
+        self.read(encoder, &buffer, |bytes| {
+            let mut values = Vec::with_capacity(row * texture.height() as usize / size_of::<T>());
+            bytes.chunks(stride).for_each(|padded| values.extend_from_slice(bytemuck::cast_slice(&padded[..row])));
+            values
+        })
+    }
+
+    pub(super) fn readable(&self, bytes: usize) -> Buffer {
+        self.buffer(bytes, BufferUsages::COPY_DST | BufferUsages::MAP_READ)
+    }
+
+    pub(super) fn buffer(&self, bytes: usize, usage: BufferUsages) -> Buffer {
+        self.device().create_buffer(&wgpu::BufferDescriptor { label: None, size: bytes as u64, usage, mapped_at_creation: false })
+    }
+
+    /// Submits an encoder, and hands over what a [readable](Gpu::readable) buffer then holds.
+    pub(super) fn read<T>(&self, encoder: CommandEncoder, buffer: &Buffer, take: impl FnOnce(&[u8]) -> T) -> Result<T, GpuError> {
+        self.queue().submit([encoder.finish()]);
+        buffer.map_async(wgpu::MapMode::Read, .., drop);
+        self.finish()?;
+        Ok(take(&buffer.get_mapped_range(..).map_err(|error| GpuError::Failed(error.to_string()))?))
+    }
+
+    pub(super) fn encoder(&self) -> CommandEncoder {
+        self.device().create_command_encoder(&Default::default())
+    }
+
+    /// A texture that can be used in every way.
+    pub(super) fn texture(&self, size: [usize; 2], format: wgpu::TextureFormat) -> Result<Texture, GpuError> {
+        use wgpu::TextureUsages as Usage;
+        let wanted = Usage::COPY_SRC | Usage::COPY_DST | Usage::TEXTURE_BINDING | Usage::STORAGE_BINDING | Usage::RENDER_ATTACHMENT;
+        let usage = wanted & format.guaranteed_format_features(self.device().features()).allowed_usages;
+        Ok(crate::textures::create(self.device(), self.extent(size)?, format, usage))
+    }
+}

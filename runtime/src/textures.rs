@@ -1,0 +1,44 @@
+//! Short ways to make textures and their views.
+
+use wgpu::{Device, Texture, TextureFormat, TextureUsages, TextureView};
+
+pub(crate) fn create(device: &Device, size: [u32; 3], format: TextureFormat, usage: TextureUsages) -> Texture {
+    device.create_texture(&wgpu::TextureDescriptor {
+        label: Some("scumble"),
+        size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: size[2] },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+    })
+}
+
+pub(crate) fn size(texture: &Texture) -> [u32; 2] {
+    [texture.width(), texture.height()]
+}
+
+/// The top mip level of one array layer, without any stencil.
+pub(crate) fn layer(texture: &Texture, index: usize) -> TextureView {
+    let is_depth = texture.format().has_depth_aspect();
+    texture.create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::D2),
+        aspect: if is_depth { wgpu::TextureAspect::DepthOnly } else { wgpu::TextureAspect::All },
+        mip_level_count: Some(1),
+        base_array_layer: index as u32,
+        array_layer_count: Some(1),
+        ..Default::default()
+    })
+}
+
+/// Bindings that are all textures or whole buffers, by number.
+pub(crate) fn bind<'a>(
+    device: &Device,
+    layout: &wgpu::BindGroupLayout,
+    resources: impl IntoIterator<Item = (u32, wgpu::BindingResource<'a>)>,
+) -> wgpu::BindGroup {
+    let entries: Vec<_> =
+        resources.into_iter().map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+    device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some("scumble"), layout, entries: &entries })
+}

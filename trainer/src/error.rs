@@ -1,0 +1,35 @@
+//! Why training can't start or finish.
+
+use std::path::PathBuf;
+
+use scumble_model::{files::WriteError, pictures::PictureError};
+
+/// Why no style was made.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum TrainError {
+    #[error(transparent)]
+    Picture(#[from] PictureError),
+    #[error(transparent)]
+    Write(#[from] WriteError),
+    #[error("the {name} must be from {least} to {most}")]
+    Range { name: &'static str, least: f64, most: f64 },
+    #[error("a budget of {budget} bytes is too small; the minimum{what} is {least} bytes")]
+    Budget { budget: usize, least: usize, what: &'static str },
+    #[error("a cost of {cap} multiply-adds a pixel is too small; the minimum{what} is {least}")]
+    Cost { cap: usize, least: usize, what: &'static str },
+    #[error(
+        "{} has a depth picture but {} has none; give each input a NAME.depth.png, or train with --no-depth",
+        .0.display(), .1.display()
+    )]
+    MixedDepth(PathBuf, PathBuf),
+    #[error("there is no graphics adapter to train on ({0}); install a driver, or use --device cpu")]
+    NoAdapter(String),
+    #[error("the graphics adapter failed ({0}); go on with --resume --device cpu")]
+    Device(String),
+    #[error("training diverged, even at a far lower learning rate; try a lower --rate or other layers")]
+    Diverged,
+    #[error("cannot resume from {}: {}; train without --resume to start again", .0.display(), .1)]
+    Checkpoint(PathBuf, String),
+}

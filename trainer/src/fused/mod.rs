@@ -1,0 +1,72 @@
+//! Drawing patches, the network's forward pass, the loss and the backward pass, as one operation inside burn.
+
+mod cpu;
+mod gpu;
+#[cfg(test)]
+mod stock;
+
+use burn::{
+    backend::{
+        Autodiff, Backend, Dispatch,
+        autodiff::{
+            checkpoint::{base::Checkpointer, strategy::CheckpointStrategy},
+            grads::Gradients,
+            ops::{Backward, Ops, OpsKind, unary},
+        },
+        backend_extension,
+        tensor::FloatTensor,
+    },
+    tensor::Tensor,
+};
+
+pub(crate) use self::{cpu::gradients, gpu::GpuPlan};
+use crate::patches::Draw;
+
+/// The loss of a network's weights on a step's patches, in parts whose sum is the mean squared error.
+pub(crate) fn losses(weights: Tensor<1>, draw: Draw) -> Tensor<1> {
+    Tensor::from_dispatch(<Dispatch as Fused>::losses(weights.into_dispatch(), draw))
+}
+
+#[backend_extension(Flex, Cube, Autodiff)]
+trait Fused: Backend {
+    fn losses(weights: FloatTensor<Self>, draw: Draw) -> FloatTensor<Self>;
+}
+
+/// What a backend supplies. A part's gradient is worked out with its loss, while its activations are still in cache.
+trait Kernels: Backend {
+    /// Each part's loss, and each part's gradient one after another.
+    fn parts(weights: FloatTensor<Self>, draw: &Draw) -> [FloatTensor<Self>; 2];
+
+    /// The sum of the parts' gradients, each times its factor.
+    fn combine(gradients: FloatTensor<Self>, factors: FloatTensor<Self>, draw: &Draw) -> FloatTensor<Self>;
+}
+
+impl<B: Kernels> Fused for B {
+    fn losses(weights: FloatTensor<Self>, draw: Draw) -> FloatTensor<Self> {
+        let [losses, _] = B::parts(weights, &draw);
+        losses
+    }
+}
+
+#[derive(Debug)]
+struct Combine;
+
+impl<B: Kernels> Backward<B, 1> for Combine {
+    type State = (FloatTensor<B>, Draw);
+
+    fn backward(self, ops: Ops<Self::State, 1>, grads: &mut Gradients, _: &mut Checkpointer) {
+        let (gradients, draw) = ops.state;
+        unary::<B, _>(ops.parents, ops.node, grads, |factors| B::combine(gradients, factors, &draw));
+    }
+}
+
+impl<B: Kernels, C: CheckpointStrategy> Fused for Autodiff<B, C> {
+    fn losses(weights: FloatTensor<Self>, draw: Draw) -> FloatTensor<Self> {
+        let node = weights.node();
+        let [losses, gradients] = B::parts(weights.into_primitive(), &draw);
+        match <Combine as Backward<B, 1>>::prepare::<C>(Combine, [node]).compute_bound().stateful() {
+            OpsKind::Tracked(operation) => operation.finish((gradients, draw), losses),
+            OpsKind::UnTracked(operation) => operation.finish(losses),
+        }
+    }
+}

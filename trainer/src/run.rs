@@ -1,0 +1,190 @@
+//! The course of a run: free training, then the layers quantised one by one while those after them train on.
+
+use std::{
+    ops::Range,
+    path::Path,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::{Duration, Instant},
+};
+
+use burn::tensor::Device;
+use scumble_cpu::Kernel;
+use scumble_model::QuantisedLayer;
+
+use crate::{
+    Event, TrainError, budget,
+    checkpoint::{Checkpoint, Point},
+    data::Dataset,
+    knob,
+    learner::{Learner, Snapshot},
+    patches::{Draw, Objective, Plan, key},
+    quantise::quantise,
+    settings::Recipe,
+};
+
+/// How often free training is scored.
+const ROUNDS: usize = 48;
+const SAVE_EVERY: Duration = Duration::from_secs(10);
+const MOST_SETBACKS: i32 = 12;
+
+pub(crate) struct Run<'a> {
+    pub recipe: &'a Recipe,
+    pub data: &'a Dataset,
+    pub device: &'a Device,
+    pub stop: &'a AtomicBool,
+    pub observer: &'a mut dyn FnMut(Event),
+    pub plan: Arc<Plan>,
+}
+
+/// What a run comes to.
+pub(crate) struct Trained {
+    pub layers: Vec<QuantisedLayer>,
+    pub unquantised: Vec<f32>,
+    pub history: Vec<Point>,
+    pub steps: usize,
+}
+
+/// The share of the highest rate at a step: a warm-up, then a fall to nothing.
+fn schedule(step: usize, steps: &Range<usize>) -> f64 {
+    let (done, total) = ((step - steps.start) as f64, steps.len() as f64);
+    let t = done / total;
+    let fall = match knob("K_SCHED", 0.0) as i32 {
+        0 => 0.5 + 0.5 * (std::f64::consts::PI * t).cos(),
+        1 => 1.0 - t,
+        _ => (1.0 - t).powi(2),
+    };
+    ((done + 1.0) / (total / 10.0).min(200.0)).min(1.0) * fall
+}
+
+impl Run<'_> {
+    pub fn finish(mut self, mut checkpoint: Checkpoint, folder: &Path) -> Result<Trained, TrainError> {
+        self.train_freely(&mut checkpoint, folder)?;
+        checkpoint.save(folder)?;
+        self.quantise_layers(checkpoint)
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+
+    /// The steps before quantising begins.
+    fn free_steps(&self) -> usize {
+        self.recipe.steps - (self.recipe.steps as f64 * knob("K_QSHARE", 0.2)) as usize
+    }
+
+    fn score(&self, weights: &[f32]) -> f64 {
+        self.data.score(&Kernel::new(&self.recipe.network, weights))
+    }
+
+    fn draw(&self, step: usize, symmetric: bool, first_layer: usize) -> Draw {
+        Draw { plan: self.plan.clone(), key: key(self.recipe.seed, step), symmetric, first_layer, objective: Objective::Pixel }
+    }
+
+    /// Takes these steps, or fewer if it is stopped, and scores the result.
+    fn learn(&self, from: &Snapshot, steps: Range<usize>, like: &Draw, rate: impl Fn(usize) -> f64) -> Result<(Snapshot, Point), TrainError> {
+        let mut step = steps.start;
+        let taken = steps.take_while(|_| !self.is_stopped()).inspect(|_| step += 1);
+        let draws = taken.map(|step| (Draw { key: key(self.recipe.seed, step), ..like.clone() }, rate(step)));
+        let (snapshot, loss) = Learner::new(self.device, &self.recipe.network, from).learn(draws)?;
+        let is_finite = snapshot.weights.iter().chain(&snapshot.moments).all(|value| value.is_finite());
+        let point = Point { step, loss: if is_finite { loss } else { f32::INFINITY }, psnr: self.score(&snapshot.weights) };
+        Ok((snapshot, point))
+    }
+
+    fn report(&mut self, point: Point) {
+        (self.observer)(Event::Progress { step: point.step, steps: self.recipe.steps, psnr: point.psnr });
+    }
+
+    fn rate(&self, checkpoint: &Checkpoint) -> f64 {
+        self.recipe.rate * 0.1_f64.powi(checkpoint.setbacks)
+    }
+
+    fn train_freely(&mut self, checkpoint: &mut Checkpoint, folder: &Path) -> Result<(), TrainError> {
+        let all = 0..self.free_steps();
+        let (round, mut saved) = (all.end.div_ceil(ROUNDS).clamp(10, 1000), Instant::now());
+        let mut best = self.score(&checkpoint.best);
+        self.report(Point { step: checkpoint.step, loss: 0.0, psnr: best });
+        while checkpoint.step < all.end && !self.is_stopped() {
+            let highest = self.rate(checkpoint);
+            let rate = |step| highest * schedule(step, &all);
+            if checkpoint.symmetric.is_none() && checkpoint.step >= all.end / 8 && checkpoint.step > 0 {
+                checkpoint.symmetric = self.bears_out_mirroring(checkpoint, rate(checkpoint.step))?;
+                continue;
+            }
+            let steps = checkpoint.step..(checkpoint.step + 1).next_multiple_of(round).min(all.end);
+            let like = self.draw(0, checkpoint.symmetric.unwrap_or(true), 0);
+            let (snapshot, point) = self.learn(&checkpoint.latest, steps, &like, rate)?;
+            // No picture has a mean squared error above 1.
+            if point.loss > 1.0 || point.loss.is_nan() || point.psnr < (best - 6.0).min(12.0) {
+                checkpoint.setbacks += 1;
+                if checkpoint.setbacks > MOST_SETBACKS {
+                    return Err(TrainError::Diverged);
+                }
+                let notice = format!("training diverged; going back to step {} with a lower rate", checkpoint.step);
+                (self.observer)(Event::Warning(notice));
+                continue;
+            }
+            if point.psnr >= best {
+                (best, checkpoint.best) = (point.psnr, snapshot.weights.clone());
+            }
+            (checkpoint.step, checkpoint.latest) = (point.step, snapshot);
+            if !self.is_stopped() {
+                checkpoint.history.push(point);
+                self.report(point);
+            }
+            if saved.elapsed() > SAVE_EVERY {
+                checkpoint.save(folder)?;
+                saved = Instant::now();
+            }
+        }
+        Ok(())
+    }
+
+    /// Cools the weights down twice, with and without mirrored patches. A look that has a direction, such as light
+    /// from one side, does far better without. Gives `None` if it is stopped.
+    fn bears_out_mirroring(&self, checkpoint: &Checkpoint, rate: f64) -> Result<Option<bool>, TrainError> {
+        if knob("K_SYM", -1.0) >= 0.0 { return Ok(Some(knob("K_SYM", 0.0) > 0.0)); }
+        let steps = checkpoint.step..checkpoint.step + self.recipe.steps.div_ceil(50);
+        let trial = |symmetric| {
+            let rate = |step| rate * schedule(step, &steps);
+            self.learn(&checkpoint.latest, steps.clone(), &self.draw(0, symmetric, 0), rate).map(|(_, point)| point.psnr)
+        };
+        let (mirrored, plain) = (trial(true)?, trial(false)?);
+        if knob("K_LOGS", 0.0) > 0.0 { eprintln!("mirrored {mirrored:.2} plain {plain:.2}"); }
+        Ok((!self.is_stopped()).then_some(plain < mirrored + 0.5))
+    }
+
+    fn quantise_layers(&mut self, checkpoint: Checkpoint) -> Result<Trained, TrainError> {
+        let (network, rate) = (&self.recipe.network, knob("K_QRATE", 0.1) * self.rate(&checkpoint));
+        let Checkpoint { mut step, mut history, symmetric, latest, best, .. } = checkpoint;
+        let (mut snapshot, mut layers) = (Snapshot { weights: best.clone(), ..latest }, Vec::new());
+        // Each layer but the last is followed by its share of the steps that are left.
+        let (first, left, count) = (step, self.recipe.steps.saturating_sub(step), network.layers().len());
+        for index in 0..count {
+            let like = self.draw(step, symmetric.unwrap_or(true), index);
+            let levels = budget::next_levels(network, self.data.changes_alpha, &layers, self.recipe.budget);
+            let samples = if self.is_stopped() || self.recipe.steps < 1000 { 1 } else { knob("K_SAMPLES", 4.0) as usize };
+            let layer = quantise(&like, &snapshot.weights, levels, samples);
+            snapshot.weights.splice(network.span(index), layer.values());
+            layers.push(layer);
+            let steps = step..first + left * network.span(index).end / network.span(count - 1).start.max(1);
+            if knob("K_LOGS", 0.0) > 0.0 { eprintln!("layer {index}: {levels} levels {:.2}", self.score(&snapshot.weights)); }
+            if index + 1 == count || steps.is_empty() || self.is_stopped() {
+                continue;
+            }
+            let like = Draw { first_layer: index + 1, ..like };
+            let (tuned, point) = self.learn(&snapshot, steps.clone(), &like, |step| rate * schedule(step, &steps))?;
+            if knob("K_LOGS", 0.0) > 0.0 { eprintln!("   tuned {:.2}", point.psnr); }
+            step = point.step;
+            if point.loss < 1.0 && point.psnr > self.score(&snapshot.weights) - 0.2 && !self.is_stopped() {
+                snapshot = tuned;
+                history.push(point);
+                self.report(point);
+            }
+        }
+        Ok(Trained { layers, unquantised: best, history, steps: step })
+    }
+}
