@@ -25,7 +25,7 @@ mod progress;
 mod render;
 mod train;
 
-use std::{io, process::ExitCode};
+use std::{env, io, process::ExitCode};
 
 use clap::Parser;
 
@@ -48,7 +48,18 @@ enum Command {
     Compose(compose::Compose),
 }
 
+/// Mesa looks for a Wayland display, and prints errors that mean nothing where this variable is unset, as it is in
+/// containers.
+#[allow(unsafe_code)]
+fn quieten_drivers() {
+    if cfg!(target_os = "linux") && env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: no other thread has started.
+        unsafe { env::set_var("XDG_RUNTIME_DIR", "/nonexistent") };
+    }
+}
+
 fn main() -> ExitCode {
+    quieten_drivers();
     let result = match Command::parse() {
         Command::Train(command) => command.run(),
         Command::Apply(command) => command.run(),

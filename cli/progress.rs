@@ -1,9 +1,14 @@
 //! A bar with an estimate on a terminal, and a few plain lines otherwise.
 
+use std::time::Duration;
+
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 
 /// Without a terminal, a line is written for each of so many parts of the work.
 const LINES: usize = 5;
+
+/// Work that is over this soon gets no lines.
+const QUIET: Duration = Duration::from_millis(300);
 
 pub struct Progress {
     bar: ProgressBar,
@@ -33,7 +38,7 @@ impl Progress {
         match self.shown.replace(part) {
             // Work that was done before, as on resuming, says nothing about speed.
             None => self.bar.reset_eta(),
-            Some(shown) if shown < part && part < LINES && self.bar.is_hidden() => {
+            Some(shown) if shown < part && part < LINES && self.bar.is_hidden() && self.bar.elapsed() > QUIET => {
                 note!("{} {done}/{total}: {detail}{} left", self.unit, HumanDuration(self.bar.eta()));
             }
             Some(_) => {}

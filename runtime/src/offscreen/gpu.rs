@@ -27,6 +27,7 @@ pub enum GpuError {
 /// another.
 #[derive(Clone, Debug)]
 pub struct Gpu {
+    pub(super) adapter: wgpu::Adapter,
     device: wgpu::Device,
     queue: wgpu::Queue,
     failure: Arc<OnceLock<String>>,
@@ -55,7 +56,7 @@ impl Gpu {
         let failure = Arc::<OnceLock<String>>::default();
         let first = failure.clone();
         device.on_uncaptured_error(Arc::new(move |error| _ = first.set(error.to_string())));
-        Ok(Self { device, queue, failure })
+        Ok(Self { adapter, device, queue, failure })
     }
 
     /// The device.

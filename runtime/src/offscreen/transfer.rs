@@ -54,7 +54,8 @@ impl Gpu {
     pub(super) fn texture(&self, size: [usize; 2], format: wgpu::TextureFormat) -> Result<Texture, GpuError> {
         use wgpu::TextureUsages as Usage;
         let wanted = Usage::COPY_SRC | Usage::COPY_DST | Usage::TEXTURE_BINDING | Usage::STORAGE_BINDING | Usage::RENDER_ATTACHMENT;
-        let usage = wanted & format.guaranteed_format_features(self.device().features()).allowed_usages;
+        let guaranteed = format.guaranteed_format_features(self.device().features()).allowed_usages;
+        let usage = wanted & guaranteed & self.adapter.get_texture_format_features(format).allowed_usages;
         Ok(crate::textures::create(self.device(), self.extent(size)?, format, usage))
     }
 }

@@ -28,7 +28,7 @@ var<private> history: array<Value, HISTORY>;
 var<private> kept = 0;
 var<private> sum: Value;
 // How many values the current layer's weights can take.
-var<private> levels = FIRST_LEVELS;
+var<private> levels: Word;
 var<workgroup> columns: array<mat3x4f, LANES>;
 
 fn push(x: Value) {
@@ -146,6 +146,7 @@ fn main(@builtin(workgroup_id) a: vec3u, @builtin(local_invocation_index) b: Wor
         top = 0;
         cursor = 0;
         kept = 0;
+        levels = FIRST_LEVELS;
         let c = network();
         let x = saturate(texel(colour));
         if row >= RADIUS && b - RADIUS < COLUMNS && all(pixel <= last) {

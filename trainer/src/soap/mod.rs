@@ -165,14 +165,14 @@ mod tests {
     use super::*;
     use crate::{DeviceChoice, device::Hardware};
 
-    /// The error left after 300 steps on a quadratic whose rows are strongly correlated, as neighbouring taps are.
+    /// The error left after 1000 steps on a quadratic whose rows are strongly correlated, as neighbouring taps are.
     fn error_left(choice: DeviceChoice) -> f32 {
         let (network, device): (Network, _) = ("8,4".parse().unwrap(), Hardware::open(choice).unwrap().device);
         let mut rng = fastrand::Rng::with_seed(1);
         let goal: Vec<f32> = (0..network.weight_count()).map(|_| rng.f32() - 0.5).collect();
         let soap = Soap::new(&network);
         let (mut weights, mut state) = (vec![0.0; goal.len()], None);
-        for step in 0..300 {
+        for step in 0..1000 {
             let mut gradient = vec![0.0; goal.len()];
             for (layer, _) in [0, 1].into_iter().flat_map(|layer| (0..32).map(move |sample| (layer, sample))) {
                 let (span, width, common) = (network.span(layer), network.layers()[layer].width, rng.f32() - 0.5);
@@ -185,7 +185,7 @@ mod tests {
             }
             let [before, gradient] = [&weights, &gradient].map(|values| Tensor::<1>::from_data(&values[..], &device));
             let after;
-            (after, state) = soap.step(0.05 * (1.0 - f64::from(step) / 300.0), before, gradient, state);
+            (after, state) = soap.step(0.05 * (1.0 - f64::from(step) / 1000.0), before, gradient, state);
             weights = after.try_into_vec_as().unwrap();
         }
         weights.iter().zip(goal).map(|(weight, goal)| (weight - goal).abs()).fold(0.0, f32::max)

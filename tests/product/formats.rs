@@ -1,0 +1,67 @@
+//! Style files and checkpoints: old ones open, and damaged ones are explained.
+
+use scumble_model::{Network, Style, testing};
+
+use crate::support::{Folder, assert_says};
+
+#[test]
+fn version_1_files_open_whole() {
+    let folder = Folder::new();
+    folder.link("kept", "tests/formats/v1");
+    folder.run("apply kept kept/before.png --out result.png --path cpu");
+    assert!(testing::largest_difference(&folder.picture("result.png").pixels, &folder.picture("kept/result.png").pixels) <= 1.0);
+    let style = Style::load(folder.path("kept")).unwrap();
+    assert_eq!(style.notes.training.as_ref().unwrap().steps, 300);
+    assert_eq!(Style::from_json(&style.to_json()).unwrap(), style);
+
+    folder.write("look/checkpoint.json", folder.bytes("kept/checkpoint.json"));
+    let output = folder.run("train --input kept/before.png --target kept/after.png --out look --resume --device cpu");
+    assert_says(&output.stderr, &["resuming from step"]);
+    let [was, is] = [style, Style::load(folder.path("look")).unwrap()].map(|style| style.notes.scores.unwrap().psnr);
+    assert!(is > was - 1.0, "{is} dB, from {was}");
+}
+
+#[test]
+fn a_byte_order_mark_and_crlf_are_read() {
+    let folder = Folder::new();
+    let style = folder.style("look", Network::classic());
+    folder.write("windows.json", format!("\u{feff}{}", style.to_json().replace('\n', "\r\n")));
+    assert_eq!(Style::load(folder.path("windows.json")).unwrap(), style);
+}
+
+#[test]
+fn a_damaged_style_is_an_error_that_names_the_cause() {
+    let folder = Folder::new();
+    let text = folder.style("look", Network::classic()).to_json();
+    let cases = [
+        (text[..text.len() / 2].to_owned(), "cut short"),
+        (String::new(), "cut short"),
+        (text.replace("\"version\": 1", "\"version\": 99"), "version 99"),
+        (text.replacen("\"weights\": [", "\"weights\": [0,", 1), "149 weights where its shape needs 148"),
+        (text.replacen("\"width\": 4", "\"width\": 4000000000", 1), "wide"),
+        (text.replacen("\"leaky\"", "\"cosine\"", 1), "cosine"),
+        ("[1, 2]".into(), "not a well-formed style"),
+    ];
+    for (damaged, cause) in cases {
+        folder.write("bad.json", damaged);
+        folder.fails("info bad.json", &["bad.json", cause]);
+    }
+    folder.fails("info nowhere", &["nowhere", "identity"]);
+}
+
+#[test]
+fn a_checkpoint_that_cannot_be_resumed_says_why() {
+    let folder = Folder::new();
+    folder.link("kept", "tests/formats/v1");
+    let text = folder.text("kept/checkpoint.json");
+    let cases = [
+        (text[..500].to_owned(), "", "damaged"),
+        (text.replace("\"version\":1", "\"version\":99"), "", "version 99"),
+        (text.replacen("\"width\":8", "\"width\":4", 1), "", "don't fit"),
+        (text.clone(), "--preset classic", "these settings give"),
+    ];
+    for (checkpoint, flags, cause) in cases {
+        folder.write("look/checkpoint.json", checkpoint);
+        folder.fails(&format!("train --input kept/before.png --target kept/after.png --out look --resume {flags}"), &["checkpoint.json", cause]);
+    }
+}

@@ -1,0 +1,122 @@
+//! Baked shaders, checked by other people's compilers and hosted with plain wgpu calls.
+
+use std::process::Command;
+
+use scumble_model::{Controls, DepthCurve, Frame, Network, Pixels, Style, reference, testing};
+use scumble_shaders::{Shader, bake_layers, bake_wgsl, snippet_names};
+use wgpu::{TextureFormat, TextureUsages as Usage, util::DeviceExt};
+
+use crate::support::{Folder, ROOT, assert_within};
+
+/// Runs `effect.wgsl` as `docs/hosting.md` describes, on a device with WebGPU's default limits and no features.
+fn host(wgsl: &str, info: &serde_json::Value, frame: &Frame, controls: Controls) -> Pixels {
+    let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default())).unwrap();
+    let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
+    let size = wgpu::Extent3d { width: frame.width as u32, height: frame.height as u32, depth_or_array_layers: 1 };
+    let texture = |format, usage, bytes: &[u8]| {
+        let (label, dimension, view_formats) = (None, wgpu::TextureDimension::D2, &[][..]);
+        let descriptor = wgpu::TextureDescriptor { label, size, mip_level_count: 1, sample_count: 1, dimension, format, usage, view_formats };
+        device.create_texture_with_data(&queue, &descriptor, Default::default(), bytes)
+    };
+    let Pixels::Eight(pixels) = &frame.pixels else { panic!("the frame has 8 bits") };
+    let textures = [
+        texture(TextureFormat::Rgba8Unorm, Usage::TEXTURE_BINDING, pixels.as_flattened()),
+        texture(TextureFormat::R32Float, Usage::TEXTURE_BINDING, bytemuck::cast_slice(frame.depth.as_ref().unwrap())),
+        texture(TextureFormat::Rgba8Unorm, Usage::STORAGE_BINDING | Usage::COPY_SRC, &vec![0; 4 * frame.area()]),
+    ];
+    let views = textures.each_ref().map(|texture| texture.create_view(&Default::default()));
+    let uniform = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: None,
+        contents: bytemuck::bytes_of(&[controls.strength, controls.depth_scale, 0.0, 0.0]),
+        usage: wgpu::BufferUsages::UNIFORM,
+    });
+    assert_eq!(info["scratch_bytes_per_pixel"], 0);
+    let resources = views.iter().map(wgpu::BindingResource::TextureView).chain([uniform.as_entire_binding()]);
+    let entries: Vec<_> = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+
+    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(wgsl.into()) });
+    let mut encoder = device.create_command_encoder(&Default::default());
+    for pass in info["passes"].as_array().unwrap() {
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: None,
+            module: &module,
+            entry_point: pass["entry"].as_str(),
+            compilation_options: Default::default(),
+            cache: None,
+        });
+        let layout = &pipeline.get_bind_group_layout(0);
+        let bindings = device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries });
+        let tile = [0, 1].map(|axis| pass["tile"][axis].as_u64().unwrap() as u32);
+        let mut compute = encoder.begin_compute_pass(&Default::default());
+        compute.set_pipeline(&pipeline);
+        compute.set_bind_group(0, &bindings, &[]);
+        compute.dispatch_workgroups(size.width.div_ceil(tile[0]), size.height.div_ceil(tile[1]), 1);
+    }
+
+    let stride = (4 * size.width).next_multiple_of(256);
+    let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
+    let bytes = u64::from(stride * size.height);
+    let buffer = device.create_buffer(&wgpu::BufferDescriptor { label: None, size: bytes, usage, mapped_at_creation: false });
+    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
+    encoder.copy_texture_to_buffer(textures[2].as_image_copy(), wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, size);
+    queue.submit([encoder.finish()]);
+    buffer.map_async(wgpu::MapMode::Read, .., Result::unwrap);
+    device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    let mapped = buffer.get_mapped_range(..).unwrap();
+    Pixels::Eight(mapped.chunks(stride as usize).flat_map(|row| row.as_chunks().0[..frame.width].to_vec()).collect())
+}
+
+fn styles() -> impl Iterator<Item = Style> {
+    let presets = [Network::classic(), Network::classic().with_depth(Some(DepthCurve::Log)), Network::wide()];
+    let networks = presets.into_iter().chain((20..28).map(testing::network));
+    (0..).zip(networks).map(|(seed, network)| testing::style(network, seed)).chain([Style::load("identity").unwrap()])
+}
+
+#[test]
+fn effect_wgsl_gives_the_right_picture() {
+    let (folder, mut rng) = (Folder::new(), fastrand::Rng::with_seed(2));
+    for (index, style) in styles().enumerate() {
+        folder.write("style.json", style.to_json());
+        folder.run("bake style.json --out baked");
+        let [width, height] = [[rng.usize(130..270), rng.usize(30..80)], [3, 5], [131, 1], [1, 1]][index % 4];
+        let (frame, controls) = (testing::frame(width, height, 1), Controls { strength: 0.9, depth_scale: 1.2 });
+        let result = host(&folder.text("baked/effect.wgsl"), &folder.json("info style.json"), &frame, controls);
+        assert_within(1.0, &result, &reference::apply(&style, &frame, controls), &style.network().to_string());
+    }
+}
+
+/// What Tint says of these shaders, and whether it accepts them all.
+pub fn tint(shaders: &[String]) -> (bool, String) {
+    let folder = Folder::new();
+    let paths = shaders.iter().enumerate().map(|(index, text)| {
+        folder.write(&format!("{index}.wgsl"), text);
+        folder.path(&format!("{index}.wgsl"))
+    });
+    let output = Command::new("node").arg(format!("{ROOT}/tests/tint/check.mjs")).args(paths).output();
+    let output = output.expect("these tests need Node.js; run scripts/test");
+    (output.status.success(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into())
+}
+
+#[test]
+fn everything_baked_passes_naga_and_tint() {
+    let library: String = snippet_names().filter(|&name| name != "blit").map(|name| format!("#include <{name}>\n")).collect();
+    let mut shaders = Vec::new();
+    for style in styles() {
+        for file in bake_wgsl(&style).into_iter().chain(bake_layers(&style)) {
+            let beside = if file.name == "cnn_weights_generated.wgsl" { &library[..] } else { "" };
+            let shader = Shader::compose(&file.name, &format!("{beside}{}", file.text)).unwrap();
+            shader.validate().unwrap();
+            shaders.push(shader.into_text());
+        }
+    }
+    let (accepted, said) = tint(&shaders);
+    assert!(accepted, "{said}");
+}
+
+#[test]
+fn tint_rejects_a_barrier_that_not_every_invocation_reaches() {
+    let wgsl = "@compute @workgroup_size(8) fn main(@builtin(local_invocation_index) i: u32) { if i > 2 { workgroupBarrier(); } }";
+    let (accepted, said) = tint(&[wgsl.into()]);
+    assert!(!accepted && said.contains("uniform control flow"), "{said}");
+}

@@ -1,0 +1,12 @@
+//! End-to-end tests. They need a graphics adapter and Tint, which `scripts/test` installs.
+
+mod commands;
+mod composer;
+mod effect;
+mod formats;
+mod hosted;
+mod paths;
+mod pictures;
+#[path = "../support.rs"]
+mod support;
+mod training;

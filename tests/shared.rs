@@ -1,0 +1,48 @@
+//! Tests on the pictures in `../shared`, which are not part of the repository: `cargo test --test shared`.
+
+mod support;
+
+use scumble_model::score;
+use support::{Folder, assert_within};
+
+fn folder() -> Folder {
+    let folder = Folder::new();
+    folder.link("shared", "../shared");
+    folder
+}
+
+#[test]
+fn interlaced_pngs_of_every_type_match_their_plain_twins() {
+    let folder = folder();
+    folder.run("apply identity shared/images/pngsuite --out out");
+    let names = std::fs::read_dir(folder.path("out")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let interlaced: Vec<_> = names.filter(|name| name.starts_with("basi")).collect();
+    assert!(!interlaced.is_empty());
+    for name in interlaced {
+        let [result, twin] = [&name, &name.replace("basi", "basn")].map(|name| folder.picture(&format!("out/{name}")));
+        assert_within(0.0, &result.pixels, &twin.pixels, &name);
+        assert_eq!(matches!(result.pixels, scumble_model::Pixels::Sixteen(_)), name.ends_with("16.png"), "{name}");
+    }
+    assert!(!folder.picture("out/tbrn2c08.png").is_opaque());
+}
+
+#[test]
+fn jpegs_are_turned_upright() {
+    let folder = folder();
+    let [upright, others @ ..] = [1, 5, 6].map(|turn| folder.picture(&format!("shared/images/exif/Portrait_{turn}.jpg")));
+    for other in others {
+        assert!(other.size() == upright.size() && score::psnr(&other, &upright) > 20.0);
+    }
+}
+
+#[test]
+fn looks_are_learned_from_photographs() {
+    let folder = folder();
+    for (before, after, least) in [("before", "ink", 40.0), ("depth/before", "depth/after", 28.0)] {
+        let pairs = |set| format!("--input shared/pairs/{before}/{set} --target shared/pairs/{after}/{set}");
+        let stderr = folder.run(&format!("train {} --steps 2000 --out look", pairs("train"))).stderr;
+        assert!(!stderr.contains("warning"), "{stderr}");
+        let psnr = folder.json(&format!("eval look {}", pairs("val")))["psnr"].as_f64().unwrap();
+        assert!(psnr > least, "{after} scores {psnr} dB");
+    }
+}

@@ -1,0 +1,140 @@
+//! Running the real program in a folder of its own.
+
+#![allow(dead_code, reason = "each test program uses a part")]
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+    sync::LazyLock,
+};
+
+use scumble_model::{Frame, Network, Pixels, Style, files::Batch, pictures, testing};
+use scumble_runtime::offscreen::Gpu;
+use serde_json::Value;
+
+pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().expect("these tests need an adapter; run scripts/test"));
+
+pub struct Folder(tempfile::TempDir);
+
+pub struct Output {
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// Arguments are split at spaces, and `~` stands for a space within one.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_scumble"));
+        command.args(line.split_whitespace().map(|word| word.replace('~', " "))).current_dir(self.0.path());
+        command
+    }
+
+    #[track_caller]
+    pub fn exits(&self, code: i32, command: &mut Command) -> Output {
+        let output = command.output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert_eq!(output.status.code(), Some(code), "{command:?}\n{stdout}{stderr}");
+        Output { stdout, stderr }
+    }
+
+    #[track_caller]
+    pub fn run(&self, line: &str) -> Output {
+        self.exits(0, &mut self.command(line))
+    }
+
+    #[track_caller]
+    pub fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.run(&format!("{line} --json")).stdout).unwrap()
+    }
+
+    /// Checks that a command exits with 1, saying all of these.
+    #[track_caller]
+    pub fn fails(&self, line: &str, words: &[&str]) -> String {
+        let stderr = self.exits(1, &mut self.command(line)).stderr;
+        assert_says(&stderr, words);
+        stderr
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        scumble_model::files::write(&self.path(name), bytes).unwrap();
+    }
+
+    pub fn bytes(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Makes a file or folder outside reachable by a name inside.
+    pub fn link(&self, name: &str, to: impl AsRef<Path>) {
+        std::os::unix::fs::symlink(Path::new(ROOT).join(to).canonicalize().unwrap(), self.path(name)).unwrap();
+    }
+
+    /// Writes a picture, and its depth if it has any.
+    pub fn save(&self, name: &str, frame: &Frame) {
+        let mut batch = Batch::default();
+        pictures::add(&mut batch, &self.path(name), frame).unwrap();
+        pictures::add_depth(&mut batch, &self.path(name), frame).unwrap();
+        batch.commit().unwrap();
+    }
+
+    pub fn picture(&self, name: &str) -> Frame {
+        pictures::read(&self.path(name)).unwrap()
+    }
+
+    /// Writes a style with random weights into a folder of this name.
+    pub fn style(&self, name: &str, network: Network) -> Style {
+        let style = testing::style(network, 1);
+        self.write(&format!("{name}/style.json"), style.to_json());
+        style
+    }
+
+    /// Writes `before/N.png` and `after/N.png`.
+    pub fn pairs(&self, count: u64, size: [usize; 2], look: impl Fn(&Frame) -> Frame) {
+        for index in 0..count {
+            let before = opaque(size, index);
+            self.save(&format!("before/{index}.png"), &before);
+            self.save(&format!("after/{index}.png"), &look(&before));
+        }
+    }
+}
+
+#[track_caller]
+pub fn assert_says(text: &str, words: &[&str]) {
+    for word in words {
+        assert!(text.contains(word), "'{word}' is missing from:\n{text}");
+    }
+}
+
+#[track_caller]
+pub fn assert_within(bound: f32, a: &Pixels, b: &Pixels, what: &str) {
+    let gap = testing::largest_difference(a, b);
+    assert!(gap <= bound, "{what} is off by {gap}/255");
+}
+
+pub fn map(frame: &Frame, change: impl Fn([u8; 4]) -> [u8; 4]) -> Frame {
+    Frame::from_fn(frame.width, frame.height, |x, y| change(frame.pixels.eight(y * frame.width + x)))
+}
+
+/// A test picture with no transparency and no depth.
+pub fn opaque([width, height]: [usize; 2], seed: u64) -> Frame {
+    map(&testing::frame(width, height, seed), |[r, g, b, _]| [r, g, b, 255])
+}
+
+/// A look that is quick to learn.
+pub fn tint(frame: &Frame) -> Frame {
+    map(frame, |[r, g, b, a]| [g, r / 2 + 60, b / 2 + r / 4, a])
+}
