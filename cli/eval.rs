@@ -56,7 +56,7 @@ impl Eval {
             let sides = |[input, output]: [f64; 2]| json!({ "input": input, "output": output });
             let figures = |it: &Evaluation| {
                 let steadiness = json!({ "shift": sides(it.shift), "noise": sides(it.noise) });
-                json!({ "psnr": it.psnr, "ssim": it.ssim, "alpha_psnr": it.alpha_psnr, "steadiness": steadiness })
+                json!({ "psnr": it.psnr, "ssim": it.ssim, "alpha_psnr": it.alpha_psnr, "texture_distance": it.texture_distance, "steadiness": steadiness })
             };
             let picture = |(name, evaluation)| {
                 let mut picture = figures(evaluation);
@@ -71,7 +71,7 @@ impl Eval {
         let width = named.clone().map(|(name, _)| name.chars().count()).max().unwrap_or(0).max(4);
         for (name, it) in named.chain([("mean", &mean)]) {
             let alpha = if style.changes_alpha() { format!("  alpha {:.2} dB", it.alpha_psnr) } else { String::new() };
-            say!("{name:width$}  {:6.2} dB  SSIM {:.4}{alpha}", it.psnr, it.ssim);
+            say!("{name:width$}  {:6.2} dB  SSIM {:.4}  texture distance {:.3}{alpha}", it.psnr, it.ssim, it.texture_distance);
         }
         for (cause, [input, output]) in [("a one-pixel shift", mean.shift), ("faint noise", mean.noise)] {
             say!("{cause} changes the output by {output:.2}/255 (RMS), and the input by {input:.2}/255");

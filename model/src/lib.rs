@@ -23,6 +23,7 @@ pub mod score;
 mod style;
 #[doc(hidden)]
 pub mod testing;
+mod texture;
 mod tiles;
 
 pub use frame::{Controls, Frame, Pixels, Rect, Sample};

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+pub use crate::texture::texture_distance;
 use crate::Frame;
 
 /// The PSNR given to identical pictures, in place of infinity.

@@ -15,6 +15,8 @@ pub struct Evaluation {
     pub ssim: f64,
     /// In dB, on 8-bit alpha.
     pub alpha_psnr: f64,
+    /// The sliced Wasserstein distance in 255ths between 7×7 windows less their means. Blur raises it.
+    pub texture_distance: f64,
     /// The RMS change in 255ths, of the input and of the output, when the input moves one pixel to the left.
     pub shift: [f64; 2],
     /// The same when each of the input's values moves at random by -1, 0 or 1 in 255.
@@ -40,6 +42,7 @@ pub fn evaluate(style: &Style, input: &Frame, target: &Frame, controls: Controls
         psnr: score::psnr(&result, target),
         ssim: score::ssim(&result, target),
         alpha_psnr: score::alpha_psnr(&result, target),
+        texture_distance: score::texture_distance(&result, target),
         shift: [change(&still, &moved), change(&apply(&still), &apply(&moved))],
         noise: [change(input, &noisy), change(&result, &apply(&noisy))],
     }
@@ -53,6 +56,7 @@ impl Evaluation {
             psnr: mean(&|it| it.psnr),
             ssim: mean(&|it| it.ssim),
             alpha_psnr: mean(&|it| it.alpha_psnr),
+            texture_distance: mean(&|it| it.texture_distance),
             shift: [0, 1].map(|side| mean(&|it| it.shift[side])),
             noise: [0, 1].map(|side| mean(&|it| it.noise[side])),
         }

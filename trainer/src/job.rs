@@ -82,6 +82,7 @@ pub struct Outcome {
 
 /// Learns a style and writes its folder. Once `stop` is set, the best so far is written within a few seconds.
 pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> Result<Outcome, TrainError> {
+    crate::clock();
     let listing = Listing::new(job, &mut |warning| observer(Event::Warning(warning)))?;
     let earlier = if job.settings.resume { Checkpoint::load(&job.out)? } else { None };
     let hardware = Hardware::open(job.settings.device)?;

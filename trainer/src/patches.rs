@@ -27,6 +27,7 @@ pub(crate) struct Plan {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Objective {
     Pixel,
+    Texture,
     /// Each output's gradient is a random sign. The covariance of the weights' gradients is then the curvature of
     /// the pixel loss. CPU only.
     Curvature,

@@ -80,7 +80,7 @@ impl Run<'_> {
     }
 
     fn draw(&self, step: usize, symmetric: bool, first_layer: usize) -> Draw {
-        Draw { plan: self.plan.clone(), key: key(self.recipe.seed, step), symmetric, first_layer, objective: Objective::Pixel }
+        Draw { plan: self.plan.clone(), key: key(self.recipe.seed, step), symmetric, first_layer, objective: if self.recipe.loss == crate::Loss::Texture { Objective::Texture } else { Objective::Pixel } }
     }
 
     /// Takes these steps, or fewer if it is stopped, and scores the result.
@@ -95,6 +95,7 @@ impl Run<'_> {
     }
 
     fn report(&mut self, point: Point) {
+        if knob("K_LOGS", 0.0) > 1.0 { eprintln!("{:.2} {point:?}", crate::clock()); }
         (self.observer)(Event::Progress { step: point.step, steps: self.recipe.steps, psnr: point.psnr });
     }
 
@@ -127,7 +128,7 @@ impl Run<'_> {
                 (self.observer)(Event::Warning(notice));
                 continue;
             }
-            if point.psnr >= best {
+            if point.psnr >= best || knob("K_LAST", 0.0) > 0.0 || self.recipe.loss == crate::Loss::Texture {
                 (best, checkpoint.best) = (point.psnr, snapshot.weights.clone());
             }
             (checkpoint.step, checkpoint.latest) = (point.step, snapshot);
@@ -171,7 +172,7 @@ impl Run<'_> {
             snapshot.weights.splice(network.span(index), layer.values());
             layers.push(layer);
             let steps = step..first + left * network.span(index).end / network.span(count - 1).start.max(1);
-            if knob("K_LOGS", 0.0) > 0.0 { eprintln!("layer {index}: {levels} levels {:.2}", self.score(&snapshot.weights)); }
+            if knob("K_LOGS", 0.0) > 0.0 { eprintln!("{:.2} layer {index}: {levels} levels {:.2}", crate::clock(), self.score(&snapshot.weights)); }
             if index + 1 == count || steps.is_empty() || self.is_stopped() {
                 continue;
             }
@@ -179,7 +180,7 @@ impl Run<'_> {
             let (tuned, point) = self.learn(&snapshot, steps.clone(), &like, |step| rate * schedule(step, &steps))?;
             if knob("K_LOGS", 0.0) > 0.0 { eprintln!("   tuned {:.2}", point.psnr); }
             step = point.step;
-            if point.loss < 1.0 && point.psnr > self.score(&snapshot.weights) - 0.2 && !self.is_stopped() {
+            if point.loss < 1.0 && (knob("K_LAST", 0.0) > 0.0 || self.recipe.loss == crate::Loss::Texture || point.psnr > self.score(&snapshot.weights) - 0.2) && !self.is_stopped() {
                 snapshot = tuned;
                 history.push(point);
                 self.report(point);

@@ -30,8 +30,7 @@ impl<'a> Module<'a> {
         let bindings = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
         let layout = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&bindings)], immediate_size: 0 };
         let descriptor = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(wgsl.into()) };
-        #[allow(unsafe_code)]
-        let module = if std::env::var("K_TRUST").is_ok() { unsafe { device.create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked()) } } else { device.create_shader_module(descriptor) };
+        let module = device.create_shader_module(descriptor);
         Self {
             device,
             module,

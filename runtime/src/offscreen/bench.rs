@@ -10,7 +10,7 @@ use super::{Gpu, GpuError};
 use crate::{CnnEffect, EffectOptions, Path, effect::Frame, textures};
 
 /// How long each path runs. The first half only brings the card up to speed.
-const DURATION: Duration = Duration::from_millis(600);
+const DURATION: Duration = Duration::from_millis(200);
 const QUERIES: u32 = 2048;
 
 /// One way of running.
@@ -41,6 +41,29 @@ pub struct Timings {
 pub fn bench(gpu: &Gpu, style: &Style, size: [usize; 2]) -> Result<Timings, GpuError> {
     let bench = Bench::new(gpu, size)?;
     let mut paths = Vec::new();
+    if let Ok(dir) = std::env::var("K_FILES") {
+        let mut files: Vec<_> = std::fs::read_dir(dir).unwrap().map(|e| e.unwrap().path()).collect();
+        files.sort();
+        for file in files {
+            let text = std::fs::read_to_string(&file).unwrap();
+            let n: Vec<usize> = text.lines().next().unwrap().split(' ').skip(1).map(|x| x.parse().unwrap()).collect();
+            println!("{} {:.1}", file.display(), bench.hosted(&gpu.compute_pipeline(&text), &[0, 2], [n[0], n[1]])?);
+        }
+        std::process::exit(0);
+    }
+    if let Ok(list) = std::env::var("K_SWEEP") {
+        for variant in list.split(';') {
+            #[allow(unsafe_code)]
+            for word in variant.split_whitespace() { let (k, v) = word.split_once('=').unwrap(); unsafe { std::env::set_var(format!("K_{k}"), v) }; }
+            let mut style = style.clone();
+            style.notes.half_precision = std::env::var("K_HALF").is_ok_and(|v| v == "1");
+            let start = Instant::now();
+            let mut effect = CnnEffect::with_options(gpu.device(), &style, bench.target.format(), EffectOptions { path: Path::Fused, ..Default::default() });
+            let compile = start.elapsed().as_millis();
+            println!("{variant}: {:.1} ({compile} ms)", bench.median(|encoder, first| Ok(0..bench.record(&mut effect, &bench.target, encoder, first)?))?);
+        }
+        std::process::exit(0);
+    }
     for (name, path) in [("fused", Path::Fused), ("ping-pong", Path::PingPong), ("fragment", Path::Fragment)] {
         if std::env::var("K_ONLY").is_ok_and(|only| !only.contains(name)) { continue; }
         let start = Instant::now();

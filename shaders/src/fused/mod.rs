@@ -1,6 +1,7 @@
 //! The fused path: as many layers as fit in one dispatch, with nothing between them but registers and one row of
 //! workgroup memory.
 
+mod sums;
 mod walk;
 
 use std::ops::Range;
@@ -75,16 +76,17 @@ pub fn fused(style: &Style, formats: Formats, strip: Strip) -> Vec<Pass> {
     let network = style.network();
     let pass = |layers: Range<usize>| {
         let (lanes, radius) = (strip.lanes_for(network, &layers), radius(network, &layers));
-        let tile = [lanes - 2 * radius, knob("K_ROWS").unwrap_or((6 * radius).max(8))];
+        let each = knob("K_EACH").unwrap_or(1);
+        let tile = [each * lanes - 2 * radius, knob("K_ROWS").unwrap_or((6 * radius).max(8))];
         let writer = Writer { formats, is_last: layers.end == network.layers().len() };
         let mut text = String::new();
         put!(text, "{}#include <output>", if strip.half { "enable f16;\n" } else { "" });
         if layers.start > 0 {
             put!(text, "#include <hidden>");
         }
-        put!(text, "const LANES = {lanes}u;\nconst RADIUS = {radius};");
+        put!(text, "const LANES = {lanes}u;\nconst EACH = {each}u;\nconst RADIUS = {radius};");
         put!(text, "const COLUMNS = {};\nconst ROWS = {};", tile[0], tile[1]);
-        put!(text, "{}\n{FRAME}\n{}", writer.declaration(), walk::write(style, layers.clone(), strip, writer));
+        put!(text, "{}\n{FRAME}\n{}", writer.declaration(), walk::write(style, layers.clone(), strip, each, writer));
         Pass { wgsl: generated(&text), groups: network.layers()[layers.end - 1].width / 4, tile: Some(tile) }
     };
     strip.groups(network).into_iter().map(pass).collect()

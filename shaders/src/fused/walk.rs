@@ -1,211 +1,222 @@
-//! The function `cnn_walk` of a fused pass: the loop down a strip, with every weight a literal.
+//! The function `cnn_walk` of a fused pass: the loop down a strip.
 
 use std::ops::Range;
 
-use scumble_model::{Activation, Source, Style};
+use scumble_model::{Network, Source, Style};
 
-use super::{Strip, knob};
-use crate::{passes::Writer, snippets::input_function, weights::vector};
+use super::{
+    Strip,
+    sums::{Blend, Sums},
+};
+use crate::{passes::Writer, snippets::input_function};
 
-pub(super) fn write(style: &Style, layers: Range<usize>, strip: Strip, writer: Writer) -> String {
-    let mut walk = Walk {
-        style,
-        weights: style.weights(),
-        strip,
-        globals: String::new(),
-        setup: String::new(),
-        body: String::new(),
-        lag: 0,
-    };
+/// Names of values: for each of an invocation's columns, one for each four channels.
+type Values = Vec<Vec<String>>;
+
+/// `each` is how many columns an invocation has: 1 or 2.
+pub(super) fn write(style: &Style, layers: Range<usize>, strip: Strip, each: usize, writer: Writer) -> String {
+    let network = style.network();
+    let (globals, setup, body) = Default::default();
+    let mut walk = Walk { network, each, globals, setup, body, names: 0, columns: Vec::new(), lag: 0 };
     let mut values = walk.read(layers.start);
     for index in layers.clone() {
-        values = match style.network().layers()[index].dilation {
-            0 => walk.pointwise(index, &values),
-            _ => walk.windowed(index, &values),
-        };
+        let sums = Sums::new(style, index, if strip.is_half(network, index) { "vec4h" } else { "vec4f" });
+        let totals = if sums.layer.dilation == 0 { walk.pointwise(&sums, &values) } else { walk.windowed(&sums, &values) };
+        values = totals.into_iter().enumerate().map(|(side, totals)| walk.finish(&sums, side, totals)).collect();
     }
-    let Walk { globals, setup, mut body, lag, .. } = walk;
-    put!(body, "if strip.writes && row >= {} {{", 2 * lag);
-    for (group, value) in values.iter().enumerate() {
-        put!(body, "{}", writer.store(group, &format!("vec4f({value})")));
+    let Walk { globals, setup, mut body, columns, lag, .. } = walk;
+    for (x, values) in columns.iter().zip(values) {
+        put!(body, "if row >= {} && cnn_writes(strip, {x}) {{\nlet pixel = vec2({x}, y);", 2 * lag);
+        for (group, value) in values.iter().enumerate() {
+            put!(body, "{}", writer.store(group, &format!("vec4f({value})")));
+        }
+        put!(body, "}}");
     }
-    put!(body, "}}\n}}");
+    put!(body, "}}");
     // A row of workgroup memory must not be written again while it is being read. Another layer's barrier will do.
-    if style.network().layers()[layers].iter().filter(|layer| layer.dilation > 0).count() == 1 {
+    if network.layers()[layers].iter().filter(|layer| layer.dilation > 0).count() == 1 {
         put!(body, "workgroupBarrier();");
     }
     format!("{globals}fn cnn_walk(strip: CnnStrip) {{\n{setup}for (var row = 0; row < strip.count; row++) {{\n{body}}}\n}}\n")
 }
 
-/// The body is a chain of blocks with a barrier between them. Each defines `pixel`, and one is always open.
+/// The body is a chain of blocks with a barrier between them. Each defines its row `y`, and one is always open.
 struct Walk<'a> {
-    style: &'a Style,
-    weights: Vec<f32>,
-    strip: Strip,
+    network: &'a Network,
+    each: usize,
     globals: String,
     /// Statements before the loop.
     setup: String,
     body: String,
+    names: usize,
+    /// The columns that the open block works on.
+    columns: Vec<String>,
     /// How many rows the open block is behind the one being read.
     lag: usize,
 }
 
 impl Walk<'_> {
-    /// The type that a layer works in.
-    fn kind(&self, layer: usize) -> &'static str {
-        if self.strip.is_half(self.style.network(), layer) { "vec4h" } else { "vec4f" }
+    fn name(&mut self, stem: &str) -> String {
+        self.names += 1;
+        format!("{stem}{}", self.names)
+    }
+
+    /// Names a value in the open block.
+    fn bind(&mut self, stem: &str, value: String) -> String {
+        let name = self.name(stem);
+        put!(self.body, "let {name} = {value};");
+        name
+    }
+
+    /// Declares something before the loop.
+    fn prepare(&mut self, keyword: &str, stem: &str, value: String) -> String {
+        let name = self.name(stem);
+        put!(self.setup, "{keyword} {name} = {value};");
+        name
+    }
+
+    fn space_columns(&mut self, spacing: usize) {
+        let sides = 0..self.each;
+        let column = |side| self.prepare("let", "x", format!("cnn_column(strip, {spacing}u, {side}u)"));
+        self.columns = sides.map(column).collect();
     }
 
     /// Opens the first block. Its values were loaded a row earlier, so that nothing waits for them.
-    fn read(&mut self, layer: usize) -> Vec<String> {
-        let network = self.style.network();
-        put!(self.body, "{{\nlet pixel = vec2(strip.x, strip.first + row);");
-        let groups = 0..network.inputs(layer) / 4;
-        for group in groups.clone() {
-            let fetch = |at: &str| match layer {
-                0 => format!("cnn_{}({at})", input_function(network)),
-                _ => format!("cnn_hidden_at({at}, {group})"),
+    fn read(&mut self, layer: usize) -> Values {
+        let network = self.network;
+        self.space_columns(1);
+        let columns = self.columns.clone();
+        put!(self.body, "{{\nlet y = strip.first.y + row;");
+        let mut read = |x: &str, group| {
+            let fetch = |y: &str| match layer {
+                0 => format!("cnn_{}(vec2({x}, {y}))", input_function(network)),
+                _ => format!("cnn_hidden_at(vec2({x}, {y}), {group})"),
             };
-            put!(self.setup, "var ahead{group} = {};", fetch("vec2(strip.x, strip.first)"));
-            put!(self.body, "let read{group} = ahead{group};\nahead{group} = {};", fetch("pixel + vec2(0, 1)"));
-        }
-        groups.map(|group| format!("read{group}")).collect()
+            let ahead = self.prepare("var", "ahead", fetch("strip.first.y"));
+            let value = self.bind("read", ahead.clone());
+            put!(self.body, "{ahead} = {};", fetch("y + 1"));
+            value
+        };
+        columns.iter().map(|x| (0..network.inputs(layer) / 4).map(|group| read(x, group)).collect()).collect()
     }
 
-    fn pointwise(&mut self, index: usize, before: &[String]) -> Vec<String> {
-        for (group, value) in before.iter().enumerate() {
-            put!(self.body, "let {} = {}({value});", tap(index, 0, group), self.kind(index));
-        }
-        let sums = self.outputs(index).map(|output| self.add_taps(index, output, 0, self.biases(index, output)));
-        self.finish(index, sums.collect())
+    fn pointwise(&mut self, sums: &Sums, before: &Values) -> Values {
+        let column = |values: &Vec<String>| {
+            let values: Vec<_> = values.iter().map(|value| self.bind("tap", format!("{}({value})", sums.kind))).collect();
+            let tap = |source| if let Source::Tap { group, .. } = source { Some(values[group].clone()) } else { None };
+            (0..sums.outputs()).map(|output| sums.add(output, sums.biases(output, 1.0), tap)).collect()
+        };
+        before.iter().map(column).collect()
     }
 
-    fn windowed(&mut self, index: usize, before: &[String]) -> Vec<String> {
-        let (dilation, kind) = (self.style.network().layers()[index].dilation, self.kind(index));
-        let reach = dilation as i32;
+    /// Passes a row through workgroup memory, and opens the next block. Gives the values at these offsets from the
+    /// invocation's first column.
+    fn exchange(&mut self, sums: &Sums, before: &Values, spacing: usize, offsets: &[i32]) -> Values {
+        let kind = sums.kind;
+        let rows: Vec<_> = before[0].iter().map(|_| self.name("row")).collect();
+        rows.iter().for_each(|row| put!(self.globals, "var<workgroup> {row}: array<{kind}, EACH * LANES>;"));
         // Below the picture nothing is written, so the last row repeats.
-        put!(self.body, "if pixel.y <= strip.last.y {{");
-        for (group, value) in before.iter().enumerate() {
-            put!(self.globals, "var<workgroup> row{index}_{group}: array<{kind}, LANES>;");
-            put!(self.body, "row{index}_{group}[strip.lane] = {kind}({value});");
+        put!(self.body, "if y <= strip.last.y {{");
+        for (x, values) in self.columns.clone().iter().zip(before) {
+            let slot = self.prepare("let", "slot", format!("cnn_slot(strip, {spacing}u, {x})"));
+            rows.iter().zip(values).for_each(|(row, value)| put!(self.body, "{row}[{slot}] = {kind}({value});"));
         }
         put!(self.body, "}}\n}}\nworkgroupBarrier();\nif row >= {} {{", 2 * self.lag);
-        self.lag += dilation;
-        put!(self.body, "let pixel = vec2(strip.x, strip.first + row - {});", self.lag);
-        for (side, dx) in [("left", -reach), ("centre", 0), ("right", reach)] {
-            put!(self.setup, "let {side}{index} = cnn_lane(strip, {dx});");
-            for group in 0..before.len() {
-                put!(self.body, "let {} = row{index}_{group}[{side}{index}];", tap(index, dx, group));
-            }
-        }
-        let sums = self.outputs(index).map(|output| self.scatter(index, output, reach)).collect();
-        self.finish(index, sums)
+        self.lag += sums.layer.dilation;
+        put!(self.body, "let y = strip.first.y + row - {};", self.lag);
+        self.space_columns(spacing);
+        let read = |dx| {
+            let x = format!("clamp({} + {dx}, 0, strip.last.x)", self.columns[0]);
+            let slot = self.prepare("let", "slot", format!("cnn_slot(strip, {spacing}u, {x})"));
+            rows.iter().map(|row| self.bind("tap", format!("{row}[{slot}]"))).collect()
+        };
+        offsets.iter().map(read).collect()
     }
 
-    /// Adds this row to the three sums that it touches, and gives the one that is now complete. Those with one and
-    /// with two of their rows wait in queues, a place for each row of dilation.
-    fn scatter(&mut self, index: usize, output: usize, reach: i32) -> String {
-        let name = |rows: usize, place: i32| format!("sum{index}_{output}_{rows}_{place}");
-        let (one, two, three) = (name(1, reach), name(2, reach), name(3, reach));
-        put!(self.body, "let {one} = {};", self.add_taps(index, output, -reach, self.biases(index, output)));
-        // Above the picture, the first row repeats.
-        put!(self.body, "if pixel.y == {} {{", -reach);
-        (0..reach).for_each(|place| put!(self.body, "{} = {one};", name(1, place)));
-        put!(self.body, "}}\nlet {two} = {};", self.add_taps(index, output, 0, name(1, 0)));
-        put!(self.body, "let {three} = {};", self.add_taps(index, output, reach, name(2, 0)));
-        for (rows, place) in [1, 2].into_iter().flat_map(|rows| (0..reach).map(move |place| (rows, place))) {
-            put!(self.setup, "var {} = {}();", name(rows, place), self.kind(index));
-            put!(self.body, "{} = {};", name(rows, place), name(rows, place + 1));
+    fn windowed(&mut self, sums: &Sums, before: &Values) -> Values {
+        let (dilation, reach) = (sums.layer.dilation, sums.layer.dilation as i32);
+        if self.each == 2 && dilation.is_power_of_two() {
+            let taps = self.exchange(sums, before, dilation, &[-reach, 0, reach, 2 * reach]);
+            return self.winograd(sums, &taps);
         }
-        three
+        let offsets: Vec<_> = (0..self.each as i32).flat_map(|side| [side - reach, side, side + reach]).collect();
+        let taps = self.exchange(sums, before, 1, &offsets);
+        taps.chunks(3).map(|taps| (0..sums.outputs()).map(|output| self.scatter(sums, output, taps)).collect()).collect()
+    }
+
+    /// Adds this row to the three sums that it touches, and gives the one that is now complete.
+    fn scatter(&mut self, sums: &Sums, output: usize, taps: &[Vec<String>]) -> String {
+        let add_row = |start, row: i32| {
+            sums.add(output, start, |source| match source {
+                Source::Tap { dx, dy, group } if dy.signum() == row => Some(taps[(dx.signum() + 1) as usize][group].clone()),
+                _ => None,
+            })
+        };
+        let one = self.delay(sums, add_row(sums.biases(output, 1.0), -1), true);
+        let two = self.delay(sums, add_row(one, 0), false);
+        add_row(two, 1)
+    }
+
+    /// The same for two columns, with four products a row in place of six: Winograd's F(2, 3).
+    ///
+    /// The outer two products go to one column each. The inner two go to half the columns' sum and difference. Running
+    /// sums cross between those two forms once a row, so no more of them wait than there are pixels. Crossing doubles
+    /// them every other time, which is why the first three steps add halves.
+    fn winograd(&mut self, sums: &Sums, taps: &Values) -> Values {
+        const INNER: [Blend; 2] = [[0.5, 0.5, 0.5], [0.5, -0.5, 0.5]];
+        const OUTER: [Blend; 2] = [[1.0, 0.0, 0.0], [0.0, 0.0, 1.0]];
+        let mut join = |(a, sign, b): (usize, char, usize)| {
+            taps[a].iter().zip(&taps[b]).map(|(a, b)| self.bind("joined", format!("{a} {sign} {b}"))).collect::<Vec<_>>()
+        };
+        let inner = (INNER, [(1, '+', 2), (2, '-', 1)].map(&mut join));
+        let outer = (OUTER, [(0, '-', 2), (3, '-', 1)].map(&mut join));
+        let mut totals = vec![Vec::new(); 2];
+        for output in 0..sums.outputs() {
+            let mut pair = [sums.biases(output, 0.5), sums.biases(output, 0.0)];
+            let rows = [(-1, [(&inner, 0.5), (&outer, 0.5)]), (0, [(&outer, 0.5), (&inner, 1.0)]), (1, [(&inner, 1.0), (&outer, 1.0)])];
+            for (row, [first, second]) in rows {
+                let add = |pair: [String; 2], ((blends, values), factor): (&([Blend; 2], [Vec<String>; 2]), f32)| {
+                    let down = row * sums.layer.dilation as i32;
+                    [0, 1].map(|i| sums.add_blend(output, pair[i].clone(), down, blends[i].map(|x| factor * x), &values[i]))
+                };
+                let [a, b] = add(pair, first).map(|sum| self.bind("sum", sum));
+                pair = add([format!("{a} + {b}"), format!("{a} - {b}")], second);
+                if row < 1 {
+                    pair = pair.map(|sum| self.delay(sums, sum, row < 0));
+                }
+            }
+            totals.iter_mut().zip(pair).for_each(|(totals, total)| totals.push(total));
+        }
+        totals
+    }
+
+    /// Puts a sum into a queue with a place for each row of dilation, and gives the one that has waited longest.
+    fn delay(&mut self, sums: &Sums, sum: String, is_top_row: bool) -> String {
+        let (dilation, sum) = (sums.layer.dilation, self.bind("sum", sum));
+        let places: Vec<_> = (0..dilation).map(|_| self.prepare("var", "waiting", format!("{}()", sums.kind))).collect();
+        // Above the picture, the first row repeats.
+        if is_top_row {
+            put!(self.body, "if y == -{dilation} {{ {} }}", places.iter().map(|place| format!("{place} = {sum};")).collect::<String>());
+        }
+        let oldest = self.bind("sum", places[0].clone());
+        places.iter().zip(places[1..].iter().chain([&sum])).for_each(|(to, from)| put!(self.body, "{to} = {from};"));
+        oldest
     }
 
     /// Adds what a layer reads besides its taps, and activates.
-    fn finish(&mut self, index: usize, sums: Vec<String>) -> Vec<String> {
-        let (network, kind) = (self.style.network(), self.kind(index));
-        let layer = network.layers()[index];
-        if layer.reads_input {
-            put!(self.body, "let input{index} = {kind}(cnn_{}(pixel));", input_function(network));
-        }
-        if layer.reads_position {
-            put!(self.body, "let position{index} = {kind}(cnn_position(pixel));");
-        }
+    fn finish(&mut self, sums: &Sums, side: usize, totals: Vec<String>) -> Vec<String> {
+        let (pixel, input) = (format!("vec2({}, y)", self.columns[side]), input_function(self.network));
+        let mut fetch = |function| self.bind("extra", format!("{}(cnn_{function}({pixel}))", sums.kind));
+        let (input, position) = (sums.layer.reads_input.then(|| fetch(input)), sums.layer.reads_position.then(|| fetch("position")));
         let extra = |source| match source {
             Source::Tap { .. } => None,
-            Source::Input => Some(format!("input{index}")),
-            Source::Position => Some(format!("position{index}")),
+            Source::Input => input.clone(),
+            Source::Position => position.clone(),
         };
-        for (output, sum) in sums.into_iter().enumerate() {
-            let x = format!("x{index}_{output}");
-            put!(self.body, "let {x} = {};", self.add(index, output, sum, extra));
-            put!(self.body, "let out{index}_{output} = {};", activate(layer.activation, &x, kind));
-        }
-        self.outputs(index).map(|output| format!("out{index}_{output}")).collect()
-    }
-
-    fn outputs(&self, layer: usize) -> Range<usize> {
-        0..self.style.network().layers()[layer].width / 4
-    }
-
-    /// The weights from one row of a layer's matrix to four outputs.
-    fn row(&self, layer: usize, row: usize, output: usize) -> &[f32] {
-        let network = self.style.network();
-        &self.weights[network.span(layer).start + row * network.layers()[layer].width + 4 * output..][..4]
-    }
-
-    fn literal(&self, layer: usize, weights: &[f32]) -> String {
-        vector(self.kind(layer), weights.iter().map(|weight| format!("{weight:e}")))
-    }
-
-    fn biases(&self, layer: usize, output: usize) -> String {
-        self.literal(layer, self.row(layer, self.style.network().rows(layer) - 1, output))
-    }
-
-    /// `start` plus one row of a layer's taps.
-    fn add_taps(&self, layer: usize, output: usize, row: i32, start: String) -> String {
-        self.add(layer, output, start, |source| match source {
-            Source::Tap { dx, dy, group } if dy == row => Some(tap(layer, dx, group)),
-            _ => None,
-        })
-    }
-
-    /// `start` plus each source that has a value, times its weights. The sum runs from left to right, so that each
-    /// term is one multiply-add.
-    fn add(&self, layer: usize, output: usize, start: String, value: impl Fn(Source) -> Option<String>) -> String {
-        let mut sum = start;
-        if knob("K_DIAG") == Some(1) && self.kind(layer) == "vec4h" {
-            for (block, source) in self.style.network().sources(layer).enumerate() {
-                let Some(value) = value(source) else { continue };
-                for (turn, swizzle) in ["xyzw", "yxwz", "zwxy", "wzyx"].iter().enumerate() {
-                    let weights: [f32; 4] = std::array::from_fn(|c| self.row(layer, 4 * block + (c ^ turn), output)[c]);
-                    sum += &format!("\n    + {} * {value}.{swizzle}", self.literal(layer, &weights));
-                }
-            }
-            return sum;
-        }
-        for (row, source, channel) in self.style.network().live_rows(layer) {
-            if let Some(value) = value(source) {
-                let weights = self.literal(layer, self.row(layer, row, output));
-                sum += &format!("\n    + {weights} * {value}.{}", ["x", "y", "z", "w"][channel]);
-            }
-        }
-        sum
-    }
-}
-
-fn tap(layer: usize, dx: i32, group: usize) -> String {
-    format!("tap{layer}_{}_{group}", dx.signum() + 1)
-}
-
-/// The same as the `activations` snippet, in either precision.
-fn activate(activation: Activation, x: &str, kind: &str) -> String {
-    let tanh = knob("K_TANH") == Some(1);
-    match activation {
-        Activation::Linear => x.into(),
-        Activation::Leaky => format!("max({x}, 0.125 * {x})"),
-        Activation::Silu if tanh => format!("(0.5 * {x}) * tanh(0.5 * {x}) + (0.5 * {x})"),
-        Activation::Silu => format!("{x} / (1.0 + exp2(-1.442695 * {x}))"),
-        Activation::Gate => format!("{x} / (1.0 + exp2(-5.77078 * {x}.wxyz))"),
-        Activation::Hard => format!("{x} * clamp({x}.wxyz + 0.5, {kind}(0.0), {kind}(1.0))"),
+        let activate = |(output, total)| {
+            let sum = self.bind("sum", sums.add(output, total, extra));
+            self.bind("out", sums.activate(&sum))
+        };
+        totals.into_iter().enumerate().map(activate).collect()
     }
 }

@@ -88,6 +88,9 @@ impl Desk {
         if draw.objective == Objective::Curvature {
             self.randomise(valid, hash(draw.key ^ index as u32));
         }
+        if draw.objective == Objective::Texture {
+            self.add_texture_loss(valid, width, scale, hash(draw.key ^ index as u32));
+        }
         kernel.backward(&mut self.tile, draw.first_layer, gradient);
         if !gradient.iter().sum::<f32>().is_finite() {
             self.tile.reset();
@@ -127,6 +130,27 @@ impl Desk {
             }
         }
         scale * squares.iter().sum::<f32>()
+    }
+
+    fn add_texture_loss(&mut self, valid: Rect, width: usize, scale: f32, key: u32) {
+        let [mut output, mut target, mut gradient] = [(); 3].map(|()| vec![0.0; 3 * valid.width * valid.height]);
+        for (y, columns) in valid.rows(width).enumerate() {
+            for (c, errors) in self.tile.output(valid.y + y).into_iter().enumerate().take(3) {
+                for (x, (error, &goal)) in errors[valid.x..].iter().zip(&self.pictures[c][1][columns.clone()]).enumerate() {
+                    let at = 3 * (y * valid.width + x) + c;
+                    (output[at], target[at]) = (goal + error * (0.5 / scale), goal);
+                }
+            }
+        }
+        super::texture::add_gradient(&super::texture::Pictures { size: [valid.width, valid.height], output: &output, target: &target }, key, &mut gradient);
+        let weight = scale * crate::knob("K_TW", 0.1) as f32;
+        for y in 0..valid.height {
+            for (c, errors) in self.tile.output(valid.y + y).into_iter().enumerate().take(3) {
+                for (x, error) in errors[valid.x..][..valid.width].iter_mut().enumerate() {
+                    *error += weight * gradient[3 * (y * valid.width + x) + c];
+                }
+            }
+        }
     }
 
     /// Replaces the gradient of each output that has one by a random sign.

@@ -4,6 +4,7 @@ mod cpu;
 mod gpu;
 #[cfg(test)]
 mod stock;
+mod texture;
 
 use burn::{
     backend::{

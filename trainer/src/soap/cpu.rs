@@ -40,12 +40,27 @@ impl<'a> Moments<'a> {
     fn step(mut self, mut weights: ArrayViewMut2<f32>, gradient: ArrayView2<f32>, update: &Update) {
         let (momentum, memory) = (momentum(), memory());
         let mut rotated = self.rows.basis.t().dot(&gradient).dot(&self.columns.basis);
+        static KL: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| crate::knob("K_KL", 0.0) as f32);
+        let is_kl = *KL > 0.0 && self.square.sum() > 0.0;
+        if is_kl {
+            use ndarray::Axis;
+            let floor = |v: ndarray::Array1<f32>| { let m = v.mean().unwrap(); v.mapv(|x| (x + 1e-4 * m + 1e-30).powf(-*KL)) };
+            let mut across = floor(self.square.sum_axis(Axis(0)));
+            across /= self.square.sum_axis(Axis(0)).dot(&across) / self.square.sum();
+            let mut down = floor(self.square.sum_axis(Axis(1)));
+            down /= self.square.sum_axis(Axis(1)).dot(&down) / self.square.sum();
+            let right = gradient.dot(&self.columns.basis);
+            general_mat_mul(1.0 - memory, &(&right * &across), &right.t(), memory, &mut self.rows.covariance);
+            let left = gradient.t().dot(&self.rows.basis);
+            general_mat_mul(1.0 - memory, &(&left * &down), &left.t(), memory, &mut self.columns.covariance);
+        }
         Zip::from(&mut rotated).and(&mut self.mean).and(&mut self.square).for_each(|value, mean, square| {
             *mean = momentum * *mean + (1.0 - momentum) * *value;
             *square = memory * *square + (1.0 - memory) * *value * *value;
             *value = *mean / (square.sqrt() + EPSILON);
         });
         general_mat_mul(-update.rate, &self.rows.basis, &rotated.dot(&self.columns.basis.t()), update.kept, &mut weights);
+        if is_kl { return; }
         general_mat_mul(1.0 - memory, &gradient, &gradient.t(), memory, &mut self.rows.covariance);
         general_mat_mul(1.0 - memory, &gradient.t(), &gradient, memory, &mut self.columns.covariance);
     }
