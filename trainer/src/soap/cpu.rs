@@ -50,9 +50,9 @@ impl<'a> Moments<'a> {
             let mut down = floor(self.square.sum_axis(Axis(1)));
             down /= self.square.sum_axis(Axis(1)).dot(&down) / self.square.sum();
             let right = gradient.dot(&self.columns.basis);
-            general_mat_mul(1.0 - memory, &(&right * &across), &right.t(), memory, &mut self.rows.covariance);
+            general_mat_mul(1.0 - super::long(), &(&right * &across), &right.t(), super::long(), &mut self.rows.covariance);
             let left = gradient.t().dot(&self.rows.basis);
-            general_mat_mul(1.0 - memory, &(&left * &down), &left.t(), memory, &mut self.columns.covariance);
+            general_mat_mul(1.0 - super::long(), &(&left * &down), &left.t(), super::long(), &mut self.columns.covariance);
         }
         Zip::from(&mut rotated).and(&mut self.mean).and(&mut self.square).for_each(|value, mean, square| {
             *mean = momentum * *mean + (1.0 - momentum) * *value;
@@ -61,8 +61,8 @@ impl<'a> Moments<'a> {
         });
         general_mat_mul(-update.rate, &self.rows.basis, &rotated.dot(&self.columns.basis.t()), update.kept, &mut weights);
         if is_kl { return; }
-        general_mat_mul(1.0 - memory, &gradient, &gradient.t(), memory, &mut self.rows.covariance);
-        general_mat_mul(1.0 - memory, &gradient.t(), &gradient, memory, &mut self.columns.covariance);
+        general_mat_mul(1.0 - super::long(), &gradient, &gradient.t(), super::long(), &mut self.rows.covariance);
+        general_mat_mul(1.0 - super::long(), &gradient.t(), &gradient, super::long(), &mut self.columns.covariance);
     }
 }
 

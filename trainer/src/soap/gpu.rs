@@ -19,8 +19,8 @@ fn program(layout: &Layout, threads: usize) -> Program {
     };
     let cases: String = layout.blocks.iter().enumerate().map(case).collect();
     let wgsl = format!(
-        "const MOMENTUM = {:e};\nconst MEMORY = {:e};\nconst EPSILON = {EPSILON:e};\n{}\nfn run_task(task: u32, thread: u32) {{\n{cases}}}\n",
-        momentum(), memory(), include_str!("step.wgsl")
+        "const MOMENTUM = {:e};\nconst MEMORY = {:e};\nconst LONG = {:e};\nconst EPSILON = {EPSILON:e};\n{}\nfn run_task(task: u32, thread: u32) {{\n{cases}}}\n",
+        momentum(), memory(), super::long(), include_str!("step.wgsl")
     );
     Program::new(&wgsl, &[("THREADS", threads)])
 }

@@ -21,6 +21,7 @@ use crate::{knob, launch::Program};
 /// How much of the gradient's mean, and of its squares, is kept from one step to the next.
 fn momentum() -> f32 { static V: OnceLock<f32> = OnceLock::new(); *V.get_or_init(|| knob("K_B1", 0.95) as f32) }
 fn memory() -> f32 { static V: OnceLock<f32> = OnceLock::new(); *V.get_or_init(|| knob("K_B2", 0.99) as f32) }
+fn long() -> f32 { static V: OnceLock<f32> = OnceLock::new(); *V.get_or_init(|| knob("K_B3", 0.99) as f32) }
 const EPSILON: f32 = 1e-12;
 
 /// One layer's matrix, and where its state lies.

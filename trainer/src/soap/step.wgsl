@@ -46,7 +46,7 @@ fn update_covariances(it: Block, thread: u32) {
         for (var group = 0u; group < it.groups; group++) {
             sum += dot(gradient[rows.x + group], gradient[rows.y + group]);
         }
-        state[4 * it.row_covariance + job] = mix(sum, state[4 * it.row_covariance + job], MEMORY);
+        state[4 * it.row_covariance + job] = mix(sum, state[4 * it.row_covariance + job], LONG);
     }
     for (var job = THREADS - 1 - thread; job < 4 * it.groups * it.groups; job += THREADS) {
         let column = job / it.groups;
@@ -54,7 +54,7 @@ fn update_covariances(it: Block, thread: u32) {
         for (var row = it.weights; row < it.weights + it.rows * it.groups; row += it.groups) {
             sum += gradient[row + column / 4][column % 4] * gradient[row + job % it.groups];
         }
-        store(it.column_covariance + job, mix(sum, load(it.column_covariance + job), MEMORY));
+        store(it.column_covariance + job, mix(sum, load(it.column_covariance + job), LONG));
     }
 }
 
