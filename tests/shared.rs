@@ -1,4 +1,4 @@
-//! Tests on the pictures in `../shared`, which are not part of the repository: `cargo test --test shared`.
+//! Tests on the pictures in `../shared`, which are not part of the repository: `.ci/run` runs them.
 
 mod support;
 
@@ -12,6 +12,7 @@ fn folder() -> Folder {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn interlaced_pngs_of_every_type_match_their_plain_twins() {
     let folder = folder();
     folder.run("apply identity shared/images/pngsuite --out out");
@@ -27,6 +28,7 @@ fn interlaced_pngs_of_every_type_match_their_plain_twins() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn jpegs_are_turned_upright() {
     let folder = folder();
     let [upright, others @ ..] = [1, 5, 6].map(|turn| folder.picture(&format!("shared/images/exif/Portrait_{turn}.jpg")));
@@ -36,6 +38,7 @@ fn jpegs_are_turned_upright() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn looks_are_learned_from_photographs() {
     let folder = folder();
     for (before, after, least) in [("before", "ink", 40.0), ("depth/before", "depth/after", 28.0)] {

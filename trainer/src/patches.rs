@@ -20,13 +20,15 @@ pub(crate) struct Plan {
     /// The standard deviation of noise added to the inputs' colour.
     pub noise: f32,
     pub learns_alpha: bool,
-    pub gpu: OnceLock<GpuPlan>,
+    /// For the pixel loss, and for the texture loss.
+    pub gpu: [OnceLock<GpuPlan>; 2],
 }
 
 /// What is done with a patch's outputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Objective {
     Pixel,
+    /// The pixel loss, with the pull of the texture loss added to its gradient.
     Texture,
     /// Each output's gradient is a random sign. The covariance of the weights' gradients is then the curvature of
     /// the pixel loss. CPU only.
@@ -54,6 +56,8 @@ pub(crate) struct Patch {
     steps: [isize; 2],
     pub size: [usize; 2],
     pub edges: Edges,
+    /// Decides the random choices of its loss.
+    pub key: u32,
     position: [f32; 2],
     pitch: [f32; 2],
 }
@@ -98,7 +102,8 @@ impl Draw {
         });
         let [x, y] = if symmetry < 4 { axes } else { [axes[1], axes[0]] };
         let edges = Edges { left: x.2[0], right: x.2[1], top: y.2[0], bottom: y.2[1] };
-        Patch { corner, steps: [x.0, y.0], size: [x.1, y.1], edges, position: [x.3, y.3], pitch: [x.4, y.4] }
+        let key = hash(!self.key.wrapping_add(4 * index as u32));
+        Patch { corner, key, steps: [x.0, y.0], size: [x.1, y.1], edges, position: [x.3, y.3], pitch: [x.4, y.4] }
     }
 
     /// What the sum of squared errors is multiplied by, to give their mean over red, green and blue.

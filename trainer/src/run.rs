@@ -54,7 +54,8 @@ fn schedule(step: usize, steps: &Range<usize>) -> f64 {
     let fall = match knob("K_SCHED", 0.0) as i32 {
         0 => 0.5 + 0.5 * (std::f64::consts::PI * t).cos(),
         1 => 1.0 - t,
-        _ => (1.0 - t).powi(2),
+        2 => (1.0 - t).powi(2),
+        _ => (2.0 * (1.0 - t)).min(1.0),
     };
     ((done + 1.0) / (total / 10.0).min(200.0)).min(1.0) * fall
 }
@@ -80,7 +81,9 @@ impl Run<'_> {
     }
 
     fn draw(&self, step: usize, symmetric: bool, first_layer: usize) -> Draw {
-        Draw { plan: self.plan.clone(), key: key(self.recipe.seed, step), symmetric, first_layer, objective: if self.recipe.loss == crate::Loss::Texture { Objective::Texture } else { Objective::Pixel } }
+        let is_late = step as f64 >= knob("K_TSTART", 0.25) * self.recipe.steps as f64;
+        let objective = if self.recipe.loss == crate::Loss::Texture && is_late { Objective::Texture } else { Objective::Pixel };
+        Draw { plan: self.plan.clone(), key: key(self.recipe.seed, step), symmetric, first_layer, objective }
     }
 
     /// Takes these steps, or fewer if it is stopped, and scores the result.
@@ -116,7 +119,7 @@ impl Run<'_> {
                 continue;
             }
             let steps = checkpoint.step..(checkpoint.step + 1).next_multiple_of(round).min(all.end);
-            let like = self.draw(0, checkpoint.symmetric.unwrap_or(true), 0);
+            let like = self.draw(checkpoint.step, checkpoint.symmetric.unwrap_or(true), 0);
             let (snapshot, point) = self.learn(&checkpoint.latest, steps, &like, rate)?;
             // No picture has a mean squared error above 1.
             if point.loss > 1.0 || point.loss.is_nan() || point.psnr < (best - 6.0).min(12.0) {
@@ -128,8 +131,8 @@ impl Run<'_> {
                 (self.observer)(Event::Warning(notice));
                 continue;
             }
-            if point.psnr >= best || knob("K_LAST", 0.0) > 0.0 || self.recipe.loss == crate::Loss::Texture {
-                (best, checkpoint.best) = (point.psnr, snapshot.weights.clone());
+            if point.psnr >= best - knob("K_LAST", 0.0) || self.recipe.loss == crate::Loss::Texture {
+                (best, checkpoint.best) = (point.psnr.max(best), snapshot.weights.clone());
             }
             (checkpoint.step, checkpoint.latest) = (point.step, snapshot);
             if !self.is_stopped() {
@@ -180,7 +183,7 @@ impl Run<'_> {
             let (tuned, point) = self.learn(&snapshot, steps.clone(), &like, |step| rate * schedule(step, &steps))?;
             if knob("K_LOGS", 0.0) > 0.0 { eprintln!("   tuned {:.2}", point.psnr); }
             step = point.step;
-            if point.loss < 1.0 && (knob("K_LAST", 0.0) > 0.0 || self.recipe.loss == crate::Loss::Texture || point.psnr > self.score(&snapshot.weights) - 0.2) && !self.is_stopped() {
+            if point.loss < 1.0 && (self.recipe.loss == crate::Loss::Texture || point.psnr > self.score(&snapshot.weights) - 0.2 - knob("K_LAST", 0.0)) && !self.is_stopped() {
                 snapshot = tuned;
                 history.push(point);
                 self.report(point);

@@ -42,7 +42,7 @@ impl Strip {
 
     /// The workgroup size for these layers: the largest whose rows fit.
     fn lanes_for(self, network: &Network, layers: &Range<usize>) -> usize {
-        let fit = self.memory_bytes / self.bytes(network, layers, |index| network.inputs(index)).max(1);
+        let fit = self.memory_bytes / knob("K_EACH").unwrap_or(1) / self.bytes(network, layers, |index| network.inputs(index)).max(1);
         self.lanes.min(1 << fit.max(1).ilog2())
     }
 

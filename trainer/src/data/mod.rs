@@ -78,7 +78,7 @@ impl Listing {
         let every = count / count.div_ceil(HELD_SHARE);
         let role = |index: usize| match () {
             _ if has_validation => Role::Train,
-            _ if count < ENOUGH_PAIRS => Role::Split,
+            _ if count < crate::knob("K_ENOUGH", 5.0) as usize => Role::Split,
             _ if index % every == every / 2 => Role::Score,
             _ => Role::Train,
         };

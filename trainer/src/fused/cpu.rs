@@ -10,10 +10,10 @@ use rayon::prelude::*;
 use scumble_cpu::{Kernel, Tile};
 use scumble_model::{Rect, Sample};
 
-use super::Kernels;
+use super::{Kernels, texture};
 use crate::{
     data::Texel,
-    patches::{Draw, Objective, hash},
+    patches::{Draw, Objective},
 };
 
 /// A thread's working memory.
@@ -86,10 +86,10 @@ impl Desk {
             || self.pixel_loss(valid, width, draw.plan.learns_alpha, scale),
         );
         if draw.objective == Objective::Curvature {
-            self.randomise(valid, hash(draw.key ^ index as u32));
+            self.randomise(valid, patch.key);
         }
         if draw.objective == Objective::Texture {
-            self.add_texture_loss(valid, width, scale, hash(draw.key ^ index as u32));
+            self.add_texture_loss(valid, width, scale, patch.key);
         }
         kernel.backward(&mut self.tile, draw.first_layer, gradient);
         if !gradient.iter().sum::<f32>().is_finite() {
@@ -132,23 +132,21 @@ impl Desk {
         scale * squares.iter().sum::<f32>()
     }
 
+    /// Adds to the pixel loss's gradient, from which the output is worked out again.
     fn add_texture_loss(&mut self, valid: Rect, width: usize, scale: f32, key: u32) {
-        let [mut output, mut target, mut gradient] = [(); 3].map(|()| vec![0.0; 3 * valid.width * valid.height]);
-        for (y, columns) in valid.rows(width).enumerate() {
-            for (c, errors) in self.tile.output(valid.y + y).into_iter().enumerate().take(3) {
-                for (x, (error, &goal)) in errors[valid.x..].iter().zip(&self.pictures[c][1][columns.clone()]).enumerate() {
-                    let at = 3 * (y * valid.width + x) + c;
-                    (output[at], target[at]) = (goal + error * (0.5 / scale), goal);
-                }
+        let (mut output, mut target) = (Vec::new(), Vec::new());
+        for y in valid.y..valid.y + valid.height {
+            let gradient = self.tile.output(y);
+            for x in valid.x..valid.x + valid.width {
+                let goal = [0, 1, 2].map(|c| self.pictures[c][1][y * width + x]);
+                output.push([0, 1, 2].map(|c| goal[c] + gradient[c][x] * (0.5 / scale)));
+                target.push(goal);
             }
         }
-        super::texture::add_gradient(&super::texture::Pictures { size: [valid.width, valid.height], output: &output, target: &target }, key, &mut gradient);
-        let weight = scale * crate::knob("K_TW", 0.1) as f32;
-        for y in 0..valid.height {
-            for (c, errors) in self.tile.output(valid.y + y).into_iter().enumerate().take(3) {
-                for (x, error) in errors[valid.x..][..valid.width].iter_mut().enumerate() {
-                    *error += weight * gradient[3 * (y * valid.width + x) + c];
-                }
+        let pictures = texture::Pictures { size: [valid.width, valid.height], output: &output, target: &target };
+        for (y, pulls) in (valid.y..).zip(texture::gradient(&pictures, key).chunks(valid.width)) {
+            for (c, gradient) in self.tile.output(y).into_iter().enumerate().take(3) {
+                gradient[valid.x..].iter_mut().zip(pulls).for_each(|(sum, pull)| *sum += scale * pull[c]);
             }
         }
     }

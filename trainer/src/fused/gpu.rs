@@ -11,11 +11,11 @@ use burn::{
 };
 use scumble_model::{Activation, Layer, Network};
 
-use super::Kernels;
+use super::{Kernels, texture};
 use crate::{
     knob,
     launch::{Program, empty, most_threads},
-    patches::{Draw, Plan},
+    patches::{Draw, Objective, Plan},
 };
 
 /// The most pixels whose loss a workgroup works out at a time.
@@ -34,18 +34,28 @@ pub(crate) struct GpuPlan {
     combine: Program,
     parts: usize,
     scratch: Handle,
+    directions: Handle,
 }
 
 impl GpuPlan {
-    fn new(plan: &Plan, client: &Client) -> Self {
+    fn of<'a>(draw: &'a Draw, client: &Client) -> &'a Self {
+        let is_texture = draw.objective == Objective::Texture;
+        draw.plan.gpu[usize::from(is_texture)].get_or_init(|| Self::new(&draw.plan, is_texture, client))
+    }
+
+    fn new(plan: &Plan, is_texture: bool, client: &Client) -> Self {
         let Plan { network, pool, patch, .. } = plan;
         let tile = [knob("K_TX", TILE[0] as f64) as usize, knob("K_TY", TILE[1] as f64) as usize];
+        // The texture loss compares windows from all over a patch.
+        let tile = if is_texture { [*patch; 2] } else { tile };
+        let scales = if is_texture { &texture::SCALES[..] } else { &[] };
+        let projections = scales.iter().map(|scale| scale.groups * texture::WINDOWS).max().unwrap_or(0);
         let slices = knob("K_SLICES", SLICES as f64) as usize;
         let [across, down] = tile.map(|side| patch.div_ceil(side));
         let plane: usize = tile.map(|side| (side + 2 * network.radius()).min(*patch)).iter().product();
         let groups = || network.layers().iter().map(|layer| layer.width / 4);
         let (planes, vectors) = (FIRST_PLANE + 2 * groups().sum::<usize>(), network.weight_count() / 4);
-        let (tiles, part_bytes) = (plan.batch * across * down, 16 * (planes * plane + vectors * slices));
+        let (tiles, part_bytes) = (plan.batch * across * down, 16 * (planes * plane + vectors * slices + 3 * projections));
         let room = MOST_SCRATCH_BYTES.min(client.properties().memory.max_page_size as usize);
         let parts = (room / part_bytes).clamp(1, tiles.min(MOST_PARTS));
         let sizes = [("PARTS", parts), ("VECTORS", vectors)];
@@ -60,6 +70,9 @@ impl GpuPlan {
             ("PLANE", plane),
             ("PLANES", planes),
             ("SLICES", slices),
+            ("PROJECTIONS", projections),
+            ("TEXTURE_WINDOWS", texture::WINDOWS),
+            ("BANK", texture::BANK),
             ("RADIUS", network.radius()),
             ("WIDEST", groups().max().unwrap_or(1)),
             ("READS_POSITION", network.reads_position().into()),
@@ -69,18 +82,21 @@ impl GpuPlan {
             ("GATE", Activation::Gate as usize),
             ("HARD", Activation::Hard as usize),
         ];
-        let wgsl = [include_str!("patches.wgsl"), include_str!("network.wgsl"), &run_layers(network, slices)].concat();
+        let wgsl = [include_str!("patches.wgsl"), include_str!("network.wgsl"), include_str!("texture.wgsl")];
+        let wgsl = wgsl.concat() + &run_layers(network, slices, scales);
+        let directions: Vec<f32> = texture::DIRECTIONS.iter().flatten().copied().collect();
         Self {
             network: Program::new(&wgsl, &[&sizes[..], &constants].concat()),
             combine: Program::new(include_str!("combine.wgsl"), &sizes),
             parts,
             scratch: client.empty(parts * part_bytes),
+            directions: client.create_from_slice(bytemuck::cast_slice(&directions)),
         }
     }
 }
 
 /// Each layer as a constant, and the function that runs them.
-fn run_layers(network: &Network, slices: usize) -> String {
+fn run_layers(network: &Network, slices: usize, scales: &[texture::Scale]) -> String {
     let (mut layers, mut forward, mut backward, mut weights) = <(String, String, String, String)>::default();
     let (mut source, mut sums, mut reach, mut jobs) = (0, FIRST_PLANE, network.radius(), 0);
     for (index, &Layer { width, dilation, reads_input, reads_position, activation }) in network.layers().iter().enumerate() {
@@ -100,6 +116,12 @@ fn run_layers(network: &Network, slices: usize) -> String {
         jobs += network.rows(index).div_ceil(4) * outputs * slices;
         (source, sums) = (activated, activated + outputs);
     }
+    let (last, mut bank) = (network.layers().len() - 1, 0);
+    for (index, texture::Scale { side, spacing, groups, weight }) in scales.iter().enumerate() {
+        let scale = format!("Scale({side}, {spacing}, {groups}, {weight:e}, {:e}, {bank})", *texture::SLACK);
+        _ = writeln!(forward, "add_texture_loss(L{last}, {scale}, {index});");
+        bank += texture::DIRECTIONS[index].len() / 4;
+    }
     format!("{layers}fn run_layers() {{\n{forward}{backward}{weights}}}\n")
 }
 
@@ -107,11 +129,11 @@ impl Kernels for Cube {
     fn parts(weights: CubeTensor, draw: &Draw) -> [CubeTensor; 2] {
         let (weights, Plan { pool, network, noise, .. }) = (into_contiguous(weights), &*draw.plan);
         let client = &weights.client;
-        let gpu = draw.plan.gpu.get_or_init(|| GpuPlan::new(&draw.plan, client));
+        let gpu = GpuPlan::of(draw, client);
         let bytes = [bytemuck::cast_slice(&pool.texels), bytemuck::cast_slice(&pool.windows)];
         let [texels, windows] = pool.uploaded.get_or_init(|| bytes.map(|bytes| client.create_from_slice(bytes)));
         let [losses, gradients] = [gpu.parts, gpu.parts * network.weight_count()].map(|floats| empty(&weights, floats));
-        let buffers = [texels, windows, &weights.handle, &gpu.scratch, &gradients.handle, &losses.handle];
+        let buffers = [texels, windows, &weights.handle, &gpu.scratch, &gradients.handle, &losses.handle, &gpu.directions];
         let uniforms = [draw.key, draw.symmetric.into(), draw.scale().to_bits(), noise.to_bits()];
         gpu.network.launch(client, gpu.parts, &buffers, Some(uniforms));
         [losses, gradients]
@@ -119,7 +141,7 @@ impl Kernels for Cube {
 
     fn combine(gradients: CubeTensor, factors: CubeTensor, draw: &Draw) -> CubeTensor {
         let (factors, count) = (into_contiguous(factors), draw.plan.network.weight_count());
-        let gpu = draw.plan.gpu.get_or_init(|| GpuPlan::new(&draw.plan, &gradients.client));
+        let gpu = GpuPlan::of(draw, &gradients.client);
         let total = empty(&gradients, count);
         gpu.combine.launch(&total.client, count.div_ceil(32), &[&gradients.handle, &factors.handle, &total.handle], None);
         total

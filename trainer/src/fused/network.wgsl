@@ -23,7 +23,8 @@ struct Layer {
 }
 
 @group(0) @binding(2) var<storage, read_write> weights: array<vec4f>;
-// For each workgroup, PLANES planes of PLANE pixels, then SLICES partial sums for each vector of weights.
+// For each workgroup, PLANES planes of PLANE pixels, then SLICES partial sums for each vector of weights, then
+// three sets of PROJECTIONS for the texture loss.
 @group(0) @binding(3) var<storage, read_write> scratch: array<vec4f>;
 @group(0) @binding(4) var<storage, read_write> gradients: array<vec4f>;
 @group(0) @binding(5) var<storage, read_write> losses: array<f32>;
@@ -147,8 +148,8 @@ fn begin_tile(index: i32) {
     }
 }
 
-// Counts the error of the network's output, and gives its gradient.
-fn loss(pixel: vec2i, change: vec4f) -> vec4f {
+// Counts the error of the network's output, and gives it.
+fn pixel_error(pixel: vec2i, change: vec4f) -> vec4f {
     let texel = texel_index(drawn, origin + pixel);
     let after = colour_after(texel);
     let gap = colour_before(texel) + change - after;
@@ -156,7 +157,7 @@ fn loss(pixel: vec2i, change: vec4f) -> vec4f {
     let is_beyond = ((after >= vec4(1.0)) & (gap > vec4(0.0))) | ((after <= vec4(0.0)) & (gap < vec4(0.0)));
     let error = select(gap * vec4(1.0, 1.0, 1.0, LEARNS_ALPHA), vec4(0.0), is_beyond);
     square += dot(error, error);
-    return 2.0 * draw.scale * error;
+    return error;
 }
 
 fn forward(layer: Layer, is_last: bool) {
@@ -176,7 +177,11 @@ fn forward(layer: Layer, is_last: bool) {
             }
         }
         if is_last {
-            scratch[at(layer.sums, pixel)] = loss(pixel, sums[0]);
+            let error = pixel_error(pixel, sums[0]);
+            scratch[at(layer.sums, pixel)] = 2.0 * draw.scale * error;
+            if PROJECTIONS > 0 {
+                scratch[at(layer.activated, pixel)] = error;
+            }
             continue;
         }
         for (var output = 0; output < layer.outputs; output++) {
@@ -272,8 +277,10 @@ fn weight_gradient(layer: Layer, taken: i32) {
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) index: u32) {
     let part = i32(id.x);
+    // Keeps the binding in the layout, which is derived from the shader.
+    _ = &directions;
     thread = i32(index);
-    base = part * (PLANES * PLANE + VECTORS * SLICES);
+    base = part * (PLANES * PLANE + VECTORS * SLICES + 3 * PROJECTIONS);
     for (var tile = part; tile < TILES; tile += PARTS) {
         begin_tile(tile);
         storageBarrier();

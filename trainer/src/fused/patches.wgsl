@@ -19,10 +19,11 @@ struct Draw {
 // Five words each: the input and the target in 16 bits a channel, and the depth input.
 @group(0) @binding(0) var<storage, read_write> texels: array<u32>;
 @group(0) @binding(1) var<storage, read_write> windows: array<Window>;
-@group(0) @binding(6) var<uniform> draw: Draw;
+@group(0) @binding(7) var<uniform> draw: Draw;
 
 struct Patch {
     corner: i32,
+    key: u32,
     steps: vec2i,
     size: vec2i,
     // Whether its left and top, and its right and bottom, are the picture's.
@@ -66,6 +67,7 @@ fn draw_patch(index: i32) -> Patch {
     let first = select(start, start + size - 1, mirrored);
     let it = Patch(
         i32(window.start) + first.y * side.x + first.x,
+        hash(~key),
         direction * vec2(1, side.x),
         size,
         select(low, high, mirrored),
@@ -76,7 +78,7 @@ fn draw_patch(index: i32) -> Patch {
     if symmetry < 4u {
         return it;
     }
-    return Patch(it.corner, it.steps.yx, it.size.yx, it.low_edges.yx, it.high_edges.yx, it.position.yx, it.pitch.yx);
+    return Patch(it.corner, it.key, it.steps.yx, it.size.yx, it.low_edges.yx, it.high_edges.yx, it.position.yx, it.pitch.yx);
 }
 
 fn texel_index(it: Patch, pixel: vec2i) -> i32 {

@@ -116,6 +116,22 @@ fn agrees_with_stock_operations(choice: DeviceChoice, seeds: std::ops::Range<u64
 }
 
 #[test]
+fn the_texture_loss_pulls_alike_on_both_devices() {
+    for seed in [0, 1, 2] {
+        let (weights, draw) = draw(seed);
+        let gradient = |choice, objective| {
+            let loss = |weights| super::losses(weights, Draw { objective, ..draw.clone() });
+            ndarray::Array1::from(differentiate(&weights, &Hardware::open(choice).unwrap().device, loss).1)
+        };
+        let pixel = gradient(DeviceChoice::Cpu, Objective::Pixel);
+        let [cpu, gpu] = [DeviceChoice::Cpu, DeviceChoice::Gpu].map(|choice| gradient(choice, Objective::Texture));
+        let [gap, pull] = [&gpu, &pixel].map(|other| (&cpu - other).pow2().sum().sqrt());
+        // Seed 0 has no picture large enough for most windows.
+        assert!(gap < 0.02 * pull + 1e-4 * pixel.pow2().sum().sqrt() && (seed == 0 || pull > 0.0), "seed {seed}: {gap}, {pull}");
+    }
+}
+
+#[test]
 fn the_cpu_gradient_is_burns_own() {
     agrees_with_stock_operations(DeviceChoice::Cpu, 0..24);
 }

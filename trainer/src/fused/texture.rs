@@ -1,91 +1,118 @@
 //! The texture loss: how far apart the output's and the target's small windows are as sets, wherever each one lies.
+//! `texture.wgsl` does the same on the GPU.
 //!
-//! Windows less their means are projected onto random directions, and each projection of the output is pulled towards
-//! the target's of the same rank. That descends a sliced Wasserstein distance.
+//! Windows less their means are projected onto random directions. Each projection of the output is pulled towards the
+//! target's of the same rank, which descends a sliced Wasserstein distance.
+
+use std::sync::LazyLock;
 
 use fastrand::Rng;
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, Array3, Axis, s};
 
-use crate::knob;
+use crate::{knob, patches::hash};
 
-/// A square of `side` cells, each the mean of `cell` pixels squared.
+/// Windows of `side` pixels squared, which lie `spacing` apart.
 #[derive(Clone, Copy)]
-struct Scale {
-    side: usize,
-    cell: usize,
-    directions: usize,
-    weight: f32,
+pub(super) struct Scale {
+    pub side: usize,
+    pub spacing: usize,
+    /// How many directions a patch is projected onto, in fours.
+    pub groups: usize,
+    pub weight: f32,
 }
 
-const WINDOWS: usize = 256;
+pub(super) static SCALES: LazyLock<[Scale; 3]> = LazyLock::new(|| [
+    Scale { side: 2, spacing: 1, groups: 2, weight: knob("K_T2", 0.1) as f32 },
+    Scale { side: 7, spacing: 1, groups: 4, weight: knob("K_T7", 0.1) as f32 },
+    Scale { side: 4, spacing: 4, groups: 2, weight: knob("K_T12", 0.03) as f32 },
+]);
+/// Windows drawn from a patch at each scale.
+pub(super) const WINDOWS: usize = 256;
+/// The directions to choose from, in fours.
+pub(super) const BANK: usize = 64;
+/// A projection whose rank is out by fewer places than this is pulled more gently, since that may be chance.
+pub(super) static SLACK: LazyLock<f32> = LazyLock::new(|| knob("K_TSLACK", 8.0) as f32);
+
+/// For each scale, columns of unit length with a row for each pixel and channel. Each sums to zero in each channel, so
+/// it ignores a window's mean.
+pub(super) static DIRECTIONS: LazyLock<[Array2<f32>; 3]> = LazyLock::new(|| {
+    let mut rng = Rng::with_seed(1);
+    SCALES.map(|Scale { side, .. }| {
+        let mut bank = Array3::from_shape_simple_fn((side * side, 3, 4 * BANK), || rng.f32() - 0.5);
+        bank -= &(bank.sum_axis(Axis(0)) / (side * side) as f32);
+        let mut bank = bank.into_shape_with_order((3 * side * side, 4 * BANK)).expect("it is contiguous");
+        bank.columns_mut().into_iter().for_each(|mut column| column /= column.dot(&column).sqrt());
+        bank
+    })
+});
 
 /// Red, green and blue for each pixel, row by row.
 pub(super) struct Pictures<'a> {
     pub size: [usize; 2],
-    pub output: &'a [f32],
-    pub target: &'a [f32],
+    pub output: &'a [[f32; 3]],
+    pub target: &'a [[f32; 3]],
 }
 
-pub(super) fn add_gradient(pictures: &Pictures, key: u32, gradient: &mut [f32]) {
-    let mut rng = Rng::with_seed(key.into());
-    let scales = [
-        Scale { side: 2, cell: 1, directions: 8, weight: knob("K_T2", 1.0) as f32 },
-        Scale { side: 7, cell: 1, directions: 16, weight: knob("K_T7", 1.0) as f32 },
-        Scale { side: 4, cell: 3, directions: 8, weight: knob("K_T12", 1.0) as f32 },
-    ];
-    for scale in scales.into_iter().filter(|scale| scale.weight > 0.0 && pictures.size.iter().all(|&side| side >= scale.side * scale.cell)) {
-        scale.add_gradient(pictures, &mut rng, gradient);
+/// The loss's gradient by the output, as a sum over pixels. `key` decides the windows and directions.
+pub(super) fn gradient(pictures: &Pictures, key: u32) -> Vec<[f32; 3]> {
+    let mut gradient = vec![[0.0; 3]; pictures.output.len()];
+    for (index, (scale, bank)) in SCALES.iter().zip(&*DIRECTIONS).enumerate() {
+        if pictures.size.iter().all(|&side| side > scale.reach()) {
+            scale.add_gradient(pictures, bank, hash(key.wrapping_add(index as u32)), &mut gradient);
+        }
     }
+    gradient
 }
 
 impl Scale {
-    /// Rows of unit length, each summing to zero in each channel.
-    fn directions(self, rng: &mut Rng) -> Array2<f32> {
-        let cells = self.side * self.side;
-        let mut directions = ndarray::Array3::from_shape_simple_fn((self.directions, cells, 3), || rng.f32() - 0.5);
-        directions -= &(directions.sum_axis(Axis(1)) / cells as f32).insert_axis(Axis(1));
-        let mut directions = directions.into_shape_with_order((self.directions, 3 * cells)).expect("it is contiguous");
-        directions.rows_mut().into_iter().for_each(|mut row| row /= row.dot(&row).sqrt());
-        directions
+    fn reach(self) -> usize {
+        (self.side - 1) * self.spacing
     }
 
-    fn add_gradient(self, &Pictures { size: [width, height], output, target }: &Pictures, rng: &mut Rng, gradient: &mut [f32]) {
-        let Self { side, cell, .. } = self;
-        // The pictures are pooled on a grid at a random offset.
-        let origin = [width, height].map(|size| rng.usize(..cell.min(size + 1 - side * cell)));
-        let [across, down] = [(width - origin[0]) / cell, (height - origin[1]) / cell];
-        let pairs = || (0..down * cell).flat_map(move |y| (0..across * cell).map(move |x| (3 * ((origin[1] + y) * width + origin[0] + x), 3 * (y / cell * across + x / cell))));
-        let corners: Vec<_> = (0..WINDOWS).map(|_| 3 * (rng.usize(..=down - side) * across + rng.usize(..=across - side))).collect();
-        let rows = || corners.iter().flat_map(|corner| (0..side).map(move |y| corner + 3 * y * across..corner + 3 * (y * across + side)));
-        let directions = self.directions(rng);
-        let [mut pulls, goals] = [output, target].map(|picture| {
-            let mut pooled = vec![0.0; 3 * across * down];
-            if cell == 1 { pooled.copy_from_slice(picture) } else { pairs().for_each(|(from, to)| (0..3).for_each(|c| pooled[to + c] += picture[from + c])); }
-            let mut windows = Vec::with_capacity(WINDOWS * directions.ncols());
-            rows().for_each(|row| windows.extend_from_slice(&pooled[row]));
-            let windows = Array2::from_shape_vec((WINDOWS, directions.ncols()), windows).expect("each window is a row");
-            directions.dot(&windows.t()).as_standard_layout().into_owned()
+    fn add_gradient(self, pictures: &Pictures, bank: &Array2<f32>, key: u32, gradient: &mut [[f32; 3]]) {
+        let (Self { side, spacing, groups, weight }, [width, height]) = (self, pictures.size);
+        let corner = |window| {
+            let bits = hash(key.wrapping_add(window as u32)) as usize;
+            (bits >> 16) % (height - self.reach()) * width + (bits & 0xffff) % (width - self.reach())
+        };
+        let corners: Vec<_> = (0..WINDOWS).map(corner).collect();
+        let cells: Vec<_> = (0..side * side).map(|cell| spacing * (cell / side * width + cell % side)).collect();
+        let first = key as usize % (BANK + 1 - groups);
+        let directions = bank.slice(s![.., 4 * first..4 * (first + groups)]);
+        let [outputs, targets] = [pictures.output, pictures.target].map(|picture| {
+            let mut windows = Vec::with_capacity(WINDOWS * cells.len());
+            corners.iter().for_each(|corner| windows.extend(cells.iter().map(|cell| picture[corner + cell])));
+            let windows = Array2::from_shape_vec((WINDOWS, bank.nrows()), windows.into_flattened());
+            directions.t().dot(&windows.expect("each window is a row").t()).into_iter().collect::<Vec<_>>()
         });
-        let mode = knob("K_TMODE", 0.0) as i32;
-        let scale = self.weight * (width * height) as f32 / (WINDOWS * self.directions * cell) as f32;
-        for (mut pull, goal) in pulls.rows_mut().into_iter().zip(goals.rows()) {
-            let mut goal = goal.to_vec();
-            goal.sort_unstable_by(f32::total_cmp);
-            let mut order: Vec<_> = pull.iter().copied().zip(0..).collect();
-            order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-            for (rank, &(value, index)) in order.iter().enumerate() {
-                let index: usize = index;
-                pull[index] = scale * match mode {
-                    0 => (rank as f32 + 0.5 - goal.partition_point(|&goal| goal < value) as f32) / WINDOWS as f32 * 10.0,
-                    1 => (value - goal[rank]).signum(),
-                    _ => (value - goal[rank]) * 100.0 / cell as f32,
-                };
+
+        let mut pulls = Array2::zeros((4 * groups, WINDOWS));
+        let (strength, slack) = (weight * (width * height) as f32 / pulls.len() as f32, *SLACK);
+        let projections = outputs.as_chunks::<WINDOWS>().0.iter().zip(targets.as_chunks::<WINDOWS>().0);
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                for (mut pulls, (outputs, targets)) in pulls.rows_mut().into_iter().zip(projections) {
+                    let mut leads = [0_i32; WINDOWS];
+                    for (output, target) in outputs.iter().zip(targets) {
+                        for (lead, own) in leads.iter_mut().zip(outputs) {
+                            *lead += i32::from(target < own) - i32::from(output < own);
+                        }
+                    }
+                    for (pull, lead) in pulls.iter_mut().zip(leads) {
+                        *pull = strength * ((lead as f32 - 0.5) / slack).clamp(-1.0, 1.0);
+                    }
+                }
+            },
+        );
+
+        let windows = pulls.t().dot(&directions.t());
+        let windows = windows.as_standard_layout();
+        let values = windows.as_slice().expect("it is contiguous").as_chunks::<3>().0;
+        for (corner, values) in corners.iter().zip(values.chunks(cells.len())) {
+            for (cell, value) in cells.iter().zip(values) {
+                (0..3).for_each(|c| gradient[corner + cell][c] += value[c]);
             }
         }
-        let (windows, mut pooled) = (pulls.t().dot(&directions).as_standard_layout().into_owned(), vec![0.0; 3 * across * down]);
-        for (row, values) in rows().zip(windows.as_slice().expect("it is contiguous").chunks(3 * side)) {
-            pooled[row].iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
-        }
-        if cell == 1 { gradient.iter_mut().zip(pooled).for_each(|(a, b)| *a += b) } else { pairs().for_each(|(to, from)| (0..3).for_each(|c| gradient[to + c] += pooled[from + c])); }
     }
 }

@@ -30,6 +30,7 @@ struct Block {
     rows: usize,
     columns: usize,
     weights: Range<usize>,
+    gain: f32,
     /// The mean and the mean square of the rotated gradient, then the covariance and basis of the columns, then those
     /// of the rows, then room for two matrices. A basis has a vector in each column.
     state: Range<usize>,
@@ -93,7 +94,8 @@ impl Soap {
         let block = |(index, layer): (usize, &scumble_model::Layer)| {
             let (rows, columns, start) = (network.rows(index), layer.width, end);
             end += Block::sizes(rows, columns).iter().sum::<usize>();
-            Block { rows, columns, weights: network.span(index), state: start..end }
+            let gain = (37.0 / rows as f64).powf(knob("K_FAN", 0.0)) * if index + 1 == network.layers().len() { knob("K_OUT", 1.0) } else if index == 0 { knob("K_IN", 1.0) } else { 1.0 };
+            Block { rows, columns, gain: gain as f32, weights: network.span(index), state: start..end }
         };
         let blocks = network.layers().iter().enumerate().map(block).collect();
         Self { layout: Arc::new(Layout { blocks, program: OnceLock::new() }), first_layer: 0, decay: knob("K_WD", 0.0) as f32, every: knob("K_EVERY", 128.0) as usize }
