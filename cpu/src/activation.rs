@@ -9,7 +9,7 @@ use scumble_model::Activation;
 use crate::vector::{Group, sigmoid};
 
 pub(crate) fn has_gate(activation: Activation) -> bool {
-    matches!(activation, Activation::Silu | Activation::Gate | Activation::Hard)
+    matches!(activation, Activation::Silu | Activation::Gate)
 }
 
 /// Activates the sums in place, and gives the gates, if there are any.
@@ -24,7 +24,6 @@ pub(crate) fn activate<S: Simd, const V: usize>(simd: S, activation: Activation,
                 Activation::Leaky => sums[c][v] = simd.max_f32s(sum, simd.mul_f32s(sum, simd.splat_f32s(Activation::LEAK))),
                 Activation::Silu => gates[c][v] = sigmoid(simd, sum, 1.0),
                 Activation::Gate => gates[c][v] = sigmoid(simd, neighbour, 4.0),
-                Activation::Hard => gates[c][v] = simd.min_f32s(simd.max_f32s(simd.add_f32s(neighbour, simd.splat_f32s(0.5)), simd.splat_f32s(0.0)), simd.splat_f32s(1.0)),
             }
         }
     }
@@ -63,10 +62,6 @@ pub(crate) fn differentiate<S: Simd>(
             }
             Activation::Silu => simd.add_f32s(through_gate, through_sum),
             Activation::Gate => simd.mul_add_e_f32s(through_gate, simd.splat_f32s(4.0), through_sum),
-            Activation::Hard => {
-                let open = simd.less_than_f32s(zero, simd.mul_f32s(gate, simd.sub_f32s(one, gate)));
-                simd.add_f32s(through_sum, simd.select_f32s(open, simd.div_f32s(simd.mul_f32s(gradient[gated], output), gate), zero))
-            }
         };
     }
     result
@@ -75,7 +70,7 @@ pub(crate) fn differentiate<S: Simd>(
 /// Runs `$body` with `$name` a constant equal to `$activation`, so that the loops in it are compiled for each.
 macro_rules! specialise {
     ($activation:expr, $name:ident => $body:expr) => {
-        specialise!($activation, $name, $body, Linear Leaky Silu Gate Hard)
+        specialise!($activation, $name, $body, Linear Leaky Silu Gate)
     };
     ($activation:expr, $name:ident, $body:expr, $($variant:ident)*) => {
         match $activation {

@@ -23,8 +23,6 @@ pub enum Activation {
     Silu,
     /// `x / (1 + exp(-4 * x.wxyz))`: each channel is gated by its neighbour.
     Gate,
-    /// `x * saturate(x.wxyz + 0.5)`: each channel is gated by its neighbour.
-    Hard,
 }
 
 impl Activation {
@@ -40,7 +38,6 @@ impl Activation {
                 Self::Leaky => x.max(x * Self::LEAK),
                 Self::Silu => x / (1.0 + (-x).exp()),
                 Self::Gate => x / (1.0 + (-4.0 * neighbour).exp()),
-                Self::Hard => x * (neighbour + 0.5).clamp(0.0, 1.0),
             }
         })
     }

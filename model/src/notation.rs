@@ -4,12 +4,11 @@ use std::{fmt, str::FromStr};
 
 use crate::{Activation, Layer, Network, NetworkError};
 
-const ACTIVATIONS: [(&str, Activation); 5] = [
+const ACTIVATIONS: [(&str, Activation); 4] = [
     ("linear", Activation::Linear),
     ("leaky", Activation::Leaky),
     ("silu", Activation::Silu),
     ("gate", Activation::Gate),
-    ("hard", Activation::Hard),
 ];
 
 /// Hidden layers that name no activation get this one.

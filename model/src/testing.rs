@@ -15,7 +15,7 @@ pub fn network(seed: u64) -> Network {
         reads_position: rng.u8(..8) == 0,
         activation: match number == count {
             true => Activation::Linear,
-            false => [Activation::Linear, Activation::Leaky, Activation::Silu, Activation::Gate, Activation::Hard][rng.usize(..5)],
+            false => [Activation::Linear, Activation::Leaky, Activation::Silu, Activation::Gate][rng.usize(..4)],
         },
     });
     let layers = layers.collect();

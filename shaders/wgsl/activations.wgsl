@@ -14,7 +14,3 @@ fn cnn_silu(x: vec4f) -> vec4f {
 fn cnn_gate(x: vec4f) -> vec4f {
     return x / (1.0 + exp2(-5.77078 * x.wxyz));
 }
-
-fn cnn_hard(x: vec4f) -> vec4f {
-    return x * saturate(x.wxyz + 0.5);
-}

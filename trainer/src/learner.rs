@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     TrainError,
     checkpoint::floats,
-    fused, knob,
+    fused,
     patches::Draw,
     soap::{Soap, SoapState},
 };
@@ -44,7 +44,7 @@ impl Snapshot {
     pub fn initial(network: &Network, seed: u64) -> Self {
         let (mut rng, mut weights) = (Rng::with_seed(seed), Vec::new());
         for layer in 0..network.layers().len() - 1 {
-            let bound = knob("K_INIT", 1.0) as f32 * (3.0 / network.live_rows(layer).count() as f32).sqrt();
+            let bound = (3.0 / network.live_rows(layer).count() as f32).sqrt();
             let random = |live| if live { bound * (2.0 * rng.f32() - 1.0) } else { 0.0 };
             weights.extend(network.live_weights(layer, true).into_iter().map(random));
         }

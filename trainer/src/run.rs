@@ -50,13 +50,7 @@ pub(crate) struct Trained {
 /// The share of the highest rate at a step: a warm-up, then a fall to nothing.
 fn schedule(step: usize, steps: &Range<usize>) -> f64 {
     let (done, total) = ((step - steps.start) as f64, steps.len() as f64);
-    let t = done / total;
-    let fall = match knob("K_SCHED", 0.0) as i32 {
-        0 => 0.5 + 0.5 * (std::f64::consts::PI * t).cos(),
-        1 => 1.0 - t,
-        2 => (1.0 - t).powi(2),
-        _ => (2.0 * (1.0 - t)).min(1.0),
-    };
+    let fall = 0.5 + 0.5 * (std::f64::consts::PI * done / total).cos();
     ((done + 1.0) / (total / 10.0).min(200.0)).min(1.0) * fall
 }
 
@@ -131,7 +125,7 @@ impl Run<'_> {
                 (self.observer)(Event::Warning(notice));
                 continue;
             }
-            if point.psnr >= best - knob("K_LAST", 0.0) || self.recipe.loss == crate::Loss::Texture {
+            if point.psnr >= best - knob("K_LAST", 1.0) || self.recipe.loss == crate::Loss::Texture {
                 (best, checkpoint.best) = (point.psnr.max(best), snapshot.weights.clone());
             }
             (checkpoint.step, checkpoint.latest) = (point.step, snapshot);
@@ -170,7 +164,7 @@ impl Run<'_> {
         for index in 0..count {
             let like = self.draw(step, symmetric.unwrap_or(true), index);
             let levels = budget::next_levels(network, self.data.changes_alpha, &layers, self.recipe.budget);
-            let samples = if self.is_stopped() || self.recipe.steps < 1000 { 1 } else { knob("K_SAMPLES", 4.0) as usize };
+            let samples = if self.is_stopped() || self.recipe.steps < 1000 { 1 } else { 4 };
             let layer = quantise(&like, &snapshot.weights, levels, samples);
             snapshot.weights.splice(network.span(index), layer.values());
             layers.push(layer);
@@ -183,7 +177,7 @@ impl Run<'_> {
             let (tuned, point) = self.learn(&snapshot, steps.clone(), &like, |step| rate * schedule(step, &steps))?;
             if knob("K_LOGS", 0.0) > 0.0 { eprintln!("   tuned {:.2}", point.psnr); }
             step = point.step;
-            if point.loss < 1.0 && (self.recipe.loss == crate::Loss::Texture || point.psnr > self.score(&snapshot.weights) - 0.2 - knob("K_LAST", 0.0)) && !self.is_stopped() {
+            if point.loss < 1.0 && (self.recipe.loss == crate::Loss::Texture || point.psnr > self.score(&snapshot.weights) - 0.2 - knob("K_LAST", 1.0)) && !self.is_stopped() {
                 snapshot = tuned;
                 history.push(point);
                 self.report(point);

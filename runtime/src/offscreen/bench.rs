@@ -41,16 +41,6 @@ pub struct Timings {
 pub fn bench(gpu: &Gpu, style: &Style, size: [usize; 2]) -> Result<Timings, GpuError> {
     let bench = Bench::new(gpu, size)?;
     let mut paths = Vec::new();
-    if let Ok(dir) = std::env::var("K_FILES") {
-        let mut files: Vec<_> = std::fs::read_dir(dir).unwrap().map(|e| e.unwrap().path()).collect();
-        files.sort();
-        for file in files {
-            let text = std::fs::read_to_string(&file).unwrap();
-            let n: Vec<usize> = text.lines().next().unwrap().split(' ').skip(1).map(|x| x.parse().unwrap()).collect();
-            println!("{} {:.1}", file.display(), bench.hosted(&gpu.compute_pipeline(&text), &[0, 2], [n[0], n[1]])?);
-        }
-        std::process::exit(0);
-    }
     if let Ok(list) = std::env::var("K_SWEEP") {
         for variant in list.split(';') {
             #[allow(unsafe_code)]

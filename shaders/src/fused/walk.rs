@@ -16,18 +16,21 @@ type Values = Vec<Vec<String>>;
 /// `each` is how many columns an invocation has: 1 or 2.
 pub(super) fn write(style: &Style, layers: Range<usize>, strip: Strip, each: usize, writer: Writer) -> String {
     let network = style.network();
-    let (globals, setup, body) = Default::default();
-    let mut walk = Walk { network, each, globals, setup, body, names: 0, columns: Vec::new(), lag: 0 };
+    let (globals, setup, early, body) = Default::default();
+    let mut walk = Walk { network, each, globals, setup, early, body, names: 0, columns: Vec::new(), lag: 0 };
     let mut values = walk.read(layers.start);
     for index in layers.clone() {
         let sums = Sums::new(style, index, if strip.is_half(network, index) { "vec4h" } else { "vec4f" });
         let totals = if sums.layer.dilation == 0 { walk.pointwise(&sums, &values) } else { walk.windowed(&sums, &values) };
         values = totals.into_iter().enumerate().map(|(side, totals)| walk.finish(&sums, side, totals)).collect();
     }
-    let Walk { globals, setup, mut body, columns, lag, .. } = walk;
-    for (x, values) in columns.iter().zip(values) {
+    let is_early = writer.is_last && super::knob("K_EARLY") == Some(1);
+    let befores: Vec<_> = (0..each).map(|side| walk.fetch("colour_at", side)).collect();
+    let Walk { globals, setup, early, mut body, columns, lag, .. } = walk;
+    for ((x, values), before) in columns.iter().zip(values).zip(befores) {
         put!(body, "if row >= {} && cnn_writes(strip, {x}) {{\nlet pixel = vec2({x}, y);", 2 * lag);
         for (group, value) in values.iter().enumerate() {
+            if is_early { put!(body, "textureStore(cnn_result, pixel, cnn_changed({before}, vec4f({value})));"); continue; }
             put!(body, "{}", writer.store(group, &format!("vec4f({value})")));
         }
         put!(body, "}}");
@@ -37,7 +40,7 @@ pub(super) fn write(style: &Style, layers: Range<usize>, strip: Strip, each: usi
     if network.layers()[layers].iter().filter(|layer| layer.dilation > 0).count() == 1 {
         put!(body, "workgroupBarrier();");
     }
-    format!("{globals}fn cnn_walk(strip: CnnStrip) {{\n{setup}for (var row = 0; row < strip.count; row++) {{\n{body}}}\n}}\n")
+    format!("{globals}fn cnn_walk(strip: CnnStrip) {{\n{setup}for (var row = 0; row < strip.count; row++) {{\n{early}{body}}}\n}}\n")
 }
 
 /// The body is a chain of blocks with a barrier between them. Each defines its row `y`, and one is always open.
@@ -47,6 +50,8 @@ struct Walk<'a> {
     globals: String,
     /// Statements before the loop.
     setup: String,
+    /// Statements at the top of the loop.
+    early: String,
     body: String,
     names: usize,
     /// The columns that the open block works on.
@@ -72,6 +77,15 @@ impl Walk<'_> {
     fn prepare(&mut self, keyword: &str, stem: &str, value: String) -> String {
         let name = self.name(stem);
         put!(self.setup, "{keyword} {name} = {value};");
+        name
+    }
+
+    /// Calls a snippet on the open block's pixel. That is done at the top of the loop, so that nothing waits for it.
+    fn fetch(&mut self, function: &str, side: usize) -> String {
+        let value = format!("cnn_{function}(vec2({}, strip.first.y + row - {}))", self.columns[side], self.lag);
+        if super::knob("K_EARLY") != Some(1) { return self.bind("fetched", value); }
+        let name = self.name("fetched");
+        put!(self.early, "let {name} = {value};");
         name
     }
 
@@ -205,8 +219,8 @@ impl Walk<'_> {
 
     /// Adds what a layer reads besides its taps, and activates.
     fn finish(&mut self, sums: &Sums, side: usize, totals: Vec<String>) -> Vec<String> {
-        let (pixel, input) = (format!("vec2({}, y)", self.columns[side]), input_function(self.network));
-        let mut fetch = |function| self.bind("extra", format!("{}(cnn_{function}({pixel}))", sums.kind));
+        let input = input_function(self.network);
+        let mut fetch = |function| format!("{}({})", sums.kind, self.fetch(function, side));
         let (input, position) = (sums.layer.reads_input.then(|| fetch(input)), sums.layer.reads_position.then(|| fetch("position")));
         let extra = |source| match source {
             Source::Tap { .. } => None,

@@ -133,11 +133,6 @@ fn gate(a: Word, b: Word, c: i32) {
     push(x / (1 + exp(-4 * x.wxyz)));
 }
 
-fn hard(a: Word, b: Word, c: i32) {
-    let x = finish(a, b, c);
-    push(x * saturate(x.wxyz + .5));
-}
-
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) a: vec3u, @builtin(local_invocation_index) b: Word) {
     last = vec2i(textureDimensions(colour)) - 1;

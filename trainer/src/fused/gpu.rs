@@ -13,7 +13,6 @@ use scumble_model::{Activation, Layer, Network};
 
 use super::{Kernels, texture};
 use crate::{
-    knob,
     launch::{Program, empty, most_threads},
     patches::{Draw, Objective, Plan},
 };
@@ -45,22 +44,20 @@ impl GpuPlan {
 
     fn new(plan: &Plan, is_texture: bool, client: &Client) -> Self {
         let Plan { network, pool, patch, .. } = plan;
-        let tile = [knob("K_TX", TILE[0] as f64) as usize, knob("K_TY", TILE[1] as f64) as usize];
         // The texture loss compares windows from all over a patch.
-        let tile = if is_texture { [*patch; 2] } else { tile };
+        let tile = if is_texture { [*patch; 2] } else { TILE };
         let scales = if is_texture { &texture::SCALES[..] } else { &[] };
         let projections = scales.iter().map(|scale| scale.groups * texture::WINDOWS).max().unwrap_or(0);
-        let slices = knob("K_SLICES", SLICES as f64) as usize;
         let [across, down] = tile.map(|side| patch.div_ceil(side));
         let plane: usize = tile.map(|side| (side + 2 * network.radius()).min(*patch)).iter().product();
         let groups = || network.layers().iter().map(|layer| layer.width / 4);
         let (planes, vectors) = (FIRST_PLANE + 2 * groups().sum::<usize>(), network.weight_count() / 4);
-        let (tiles, part_bytes) = (plan.batch * across * down, 16 * (planes * plane + vectors * slices + 3 * projections));
+        let (tiles, part_bytes) = (plan.batch * across * down, 16 * (planes * plane + vectors * SLICES + 3 * projections));
         let room = MOST_SCRATCH_BYTES.min(client.properties().memory.max_page_size as usize);
         let parts = (room / part_bytes).clamp(1, tiles.min(MOST_PARTS));
         let sizes = [("PARTS", parts), ("VECTORS", vectors)];
         let constants = [
-            ("THREADS", most_threads(client).min(knob("K_THREADS", 1024.0) as usize)),
+            ("THREADS", most_threads(client)),
             ("WINDOWS", pool.windows.len()),
             ("TEXELS", pool.texels.len()),
             ("PATCH", *patch),
@@ -69,7 +66,7 @@ impl GpuPlan {
             ("TILES", tiles),
             ("PLANE", plane),
             ("PLANES", planes),
-            ("SLICES", slices),
+            ("SLICES", SLICES),
             ("PROJECTIONS", projections),
             ("TEXTURE_WINDOWS", texture::WINDOWS),
             ("BANK", texture::BANK),
@@ -80,10 +77,9 @@ impl GpuPlan {
             ("LEAKY", Activation::Leaky as usize),
             ("SILU", Activation::Silu as usize),
             ("GATE", Activation::Gate as usize),
-            ("HARD", Activation::Hard as usize),
         ];
         let wgsl = [include_str!("patches.wgsl"), include_str!("network.wgsl"), include_str!("texture.wgsl")];
-        let wgsl = wgsl.concat() + &run_layers(network, slices, scales);
+        let wgsl = wgsl.concat() + &run_layers(network, scales);
         let directions: Vec<f32> = texture::DIRECTIONS.iter().flatten().copied().collect();
         Self {
             network: Program::new(&wgsl, &[&sizes[..], &constants].concat()),
@@ -96,7 +92,7 @@ impl GpuPlan {
 }
 
 /// Each layer as a constant, and the function that runs them.
-fn run_layers(network: &Network, slices: usize, scales: &[texture::Scale]) -> String {
+fn run_layers(network: &Network, scales: &[texture::Scale]) -> String {
     let (mut layers, mut forward, mut backward, mut weights) = <(String, String, String, String)>::default();
     let (mut source, mut sums, mut reach, mut jobs) = (0, FIRST_PLANE, network.radius(), 0);
     for (index, &Layer { width, dilation, reads_input, reads_position, activation }) in network.layers().iter().enumerate() {
@@ -113,7 +109,7 @@ fn run_layers(network: &Network, slices: usize, scales: &[texture::Scale]) -> St
             backward.insert_str(0, &format!("backward(L{index}, L{}); storageBarrier();\n", index - 1));
         }
         _ = writeln!(weights, "weight_gradient(L{index}, {jobs});");
-        jobs += network.rows(index).div_ceil(4) * outputs * slices;
+        jobs += network.rows(index).div_ceil(4) * outputs * SLICES;
         (source, sums) = (activated, activated + outputs);
     }
     let (last, mut bank) = (network.layers().len() - 1, 0);

@@ -100,7 +100,6 @@ fn activate(activation: i32, x: vec4f) -> vec4f {
         case LEAKY: { return max(x, 0.125 * x); }
         case SILU: { return x * sigmoid(x); }
         case GATE: { return x * sigmoid(4.0 * x.wxyz); }
-        case HARD: { return x * saturate(x.wxyz + 0.5); }
         default: { return x; }
     }
 }
@@ -116,9 +115,6 @@ fn differentiate(activation: i32, x: vec4f, gradient: vec4f) -> vec4f {
         case GATE: {
             let gate = sigmoid(4.0 * x.wxyz);
             return gradient * gate + (4.0 * gradient * x * gate * (1.0 - gate)).yzwx;
-        }
-        case HARD: {
-            return gradient * saturate(x.wxyz + 0.5) + select(vec4(0.0), (gradient * x).yzwx, abs(x) < vec4(0.5));
         }
         default: { return gradient; }
     }

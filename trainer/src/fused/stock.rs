@@ -52,7 +52,6 @@ fn patch_loss(weights: &Tensor<1>, draw: &Draw, index: usize) -> Tensor<1> {
             Activation::Leaky => activation::leaky_relu(sums, Activation::LEAK.into()),
             Activation::Silu => activation::silu(sums),
             Activation::Gate => sums * activation::sigmoid(neighbours * 4.0),
-            Activation::Hard => sums * (neighbours + 0.5).clamp(0.0, 1.0),
         };
     }
 

@@ -3,8 +3,6 @@
 use ndarray::{Array1, Array2, s};
 use scumble_model::QuantisedLayer;
 
-use crate::knob;
-
 pub(super) struct Lattice {
     /// In the order of the factor: each weight, its column, and where it came in the list.
     cells: Vec<(f64, usize, usize)>,
@@ -18,9 +16,8 @@ impl Lattice {
     pub fn new(mut curvature: Array2<f64>, cells: Vec<(f64, usize)>, levels: u32) -> Self {
         let count = cells.len();
         // Damping stops errors being made up for in directions that the samples say little about.
-        let floor = knob("K_FLOOR", 1e-7) * curvature.diag().mean().unwrap_or(0.0) + 1e-30;
-        let damping = knob("K_DAMP", 1e-5);
-        curvature.diag_mut().mapv_inplace(|value| value * (1.0 + damping) + floor);
+        let floor = 1e-7 * curvature.diag().mean().unwrap_or(0.0) + 1e-30;
+        curvature.diag_mut().mapv_inplace(|value| value * (1.0 + 1e-5) + floor);
 
         // Cholesky, taking the weight that matters least first. It is rounded last, with none left to make up for it.
         let (mut order, mut left): (Vec<usize>, _) = ((0..count).collect(), curvature.diag().to_vec());

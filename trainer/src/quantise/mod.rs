@@ -13,7 +13,7 @@ use scumble_model::QuantisedLayer;
 
 use self::lattice::Lattice;
 use crate::{
-    fused, knob,
+    fused,
     patches::{Draw, Objective, Plan, hash},
 };
 
@@ -51,7 +51,7 @@ pub(crate) fn quantise(draw: &Draw, weights: &[f32], levels: u32, samples: usize
 /// The Gauss-Newton matrix of each block of a layer's weights, up to a factor, from at least `samples` small patches.
 fn curvatures(draw: &Draw, weights: &[f32], blocks: &[Vec<usize>], samples: usize) -> Vec<Array2<f32>> {
     let Plan { pool, network, noise, learns_alpha, .. } = &*draw.plan;
-    let (patch, start) = (2 * network.radius() + knob("K_HP", 10.0) as usize, network.span(draw.first_layer).start);
+    let (patch, start) = (2 * network.radius() + 10, network.span(draw.first_layer).start);
     let (pool, network, gpu) = (pool.clone(), network.clone(), Default::default());
     let plan = Arc::new(Plan { pool, network, batch: BATCH, patch, noise: *noise, learns_alpha: *learns_alpha, gpu });
     let mut sums: Vec<_> = blocks.iter().map(|block| Array2::zeros((block.len(), block.len()))).collect();

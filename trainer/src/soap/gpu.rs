@@ -5,7 +5,7 @@ use burn::backend::{
     wgpu::{CubeTensor, into_contiguous},
 };
 
-use super::{Block, EPSILON, Layout, SoapStep, Update, memory, momentum};
+use super::{Block, EPSILON, Layout, SoapStep, Update, MEMORY, MOMENTUM};
 use crate::launch::{Program, empty, most_threads};
 
 fn program(layout: &Layout, threads: usize) -> Program {
@@ -19,8 +19,8 @@ fn program(layout: &Layout, threads: usize) -> Program {
     };
     let cases: String = layout.blocks.iter().enumerate().map(case).collect();
     let wgsl = format!(
-        "const MOMENTUM = {:e};\nconst MEMORY = {:e};\nconst LONG = {:e};\nconst EPSILON = {EPSILON:e};\n{}\nfn run_task(task: u32, thread: u32) {{\n{cases}}}\n",
-        momentum(), memory(), super::long(), include_str!("step.wgsl")
+        "const MOMENTUM = {MOMENTUM:e};\nconst MEMORY = {MEMORY:e};\nconst EPSILON = {EPSILON:e};\n{}\nfn run_task(task: u32, thread: u32) {{\n{cases}}}\n",
+        include_str!("step.wgsl")
     );
     Program::new(&wgsl, &[("THREADS", threads)])
 }
@@ -30,7 +30,7 @@ impl SoapStep for Cube {
         let (weights, gradient, layout) = (into_contiguous(weights), into_contiguous(gradient), &update.layout);
         let result = empty(&weights, layout.blocks.last().map_or(0, |block| block.weights.end));
         let buffers = [&weights.handle, &gradient.handle, &moments.handle, &result.handle];
-        let uniforms = [update.first_layer as u32, update.rate.to_bits(), update.kept.to_bits(), 0];
+        let uniforms = [update.first_layer as u32, update.rate.to_bits(), 0, 0];
         let program = layout.program.get_or_init(|| program(layout, most_threads(&weights.client)));
         program.launch(&weights.client, 2 * layout.blocks.len(), &buffers, Some(uniforms));
         (result, moments)

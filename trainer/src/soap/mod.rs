@@ -19,10 +19,11 @@ use scumble_model::Network;
 use crate::{knob, launch::Program};
 
 /// How much of the gradient's mean, and of its squares, is kept from one step to the next.
-fn momentum() -> f32 { static V: OnceLock<f32> = OnceLock::new(); *V.get_or_init(|| knob("K_B1", 0.95) as f32) }
-fn memory() -> f32 { static V: OnceLock<f32> = OnceLock::new(); *V.get_or_init(|| knob("K_B2", 0.99) as f32) }
-fn long() -> f32 { static V: OnceLock<f32> = OnceLock::new(); *V.get_or_init(|| knob("K_B3", 0.99) as f32) }
+const MOMENTUM: f32 = 0.93;
+const MEMORY: f32 = 0.99;
 const EPSILON: f32 = 1e-12;
+/// The most steps between renewals of the bases. Four times as many renewals gain nothing.
+const RENEWAL: usize = 128;
 
 /// One layer's matrix, and where its state lies.
 #[derive(Clone, Debug)]
@@ -55,9 +56,6 @@ pub(crate) struct Soap {
     layout: Arc<Layout>,
     /// The layers before this one are left as they are.
     pub first_layer: usize,
-    /// Decoupled weight decay.
-    pub decay: f32,
-    every: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -73,8 +71,6 @@ struct Update {
     first_layer: usize,
     /// With Adam's corrections for starting from zero.
     rate: f32,
-    /// What weight decay leaves.
-    kept: f32,
 }
 
 #[backend_extension(Flex, Cube)]
@@ -94,11 +90,11 @@ impl Soap {
         let block = |(index, layer): (usize, &scumble_model::Layer)| {
             let (rows, columns, start) = (network.rows(index), layer.width, end);
             end += Block::sizes(rows, columns).iter().sum::<usize>();
-            let gain = (37.0 / rows as f64).powf(knob("K_FAN", 0.0)) * if index + 1 == network.layers().len() { knob("K_OUT", 1.0) } else if index == 0 { knob("K_IN", 1.0) } else { 1.0 };
+            let gain = if index == 0 { knob("K_IN", 1.0) } else { 1.0 };
             Block { rows, columns, gain: gain as f32, weights: network.span(index), state: start..end }
         };
         let blocks = network.layers().iter().enumerate().map(block).collect();
-        Self { layout: Arc::new(Layout { blocks, program: OnceLock::new() }), first_layer: 0, decay: knob("K_WD", 0.0) as f32, every: knob("K_EVERY", 128.0) as usize }
+        Self { layout: Arc::new(Layout { blocks, program: OnceLock::new() }), first_layer: 0 }
     }
 
     /// The moments before the first step.
@@ -110,7 +106,7 @@ impl Soap {
 
     /// Bases are renewed often while they are new, and on the host, since that is rare and needs double precision.
     fn renew_bases(&self, steps: usize, moments: Tensor<1>) -> Tensor<1> {
-        if !steps.is_multiple_of((1 << (steps / 8).max(1).ilog2()).min(self.every)) {
+        if !steps.is_multiple_of((1 << (steps / 8).max(1).ilog2()).min(RENEWAL)) {
             return moments;
         }
         // A device that has failed says so when the weights are next read.
@@ -137,8 +133,7 @@ impl Optimizer for Soap {
         let update = Update {
             layout: self.layout.clone(),
             first_layer: self.first_layer,
-            rate: rate * seen(memory()).sqrt() / seen(momentum()),
-            kept: 1.0 - rate * self.decay,
+            rate: rate * seen(MEMORY).sqrt() / seen(MOMENTUM),
         };
         let [weights, gradient, moments] = [weights.into_dispatch(), gradient.into_dispatch(), moments.into_dispatch()];
         let (weights, moments) = <Dispatch as SoapStep>::soap_step(weights, gradient, moments, update);

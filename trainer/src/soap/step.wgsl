@@ -20,8 +20,7 @@ struct Block {
 struct Update {
     first_layer: u32,
     rate: f32,
-    kept: f32,
-    unused: u32,
+    unused: vec2u,
 }
 
 @group(0) @binding(0) var<storage, read_write> weights: array<vec4f>;
@@ -47,7 +46,7 @@ fn update_covariances(it: Block, thread: u32) {
         for (var group = 0u; group < it.groups; group++) {
             sum += dot(gradient[rows.x + group], gradient[rows.y + group]);
         }
-        state[4 * it.row_covariance + job] = mix(sum, state[4 * it.row_covariance + job], LONG);
+        state[4 * it.row_covariance + job] = mix(sum, state[4 * it.row_covariance + job], MEMORY);
     }
     for (var job = THREADS - 1 - thread; job < 4 * it.groups * it.groups; job += THREADS) {
         let column = job / it.groups;
@@ -55,7 +54,7 @@ fn update_covariances(it: Block, thread: u32) {
         for (var row = it.weights; row < it.weights + it.rows * it.groups; row += it.groups) {
             sum += gradient[row + column / 4][column % 4] * gradient[row + job % it.groups];
         }
-        store(it.column_covariance + job, mix(sum, load(it.column_covariance + job), LONG));
+        store(it.column_covariance + job, mix(sum, load(it.column_covariance + job), MEMORY));
     }
 }
 
@@ -100,7 +99,7 @@ fn move_weights(it: Block, thread: u32) {
         for (var k = 0u; k < it.rows; k++) {
             sum += state[4 * it.row_basis + job / it.groups * it.rows + k] * load(it.spare + k * it.groups + job % it.groups);
         }
-        result[it.weights + job] = update.kept * weights[it.weights + job] - update.rate * it.gain * sum;
+        result[it.weights + job] = weights[it.weights + job] - update.rate * it.gain * sum;
     }
 }
 
