@@ -46,9 +46,8 @@ impl Activation {
 /// How depth (near/z, clamped to 0..1) becomes the network's fourth input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum DepthCurve {
-    /// `2d - 1`
-    Linear,
     /// `log2(d + 1/16) / 2 + 1`. Differences are relative, so an edge looks alike near and far.
     Log,
 }
@@ -59,7 +58,6 @@ impl DepthCurve {
     pub fn apply(self, depth: f32) -> f32 {
         let depth = crate::frame::saturate(depth);
         match self {
-            Self::Linear => 2.0 * depth - 1.0,
             Self::Log => (depth + 0.0625).log2() * 0.5 + 1.0,
         }
     }

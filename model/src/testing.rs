@@ -19,7 +19,7 @@ pub fn network(seed: u64) -> Network {
         },
     });
     let layers = layers.collect();
-    let depth = [None, Some(DepthCurve::Linear), Some(DepthCurve::Log)][rng.usize(..3)];
+    let depth = (rng.usize(..3) > 0).then_some(DepthCurve::Log);
     Network::new(layers, depth).expect("these layers are within the limits")
 }
 

@@ -1,6 +1,6 @@
 //! The built-in snippets, and the names by which emitters call into them.
 
-use scumble_model::{DepthCurve, Network};
+use scumble_model::Network;
 
 macro_rules! snippets {
     ($($name:literal),*) => {
@@ -35,7 +35,6 @@ pub(crate) fn find(name: &str) -> Option<(&'static str, &'static str)> {
 pub(crate) fn input_function(network: &Network) -> &'static str {
     match network.depth() {
         None => "input",
-        Some(DepthCurve::Linear) => "input_linear_depth",
-        Some(DepthCurve::Log) => "input_log_depth",
+        Some(_) => "input_log_depth",
     }
 }

@@ -46,13 +46,9 @@ fn cnn_depth_at(pixel: vec2i) -> f32 {
     return cnn_unit(vec4(textureLoad(cnn_depth, cnn_clamp(pixel), 0).x * cnn_controls.y)).x;
 }
 
-// A network's input, for each way of reading depth.
+// A network's input, without depth and with it.
 fn cnn_input(pixel: vec2i) -> vec4f {
     return vec4(2.0 * cnn_colour_at(pixel).rgb - 1.0, 0.0);
-}
-
-fn cnn_input_linear_depth(pixel: vec2i) -> vec4f {
-    return vec4(cnn_input(pixel).rgb, 2.0 * cnn_depth_at(pixel) - 1.0);
 }
 
 fn cnn_input_log_depth(pixel: vec2i) -> vec4f {

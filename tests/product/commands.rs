@@ -60,7 +60,7 @@ fn bench_times_every_path() {
 #[test]
 fn render_with_a_style_is_apply_on_its_picture_and_depth() {
     let folder = Folder::new();
-    folder.style("look", Network::classic().with_depth(Some(DepthCurve::Linear)));
+    folder.style("look", Network::classic().with_depth(Some(DepthCurve::Log)));
     folder.run("render --size 48x32 --frames 2 --fps 0.5 --out frames");
     folder.run("render --size 48x32 --time 2 --style look --out styled.png");
     folder.run("apply look frames --out applied --path cpu");

@@ -13,7 +13,7 @@ const TRAIN: &str = "train --input before --target after --preset classic --batc
 
 fn folder() -> Folder {
     let folder = Folder::new();
-    folder.pairs(5, [48, 40], tint);
+    folder.pairs(8, [48, 40], tint);
     folder
 }
 
@@ -44,7 +44,7 @@ fn a_look_is_learned_on_both_devices_and_every_file_is_written() {
 fn a_look_that_changes_alpha_is_learned() {
     let folder = Folder::new();
     let key = |frame: &Frame| map(frame, |[r, g, b, _]| [r, g, b, g.saturating_sub(r / 2).saturating_mul(2)]);
-    folder.pairs(5, [48, 40], key);
+    folder.pairs(8, [48, 40], key);
     folder.run(&format!("{TRAIN} --steps 800 --device cpu --out look"));
     let psnr = unseen(&folder, "look", key)["alpha_psnr"].as_f64().unwrap();
     assert!(psnr > 35.0, "{psnr} dB in alpha");
@@ -60,7 +60,7 @@ fn a_look_with_a_direction_is_not_mirrored_away() {
             [grey, grey, grey, 255]
         })
     };
-    folder.pairs(5, [48, 40], emboss);
+    folder.pairs(8, [48, 40], emboss);
     folder.run(&format!("{TRAIN} --steps 1500 --device cpu --out look"));
     let psnr = unseen(&folder, "look", emboss)["psnr"].as_f64().unwrap();
     assert!(psnr > 40.0, "{psnr} dB");
@@ -88,7 +88,7 @@ fn the_score_says_what_it_was_measured_on() {
     }
     let given = folder.run(&format!("{TRAIN} --steps 20 --device cpu --val-input a.png --val-target b.png"));
     assert_says(&given.stdout, &["given for validation"]);
-    assert_says(&given.stderr, &["5 pairs"]);
+    assert_says(&given.stderr, &["8 pairs"]);
 }
 
 #[test]

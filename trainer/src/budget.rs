@@ -3,18 +3,29 @@
 use scumble_model::{Network, QuantisedLayer, Style};
 use scumble_shaders::Effect;
 
-use crate::{TrainError, knob};
+use crate::TrainError;
 
 pub(crate) const DEFAULT: usize = 8192;
 
 /// The most levels whose four digits fit a decimal number of 5, 6, 7, 8, 9 and 10 characters.
 const LEVELS: [u32; 6] = [17, 31, 56, 100, 177, 255];
 
-/// From the smallest to the largest.
-const SHAPES: [&str; 3] = [
-    "4:3x3,8,4,4:3x3,8:input,4",
-    "8:3x3,8,4,8:3x3:d2,12:input,4",
-    "12:3x3,12,4,8:3x3,4,12:3x3:d2,16:input,12,4",
+/// From the smallest to the largest. A 3×3 layer costs nine times what a 1×1 one does, so each reads a narrow linear
+/// layer, and reading the input again keeps those from having to carry it.
+const SHAPES: [&str; 9] = [
+    "4:3x3,4:input",
+    "4:3x3,4:3x3,8:input,4",
+    "8:3x3,4:linear,4:3x3:d2,12:input,4:input",
+    "8:3x3,4:linear,8:3x3,4:linear,4:3x3:d2,12:input,4:input",
+    "8,4:linear:input,8:3x3,8,4:linear:input,8:3x3,4:linear,4:3x3:linear,8:3x3:d2:input,12:input,8,4:input",
+    "8,4:linear:input,12:3x3,12,4:linear:input,12:3x3,4:linear:input,8:3x3,4:linear,\
+     12:3x3:d2:input,16:input,12,4:input",
+    "16,4:linear:input,24:3x3,16,8:linear:input,16:3x3,8:linear:input,12:3x3,4:linear:input,\
+     16:3x3:d2:input,24:input,16,4:input",
+    "16,4:linear:input,32:3x3,24,8:linear:input,24:3x3,16,8:linear:input,24:3x3,8:linear:input,\
+     24:3x3:d2:input,32:input,24,4:input",
+    "16,8:linear:input,40:3x3,32,12:linear:input,32:3x3,24,12:linear:input,32:3x3,12:linear:input,\
+     32:3x3:d2:input,48:input,32,4:input",
 ];
 
 /// What a style costs to ship and to run.
@@ -94,11 +105,10 @@ pub(crate) fn next_levels(network: &Network, changes_alpha: bool, done: &[Quanti
         fits
     };
     let last = network.layers().len() - done.len() - 1;
-    let lead = knob("K_LEAD", 2.0) as usize;
     'raising: for rung in 1..LEVELS.len() {
         for index in (0..=last).rev() {
-            let size = network.span(done.len() + index).len();
-            let ahead = if index == last { lead } else { usize::from(size < knob("K_SMALL", 0.0) as usize || (done.len() + index == 0 && knob("K_FIRST", 0.0) > 0.0)) };
+            // Nothing follows the last layer, so it stays two rungs ahead.
+            let ahead = if index == last { 2 } else { 0 };
             if !raise(index, LEVELS[(rung + ahead).min(LEVELS.len() - 1)]) && !raise(index, LEVELS[rung]) && index == 0 {
                 break 'raising;
             }

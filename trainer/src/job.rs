@@ -82,12 +82,11 @@ pub struct Outcome {
 
 /// Learns a style and writes its folder. Once `stop` is set, the best so far is written within a few seconds.
 pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> Result<Outcome, TrainError> {
-    crate::clock();
     let listing = Listing::new(job, &mut |warning| observer(Event::Warning(warning)))?;
     let earlier = if job.settings.resume { Checkpoint::load(&job.out)? } else { None };
     let hardware = Hardware::open(job.settings.device)?;
     let on_gpu = hardware.adapter.is_some();
-    let recipe = Recipe::new(&job.settings, listing.depth.is_some(), on_gpu, earlier.as_ref().map(|it| &it.recipe))?;
+    let recipe = Recipe::new(&job.settings, listing.depth.is_some(), earlier.as_ref().map(|it| &it.recipe))?;
     let checkpoint = match earlier {
         Some(earlier) => earlier.resume(&recipe, &job.out)?,
         None => Checkpoint::initial(&recipe),

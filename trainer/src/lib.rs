@@ -46,4 +46,3 @@ pub use settings::{Loss, Settings};
 pub use speed::step_time;
 
 pub(crate) fn knob(name: &str, default: f64) -> f64 { std::env::var(name).map_or(default, |v| v.parse().unwrap()) }
-pub(crate) fn clock() -> f64 { static T: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now); T.elapsed().as_secs_f64() }

@@ -22,12 +22,14 @@ use crate::{
     learner::{Learner, Snapshot},
     patches::{Draw, Objective, Plan, key},
     quantise::quantise,
-    settings::Recipe,
+    settings::{Loss, Recipe},
 };
 
 /// How often free training is scored.
 const ROUNDS: usize = 48;
 const SAVE_EVERY: Duration = Duration::from_secs(10);
+/// In dB. Scores on a few pictures differ by this much by chance, and the later state is then the better bet.
+const CHANCE: f64 = 1.0;
 const MOST_SETBACKS: i32 = 12;
 
 pub(crate) struct Run<'a> {
@@ -56,6 +58,7 @@ fn schedule(step: usize, steps: &Range<usize>) -> f64 {
 
 impl Run<'_> {
     pub fn finish(mut self, mut checkpoint: Checkpoint, folder: &Path) -> Result<Trained, TrainError> {
+        self.try_starts(&mut checkpoint)?;
         self.train_freely(&mut checkpoint, folder)?;
         checkpoint.save(folder)?;
         self.quantise_layers(checkpoint)
@@ -67,7 +70,7 @@ impl Run<'_> {
 
     /// The steps before quantising begins.
     fn free_steps(&self) -> usize {
-        self.recipe.steps - (self.recipe.steps as f64 * knob("K_QSHARE", 0.2)) as usize
+        self.recipe.steps - self.recipe.steps / 5
     }
 
     fn score(&self, weights: &[f32]) -> f64 {
@@ -75,8 +78,9 @@ impl Run<'_> {
     }
 
     fn draw(&self, step: usize, symmetric: bool, first_layer: usize) -> Draw {
-        let is_late = step as f64 >= knob("K_TSTART", 0.25) * self.recipe.steps as f64;
-        let objective = if self.recipe.loss == crate::Loss::Texture && is_late { Objective::Texture } else { Objective::Pixel };
+        // The pixel loss finds the look's colours and shapes first.
+        let is_late = step >= self.recipe.steps / 3;
+        let objective = if self.recipe.loss == Loss::Texture && is_late { Objective::Texture } else { Objective::Pixel };
         Draw { plan: self.plan.clone(), key: key(self.recipe.seed, step), symmetric, first_layer, objective }
     }
 
@@ -92,7 +96,6 @@ impl Run<'_> {
     }
 
     fn report(&mut self, point: Point) {
-        if knob("K_LOGS", 0.0) > 1.0 { eprintln!("{:.2} {point:?}", crate::clock()); }
         (self.observer)(Event::Progress { step: point.step, steps: self.recipe.steps, psnr: point.psnr });
     }
 
@@ -100,15 +103,41 @@ impl Run<'_> {
         self.recipe.rate * 0.1_f64.powi(checkpoint.setbacks)
     }
 
-    fn train_freely(&mut self, checkpoint: &mut Checkpoint, folder: &Path) -> Result<(), TrainError> {
-        let all = 0..self.free_steps();
-        let (round, mut saved) = (all.end.div_ceil(ROUNDS).clamp(10, 1000), Instant::now());
+    /// The steps that go to trying several starts.
+    fn trial_steps(&self) -> usize {
+        if self.recipe.steps < 16_000 { 0 } else { knob("K_TRIALS", 6.0) as usize * knob("K_TRIAL", 2000.0) as usize }
+    }
+
+    /// Trains briefly from several random starts, and keeps the best. A tiny network's score hangs on its start.
+    fn try_starts(&mut self, checkpoint: &mut Checkpoint) -> Result<(), TrainError> {
         let mut best = self.score(&checkpoint.best);
         self.report(Point { step: checkpoint.step, loss: 0.0, psnr: best });
+        while checkpoint.step < self.trial_steps() && checkpoint.symmetric.is_none() {
+            let steps = checkpoint.step..checkpoint.step + knob("K_TRIAL", 2000.0) as usize;
+            let start = Snapshot::initial(&self.recipe.network, key(self.recipe.seed, steps.start).into());
+            let rate = |step| self.recipe.rate * schedule(step, &steps);
+            let (snapshot, point) = self.learn(&start, steps.clone(), &self.draw(0, true, 0), rate)?;
+            if point.loss < 1.0 && point.psnr > best {
+                (best, checkpoint.best) = (point.psnr, snapshot.weights.clone());
+                checkpoint.latest = snapshot;
+            }
+            if self.is_stopped() {
+                break;
+            }
+            checkpoint.step = steps.end;
+            self.report(Point { psnr: best, ..point });
+        }
+        Ok(())
+    }
+
+    fn train_freely(&mut self, checkpoint: &mut Checkpoint, folder: &Path) -> Result<(), TrainError> {
+        let all = self.trial_steps().min(checkpoint.step)..self.free_steps();
+        let (round, mut saved) = (all.len().div_ceil(ROUNDS).clamp(10, 1000), Instant::now());
+        let mut best = self.score(&checkpoint.best);
         while checkpoint.step < all.end && !self.is_stopped() {
             let highest = self.rate(checkpoint);
             let rate = |step| highest * schedule(step, &all);
-            if checkpoint.symmetric.is_none() && checkpoint.step >= all.end / 8 && checkpoint.step > 0 {
+            if checkpoint.symmetric.is_none() && checkpoint.step > all.start + all.len() / 8 {
                 checkpoint.symmetric = self.bears_out_mirroring(checkpoint, rate(checkpoint.step))?;
                 continue;
             }
@@ -125,7 +154,7 @@ impl Run<'_> {
                 (self.observer)(Event::Warning(notice));
                 continue;
             }
-            if point.psnr >= best - knob("K_LAST", 1.0) || self.recipe.loss == crate::Loss::Texture {
+            if point.psnr >= best - CHANCE || self.recipe.loss == Loss::Texture {
                 (best, checkpoint.best) = (point.psnr.max(best), snapshot.weights.clone());
             }
             (checkpoint.step, checkpoint.latest) = (point.step, snapshot);
@@ -144,19 +173,17 @@ impl Run<'_> {
     /// Cools the weights down twice, with and without mirrored patches. A look that has a direction, such as light
     /// from one side, does far better without. Gives `None` if it is stopped.
     fn bears_out_mirroring(&self, checkpoint: &Checkpoint, rate: f64) -> Result<Option<bool>, TrainError> {
-        if knob("K_SYM", -1.0) >= 0.0 { return Ok(Some(knob("K_SYM", 0.0) > 0.0)); }
         let steps = checkpoint.step..checkpoint.step + self.recipe.steps.div_ceil(50);
         let trial = |symmetric| {
             let rate = |step| rate * schedule(step, &steps);
             self.learn(&checkpoint.latest, steps.clone(), &self.draw(0, symmetric, 0), rate).map(|(_, point)| point.psnr)
         };
         let (mirrored, plain) = (trial(true)?, trial(false)?);
-        if knob("K_LOGS", 0.0) > 0.0 { eprintln!("mirrored {mirrored:.2} plain {plain:.2}"); }
         Ok((!self.is_stopped()).then_some(plain < mirrored + 0.5))
     }
 
     fn quantise_layers(&mut self, checkpoint: Checkpoint) -> Result<Trained, TrainError> {
-        let (network, rate) = (&self.recipe.network, knob("K_QRATE", 0.1) * self.rate(&checkpoint));
+        let (network, rate) = (&self.recipe.network, 0.1 * self.rate(&checkpoint));
         let Checkpoint { mut step, mut history, symmetric, latest, best, .. } = checkpoint;
         let (mut snapshot, mut layers) = (Snapshot { weights: best.clone(), ..latest }, Vec::new());
         // Each layer but the last is followed by its share of the steps that are left.
@@ -169,15 +196,13 @@ impl Run<'_> {
             snapshot.weights.splice(network.span(index), layer.values());
             layers.push(layer);
             let steps = step..first + left * network.span(index).end / network.span(count - 1).start.max(1);
-            if knob("K_LOGS", 0.0) > 0.0 { eprintln!("{:.2} layer {index}: {levels} levels {:.2}", crate::clock(), self.score(&snapshot.weights)); }
             if index + 1 == count || steps.is_empty() || self.is_stopped() {
                 continue;
             }
             let like = Draw { first_layer: index + 1, ..like };
             let (tuned, point) = self.learn(&snapshot, steps.clone(), &like, |step| rate * schedule(step, &steps))?;
-            if knob("K_LOGS", 0.0) > 0.0 { eprintln!("   tuned {:.2}", point.psnr); }
             step = point.step;
-            if point.loss < 1.0 && (self.recipe.loss == crate::Loss::Texture || point.psnr > self.score(&snapshot.weights) - 0.2 - knob("K_LAST", 1.0)) && !self.is_stopped() {
+            if point.loss < 1.0 && (self.recipe.loss == Loss::Texture || point.psnr > self.score(&snapshot.weights) - CHANCE) && !self.is_stopped() {
                 snapshot = tuned;
                 history.push(point);
                 self.report(point);

@@ -5,7 +5,10 @@ use std::ops::RangeInclusive;
 use scumble_model::{DepthCurve, Layer, Network, pictures::DepthEncoding};
 use serde::{Deserialize, Serialize};
 
-use crate::{DeviceChoice, TrainError, budget, knob};
+use crate::{DeviceChoice, TrainError, budget};
+
+/// Weights times steps, by default: about a minute on two cores.
+const EFFORT: usize = 28_000_000;
 
 /// What training makes small.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,21 +94,20 @@ pub(crate) struct Recipe {
 
 impl Recipe {
     /// `earlier` is the recipe of the run that is being resumed.
-    pub fn new(settings: &Settings, has_depth: bool, on_gpu: bool, earlier: Option<&Self>) -> Result<Self, TrainError> {
+    pub fn new(settings: &Settings, has_depth: bool, earlier: Option<&Self>) -> Result<Self, TrainError> {
         let budget = settings.budget.or(earlier.map(|it| it.budget)).unwrap_or(budget::DEFAULT);
         let reshapes = settings.budget.is_some() && earlier.is_none_or(|it| it.budget != budget) || settings.max_cost.is_some();
         let given = settings.network.as_ref().or(earlier.filter(|_| !reshapes).map(|it| &it.network));
-        let curve = if knob("K_LOG", 1.0) > 0.0 { DepthCurve::Log } else { DepthCurve::Linear };
         let complete = |network: Network| {
             let network = if settings.position && !network.reads_position() { with_position(network) } else { network };
-            network.with_depth(has_depth.then_some(curve))
+            network.with_depth(has_depth.then_some(DepthCurve::Log))
         };
         let network = budget::choose(given, budget, settings.max_cost, complete)?;
         let defaults = Self {
             budget,
             loss: Loss::Pixel,
             steady: 0.0,
-            steps: if on_gpu { 12_000 } else { 12_000 },
+            steps: (EFFORT / network.weight_count() / 1000 * 1000).clamp(10_000, 40_000),
             batch: 16,
             patch: (8 * network.radius()).clamp(48, 256),
             seed: 0,

@@ -51,10 +51,6 @@ fn input() {
     _ = depth;
 }
 
-fn input_linear_depth() {
-    push(saturate(Value(texel(colour).rgb, texel(depth).x * controls.y)) * 2 - 1);
-}
-
 fn input_log_depth() {
     let x = saturate(Value(texel(colour).rgb, texel(depth).x * controls.y));
     push(Value(x.rgb * 2 - 1, log2(x.w + .0625) / 2 + 1));

@@ -21,7 +21,7 @@ pub(crate) use self::{
 use crate::{Job, TrainError, settings::Recipe};
 
 /// With fewer pairs than this, a whole one can't be spared, and a side of each is held back.
-const ENOUGH_PAIRS: usize = 5;
+const ENOUGH_PAIRS: usize = 8;
 /// One picture, or one column, in so many is held back.
 const HELD_SHARE: usize = 12;
 /// What is scored while training: the middles of so many pictures, with so many pixels in all.
@@ -78,7 +78,7 @@ impl Listing {
         let every = count / count.div_ceil(HELD_SHARE);
         let role = |index: usize| match () {
             _ if has_validation => Role::Train,
-            _ if count < crate::knob("K_ENOUGH", 5.0) as usize => Role::Split,
+            _ if count < ENOUGH_PAIRS => Role::Split,
             _ if index % every == every / 2 => Role::Score,
             _ => Role::Train,
         };

@@ -114,7 +114,7 @@ fn run_layers(network: &Network, scales: &[texture::Scale]) -> String {
     }
     let (last, mut bank) = (network.layers().len() - 1, 0);
     for (index, texture::Scale { side, spacing, groups, weight }) in scales.iter().enumerate() {
-        let scale = format!("Scale({side}, {spacing}, {groups}, {weight:e}, {:e}, {bank})", *texture::SLACK);
+        let scale = format!("Scale({side}, {spacing}, {groups}, {weight:e}, {:e}, {bank})", texture::SLACK);
         _ = writeln!(forward, "add_texture_loss(L{last}, {scale}, {index});");
         bank += texture::DIRECTIONS[index].len() / 4;
     }

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use fastrand::Rng;
 use ndarray::{Array2, Array3, Axis, s};
 
-use crate::{knob, patches::hash};
+use crate::patches::hash;
 
 /// Windows of `side` pixels squared, which lie `spacing` apart.
 #[derive(Clone, Copy)]
@@ -21,17 +21,17 @@ pub(super) struct Scale {
     pub weight: f32,
 }
 
-pub(super) static SCALES: LazyLock<[Scale; 3]> = LazyLock::new(|| [
-    Scale { side: 2, spacing: 1, groups: 2, weight: knob("K_T2", 0.1) as f32 },
-    Scale { side: 7, spacing: 1, groups: 4, weight: knob("K_T7", 0.1) as f32 },
-    Scale { side: 4, spacing: 4, groups: 2, weight: knob("K_T12", 0.03) as f32 },
-]);
+pub(super) const SCALES: [Scale; 3] = [
+    Scale { side: 2, spacing: 1, groups: 2, weight: 1.0 },
+    Scale { side: 7, spacing: 1, groups: 4, weight: 1.5 },
+    Scale { side: 4, spacing: 4, groups: 2, weight: 0.3 },
+];
 /// Windows drawn from a patch at each scale.
 pub(super) const WINDOWS: usize = 256;
 /// The directions to choose from, in fours.
 pub(super) const BANK: usize = 64;
 /// A projection whose rank is out by fewer places than this is pulled more gently, since that may be chance.
-pub(super) static SLACK: LazyLock<f32> = LazyLock::new(|| knob("K_TSLACK", 8.0) as f32);
+pub(super) const SLACK: f32 = 8.0;
 
 /// For each scale, columns of unit length with a row for each pixel and channel. Each sums to zero in each channel, so
 /// it ignores a window's mean.
@@ -87,7 +87,7 @@ impl Scale {
         });
 
         let mut pulls = Array2::zeros((4 * groups, WINDOWS));
-        let (strength, slack) = (weight * (width * height) as f32 / pulls.len() as f32, *SLACK);
+        let strength = weight * (width * height) as f32 / pulls.len() as f32;
         let projections = outputs.as_chunks::<WINDOWS>().0.iter().zip(targets.as_chunks::<WINDOWS>().0);
         pulp::Arch::new().dispatch(
             #[inline(always)]
@@ -100,7 +100,7 @@ impl Scale {
                         }
                     }
                     for (pull, lead) in pulls.iter_mut().zip(leads) {
-                        *pull = strength * ((lead as f32 - 0.5) / slack).clamp(-1.0, 1.0);
+                        *pull = strength * ((lead as f32 - 0.5) / SLACK).clamp(-1.0, 1.0);
                     }
                 }
             },

@@ -58,7 +58,7 @@ impl SoapStep for Flex {
             let weights = ArrayViewMut2::from_shape(shape, &mut weights.storage_mut()[span.clone()]);
             let gradient = ArrayView2::from_shape(shape, &gradient.storage()[span]);
             let fits = "a layer's span is its matrix";
-            Moments::of(block, moments.storage_mut()).step(weights.expect(fits), gradient.expect(fits), update.rate * block.gain);
+            Moments::of(block, moments.storage_mut()).step(weights.expect(fits), gradient.expect(fits), update.rate);
         }
         (weights, moments)
     }

@@ -15,7 +15,7 @@ fn program(layout: &Layout, threads: usize) -> Program {
             Some(*start - size)
         });
         let vectors: String = [block.columns, block.weights.start].into_iter().chain(starts).map(|floats| format!(", {}", floats / 4)).collect();
-        format!("if task / 2 == {index} {{ run(Block({:e}, {}{vectors}), task, thread); }}\n", block.gain, block.rows)
+        format!("if task / 2 == {index} {{ run(Block({}{vectors}), task, thread); }}\n", block.rows)
     };
     let cases: String = layout.blocks.iter().enumerate().map(case).collect();
     let wgsl = format!(

@@ -16,7 +16,7 @@ use burn::{
 };
 use scumble_model::Network;
 
-use crate::{knob, launch::Program};
+use crate::launch::Program;
 
 /// How much of the gradient's mean, and of its squares, is kept from one step to the next.
 const MOMENTUM: f32 = 0.93;
@@ -31,7 +31,6 @@ struct Block {
     rows: usize,
     columns: usize,
     weights: Range<usize>,
-    gain: f32,
     /// The mean and the mean square of the rotated gradient, then the covariance and basis of the columns, then those
     /// of the rows, then room for two matrices. A basis has a vector in each column.
     state: Range<usize>,
@@ -90,8 +89,7 @@ impl Soap {
         let block = |(index, layer): (usize, &scumble_model::Layer)| {
             let (rows, columns, start) = (network.rows(index), layer.width, end);
             end += Block::sizes(rows, columns).iter().sum::<usize>();
-            let gain = if index == 0 { knob("K_IN", 1.0) } else { 1.0 };
-            Block { rows, columns, gain: gain as f32, weights: network.span(index), state: start..end }
+            Block { rows, columns, weights: network.span(index), state: start..end }
         };
         let blocks = network.layers().iter().enumerate().map(block).collect();
         Self { layout: Arc::new(Layout { blocks, program: OnceLock::new() }), first_layer: 0 }

@@ -3,7 +3,6 @@
 
 // Offsets are in vectors.
 struct Block {
-    gain: f32,
     rows: u32,
     // Columns, in fours.
     groups: u32,
@@ -99,7 +98,7 @@ fn move_weights(it: Block, thread: u32) {
         for (var k = 0u; k < it.rows; k++) {
             sum += state[4 * it.row_basis + job / it.groups * it.rows + k] * load(it.spare + k * it.groups + job % it.groups);
         }
-        result[it.weights + job] = weights[it.weights + job] - update.rate * it.gain * sum;
+        result[it.weights + job] = weights[it.weights + job] - update.rate * sum;
     }
 }
 
