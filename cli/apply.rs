@@ -96,10 +96,14 @@ impl Apply {
             files[0].depth.clone_from(&self.depth);
         }
         options::keep_apart(&self.out, &self.input)?;
-        let is_folder = self.input.is_dir() || self.out.is_dir() || self.out.to_string_lossy().ends_with(path::is_separator);
+        let is_folder =
+            self.input.is_dir() || self.out.is_dir() || self.out.to_string_lossy().ends_with(path::is_separator);
         let job = |file: PictureFile| {
             let out = if is_folder { self.out.join(format!("{}.png", file.name)) } else { self.out.clone() };
-            [&file.path, &self.style].into_iter().chain(&file.depth).try_for_each(|input| options::keep_apart(&out, input))?;
+            [&file.path, &self.style]
+                .into_iter()
+                .chain(&file.depth)
+                .try_for_each(|input| options::keep_apart(&out, input))?;
             Ok((file, out))
         };
         files.into_iter().map(job).collect()
@@ -117,9 +121,17 @@ impl Apply {
         Ok(gpu.map(|gpu| Filter::new(&gpu, style, path)))
     }
 
-    fn apply(&self, style: &Style, filter: Option<&mut Filter>, file: &PictureFile, out: &path::Path, progress: &Progress) -> Result<()> {
+    fn apply(
+        &self,
+        style: &Style,
+        filter: Option<&mut Filter>,
+        file: &PictureFile,
+        out: &path::Path,
+        progress: &Progress,
+    ) -> Result<()> {
         let controls = self.controls.controls();
-        let mut frame = file.read(options::depth_for(style, file, self.depth_args.encoding()?, ", or give --depth FILE")?)?;
+        let mut frame =
+            file.read(options::depth_for(style, file, self.depth_args.encoding()?, ", or give --depth FILE")?)?;
         if let Some(warning) = options::depth_warning(style, &frame, &file.path, controls) {
             progress.note(&warning);
         }

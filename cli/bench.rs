@@ -14,7 +14,9 @@ use crate::options::{self, Device, NetworkArgs, count};
 
 /// Time each way of running a style
 #[derive(Args)]
-#[command(after_help = "Examples:\n  scumble bench looks/mine --size 3840x2160\n  scumble bench --preset wide --training cpu")]
+#[command(
+    after_help = "Examples:\n  scumble bench looks/mine --size 3840x2160\n  scumble bench --preset wide --training cpu"
+)]
 pub struct Bench {
     /// A style's folder, its style.json, or a built-in name [default: the classic network with random weights]
     #[arg(conflicts_with_all = ["preset", "layers"])]
@@ -42,9 +44,12 @@ impl Bench {
             None => testing::style(self.network.network().unwrap_or_else(Network::classic), 0),
         };
         let mut style = style;
-        if let Ok(v) = std::env::var("K_HALF") { style.notes.half_precision = v == "1"; }
+        if let Ok(v) = std::env::var("K_HALF") {
+            style.notes.half_precision = v == "1";
+        }
         if let Some(device) = self.training {
-            let microseconds = 1e6 * scumble_trainer::step_time(style.network(), device.into(), self.pairs, 2048)?.as_secs_f64();
+            let microseconds =
+                1e6 * scumble_trainer::step_time(style.network(), device.into(), self.pairs, 2048)?.as_secs_f64();
             match self.json {
                 true => say!("{:#}", json!({ "microseconds": { "step": microseconds } })),
                 false => say!("{microseconds:.1} µs a step"),
@@ -77,7 +82,11 @@ impl Bench {
         }
         say!("{:12}{cpu:11.1}", "cpu");
         if let Some(timings) = timings {
-            say!("a plain copy takes {:.1} µs; an sRGB or BGRA target adds a blit of {:.1} µs", timings.copy, timings.blit);
+            say!(
+                "a plain copy takes {:.1} µs; an sRGB or BGRA target adds a blit of {:.1} µs",
+                timings.copy,
+                timings.blit
+            );
         }
         Ok(())
     }
@@ -85,7 +94,9 @@ impl Bench {
 
 /// The median by the wall clock, from 8-bit pixels to 8-bit pixels on all cores.
 fn cpu_microseconds(style: &Style, [width, height]: [usize; 2]) -> f64 {
-    if std::env::var("K_ONLY").is_ok_and(|only| !only.contains("cpu")) { return 0.0; }
+    if std::env::var("K_ONLY").is_ok_and(|only| !only.contains("cpu")) {
+        return 0.0;
+    }
     let (kernel, frame) = (Kernel::new(style.network(), &style.weights()), testing::frame(width, height, 0));
     let (start, mut times) = (Instant::now(), Vec::new());
     while times.len() < 3 || start.elapsed() < Duration::from_millis(600) {

@@ -71,7 +71,12 @@ impl Eval {
         let width = named.clone().map(|(name, _)| name.chars().count()).max().unwrap_or(0).max(4);
         for (name, it) in named.chain([("mean", &mean)]) {
             let alpha = if style.changes_alpha() { format!("  alpha {:.2} dB", it.alpha_psnr) } else { String::new() };
-            say!("{name:width$}  {:6.2} dB  SSIM {:.4}  texture distance {:.3}{alpha}", it.psnr, it.ssim, it.texture_distance);
+            say!(
+                "{name:width$}  {:6.2} dB  SSIM {:.4}  texture distance {:.3}{alpha}",
+                it.psnr,
+                it.ssim,
+                it.texture_distance
+            );
         }
         for (cause, [input, output]) in [("a one-pixel shift", mean.shift), ("faint noise", mean.noise)] {
             say!("{cause} changes the output by {output:.2}/255 (RMS), and the input by {input:.2}/255");

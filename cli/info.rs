@@ -69,7 +69,10 @@ fn describe(style: &Style) -> Result<()> {
     let bits: Vec<_> = style.quantised().iter().map(|layer| format!("{:.1}", f64::from(layer.levels).log2())).collect();
     say!(
         "effect.wgsl  {} bytes: {} of code and {} of weights; {} compressed",
-        cost.bytes, cost.code_bytes, cost.weight_bytes, cost.compressed_bytes
+        cost.bytes,
+        cost.code_bytes,
+        cost.weight_bytes,
+        cost.compressed_bytes
     );
     for pass in Effect::new(style).passes {
         say!("dispatch     {}, a workgroup for each {}x{} pixels", pass.entry, pass.tile[0], pass.tile[1]);
@@ -85,10 +88,23 @@ fn describe(style: &Style) -> Result<()> {
     }
     say!("alpha        {}", if style.changes_alpha() { "learned" } else { "carried through" });
     if let Some(it) = &notes.training {
-        say!("training     {} steps of {} loss on the {}; pairs: {}; seed: {}", it.steps, it.loss, it.device, it.pairs, it.seed);
+        say!(
+            "training     {} steps of {} loss on the {}; pairs: {}; seed: {}",
+            it.steps,
+            it.loss,
+            it.device,
+            it.pairs,
+            it.seed
+        );
     }
     if let Some(it) = &notes.scores {
-        say!("score        {:.2} dB ({:.2} before quantising), SSIM {:.4}, on {}", it.psnr, it.unquantised_psnr, it.ssim, it.measured_on);
+        say!(
+            "score        {:.2} dB ({:.2} before quantising), SSIM {:.4}, on {}",
+            it.psnr,
+            it.unquantised_psnr,
+            it.ssim,
+            it.measured_on
+        );
     }
     Ok(())
 }

@@ -31,12 +31,16 @@ use clap::Parser;
 
 /// Learns a look from before/after pictures and bakes it into a few kilobytes of shader.
 #[derive(Parser)]
-#[command(version, max_term_width = 120, after_help = "\
+#[command(
+    version,
+    max_term_width = 120,
+    after_help = "\
 Example:
   scumble train --input scene.png --target stylized.png --out looks/mine
   scumble apply looks/mine photo.jpg --out styled.png
 
-A STYLE is a style's folder, its style.json, or the name of a built-in style.")]
+A STYLE is a style's folder, its style.json, or the name of a built-in style."
+)]
 enum Command {
     Train(train::Train),
     Apply(apply::Apply),

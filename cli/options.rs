@@ -134,13 +134,20 @@ pub fn size(text: &str) -> Result<[usize; 2], String> {
 /// Fails if writing `out` would replace `input`.
 pub fn keep_apart(out: &Path, input: &Path) -> Result<()> {
     match (fs::canonicalize(out), fs::canonicalize(input)) {
-        (Ok(a), Ok(b)) if a == b => bail!("{} is an input, and would be overwritten; choose another --out", out.display()),
+        (Ok(a), Ok(b)) if a == b => {
+            bail!("{} is an input, and would be overwritten; choose another --out", out.display())
+        }
         _ => Ok(()),
     }
 }
 
 /// How to read a picture's depth for a style, which is not at all if it doesn't use any.
-pub fn depth_for(style: &Style, file: &PictureFile, encoding: DepthEncoding, how_else: &str) -> Result<Option<DepthEncoding>> {
+pub fn depth_for(
+    style: &Style,
+    file: &PictureFile,
+    encoding: DepthEncoding,
+    how_else: &str,
+) -> Result<Option<DepthEncoding>> {
     if style.uses_depth() && file.depth.is_none() {
         let (path, name) = (file.path.display(), &file.name);
         bail!("the style learned from depth, and {path} has none; put {name}.depth.png (or .exr) beside it{how_else}");
@@ -151,7 +158,8 @@ pub fn depth_for(style: &Style, file: &PictureFile, encoding: DepthEncoding, how
 /// A warning, if a frame's depth is far outside what a style has seen.
 pub fn depth_warning(style: &Style, frame: &Frame, path: &Path, controls: Controls) -> Option<String> {
     let ([seen_far, seen_near], depth, path) = (style.notes.depth_range?, frame.depth.as_deref()?, path.display());
-    let Some([far, near]) = pictures::depth_range([depth]).map(|range| range.map(|end| end * controls.depth_scale)) else {
+    let Some([far, near]) = pictures::depth_range([depth]).map(|range| range.map(|end| end * controls.depth_scale))
+    else {
         return Some(format!("warning: the depth of {path} is all sky; check --depth-kind"));
     };
     (near < seen_near / 8.0 || near > seen_near * 3.0).then(|| {

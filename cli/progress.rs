@@ -22,7 +22,11 @@ impl Progress {
     pub fn new(unit: &'static str) -> Self {
         let template = format!("{{bar:30}} {unit} {{pos}}/{{len}}  {{msg}}{{eta}} left");
         let style = ProgressStyle::with_template(&template).expect("the template is well formed");
-        Self { bar: ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear), unit, shown: None }
+        Self {
+            bar: ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear),
+            unit,
+            shown: None,
+        }
     }
 
     pub fn set(&mut self, done: usize, total: usize, detail: &str) {

@@ -92,7 +92,8 @@ static STOP: AtomicBool = AtomicBool::new(false);
 
 /// `looks/ink` for the targets `ink.png`, `ink` and `ink/train`.
 fn default_out(target: &Path) -> PathBuf {
-    let is_telling = |name: &&std::ffi::OsStr| !["train", "after", "target"].iter().any(|word| name.eq_ignore_ascii_case(word));
+    let is_telling =
+        |name: &&std::ffi::OsStr| !["train", "after", "target"].iter().any(|word| name.eq_ignore_ascii_case(word));
     Path::new("looks").join(target.ancestors().filter_map(Path::file_stem).find(is_telling).unwrap_or("look".as_ref()))
 }
 
@@ -106,7 +107,8 @@ impl Train {
         }
         let settings = &mut job.settings;
         (settings.network, settings.budget, settings.max_cost) = (self.network.network(), self.budget, self.max_cost);
-        (settings.steps, settings.batch, settings.patch, settings.seed) = (self.steps, self.batch, self.patch, self.seed);
+        (settings.steps, settings.batch, settings.patch, settings.seed) =
+            (self.steps, self.batch, self.patch, self.seed);
         (settings.position, settings.steady, settings.rate) = (self.position, self.steady, self.rate.map(f64::from));
         (settings.device, settings.resume) = (self.device.into(), self.resume);
         settings.depth = Some(self.depth.encoding()?).filter(|_| !self.no_depth);

@@ -20,7 +20,8 @@ struct Spot<'a>(&'a Frame, i32, i32);
 impl Spot<'_> {
     fn index(self, dx: i32, dy: i32) -> usize {
         let Self(frame, x, y) = self;
-        (y + dy).clamp(0, frame.height as i32 - 1) as usize * frame.width + (x + dx).clamp(0, frame.width as i32 - 1) as usize
+        (y + dy).clamp(0, frame.height as i32 - 1) as usize * frame.width
+            + (x + dx).clamp(0, frame.width as i32 - 1) as usize
     }
 
     fn colour(self, dx: i32, dy: i32) -> Colour {
@@ -34,8 +35,10 @@ impl Spot<'_> {
 
     fn blurred(self, sigma: f32) -> f32 {
         let offsets = (-3..=3).flat_map(|dy| (-3..=3).map(move |dx| (dx, dy)));
-        let weighted = offsets.map(|(dx, dy)| ((-((dx * dx + dy * dy) as f32) / (2.0 * sigma * sigma)).exp(), luma(self.colour(dx, dy))));
-        let (sum, total) = weighted.fold((0.0, 0.0), |(sum, total), (weight, value)| (sum + weight * value, total + weight));
+        let weighted = offsets
+            .map(|(dx, dy)| ((-((dx * dx + dy * dy) as f32) / (2.0 * sigma * sigma)).exp(), luma(self.colour(dx, dy))));
+        let (sum, total) =
+            weighted.fold((0.0, 0.0), |(sum, total), (weight, value)| (sum + weight * value, total + weight));
         sum / total
     }
 
@@ -62,14 +65,19 @@ fn mix(a: Colour, b: Colour, share: f32) -> Colour {
 fn sketch(spot: Spot) -> Colour {
     let colour = spot.colour(0, 0);
     let wash = mix([luma(colour); 3], colour, 1.5).map(|value| value.max(0.0).powf(0.6));
-    mix(mix(wash, [0.98, 0.95, 0.87], 0.2 + 0.5 * smoothstep(0.35, 0.75, luma(colour))), [0.13, 0.09, 0.14], spot.line())
+    mix(
+        mix(wash, [0.98, 0.95, 0.87], 0.2 + 0.5 * smoothstep(0.35, 0.75, luma(colour))),
+        [0.13, 0.09, 0.14],
+        spot.line(),
+    )
 }
 
 /// A print in four inks.
 fn poster(spot: Spot) -> Colour {
     let inks = [(0.28, [0.62, 0.13, 0.33]), (0.45, [0.97, 0.47, 0.24]), (0.66, [1.0, 0.91, 0.68])];
     let tone = spot.blurred(0.5);
-    inks.into_iter().fold([0.09, 0.08, 0.24], |under, (from, ink)| mix(under, ink, smoothstep(from - 0.04, from + 0.04, tone)))
+    inks.into_iter()
+        .fold([0.09, 0.08, 0.24], |under, (from, ink)| mix(under, ink, smoothstep(from - 0.04, from + 0.04, tone)))
 }
 
 /// Night, with mist in the distance and glowing silhouettes.

@@ -16,7 +16,8 @@ fn folder() -> Folder {
 fn interlaced_pngs_of_every_type_match_their_plain_twins() {
     let folder = folder();
     folder.run("apply identity shared/images/pngsuite --out out");
-    let names = std::fs::read_dir(folder.path("out")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let names =
+        std::fs::read_dir(folder.path("out")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
     let interlaced: Vec<_> = names.filter(|name| name.starts_with("basi")).collect();
     assert!(!interlaced.is_empty());
     for name in interlaced {
@@ -31,7 +32,8 @@ fn interlaced_pngs_of_every_type_match_their_plain_twins() {
 #[ignore = "needs ../shared"]
 fn jpegs_are_turned_upright() {
     let folder = folder();
-    let [upright, others @ ..] = [1, 5, 6].map(|turn| folder.picture(&format!("shared/images/exif/Portrait_{turn}.jpg")));
+    let [upright, others @ ..] =
+        [1, 5, 6].map(|turn| folder.picture(&format!("shared/images/exif/Portrait_{turn}.jpg")));
     for other in others {
         assert!(other.size() == upright.size() && score::psnr(&other, &upright) > 20.0);
     }

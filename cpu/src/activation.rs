@@ -14,14 +14,20 @@ pub(crate) fn has_gate(activation: Activation) -> bool {
 
 /// Activates the sums in place, and gives the gates, if there are any.
 #[inline(always)]
-pub(crate) fn activate<S: Simd, const V: usize>(simd: S, activation: Activation, sums: &mut Group<S, V>) -> Group<S, V> {
+pub(crate) fn activate<S: Simd, const V: usize>(
+    simd: S,
+    activation: Activation,
+    sums: &mut Group<S, V>,
+) -> Group<S, V> {
     let mut gates = *sums;
     for c in 0..4 {
         for v in 0..V {
             let (sum, neighbour) = (sums[c][v], sums[(c + 3) % 4][v]);
             match activation {
                 Activation::Linear => {}
-                Activation::Leaky => sums[c][v] = simd.max_f32s(sum, simd.mul_f32s(sum, simd.splat_f32s(Activation::LEAK))),
+                Activation::Leaky => {
+                    sums[c][v] = simd.max_f32s(sum, simd.mul_f32s(sum, simd.splat_f32s(Activation::LEAK)))
+                }
                 Activation::Silu => gates[c][v] = sigmoid(simd, sum, 1.0),
                 Activation::Gate => gates[c][v] = sigmoid(simd, neighbour, 4.0),
             }

@@ -46,7 +46,15 @@ impl Kernel<'_> {
             }
             let (before, range) = (&layout.layers[index - 1], grid.blocks(rows, dilation));
             let (weights, activation) = (&self.layers[index].backward[..], layers[index - 1].activation);
-            self.arch.dispatch(InputGradient { floats, weights, place, before, plane, range: range.clone(), activation });
+            self.arch.dispatch(InputGradient {
+                floats,
+                weights,
+                place,
+                before,
+                plane,
+                range: range.clone(),
+                activation,
+            });
             for plane in floats[before.gradients..].chunks_mut(plane).take(layers[index - 1].width) {
                 plane[extent.start..range.start].fill(0.0);
                 plane[range.end.min(extent.end)..extent.end].fill(0.0);

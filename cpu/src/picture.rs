@@ -87,7 +87,9 @@ impl Job<'_> {
         self.kernel.arch.dispatch(
             #[inline(always)]
             || {
-                for ((y, row), result) in (kept.y - read.y..).zip(kept.rows(frame.width)).zip(band.chunks_mut(frame.width)) {
+                for ((y, row), result) in
+                    (kept.y - read.y..).zip(kept.rows(frame.width)).zip(band.chunks_mut(frame.width))
+                {
                     let change = tile.output(y).map(|channel| &channel[kept.x - read.x..][..kept.width]);
                     write_row(&pixels[row], change, self.controls.strength, &mut result[kept.x..][..kept.width]);
                 }

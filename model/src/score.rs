@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-pub use crate::texture::texture_distance;
 use crate::Frame;
+pub use crate::texture::texture_distance;
 
 /// The PSNR given to identical pictures, in place of infinity.
 pub const PERFECT: f64 = 100.0;

@@ -44,7 +44,11 @@ mod tests {
     #[test]
     fn moving_or_brightening_costs_little_and_blurring_much() {
         let stripes = |shift: usize, low: u8, high: u8| {
-            Frame::from_fn(96, 64, |x, _| if (x + shift) % 6 < 3 { [low, low, low, 255] } else { [high, high, high, 255] })
+            Frame::from_fn(
+                96,
+                64,
+                |x, _| if (x + shift) % 6 < 3 { [low, low, low, 255] } else { [high, high, high, 255] },
+            )
         };
         let distance = |other| texture_distance(&stripes(0, 50, 150), &other);
         assert!(distance(stripes(0, 100, 200)) < 1e-3);

@@ -15,7 +15,7 @@ pub struct Pass {
     pub wgsl: String,
     /// The array layers that it writes.
     pub groups: usize,
-    /// For a compute shader, the pixels that a workgroup writes.
+    /// For a compute shader, the pixels that a workgroup writes. A fused pass shares the rows among as many as there are.
     pub tile: Option<[usize; 2]>,
 }
 

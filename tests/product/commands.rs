@@ -10,7 +10,14 @@ fn every_command_shows_an_example_and_wrong_usage_exits_with_2() {
     for command in ["train", "apply", "eval", "bake", "info", "bench", "render", "compose"] {
         assert_says(&folder.run(&format!("{command} --help")).stdout, &[&format!("  scumble {command}")]);
     }
-    for line in ["", "paint", "train --input a", "bench --size 0x4", "apply a b --out c --strength NaN", "train --input a --target b --steps 0"] {
+    for line in [
+        "",
+        "paint",
+        "train --input a",
+        "bench --size 0x4",
+        "apply a b --out c --strength NaN",
+        "train --input a --target b --steps 0",
+    ] {
         folder.exits(2, &mut folder.command(line));
     }
 }
@@ -64,7 +71,12 @@ fn render_with_a_style_is_apply_on_its_picture_and_depth() {
     folder.run("render --size 48x32 --frames 2 --fps 0.5 --out frames");
     folder.run("render --size 48x32 --time 2 --style look --out styled.png");
     folder.run("apply look frames --out applied --path cpu");
-    assert_within(1.0, &folder.picture("styled.png").pixels, &folder.picture("applied/frame-0001.png").pixels, "the render");
+    assert_within(
+        1.0,
+        &folder.picture("styled.png").pixels,
+        &folder.picture("applied/frame-0001.png").pixels,
+        "the render",
+    );
     let [first, second] = [0, 1].map(|index| folder.picture(&format!("frames/frame-000{index}.png")));
     assert!(testing::largest_difference(&first.pixels, &second.pixels) > 50.0);
     assert!(!folder.path("styled.depth.png").exists());
@@ -74,11 +86,20 @@ fn render_with_a_style_is_apply_on_its_picture_and_depth() {
 fn no_adapter_is_no_obstacle() {
     let folder = Folder::new();
     folder.pairs(1, [40, 30], tint);
-    let run = |code, line| folder.exits(code, folder.command(line).env("VK_DRIVER_FILES", "/none").env("__EGL_VENDOR_LIBRARY_FILENAMES", "/none"));
+    let run = |code, line| {
+        folder.exits(
+            code,
+            folder.command(line).env("VK_DRIVER_FILES", "/none").env("__EGL_VENDOR_LIBRARY_FILENAMES", "/none"),
+        )
+    };
     assert_says(&run(0, "train --input before --target after --steps 5").stderr, &["on the CPU"]);
     run(0, "apply looks/look before --out styled");
     run(0, "eval looks/look --input before --target after");
-    for line in ["apply looks/look before --out styled --path fused", "render --out a.png", "train --input before --target after --device gpu"] {
+    for line in [
+        "apply looks/look before --out styled --path fused",
+        "render --out a.png",
+        "train --input before --target after --device gpu",
+    ] {
         assert_says(&run(1, line).stderr, &["no graphics adapter"]);
     }
 }

@@ -10,7 +10,10 @@ fn each_file_is_included_once_however_it_is_reached() {
     folder.write("lib/shared.wgsl", "\u{feff}#include <srgb>\r\nfn shared_value() -> f32 { return 1.0; }\r\n");
     folder.write("lib/a b.wgsl", "#include \"shared.wgsl\"\n");
     let comments = "// #include \"no\"\n/*\n#include \"no\"\n*/\n";
-    folder.write("main.wgsl", format!("#include \"lib\\a b.wgsl\"\n#include \"./lib/shared.wgsl\" // again\n#include <input>\n{comments}"));
+    folder.write(
+        "main.wgsl",
+        format!("#include \"lib\\a b.wgsl\"\n#include \"./lib/shared.wgsl\" // again\n#include <input>\n{comments}"),
+    );
     let text = folder.run("compose main.wgsl").stdout;
     assert_eq!([text.matches("fn shared_value").count(), text.matches("fn cnn_encode_srgb").count()], [1, 1]);
 }

@@ -76,11 +76,14 @@ fn small_style() -> Style {
 fn every_format_gives_the_same_look() {
     let (style, frame) = (small_style(), testing::frame(37, 21, 5));
     let expected = reference::apply(&style, &frame, Controls::default());
-    let formats = [Format::Rgba8Unorm, Format::Rgba8UnormSrgb, Format::Bgra8Unorm, Format::Bgra8UnormSrgb, Format::Rgba16Float];
+    let formats =
+        [Format::Rgba8Unorm, Format::Rgba8UnormSrgb, Format::Bgra8Unorm, Format::Bgra8UnormSrgb, Format::Rgba16Float];
     for path in [Path::Fused, Path::PingPong, Path::Fragment] {
         let mut effect = effect(&style, Format::Rgba8Unorm, path);
         let plain = formats.iter().zip(formats.iter().rev()).map(|(&from, &to)| (from, to, COPIED));
-        for (from, to, usage) in plain.chain([(Format::Rgba16Float, Format::Rgba16Float, COPIED | Usage::STORAGE_BINDING)]) {
+        for (from, to, usage) in
+            plain.chain([(Format::Rgba16Float, Format::Rgba16Float, COPIED | Usage::STORAGE_BINDING)])
+        {
             let result = run(&mut effect, &upload(&frame, from), None, &texture(frame.size(), to, usage, 1));
             assert_within(1.0, &result, &expected, &format!("{path:?} from {from:?} to {to:?}"));
         }
@@ -128,7 +131,12 @@ fn a_real_depth_attachment_is_read() {
         GPU.queue().submit([encoder.finish()]);
         let mut effect = effect(&style, target.format(), path);
         effect.set_controls(GPU.queue(), controls);
-        assert_within(1.0, &run(&mut effect, &colour, Some(&depth), &target), &expected, &format!("{format:?} x{samples}"));
+        assert_within(
+            1.0,
+            &run(&mut effect, &colour, Some(&depth), &target),
+            &expected,
+            &format!("{format:?} x{samples}"),
+        );
     }
 }
 
@@ -136,9 +144,11 @@ fn a_real_depth_attachment_is_read() {
 fn it_follows_a_resize_and_swaps_styles() {
     let mut effect = effect(&Style::load("identity").unwrap(), Format::Rgba8Unorm, Path::PingPong);
     for (seed, size) in [(1, [40, 30]), (1, [7, 90]), (9, [7, 90]), (9, [64, 64])] {
-        let (style, frame) = (testing::style(testing::network(seed).with_depth(None), seed), testing::frame(size[0], size[1], 1));
+        let (style, frame) =
+            (testing::style(testing::network(seed).with_depth(None), seed), testing::frame(size[0], size[1], 1));
         effect.set_style(&style);
-        let result = run(&mut effect, &upload(&frame, Format::Rgba8Unorm), None, &texture(size, Format::Rgba8Unorm, COPIED, 1));
+        let result =
+            run(&mut effect, &upload(&frame, Format::Rgba8Unorm), None, &texture(size, Format::Rgba8Unorm, COPIED, 1));
         assert_within(1.0, &result, &reference::apply(&style, &frame, Controls::default()), "after a change");
     }
 }
@@ -159,7 +169,16 @@ fn two_frames(limits: wgpu::Limits, path: Path) -> (Path, [(usize, usize); 2]) {
         let size = wgpu::Extent3d { width: 64, height: 64, depth_or_array_layers: 1 };
         let (format, dimension) = (Format::Bgra8Unorm, wgpu::TextureDimension::D2);
         let (label, usage, view_formats) = (None, DRAWN, &[][..]);
-        device.create_texture(&wgpu::TextureDescriptor { label, size, mip_level_count: 1, sample_count: 1, dimension, format, usage, view_formats })
+        device.create_texture(&wgpu::TextureDescriptor {
+            label,
+            size,
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension,
+            format,
+            usage,
+            view_formats,
+        })
     });
     let mut options = EffectOptions::default();
     options.path = path;
@@ -169,7 +188,8 @@ fn two_frames(limits: wgpu::Limits, path: Path) -> (Path, [(usize, usize); 2]) {
         effect.encode(&mut encoder, &colour, None, &target).unwrap();
         let hub = instance.generate_report().unwrap().hub;
         queue.submit([encoder.finish()]);
-        let made = |report: wgpu::wgc::registry::RegistryReport| report.num_kept_from_user + report.num_released_from_user;
+        let made =
+            |report: wgpu::wgc::registry::RegistryReport| report.num_kept_from_user + report.num_released_from_user;
         (made(hub.textures), made(hub.buffers))
     });
     (effect.path(), counts)
@@ -210,6 +230,7 @@ fn wrong_textures_are_named() {
 fn identity_changes_nothing() {
     let frame = map(&testing::frame(16, 16, 0), |[r, g, b, a]| [r, g.wrapping_mul(7), b, a]);
     let mut effect = CnnEffect::new(GPU.device(), &Style::load("identity").unwrap(), Format::Rgba8Unorm);
-    let result = run(&mut effect, &upload(&frame, Format::Rgba8Unorm), None, &texture([16, 16], Format::Rgba8Unorm, COPIED, 1));
+    let result =
+        run(&mut effect, &upload(&frame, Format::Rgba8Unorm), None, &texture([16, 16], Format::Rgba8Unorm, COPIED, 1));
     assert_eq!(result, frame.pixels);
 }

@@ -9,7 +9,10 @@ fn version_1_files_open_whole() {
     let folder = Folder::new();
     folder.link("kept", "tests/formats/v1");
     folder.run("apply kept kept/before.png --out result.png --path cpu");
-    assert!(testing::largest_difference(&folder.picture("result.png").pixels, &folder.picture("kept/result.png").pixels) <= 1.0);
+    assert!(
+        testing::largest_difference(&folder.picture("result.png").pixels, &folder.picture("kept/result.png").pixels)
+            <= 1.0
+    );
     let style = Style::load(folder.path("kept")).unwrap();
     assert_eq!(style.notes.training.as_ref().unwrap().steps, 300);
     assert_eq!(Style::from_json(&style.to_json()).unwrap(), style);
@@ -62,6 +65,9 @@ fn a_checkpoint_that_cannot_be_resumed_says_why() {
     ];
     for (checkpoint, flags, cause) in cases {
         folder.write("look/checkpoint.json", checkpoint);
-        folder.fails(&format!("train --input kept/before.png --target kept/after.png --out look --resume {flags}"), &["checkpoint.json", cause]);
+        folder.fails(
+            &format!("train --input kept/before.png --target kept/after.png --out look --resume {flags}"),
+            &["checkpoint.json", cause],
+        );
     }
 }

@@ -15,7 +15,16 @@ fn host(wgsl: &str, info: &serde_json::Value, frame: &Frame, controls: Controls)
     let size = wgpu::Extent3d { width: frame.width as u32, height: frame.height as u32, depth_or_array_layers: 1 };
     let texture = |format, usage, bytes: &[u8]| {
         let (label, dimension, view_formats) = (None, wgpu::TextureDimension::D2, &[][..]);
-        let descriptor = wgpu::TextureDescriptor { label, size, mip_level_count: 1, sample_count: 1, dimension, format, usage, view_formats };
+        let descriptor = wgpu::TextureDescriptor {
+            label,
+            size,
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension,
+            format,
+            usage,
+            view_formats,
+        };
         device.create_texture_with_data(&queue, &descriptor, Default::default(), bytes)
     };
     let Pixels::Eight(pixels) = &frame.pixels else { panic!("the frame has 8 bits") };
@@ -32,9 +41,13 @@ fn host(wgsl: &str, info: &serde_json::Value, frame: &Frame, controls: Controls)
     });
     assert_eq!(info["scratch_bytes_per_pixel"], 0);
     let resources = views.iter().map(wgpu::BindingResource::TextureView).chain([uniform.as_entire_binding()]);
-    let entries: Vec<_> = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+    let entries: Vec<_> =
+        (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
 
-    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(wgsl.into()) });
+    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+        label: None,
+        source: wgpu::ShaderSource::Wgsl(wgsl.into()),
+    });
     let mut encoder = device.create_command_encoder(&Default::default());
     for pass in info["passes"].as_array().unwrap() {
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -57,9 +70,14 @@ fn host(wgsl: &str, info: &serde_json::Value, frame: &Frame, controls: Controls)
     let stride = (4 * size.width).next_multiple_of(256);
     let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
     let bytes = u64::from(stride * size.height);
-    let buffer = device.create_buffer(&wgpu::BufferDescriptor { label: None, size: bytes, usage, mapped_at_creation: false });
+    let buffer =
+        device.create_buffer(&wgpu::BufferDescriptor { label: None, size: bytes, usage, mapped_at_creation: false });
     let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
-    encoder.copy_texture_to_buffer(textures[2].as_image_copy(), wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, size);
+    encoder.copy_texture_to_buffer(
+        textures[2].as_image_copy(),
+        wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+        size,
+    );
     queue.submit([encoder.finish()]);
     buffer.map_async(wgpu::MapMode::Read, .., Result::unwrap);
     device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
@@ -100,7 +118,8 @@ pub fn tint(shaders: &[String]) -> (bool, String) {
 
 #[test]
 fn everything_baked_passes_naga_and_tint() {
-    let library: String = snippet_names().filter(|&name| name != "blit").map(|name| format!("#include <{name}>\n")).collect();
+    let library: String =
+        snippet_names().filter(|&name| name != "blit").map(|name| format!("#include <{name}>\n")).collect();
     let mut shaders = Vec::new();
     for style in styles() {
         for file in bake_wgsl(&style).into_iter().chain(bake_layers(&style)) {

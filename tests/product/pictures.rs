@@ -44,7 +44,16 @@ fn exr_is_linear_light_clamped_with_nan_as_black() {
 #[test]
 fn folders_pair_by_stem_and_the_rest_is_ignored_or_named() {
     let (folder, frame) = (Folder::new(), opaque([16, 16], 0));
-    for name in ["a/Shot 01.PNG", "b/shot 01.jpg", "a/caf\u{e9}.png", "b/CAFE\u{301}.bmp", "a/v1.2.png", "b/v1.2.png", "a/lonely.png", "b/spare.png"] {
+    for name in [
+        "a/Shot 01.PNG",
+        "b/shot 01.jpg",
+        "a/caf\u{e9}.png",
+        "b/CAFE\u{301}.bmp",
+        "a/v1.2.png",
+        "b/v1.2.png",
+        "a/lonely.png",
+        "b/spare.png",
+    ] {
         folder.save(name, &frame);
     }
     for junk in [".DS_Store", "Thumbs.db", "._Shot 01.png", "notes.txt", "old.png/inner.png"] {
@@ -70,7 +79,8 @@ fn sizes_that_differ_are_refused_before_training() {
     folder.save("after/5.png", &opaque([21, 10], 0));
     folder.fails("train --input before --target after --out look", &["before/5.png is 20x10", "after/5.png is 21x10"]);
     folder.save("before/0.depth.png", &opaque([5, 5], 0));
-    folder.fails("train --input before/0.png --target after/0.png --out look", &["0.png is 20x10", "0.depth.png is 5x5"]);
+    folder
+        .fails("train --input before/0.png --target after/0.png --out look", &["0.png is 20x10", "0.depth.png is 5x5"]);
     folder.fails("train --input before --target after --out look", &["0.png has a depth picture", "--no-depth"]);
     assert!(!folder.path("look").exists());
 }
@@ -78,17 +88,21 @@ fn sizes_that_differ_are_refused_before_training() {
 #[test]
 fn a_shifted_pair_gets_a_warning_and_an_aligned_one_does_not() {
     let (folder, mut rng) = (Folder::new(), fastrand::Rng::with_seed(0));
-    let discs: Vec<_> = (0..60).map(|_| (rng.usize(..100), rng.usize(..100), rng.usize(9..200), [rng.u8(..), rng.u8(..), rng.u8(..), 255])).collect();
+    let discs: Vec<_> = (0..60)
+        .map(|_| (rng.usize(..100), rng.usize(..100), rng.usize(9..200), [rng.u8(..), rng.u8(..), rng.u8(..), 255]))
+        .collect();
     let scene = |dx: usize, dy: usize| {
         Frame::from_fn(90, 90, |x, y| {
-            let disc = discs.iter().find(|disc| disc.0.abs_diff(x + dx).pow(2) + disc.1.abs_diff(y + dy).pow(2) < disc.2);
+            let disc =
+                discs.iter().find(|disc| disc.0.abs_diff(x + dx).pow(2) + disc.1.abs_diff(y + dy).pow(2) < disc.2);
             disc.map_or([90, 90, 90, 255], |disc| disc.3)
         })
     };
     folder.save("before.png", &scene(3, 0));
     folder.save("shifted.png", &tint(&scene(0, 2)));
     folder.save("aligned.png", &tint(&scene(3, 0)));
-    let stderr = |target| folder.run(&format!("train --input before.png --target {target} --steps 1 --device cpu")).stderr;
+    let stderr =
+        |target| folder.run(&format!("train --input before.png --target {target} --steps 1 --device cpu")).stderr;
     assert_says(&stderr("shifted.png"), &["shifted.png seems shifted by (3, -2)"]);
     assert!(!stderr("aligned.png").contains("shifted"));
 }

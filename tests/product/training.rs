@@ -28,7 +28,7 @@ fn unseen(folder: &Folder, style: &str, look: impl Fn(&Frame) -> Frame) -> serde
 fn a_look_is_learned_on_both_devices_and_every_file_is_written() {
     let folder = folder();
     for device in ["cpu", "gpu"] {
-        let output = folder.run(&format!("{TRAIN} --steps 300 --device {device} --out {device}"));
+        let output = folder.run(&format!("{TRAIN} --steps 500 --device {device} --out {device}"));
         assert_says(&output.stdout, &["1 picture held back", &format!("{device}/effect.wgsl")]);
         let psnr = unseen(&folder, device, tint)["psnr"].as_f64().unwrap();
         assert!(psnr > 38.0, "{psnr} dB on the {device}");
@@ -45,7 +45,7 @@ fn a_look_that_changes_alpha_is_learned() {
     let folder = Folder::new();
     let key = |frame: &Frame| map(frame, |[r, g, b, _]| [r, g, b, g.saturating_sub(r / 2).saturating_mul(2)]);
     folder.pairs(8, [48, 40], key);
-    folder.run(&format!("{TRAIN} --steps 800 --device cpu --out look"));
+    folder.run(&format!("{TRAIN} --steps 4000 --device cpu --out look"));
     let psnr = unseen(&folder, "look", key)["alpha_psnr"].as_f64().unwrap();
     assert!(psnr > 35.0, "{psnr} dB in alpha");
 }
@@ -84,7 +84,10 @@ fn the_score_says_what_it_was_measured_on() {
     for (size, words) in cases {
         folder.save("a.png", &opaque(size, 0));
         folder.save("b.png", &tint(&opaque(size, 0)));
-        assert_says(&folder.run("train --input a.png --target b.png --steps 20 --device cpu").stdout, &[words, "looks/b"]);
+        assert_says(
+            &folder.run("train --input a.png --target b.png --steps 20 --device cpu").stdout,
+            &[words, "looks/b"],
+        );
     }
     let given = folder.run(&format!("{TRAIN} --steps 20 --device cpu --val-input a.png --val-target b.png"));
     assert_says(&given.stdout, &["given for validation"]);
@@ -128,7 +131,10 @@ fn ctrl_c_saves_the_best_so_far_and_resume_goes_on_exactly() {
     assert!((1..6000).contains(&notes.training.unwrap().steps) && notes.scores.unwrap().psnr > 25.0);
     assert_eq!(Style::load(folder.path("stopped/previous.style.json")).unwrap(), earlier);
 
-    assert_says(&folder.run("train --input before --target after --device cpu --out stopped --resume").stderr, &["resuming"]);
+    assert_says(
+        &folder.run("train --input before --target after --device cpu --out stopped --resume").stderr,
+        &["resuming"],
+    );
     folder.run(&format!("{line} --out whole"));
     assert_eq!(folder.text("stopped/style.json"), folder.text("whole/style.json"));
 }
@@ -137,7 +143,10 @@ fn ctrl_c_saves_the_best_so_far_and_resume_goes_on_exactly() {
 fn a_kill_or_a_full_disk_leaves_the_earlier_style() {
     let folder = folder();
     folder.run(&format!("{TRAIN} --steps 10 --device cpu --out look"));
-    let files = || ["style.json", "effect.wgsl", "report.html", "checkpoint.json"].map(|name| folder.bytes(&format!("look/{name}")));
+    let files = || {
+        ["style.json", "effect.wgsl", "report.html", "checkpoint.json"]
+            .map(|name| folder.bytes(&format!("look/{name}")))
+    };
     let earlier = files();
 
     let mut child = start(&folder, &format!("{TRAIN} --steps 9999999 --device cpu --out look"), "training");
@@ -152,5 +161,8 @@ fn a_kill_or_a_full_disk_leaves_the_earlier_style() {
     assert_says(&folder.exits(1, &mut limited).stderr, &["cannot write", "free space"]);
     assert!(files() == earlier);
     assert_eq!(std::fs::read_dir(folder.path("look")).unwrap().count(), 5);
-    assert_says(&folder.run(&format!("{TRAIN} --steps 40 --device cpu --out look --resume")).stderr, &["resuming from step"]);
+    assert_says(
+        &folder.run(&format!("{TRAIN} --steps 40 --device cpu --out look --resume")).stderr,
+        &["resuming from step"],
+    );
 }

@@ -17,9 +17,8 @@ const SHAPES: [&str; 9] = [
     "4:3x3,4:3x3,8:input,4",
     "8:3x3,4:linear,4:3x3:d2,12:input,4:input",
     "8:3x3,4:linear,8:3x3,4:linear,4:3x3:d2,12:input,4:input",
-    "8,4:linear:input,8:3x3,8,4:linear:input,8:3x3,4:linear,4:3x3:linear,8:3x3:d2:input,12:input,8,4:input",
-    "8,4:linear:input,12:3x3,12,4:linear:input,12:3x3,4:linear:input,8:3x3,4:linear,\
-     12:3x3:d2:input,16:input,12,4:input",
+    "12:3x3,8,4:linear:input,8:3x3,4:linear,4:3x3:linear,8:3x3:d2:input,12:input,8,4:input",
+    "12:3x3,12,4:linear:input,12:3x3,4:linear:input,8:3x3,4:linear,12:3x3:d2:input,16:input,12,4:input",
     "16,4:linear:input,24:3x3,16,8:linear:input,16:3x3,8:linear:input,12:3x3,4:linear:input,\
      16:3x3:d2:input,24:input,16,4:input",
     "16,4:linear:input,32:3x3,24,8:linear:input,24:3x3,16,8:linear:input,24:3x3,8:linear:input,\
@@ -109,7 +108,8 @@ pub(crate) fn next_levels(network: &Network, changes_alpha: bool, done: &[Quanti
         for index in (0..=last).rev() {
             // Nothing follows the last layer, so it stays two rungs ahead.
             let ahead = if index == last { 2 } else { 0 };
-            if !raise(index, LEVELS[(rung + ahead).min(LEVELS.len() - 1)]) && !raise(index, LEVELS[rung]) && index == 0 {
+            if !raise(index, LEVELS[(rung + ahead).min(LEVELS.len() - 1)]) && !raise(index, LEVELS[rung]) && index == 0
+            {
                 break 'raising;
             }
         }

@@ -40,7 +40,16 @@ impl Checkpoint {
     pub fn initial(recipe: &Recipe) -> Self {
         let latest = Snapshot::initial(&recipe.network, recipe.seed);
         let best = latest.weights.clone();
-        Self { version: VERSION, recipe: recipe.clone(), step: 0, symmetric: None, setbacks: 0, history: vec![], latest, best }
+        Self {
+            version: VERSION,
+            recipe: recipe.clone(),
+            step: 0,
+            symmetric: None,
+            setbacks: 0,
+            history: vec![],
+            latest,
+            best,
+        }
     }
 
     /// The checkpoint in a folder, if there is one.
@@ -93,7 +102,9 @@ pub(crate) mod floats {
     use serde::{Deserialize, Deserializer, Serializer, de::Error};
 
     pub fn serialize<S: Serializer>(values: &[f32], serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&BASE64_STANDARD.encode(values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>()))
+        serializer.serialize_str(
+            &BASE64_STANDARD.encode(values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>()),
+        )
     }
 
     pub fn deserialize<'a, D: Deserializer<'a>>(deserializer: D) -> Result<Vec<f32>, D::Error> {

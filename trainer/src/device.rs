@@ -35,7 +35,9 @@ impl Hardware {
         let cpu = || Self { device: Device::flex(), adapter: None, pool_bytes: POOL_BYTES };
         match choice {
             DeviceChoice::Cpu => Ok(cpu()),
-            DeviceChoice::Auto => Ok(gpu().ok().filter(|(_, is_software)| !is_software).map_or_else(cpu, |(gpu, _)| gpu)),
+            DeviceChoice::Auto => {
+                Ok(gpu().ok().filter(|(_, is_software)| !is_software).map_or_else(cpu, |(gpu, _)| gpu))
+            }
             DeviceChoice::Gpu => Ok(gpu().map_err(TrainError::NoAdapter)?.0),
         }
     }

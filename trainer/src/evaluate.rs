@@ -37,7 +37,8 @@ pub fn evaluate(style: &Style, input: &Frame, target: &Frame, controls: Controls
     let [still, moved] = [0, input.width - width].map(|x| input.crop(Rect { x, y: 0, width, height: input.height }));
     let mut rng = Rng::with_seed(0);
     let disturb = |index| input.pixels.unit(index).map(|value| value + f32::from(rng.i8(-1..=1)) / 255.0);
-    let noisy = Frame { pixels: input.pixels.alike((0..input.area()).map(disturb)), depth: input.depth.clone(), ..*input };
+    let noisy =
+        Frame { pixels: input.pixels.alike((0..input.area()).map(disturb)), depth: input.depth.clone(), ..*input };
     Evaluation {
         psnr: score::psnr(&result, target),
         ssim: score::ssim(&result, target),

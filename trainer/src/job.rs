@@ -46,7 +46,13 @@ pub struct Job {
 impl Job {
     /// A job with default settings.
     pub fn new(input: impl Into<PathBuf>, target: impl Into<PathBuf>, out: impl Into<PathBuf>) -> Self {
-        Self { input: input.into(), target: target.into(), validation: None, out: out.into(), settings: Settings::default() }
+        Self {
+            input: input.into(),
+            target: target.into(),
+            validation: None,
+            out: out.into(),
+            settings: Settings::default(),
+        }
     }
 }
 
@@ -119,7 +125,8 @@ pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> R
         learns_alpha: data.changes_alpha,
         gpu: Default::default(),
     });
-    let trained = Run { recipe: &recipe, data: &data, device: &hardware.device, stop, observer, plan }.finish(checkpoint, &job.out)?;
+    let trained = Run { recipe: &recipe, data: &data, device: &hardware.device, stop, observer, plan }
+        .finish(checkpoint, &job.out)?;
     let was_stopped = stop.load(Ordering::Relaxed);
 
     let mut style = Style::new(recipe.network.clone(), trained.layers).expect("the layers were made for the network");
@@ -130,10 +137,14 @@ pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> R
     training.loss = format!("{:?}", recipe.loss).to_lowercase();
     training.device = if on_gpu { "gpu" } else { "cpu" }.into();
     style.notes.half_precision = precision::survives_half(&style, &data.probes);
-    (style.notes.depth_range, style.notes.training, style.notes.scores) = (data.depth_range, Some(training), Some(scores));
+    (style.notes.depth_range, style.notes.training, style.notes.scores) =
+        (data.depth_range, Some(training), Some(scores));
 
     let mut batch = Batch::default();
-    if was_stopped && !job.settings.resume && let Ok(earlier) = fs::read(job.out.join(Style::FILE)) {
+    if was_stopped
+        && !job.settings.resume
+        && let Ok(earlier) = fs::read(job.out.join(Style::FILE))
+    {
         batch.add(&job.out.join(PREVIOUS), earlier)?;
     }
     for file in scumble_shaders::bake_wgsl(&style) {

@@ -52,7 +52,8 @@ impl Program {
     }
 
     pub fn launch(&self, client: &Client, workgroups: usize, buffers: &[&Handle], uniforms: Option<[u32; 4]>) {
-        let mut arguments = KernelArguments::new().with_buffers(buffers.iter().map(|&handle| handle.clone().binding()).collect());
+        let mut arguments =
+            KernelArguments::new().with_buffers(buffers.iter().map(|&handle| handle.clone().binding()).collect());
         if let Some(words) = uniforms {
             arguments = arguments.with_info(MetadataBindingInfo::custom(bytemuck::cast::<_, [u64; 2]>(words).to_vec()));
         }

@@ -63,7 +63,8 @@ pub(crate) struct Learner {
 impl Learner {
     pub fn new(device: &Device, network: &Network, snapshot: &Snapshot) -> Self {
         let weights = Param::from_tensor(Tensor::from_data(&snapshot.weights[..], &device.clone().autodiff()));
-        let state = SoapState { steps: snapshot.optimiser_steps, moments: Tensor::from_data(&snapshot.moments[..], device) };
+        let state =
+            SoapState { steps: snapshot.optimiser_steps, moments: Tensor::from_data(&snapshot.moments[..], device) };
         Self { device: device.clone(), cnn: Cnn { weights }, soap: Soap::new(network), state }
     }
 
@@ -78,7 +79,8 @@ impl Learner {
             self.state = state.expect("SOAP keeps its state");
             self.cnn.weights = self.cnn.weights.map(|_| Tensor::from_inner(weights).require_grad());
         }
-        let read = |tensor: Tensor<1>| tensor.try_into_vec_as::<f32>().map_err(|error| TrainError::Device(error.to_string()));
+        let read =
+            |tensor: Tensor<1>| tensor.try_into_vec_as::<f32>().map_err(|error| TrainError::Device(error.to_string()));
         let (weights, moments) = (read(self.cnn.weights.val())?, read(self.state.moments)?);
         Ok((Snapshot { weights, moments, optimiser_steps: self.state.steps }, read(losses)?.iter().sum()))
     }

@@ -44,5 +44,3 @@ pub use job::{Event, Job, Outcome, train};
 pub use settings::{Loss, Settings};
 #[doc(hidden)]
 pub use speed::step_time;
-
-pub(crate) fn knob(name: &str, default: f64) -> f64 { std::env::var(name).map_or(default, |v| v.parse().unwrap()) }

@@ -90,7 +90,8 @@ impl Draw {
             // Patches overhang and are pushed back, so that a picture's edges are learned as well as its middle.
             let overhang = size.saturating_sub(2 * network.radius()) / 2;
             let start = (random(2 + axis) % (side - size + 1 + 2 * overhang)).saturating_sub(overhang).min(side - size);
-            let mut ends = [(axis, start == 0), (axis + 2, start + size == side)].map(|(bit, at)| at && window.edges >> bit & 1 == 1);
+            let mut ends = [(axis, start == 0), (axis + 2, start + size == side)]
+                .map(|(bit, at)| at && window.edges >> bit & 1 == 1);
             let is_mirrored = symmetry >> axis & 1 == 1;
             let first = if is_mirrored { start + size - 1 } else { start };
             corner += first * step as usize;

@@ -16,7 +16,12 @@ pub(crate) fn survives_half(style: &Style, probes: &[Probe]) -> bool {
     (0..6).into_par_iter().all(|index| {
         let Probe { input, place, .. } = &probes[index % probes.len()];
         let (width, height) = (input.width.min(SIDE), input.height.min(SIDE));
-        let part = Rect { x: (input.width - width) * (index * 2 % 7) / 6, y: (input.height - height) * index / 5, width, height };
+        let part = Rect {
+            x: (input.width - width) * (index * 2 % 7) / 6,
+            y: (input.height - height) * index / 5,
+            width,
+            height,
+        };
         let input = reference::input(network, &input.crop(part), 1.0);
         let exact = reference::forward(network, &weights, &input, place.of(part), |x| x);
         let rounded = reference::forward(network, &weights, &input, place.of(part), |x| f16::from_f32(x).to_f32());

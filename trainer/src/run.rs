@@ -18,7 +18,6 @@ use crate::{
     Event, TrainError, budget,
     checkpoint::{Checkpoint, Point},
     data::Dataset,
-    knob,
     learner::{Learner, Snapshot},
     patches::{Draw, Objective, Plan, key},
     quantise::quantise,
@@ -30,6 +29,8 @@ const ROUNDS: usize = 48;
 const SAVE_EVERY: Duration = Duration::from_secs(10);
 /// In dB. Scores on a few pictures differ by this much by chance, and the later state is then the better bet.
 const CHANCE: f64 = 1.0;
+const TRIALS: usize = 6;
+const TRIAL_STEPS: usize = 2000;
 const MOST_SETBACKS: i32 = 12;
 
 pub(crate) struct Run<'a> {
@@ -80,18 +81,26 @@ impl Run<'_> {
     fn draw(&self, step: usize, symmetric: bool, first_layer: usize) -> Draw {
         // The pixel loss finds the look's colours and shapes first.
         let is_late = step >= self.recipe.steps / 3;
-        let objective = if self.recipe.loss == Loss::Texture && is_late { Objective::Texture } else { Objective::Pixel };
+        let objective =
+            if self.recipe.loss == Loss::Texture && is_late { Objective::Texture } else { Objective::Pixel };
         Draw { plan: self.plan.clone(), key: key(self.recipe.seed, step), symmetric, first_layer, objective }
     }
 
     /// Takes these steps, or fewer if it is stopped, and scores the result.
-    fn learn(&self, from: &Snapshot, steps: Range<usize>, like: &Draw, rate: impl Fn(usize) -> f64) -> Result<(Snapshot, Point), TrainError> {
+    fn learn(
+        &self,
+        from: &Snapshot,
+        steps: Range<usize>,
+        like: &Draw,
+        rate: impl Fn(usize) -> f64,
+    ) -> Result<(Snapshot, Point), TrainError> {
         let mut step = steps.start;
         let taken = steps.take_while(|_| !self.is_stopped()).inspect(|_| step += 1);
         let draws = taken.map(|step| (Draw { key: key(self.recipe.seed, step), ..like.clone() }, rate(step)));
         let (snapshot, loss) = Learner::new(self.device, &self.recipe.network, from).learn(draws)?;
         let is_finite = snapshot.weights.iter().chain(&snapshot.moments).all(|value| value.is_finite());
-        let point = Point { step, loss: if is_finite { loss } else { f32::INFINITY }, psnr: self.score(&snapshot.weights) };
+        let point =
+            Point { step, loss: if is_finite { loss } else { f32::INFINITY }, psnr: self.score(&snapshot.weights) };
         Ok((snapshot, point))
     }
 
@@ -105,7 +114,7 @@ impl Run<'_> {
 
     /// The steps that go to trying several starts.
     fn trial_steps(&self) -> usize {
-        if self.recipe.steps < 16_000 { 0 } else { knob("K_TRIALS", 6.0) as usize * knob("K_TRIAL", 2000.0) as usize }
+        if self.free_steps() < 2 * TRIALS * TRIAL_STEPS { 0 } else { TRIALS * TRIAL_STEPS }
     }
 
     /// Trains briefly from several random starts, and keeps the best. A tiny network's score hangs on its start.
@@ -113,7 +122,7 @@ impl Run<'_> {
         let mut best = self.score(&checkpoint.best);
         self.report(Point { step: checkpoint.step, loss: 0.0, psnr: best });
         while checkpoint.step < self.trial_steps() && checkpoint.symmetric.is_none() {
-            let steps = checkpoint.step..checkpoint.step + knob("K_TRIAL", 2000.0) as usize;
+            let steps = checkpoint.step..checkpoint.step + TRIAL_STEPS;
             let start = Snapshot::initial(&self.recipe.network, key(self.recipe.seed, steps.start).into());
             let rate = |step| self.recipe.rate * schedule(step, &steps);
             let (snapshot, point) = self.learn(&start, steps.clone(), &self.draw(0, true, 0), rate)?;
@@ -176,7 +185,8 @@ impl Run<'_> {
         let steps = checkpoint.step..checkpoint.step + self.recipe.steps.div_ceil(50);
         let trial = |symmetric| {
             let rate = |step| rate * schedule(step, &steps);
-            self.learn(&checkpoint.latest, steps.clone(), &self.draw(0, symmetric, 0), rate).map(|(_, point)| point.psnr)
+            self.learn(&checkpoint.latest, steps.clone(), &self.draw(0, symmetric, 0), rate)
+                .map(|(_, point)| point.psnr)
         };
         let (mirrored, plain) = (trial(true)?, trial(false)?);
         Ok((!self.is_stopped()).then_some(plain < mirrored + 0.5))
@@ -196,13 +206,17 @@ impl Run<'_> {
             snapshot.weights.splice(network.span(index), layer.values());
             layers.push(layer);
             let steps = step..first + left * network.span(index).end / network.span(count - 1).start.max(1);
-            if index + 1 == count || steps.is_empty() || self.is_stopped() {
+            // A few steps would only add noise, so they wait for the next layer.
+            if index + 1 == count || steps.len() < (left / 16).max(1) || self.is_stopped() {
                 continue;
             }
             let like = Draw { first_layer: index + 1, ..like };
             let (tuned, point) = self.learn(&snapshot, steps.clone(), &like, |step| rate * schedule(step, &steps))?;
             step = point.step;
-            if point.loss < 1.0 && (self.recipe.loss == Loss::Texture || point.psnr > self.score(&snapshot.weights) - CHANCE) && !self.is_stopped() {
+            if point.loss < 1.0
+                && (self.recipe.loss == Loss::Texture || point.psnr > self.score(&snapshot.weights) - CHANCE / 2.0)
+                && !self.is_stopped()
+            {
                 snapshot = tuned;
                 history.push(point);
                 self.report(point);

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{DeviceChoice, TrainError, budget};
 
 /// Weights times steps, by default: about a minute on two cores.
-const EFFORT: usize = 28_000_000;
+const EFFORT: usize = 31_000_000;
 
 /// What training makes small.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -96,7 +96,8 @@ impl Recipe {
     /// `earlier` is the recipe of the run that is being resumed.
     pub fn new(settings: &Settings, has_depth: bool, earlier: Option<&Self>) -> Result<Self, TrainError> {
         let budget = settings.budget.or(earlier.map(|it| it.budget)).unwrap_or(budget::DEFAULT);
-        let reshapes = settings.budget.is_some() && earlier.is_none_or(|it| it.budget != budget) || settings.max_cost.is_some();
+        let reshapes =
+            settings.budget.is_some() && earlier.is_none_or(|it| it.budget != budget) || settings.max_cost.is_some();
         let given = settings.network.as_ref().or(earlier.filter(|_| !reshapes).map(|it| &it.network));
         let complete = |network: Network| {
             let network = if settings.position && !network.reads_position() { with_position(network) } else { network };

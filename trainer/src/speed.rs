@@ -21,7 +21,15 @@ pub fn step_time(network: &Network, device: DeviceChoice, pairs: usize, steps: u
     let (device, whole) = (Hardware::open(device)?.device, Rect { x: 0, y: 0, width: 384, height: 256 });
     let pair = [0, 1].map(|seed| testing::frame(whole.width, whole.height, seed));
     let pool = Arc::new(Pool::cut(&pair, &vec![whole; pairs], network.depth()));
-    let plan = Plan { pool, network: network.clone(), batch: 16, patch: 64, noise: 0.0, learns_alpha: false, gpu: Default::default() };
+    let plan = Plan {
+        pool,
+        network: network.clone(),
+        batch: 16,
+        patch: 64,
+        noise: 0.0,
+        learns_alpha: false,
+        gpu: Default::default(),
+    };
     let like = Draw { plan: Arc::new(plan), key: 0, symmetric: true, first_layer: 0, objective: Objective::Pixel };
     let draws = |count| (0..count).map(|step| (Draw { key: key(0, step), ..like.clone() }, 1e-3));
     let (warm, _) = Learner::new(&device, network, &Snapshot::initial(network, 0)).learn(draws(1024))?;

@@ -50,8 +50,12 @@ impl DepthEncoding {
             // NaN fails every comparison, and so becomes the sky.
             *value = match (self, *value) {
                 (Self::Reversed, value) if value > 0.0 => value.min(f32::MAX),
-                (Self::Linear { far, .. }, value) if value > 0.0 && (far.is_none() || value < 1.0) => near_value / value,
-                (Self::Standard { near_over_far }, value) if value < 1.0 => 1.0 - value.max(0.0) * (1.0 - near_over_far),
+                (Self::Linear { far, .. }, value) if value > 0.0 && (far.is_none() || value < 1.0) => {
+                    near_value / value
+                }
+                (Self::Standard { near_over_far }, value) if value < 1.0 => {
+                    1.0 - value.max(0.0) * (1.0 - near_over_far)
+                }
                 _ => 0.0,
             };
         }

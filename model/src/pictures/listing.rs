@@ -137,7 +137,8 @@ pub fn pair(input: &Path, target: &Path) -> Result<Pairing, PictureError> {
 }
 
 fn some_names(files: &[PictureFile]) -> String {
-    let names: Vec<_> = files.iter().take(4).filter_map(|file| Some(file.path.file_name()?.to_string_lossy())).collect();
+    let names: Vec<_> =
+        files.iter().take(4).filter_map(|file| Some(file.path.file_name()?.to_string_lossy())).collect();
     match files.len() - names.len() {
         0 => names.join(", "),
         more => format!("{} and {more} more", names.join(", ")),

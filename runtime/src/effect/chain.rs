@@ -19,6 +19,7 @@ use crate::textures;
 #[derive(Debug)]
 pub(super) struct Chain {
     pub variant: Variant,
+    is_fused: bool,
     stages: Vec<Stage>,
     blit: Option<(BindGroupLayout, RenderPipeline)>,
     /// With no size yet.
@@ -44,10 +45,18 @@ fn strip(device: &Device, style: &Style) -> Strip {
     let limits = device.limits();
     let most = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x) as usize;
     Strip {
-        lanes: most.min(std::env::var("K_LANES").map_or(128, |v| v.parse().unwrap())),
+        lanes: most.min(128),
         memory_bytes: limits.max_compute_workgroup_storage_size as usize,
         half: style.notes.half_precision && device.features().contains(wgpu::Features::SHADER_F16),
     }
+}
+
+/// Strips take long, so a few too many would leave most of a large card idle while they run. This makes their number
+/// just under a multiple of what an H100 or H200 runs at once. A smaller card runs many waves, and hardly minds.
+fn in_whole_waves([across, down]: [u32; 2], rows: u32) -> [u32; 2] {
+    const WAVE: u32 = 4 * 132;
+    let waves = (across * down + WAVE / 2) / WAVE;
+    [across, if waves == 0 { down } else { (waves * WAVE / across).clamp(1, rows) }]
 }
 
 impl Chain {
@@ -85,14 +94,21 @@ impl Chain {
             Stage::new(device, pass, index == 0, written, variant.multisampled_depth, &constants)
         };
         let blit = finished.map(|_| {
-            let module = Module::new(device, &passes::blit(), ShaderStages::FRAGMENT, [(0, sampled(D2, false))], &constants);
+            let module =
+                Module::new(device, &passes::blit(), ShaderStages::FRAGMENT, [(0, sampled(D2, false))], &constants);
             (module.bindings.clone(), module.fullscreen("cnn_blit", variant.target))
         });
         let between = &passes[..passes.len() - 1];
         let groups = [0, 1].map(|turn| between.iter().skip(turn).step_by(2).map(|pass| pass.groups).max().unwrap_or(0));
         let usage = if is_compute { TextureUsages::STORAGE_BINDING } else { TextureUsages::RENDER_ATTACHMENT };
         let needs = Needs { size: [0, 0], groups, hidden, usage, finished };
-        Self { variant, stages: passes.iter().enumerate().map(stage).collect(), blit, needs }
+        Self {
+            variant,
+            is_fused: options.path == Path::Fused,
+            stages: passes.iter().enumerate().map(stage).collect(),
+            blit,
+            needs,
+        }
     }
 
     pub fn needs(&self, size: [u32; 2]) -> Needs {
@@ -109,8 +125,8 @@ impl Chain {
         scratch: &Scratch,
         timestamps: Timestamps,
     ) -> u32 {
-        let [colour, depth, target] =
-            [frame.colour, frame.depth.unwrap_or(frame.colour), frame.target].map(|texture| textures::layer(texture, 0));
+        let [colour, depth, target] = [frame.colour, frame.depth.unwrap_or(frame.colour), frame.target]
+            .map(|texture| textures::layer(texture, 0));
         let (view, result) = (BindingResource::TextureView, scratch.finished.as_ref().unwrap_or(&target));
         let mut recorder = Recorder { encoder, timestamps, passes: 0 };
         for (index, stage) in self.stages.iter().enumerate() {
@@ -122,6 +138,7 @@ impl Chain {
                     resources.push((2, view(hidden.map_or(result, |hidden| &hidden.whole))));
                     let size = textures::size(frame.colour);
                     let groups = [0, 1].map(|axis| size[axis].div_ceil(tile[axis] as u32));
+                    let groups = if self.is_fused { in_whole_waves(groups, size[1]) } else { groups };
                     recorder.dispatch(pipeline, &textures::bind(device, &stage.bindings, resources), groups);
                 }
                 Work::Draw(pipelines) => {
@@ -151,7 +168,8 @@ impl Stage {
     ) -> Self {
         let ty = wgpu::BufferBindingType::Uniform;
         let uniform = BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
-        let storage = BindingType::StorageTexture { access: wgpu::StorageTextureAccess::WriteOnly, format, view_dimension };
+        let storage =
+            BindingType::StorageTexture { access: wgpu::StorageTextureAccess::WriteOnly, format, view_dimension };
         let bindings = [(0, sampled(D2, false)), (1, sampled(D2, multisampled_depth)), (3, uniform)]
             .into_iter()
             .chain(pass.tile.map(|_| (2, storage)))
@@ -187,20 +205,24 @@ impl<'a> Recorder<'a> {
     }
 
     fn dispatch(&mut self, pipeline: &wgpu::ComputePipeline, bindings: &BindGroup, [across, down]: [u32; 2]) {
-        let timestamp_writes = self.next().map(|(query_set, beginning_of_pass_write_index, end_of_pass_write_index)| {
-            wgpu::ComputePassTimestampWrites { query_set, beginning_of_pass_write_index, end_of_pass_write_index }
-        });
-        let mut pass = self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("scumble"), timestamp_writes });
+        let timestamp_writes =
+            self.next().map(|(query_set, beginning_of_pass_write_index, end_of_pass_write_index)| {
+                wgpu::ComputePassTimestampWrites { query_set, beginning_of_pass_write_index, end_of_pass_write_index }
+            });
+        let mut pass =
+            self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("scumble"), timestamp_writes });
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, bindings, &[]);
         pass.dispatch_workgroups(across, down, 1);
     }
 
     fn draw(&mut self, pipeline: &RenderPipeline, bindings: &BindGroup, view: &TextureView) {
-        let timestamp_writes = self.next().map(|(query_set, beginning_of_pass_write_index, end_of_pass_write_index)| {
-            wgpu::RenderPassTimestampWrites { query_set, beginning_of_pass_write_index, end_of_pass_write_index }
-        });
-        let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() };
+        let timestamp_writes =
+            self.next().map(|(query_set, beginning_of_pass_write_index, end_of_pass_write_index)| {
+                wgpu::RenderPassTimestampWrites { query_set, beginning_of_pass_write_index, end_of_pass_write_index }
+            });
+        let attachment =
+            wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() };
         let mut pass = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("scumble"),
             color_attachments: &[Some(attachment)],

@@ -12,7 +12,11 @@ pub(super) struct Module<'a> {
 }
 
 pub(super) fn sampled(view_dimension: TextureViewDimension, multisampled: bool) -> BindingType {
-    BindingType::Texture { sample_type: wgpu::TextureSampleType::Float { filterable: false }, view_dimension, multisampled }
+    BindingType::Texture {
+        sample_type: wgpu::TextureSampleType::Float { filterable: false },
+        view_dimension,
+        multisampled,
+    }
 }
 
 impl<'a> Module<'a> {
@@ -28,14 +32,19 @@ impl<'a> Module<'a> {
         let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
         let entries: Vec<_> = bindings.into_iter().map(entry).collect();
         let bindings = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
-        let layout = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&bindings)], immediate_size: 0 };
+        let layout =
+            wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&bindings)], immediate_size: 0 };
         let descriptor = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(wgsl.into()) };
         let module = device.create_shader_module(descriptor);
         Self {
             device,
             module,
             layout: device.create_pipeline_layout(&layout),
-            constants: constants.iter().copied().filter(|(name, _)| wgsl.contains(&format!("override {name}"))).collect(),
+            constants: constants
+                .iter()
+                .copied()
+                .filter(|(name, _)| wgsl.contains(&format!("override {name}")))
+                .collect(),
             bindings,
         }
     }

@@ -60,8 +60,10 @@ impl Variant {
         variant.colour = Values::of(colour.format(), options);
         variant.is_storage &= target.usage().contains(TextureUsages::STORAGE_BINDING);
         let size = textures::size(colour);
-        let written = if variant.is_storage { TextureUsages::STORAGE_BINDING } else { TextureUsages::RENDER_ATTACHMENT };
-        for (name, texture, usage) in [("colour", colour, TextureUsages::TEXTURE_BINDING), ("target", target, written)] {
+        let written =
+            if variant.is_storage { TextureUsages::STORAGE_BINDING } else { TextureUsages::RENDER_ATTACHMENT };
+        for (name, texture, usage) in [("colour", colour, TextureUsages::TEXTURE_BINDING), ("target", target, written)]
+        {
             check(name, texture, size, usage)?;
             if texture.sample_count() > 1 {
                 return Err(EffectError::Multisampled(name));

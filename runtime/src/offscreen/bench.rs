@@ -10,7 +10,7 @@ use super::{Gpu, GpuError};
 use crate::{CnnEffect, EffectOptions, Path, effect::Frame, textures};
 
 /// How long each path runs. The first half only brings the card up to speed.
-const DURATION: Duration = Duration::from_millis(200);
+const DURATION: Duration = Duration::from_millis(400);
 const QUERIES: u32 = 2048;
 
 /// One way of running.
@@ -44,36 +44,62 @@ pub fn bench(gpu: &Gpu, style: &Style, size: [usize; 2]) -> Result<Timings, GpuE
     if let Ok(list) = std::env::var("K_SWEEP") {
         for variant in list.split(';') {
             #[allow(unsafe_code)]
-            for word in variant.split_whitespace() { let (k, v) = word.split_once('=').unwrap(); unsafe { std::env::set_var(format!("K_{k}"), v) }; }
+            for word in variant.split_whitespace() {
+                let (k, v) = word.split_once('=').unwrap();
+                unsafe { std::env::set_var(format!("K_{k}"), v) };
+            }
             let mut style = style.clone();
             style.notes.half_precision = std::env::var("K_HALF").is_ok_and(|v| v == "1");
             let start = Instant::now();
-            let mut effect = CnnEffect::with_options(gpu.device(), &style, bench.target.format(), EffectOptions { path: Path::Fused, ..Default::default() });
+            let mut effect = CnnEffect::with_options(
+                gpu.device(),
+                &style,
+                bench.target.format(),
+                EffectOptions { path: Path::Fused, ..Default::default() },
+            );
             let compile = start.elapsed().as_millis();
-            println!("{variant}: {:.1} ({compile} ms)", bench.median(|encoder, first| Ok(0..bench.record(&mut effect, &bench.target, encoder, first)?))?);
+            println!(
+                "{variant}: {:.1} ({compile} ms)",
+                bench.median(|encoder, first| Ok(0..bench.record(&mut effect, &bench.target, encoder, first)?))?
+            );
         }
         std::process::exit(0);
     }
     for (name, path) in [("fused", Path::Fused), ("ping-pong", Path::PingPong), ("fragment", Path::Fragment)] {
-        if std::env::var("K_ONLY").is_ok_and(|only| !only.contains(name)) { continue; }
+        if std::env::var("K_ONLY").is_ok_and(|only| !only.contains(name)) {
+            continue;
+        }
         let start = Instant::now();
         let options = EffectOptions { path, ..Default::default() };
         let mut effect = CnnEffect::with_options(gpu.device(), style, bench.target.format(), options);
         let compile = start.elapsed();
-        let microseconds = bench.median(|encoder, first| Ok(0..bench.record(&mut effect, &bench.target, encoder, first)?))?;
+        let microseconds =
+            bench.median(|encoder, first| Ok(0..bench.record(&mut effect, &bench.target, encoder, first)?))?;
         paths.push(Timing { name, microseconds, compile });
     }
     let (start, shipped) = (Instant::now(), Effect::new(style));
-    if std::env::var("K_ONLY").is_ok_and(|only| !only.contains("effect")) { return Ok(Timings { paths, copy: 1.0, blit: 0.0 }); }
+    if std::env::var("K_ONLY").is_ok_and(|only| !only.contains("effect")) {
+        return Ok(Timings { paths, copy: 1.0, blit: 0.0 });
+    }
     let pipeline = gpu.compute_pipeline(&shipped.wgsl);
     let compile = start.elapsed();
-    paths.push(Timing { name: Effect::FILE, microseconds: bench.hosted(&pipeline, &[0, 1, 2, 3], shipped.passes[0].tile)?, compile });
+    paths.push(Timing {
+        name: Effect::FILE,
+        microseconds: bench.hosted(&pipeline, &[0, 1, 2, 3], shipped.passes[0].tile)?,
+        compile,
+    });
 
     let copy = bench.hosted(&gpu.compute_pipeline(include_str!("copy.wgsl")), &[0, 2], [16, 16])?;
     let surface = gpu.texture(size, TextureFormat::Bgra8UnormSrgb)?;
     let options = EffectOptions { path: Path::Fused, ..Default::default() };
-    let mut effect = CnnEffect::with_options(gpu.device(), &Style::load("identity").expect("it is built in"), surface.format(), options);
-    let blit = bench.median(|encoder, first| bench.record(&mut effect, &surface, encoder, first).map(|last| last..last + 1))?;
+    let mut effect = CnnEffect::with_options(
+        gpu.device(),
+        &Style::load("identity").expect("it is built in"),
+        surface.format(),
+        options,
+    );
+    let blit = bench
+        .median(|encoder, first| bench.record(&mut effect, &surface, encoder, first).map(|last| last..last + 1))?;
     Ok(Timings { paths, copy, blit })
 }
 
@@ -99,10 +125,22 @@ impl<'a> Bench<'a> {
             gpu.upload(&depth, bytemuck::cast_slice(values));
         }
         let queries = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: QUERIES };
-        Ok(Self { gpu, target: texture(colour.format())?, colour, depth, queries: gpu.device().create_query_set(&queries) })
+        Ok(Self {
+            gpu,
+            target: texture(colour.format())?,
+            colour,
+            depth,
+            queries: gpu.device().create_query_set(&queries),
+        })
     }
 
-    fn record(&self, effect: &mut CnnEffect, target: &Texture, encoder: &mut CommandEncoder, first: u32) -> Result<u32, GpuError> {
+    fn record(
+        &self,
+        effect: &mut CnnEffect,
+        target: &Texture,
+        encoder: &mut CommandEncoder,
+        first: u32,
+    ) -> Result<u32, GpuError> {
         let frame = Frame { colour: &self.colour, depth: Some(&self.depth), target, place: None };
         Ok(effect.record(encoder, frame, Some((&self.queries, first)))?)
     }
@@ -112,7 +150,9 @@ impl<'a> Bench<'a> {
         let controls = self.gpu.buffer(16, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         self.gpu.queue().write_buffer(&controls, 0, bytemuck::bytes_of(&[1.0_f32, 1.0, 0.0, 0.0]));
         let views = [&self.colour, &self.depth, &self.target].map(|texture| textures::layer(texture, 0));
-        let resource = |binding: u32| views.get(binding as usize).map_or(controls.as_entire_binding(), BindingResource::TextureView);
+        let resource = |binding: u32| {
+            views.get(binding as usize).map_or(controls.as_entire_binding(), BindingResource::TextureView)
+        };
         let resources = bindings.iter().map(|&binding| (binding, resource(binding)));
         let bindings = textures::bind(self.gpu.device(), &pipeline.get_bind_group_layout(0), resources);
         self.median(|encoder, first| {
@@ -124,14 +164,21 @@ impl<'a> Bench<'a> {
             let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, &bindings, &[]);
-            pass.dispatch_workgroups(self.colour.width().div_ceil(tile[0] as u32), self.colour.height().div_ceil(tile[1] as u32), 1);
+            pass.dispatch_workgroups(
+                self.colour.width().div_ceil(tile[0] as u32),
+                self.colour.height().div_ceil(tile[1] as u32),
+                1,
+            );
             Ok(0..1)
         })
     }
 
     /// The median microseconds of a frame. `frame` records one, with two timestamps a pass from the given index on,
     /// and says which passes count. The last pass must be among them.
-    fn median(&self, mut frame: impl FnMut(&mut CommandEncoder, u32) -> Result<std::ops::Range<u32>, GpuError>) -> Result<f64, GpuError> {
+    fn median(
+        &self,
+        mut frame: impl FnMut(&mut CommandEncoder, u32) -> Result<std::ops::Range<u32>, GpuError>,
+    ) -> Result<f64, GpuError> {
         let gpu = self.gpu;
         let resolved = gpu.buffer(8 * QUERIES as usize, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC);
         let (start, mut ticks) = (Instant::now(), Vec::new());

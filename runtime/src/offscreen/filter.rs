@@ -45,7 +45,8 @@ impl Filter {
 
     fn filter(&mut self, frame: &Frame, place: Place) -> Result<Pixels, GpuError> {
         let gpu = &self.gpu;
-        let filled = |format, bytes: &[u8]| gpu.texture(frame.size(), format).inspect(|texture| gpu.upload(texture, bytes));
+        let filled =
+            |format, bytes: &[u8]| gpu.texture(frame.size(), format).inspect(|texture| gpu.upload(texture, bytes));
         let colour = match &frame.pixels {
             Pixels::Eight(pixels) => filled(TextureFormat::Rgba8Unorm, pixels.as_flattened())?,
             Pixels::Sixteen(pixels) => {

@@ -41,11 +41,13 @@ impl Gpu {
         let rank = |adapter: &wgpu::Adapter| {
             use wgpu::DeviceType::*;
             let info = adapter.get_info();
-            let kind = [DiscreteGpu, IntegratedGpu, VirtualGpu, Other, Cpu].iter().position(|&kind| kind == info.device_type);
+            let kind =
+                [DiscreteGpu, IntegratedGpu, VirtualGpu, Other, Cpu].iter().position(|&kind| kind == info.device_type);
             (kind, info.backend == wgpu::Backend::Gl)
         };
         let adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all())).into_iter();
-        let adapter = adapters.filter(|adapter| adapter.get_info().name.to_lowercase().contains(&wanted)).min_by_key(rank);
+        let adapter =
+            adapters.filter(|adapter| adapter.get_info().name.to_lowercase().contains(&wanted)).min_by_key(rank);
         let adapter = adapter.ok_or(GpuError::NoAdapter)?;
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: adapter.features() & (Features::SHADER_F16 | Features::TIMESTAMP_QUERY),

@@ -46,7 +46,11 @@ impl Renderer {
         let (gpu, [width, height]) = (&self.gpu, textures::size(&self.colour));
         gpu.queue().write_buffer(&self.settings, 0, bytemuck::bytes_of(&[time, SAMPLES, 0.0, 0.0]));
         let [colour, depth] = [&self.colour, &self.depth].map(|texture| textures::layer(texture, 0));
-        let resources = [BindingResource::TextureView(&colour), BindingResource::TextureView(&depth), self.settings.as_entire_binding()];
+        let resources = [
+            BindingResource::TextureView(&colour),
+            BindingResource::TextureView(&depth),
+            self.settings.as_entire_binding(),
+        ];
         let bindings = textures::bind(gpu.device(), &self.pipeline.get_bind_group_layout(0), (0..).zip(resources));
         let mut encoder = gpu.encoder();
         {

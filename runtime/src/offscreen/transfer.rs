@@ -16,7 +16,11 @@ impl Gpu {
     }
 
     /// Submits an encoder, and reads what a colour texture then holds, as rows with no padding.
-    pub fn download<T: bytemuck::Pod>(&self, mut encoder: CommandEncoder, texture: &Texture) -> Result<Vec<T>, GpuError> {
+    pub fn download<T: bytemuck::Pod>(
+        &self,
+        mut encoder: CommandEncoder,
+        texture: &Texture,
+    ) -> Result<Vec<T>, GpuError> {
         let row = row_bytes(texture) as usize;
         let stride = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
         let buffer = self.readable(stride * texture.height() as usize);
@@ -35,11 +39,21 @@ impl Gpu {
     }
 
     pub(super) fn buffer(&self, bytes: usize, usage: BufferUsages) -> Buffer {
-        self.device().create_buffer(&wgpu::BufferDescriptor { label: None, size: bytes as u64, usage, mapped_at_creation: false })
+        self.device().create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: bytes as u64,
+            usage,
+            mapped_at_creation: false,
+        })
     }
 
     /// Submits an encoder, and hands over what a [readable](Gpu::readable) buffer then holds.
-    pub(super) fn read<T>(&self, encoder: CommandEncoder, buffer: &Buffer, take: impl FnOnce(&[u8]) -> T) -> Result<T, GpuError> {
+    pub(super) fn read<T>(
+        &self,
+        encoder: CommandEncoder,
+        buffer: &Buffer,
+        take: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T, GpuError> {
         self.queue().submit([encoder.finish()]);
         buffer.map_async(wgpu::MapMode::Read, .., drop);
         self.finish()?;
@@ -53,7 +67,11 @@ impl Gpu {
     /// A texture that can be used in every way.
     pub(super) fn texture(&self, size: [usize; 2], format: wgpu::TextureFormat) -> Result<Texture, GpuError> {
         use wgpu::TextureUsages as Usage;
-        let wanted = Usage::COPY_SRC | Usage::COPY_DST | Usage::TEXTURE_BINDING | Usage::STORAGE_BINDING | Usage::RENDER_ATTACHMENT;
+        let wanted = Usage::COPY_SRC
+            | Usage::COPY_DST
+            | Usage::TEXTURE_BINDING
+            | Usage::STORAGE_BINDING
+            | Usage::RENDER_ATTACHMENT;
         let guaranteed = format.guaranteed_format_features(self.device().features()).allowed_usages;
         let usage = wanted & guaranteed & self.adapter.get_texture_format_features(format).allowed_usages;
         Ok(crate::textures::create(self.device(), self.extent(size)?, format, usage))

@@ -40,8 +40,8 @@ impl Effect {
     /// Bakes a style. The same style gives the same text on any machine.
     pub fn new(style: &Style) -> Self {
         let radius = style.network().radius();
-        let lanes = crate::fused::knob("K_ELANES").unwrap_or(if radius > 12 { 256 } else { 128 });
-        let tile = [lanes - 2 * radius, crate::fused::knob("K_ROWS").unwrap_or((6 * radius).max(8))];
+        let lanes = if radius > 12 { 256 } else { 128 };
+        let tile = [lanes - 2 * radius, (6 * radius).max(8)];
         let program = Program::new(style);
         let mut source = format!("{FRAME}{}", program.text);
         put!(source, "const FIRST_LEVELS = {};", style.quantised()[0].levels);

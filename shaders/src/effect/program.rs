@@ -42,7 +42,12 @@ impl Program {
         let network = style.network();
         let (layer, groups) = (network.layers()[index], network.inputs(index) / 4);
         if layer.dilation > 0 {
-            put!(self.text, "{} pixel.y -= {1};", format!("window_{}();", layer.dilation).repeat(groups), layer.dilation);
+            put!(
+                self.text,
+                "{} pixel.y -= {1};",
+                format!("window_{}();", layer.dilation).repeat(groups),
+                layer.dilation
+            );
         }
         if layer.reads_input {
             put!(self.text, "{}();", input_function(network));

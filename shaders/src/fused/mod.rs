@@ -42,7 +42,7 @@ impl Strip {
 
     /// The workgroup size for these layers: the largest whose rows fit.
     fn lanes_for(self, network: &Network, layers: &Range<usize>) -> usize {
-        let fit = self.memory_bytes / knob("K_EACH").unwrap_or(1) / self.bytes(network, layers, |index| network.inputs(index)).max(1);
+        let fit = self.memory_bytes / self.bytes(network, layers, |index| network.inputs(index)).max(1);
         self.lanes.min(1 << fit.max(1).ilog2())
     }
 
@@ -69,24 +69,25 @@ fn radius(network: &Network, layers: &Range<usize>) -> usize {
     network.layers()[layers.clone()].iter().map(|layer| layer.dilation).sum()
 }
 
-pub(crate) fn knob(name: &str) -> Option<usize> { std::env::var(name).ok()?.parse().ok() }
+pub(crate) fn knob(name: &str) -> Option<usize> {
+    std::env::var(name).ok()?.parse().ok()
+}
 
 /// A compute pass for each group of layers. Most networks are one.
 pub fn fused(style: &Style, formats: Formats, strip: Strip) -> Vec<Pass> {
     let network = style.network();
     let pass = |layers: Range<usize>| {
         let (lanes, radius) = (strip.lanes_for(network, &layers), radius(network, &layers));
-        let each = knob("K_EACH").unwrap_or(1);
-        let tile = [each * lanes - 2 * radius, knob("K_ROWS").unwrap_or((6 * radius).max(8))];
+        let tile = [lanes - 2 * radius, (8 * radius).max(8)];
         let writer = Writer { formats, is_last: layers.end == network.layers().len() };
         let mut text = String::new();
         put!(text, "{}#include <output>", if strip.half { "enable f16;\n" } else { "" });
         if layers.start > 0 {
             put!(text, "#include <hidden>");
         }
-        put!(text, "const LANES = {lanes}u;\nconst EACH = {each}u;\nconst RADIUS = {radius};");
-        put!(text, "const COLUMNS = {};\nconst ROWS = {};", tile[0], tile[1]);
-        put!(text, "{}\n{FRAME}\n{}", writer.declaration(), walk::write(style, layers.clone(), strip, each, writer));
+        put!(text, "const LANES = {lanes}u;\nconst RADIUS = {radius};");
+        put!(text, "const COLUMNS = {};", tile[0]);
+        put!(text, "{}\n{FRAME}\n{}", writer.declaration(), walk::write(style, layers.clone(), strip, writer));
         Pass { wgsl: generated(&text), groups: network.layers()[layers.end - 1].width / 4, tile: Some(tile) }
     };
     strip.groups(network).into_iter().map(pass).collect()

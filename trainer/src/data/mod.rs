@@ -87,13 +87,20 @@ impl Listing {
         pairs.extend(validation.into_iter().flatten().map(|pair| (pair, Role::Score)));
         let example = |has: bool| pairs.iter().map(|(pair, _)| &pair.input).find(|file| file.depth.is_some() == has);
         match (depth, example(true), example(false)) {
-            (Some(_), Some(with), Some(without)) => Err(TrainError::MixedDepth(with.path.clone(), without.path.clone())),
+            (Some(_), Some(with), Some(without)) => {
+                Err(TrainError::MixedDepth(with.path.clone(), without.path.clone()))
+            }
             _ => Ok(Self { pairs, depth, has_validation }),
         }
     }
 
     /// Reads every pair once, so that any fault shows before training.
-    pub fn load(&self, recipe: &Recipe, pool_bytes: usize, warn: &mut dyn FnMut(String)) -> Result<Dataset, TrainError> {
+    pub fn load(
+        &self,
+        recipe: &Recipe,
+        pool_bytes: usize,
+        warn: &mut dyn FnMut(String),
+    ) -> Result<Dataset, TrainError> {
         let trained_pairs = self.pairs.iter().filter(|(_, role)| *role != Role::Score).count();
         let scored: Vec<_> = (0..self.pairs.len()).filter(|&index| self.pairs[index].1 != Role::Train).collect();
         let probed: Vec<_> = scored.iter().copied().step_by(scored.len().div_ceil(PROBES)).collect();
@@ -114,7 +121,9 @@ impl Listing {
         let pictures = if scored.len() == 1 { "1 picture".into() } else { format!("{} pictures", scored.len()) };
         let measured_on = match () {
             _ if self.has_validation => format!("{pictures} given for validation"),
-            _ if shares.iter().any(|share| share.is_seen) => format!("{pictures} too small to hold any back: a training score"),
+            _ if shares.iter().any(|share| share.is_seen) => {
+                format!("{pictures} too small to hold any back: a training score")
+            }
             _ if self.pairs.len() < ENOUGH_PAIRS => format!("a held-back region of {pictures}"),
             _ => format!("{pictures} held back"),
         };
@@ -130,7 +139,13 @@ impl Listing {
         })
     }
 
-    fn read(&self, index: usize, recipe: &Recipe, pool_share: usize, probe_share: Option<usize>) -> Result<Share, TrainError> {
+    fn read(
+        &self,
+        index: usize,
+        recipe: &Recipe,
+        pool_share: usize,
+        probe_share: Option<usize>,
+    ) -> Result<Share, TrainError> {
         let (files, role) = &self.pairs[index];
         let frames = files.read(self.depth)?;
         let whole = Rect { x: 0, y: 0, width: frames[0].width, height: frames[0].height };
@@ -170,7 +185,9 @@ impl Dataset {
             let error = |psnr: f64| 10_f64.powf(-psnr / 10.0);
             let colour = score::psnr(&result, &probe.target);
             match self.changes_alpha {
-                true => -10.0 * (0.75 * error(colour) + 0.25 * error(score::alpha_psnr(&result, &probe.target))).log10(),
+                true => {
+                    -10.0 * (0.75 * error(colour) + 0.25 * error(score::alpha_psnr(&result, &probe.target))).log10()
+                }
                 false => colour,
             }
         };

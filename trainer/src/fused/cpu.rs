@@ -36,7 +36,9 @@ impl Kernels for Flex {
     fn combine(gradients: FlexTensor, factors: FlexTensor, draw: &Draw) -> FlexTensor {
         let mut total = vec![0.0; draw.plan.network.weight_count()];
         // In order, so that the result doesn't depend on the number of threads.
-        for (part, factor) in gradients.storage::<f32>().chunks(total.len()).zip(factors.to_contiguous().storage::<f32>()) {
+        for (part, factor) in
+            gradients.storage::<f32>().chunks(total.len()).zip(factors.to_contiguous().storage::<f32>())
+        {
             total.iter_mut().zip(part).for_each(|(total, value)| *total += factor * value);
         }
         tensor(total)
@@ -86,7 +88,7 @@ impl Desk {
             || self.pixel_loss(valid, width, draw.plan.learns_alpha, scale),
         );
         if draw.objective == Objective::Curvature {
-            self.randomise(valid, patch.key);
+            self.randomise(valid, draw.plan.learns_alpha, patch.key);
         }
         if draw.objective == Objective::Texture {
             self.add_texture_loss(valid, width, scale, patch.key);
@@ -116,10 +118,12 @@ impl Desk {
     fn pixel_loss(&mut self, valid: Rect, width: usize, learns_alpha: bool, scale: f32) -> f32 {
         let mut squares = vec![0.0; valid.width];
         for (y, columns) in (valid.y..).zip(valid.rows(width)) {
-            for (channel, (output, [before, target])) in self.tile.output(y).into_iter().zip(&self.pictures).enumerate() {
+            for (channel, (output, [before, target])) in self.tile.output(y).into_iter().zip(&self.pictures).enumerate()
+            {
                 let weight = f32::from(channel < 3 || learns_alpha);
                 let pixels = before[columns.clone()].iter().zip(&target[columns.clone()]);
-                for ((change, square), (&before, &target)) in output[valid.x..].iter_mut().zip(&mut squares).zip(pixels) {
+                for ((change, square), (&before, &target)) in output[valid.x..].iter_mut().zip(&mut squares).zip(pixels)
+                {
                     let error = before + *change - target;
                     // The output is clamped, so passing a target of 0 or 1 is no error.
                     let is_beyond = (target >= 1.0) & (error > 0.0) | (target <= 0.0) & (error < 0.0);
@@ -151,12 +155,16 @@ impl Desk {
         }
     }
 
-    /// Replaces the gradient of each output that has one by a random sign.
-    fn randomise(&mut self, valid: Rect, key: u32) {
+    /// Replaces each output's gradient by a random sign. Outputs that the clamp hides count for less, but they do
+    /// count, or rounding would be free to bring them back into view.
+    fn randomise(&mut self, valid: Rect, learns_alpha: bool, key: u32) {
         let mut rng = fastrand::Rng::with_seed(key.into());
         for y in valid.y..valid.y + valid.height {
-            for value in self.tile.output(y).into_iter().flatten().filter(|value| **value != 0.0) {
-                *value = if rng.bool() { 1.0 } else { -1.0 };
+            for channel in self.tile.output(y).into_iter().take(3 + usize::from(learns_alpha)) {
+                for value in &mut channel[valid.x..valid.x + valid.width] {
+                    let size = if *value == 0.0 { 0.3 } else { 1.0 };
+                    *value = if rng.bool() { size } else { -size };
+                }
             }
         }
     }

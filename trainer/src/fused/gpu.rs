@@ -52,7 +52,8 @@ impl GpuPlan {
         let plane: usize = tile.map(|side| (side + 2 * network.radius()).min(*patch)).iter().product();
         let groups = || network.layers().iter().map(|layer| layer.width / 4);
         let (planes, vectors) = (FIRST_PLANE + 2 * groups().sum::<usize>(), network.weight_count() / 4);
-        let (tiles, part_bytes) = (plan.batch * across * down, 16 * (planes * plane + vectors * SLICES + 3 * projections));
+        let (tiles, part_bytes) =
+            (plan.batch * across * down, 16 * (planes * plane + vectors * SLICES + 3 * projections));
         let room = MOST_SCRATCH_BYTES.min(client.properties().memory.max_page_size as usize);
         let parts = (room / part_bytes).clamp(1, tiles.min(MOST_PARTS));
         let sizes = [("PARTS", parts), ("VECTORS", vectors)];
@@ -95,7 +96,9 @@ impl GpuPlan {
 fn run_layers(network: &Network, scales: &[texture::Scale]) -> String {
     let (mut layers, mut forward, mut backward, mut weights) = <(String, String, String, String)>::default();
     let (mut source, mut sums, mut reach, mut jobs) = (0, FIRST_PLANE, network.radius(), 0);
-    for (index, &Layer { width, dilation, reads_input, reads_position, activation }) in network.layers().iter().enumerate() {
+    for (index, &Layer { width, dilation, reads_input, reads_position, activation }) in
+        network.layers().iter().enumerate()
+    {
         let (start, inputs, outputs) = (network.span(index).start / 4, network.inputs(index) / 4, width / 4);
         let (activation, activated) = (activation as usize, sums + outputs);
         reach -= dilation;
@@ -129,7 +132,8 @@ impl Kernels for Cube {
         let bytes = [bytemuck::cast_slice(&pool.texels), bytemuck::cast_slice(&pool.windows)];
         let [texels, windows] = pool.uploaded.get_or_init(|| bytes.map(|bytes| client.create_from_slice(bytes)));
         let [losses, gradients] = [gpu.parts, gpu.parts * network.weight_count()].map(|floats| empty(&weights, floats));
-        let buffers = [texels, windows, &weights.handle, &gpu.scratch, &gradients.handle, &losses.handle, &gpu.directions];
+        let buffers =
+            [texels, windows, &weights.handle, &gpu.scratch, &gradients.handle, &losses.handle, &gpu.directions];
         let uniforms = [draw.key, draw.symmetric.into(), draw.scale().to_bits(), noise.to_bits()];
         gpu.network.launch(client, gpu.parts, &buffers, Some(uniforms));
         [losses, gradients]
@@ -139,7 +143,12 @@ impl Kernels for Cube {
         let (factors, count) = (into_contiguous(factors), draw.plan.network.weight_count());
         let gpu = GpuPlan::of(draw, &gradients.client);
         let total = empty(&gradients, count);
-        gpu.combine.launch(&total.client, count.div_ceil(32), &[&gradients.handle, &factors.handle, &total.handle], None);
+        gpu.combine.launch(
+            &total.client,
+            count.div_ceil(32),
+            &[&gradients.handle, &factors.handle, &total.handle],
+            None,
+        );
         total
     }
 }

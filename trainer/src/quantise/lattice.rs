@@ -59,14 +59,16 @@ impl Lattice {
     /// Tries finer and coarser steps for each column, starting from these. Gives the best, with their integers.
     pub fn search(&self, mut scales: Vec<i32>) -> (Vec<i32>, Vec<i32>) {
         let (mut least, mut integers) = self.round(&scales);
-        let columns: Vec<_> = (0..scales.len()).filter(|&column| self.cells.iter().any(|cell| cell.1 == column)).collect();
+        let columns: Vec<_> =
+            (0..scales.len()).filter(|&column| self.cells.iter().any(|cell| cell.1 == column)).collect();
         let singly = columns.chunks(1).cycle().take(3 * columns.len());
         for moved in [&columns[..]].into_iter().chain(singly) {
             let start = scales.clone();
             for change in [-3, -2, -1, 1, 2, 3] {
                 let mut tried = start.clone();
                 for &column in moved {
-                    tried[column] = (tried[column] + change).clamp(*QuantisedLayer::SCALES.start(), *QuantisedLayer::SCALES.end());
+                    tried[column] =
+                        (tried[column] + change).clamp(*QuantisedLayer::SCALES.start(), *QuantisedLayer::SCALES.end());
                 }
                 let (error, rounded) = self.round(&tried);
                 if error < least {
@@ -89,11 +91,13 @@ mod tests {
         let inputs = inputs.dot(&Array2::from_shape_simple_fn((5, 40), || rng.f64() - 0.5));
         let weights: Vec<f32> = (0..40).map(|_| rng.f32() - 0.5).collect();
         let error = |layer: &QuantisedLayer| {
-            let gaps: Array1<f64> = layer.values().zip(&weights).map(|(value, weight)| f64::from(value - weight)).collect();
+            let gaps: Array1<f64> =
+                layer.values().zip(&weights).map(|(value, weight)| f64::from(value - weight)).collect();
             inputs.dot(&gaps).mapv(|gap| gap * gap).sum()
         };
         let plain = QuantisedLayer::nearest(&weights, 1, 31);
-        let lattice = Lattice::new(inputs.t().dot(&inputs), weights.iter().map(|&weight| (weight.into(), 0)).collect(), 31);
+        let lattice =
+            Lattice::new(inputs.t().dot(&inputs), weights.iter().map(|&weight| (weight.into(), 0)).collect(), 31);
         let (scales, integers) = lattice.search(plain.scales.clone());
         assert!(error(&QuantisedLayer { levels: 31, scales, weights: integers }) < error(&plain) / 10.0);
     }

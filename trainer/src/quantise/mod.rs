@@ -29,7 +29,9 @@ pub(crate) fn quantise(draw: &Draw, weights: &[f32], levels: u32, samples: usize
     let live = network.live_weights(layer, draw.plan.learns_alpha);
     // A block is whole columns, since each has its own step size.
     let columns = width.div_ceil(matrix.len().div_ceil(BLOCK).min(width));
-    let block = |first: usize| (0..matrix.len()).filter(|&index| live[index] && (first..first + columns).contains(&(index % width))).collect();
+    let block = |first: usize| {
+        (0..matrix.len()).filter(|&index| live[index] && (first..first + columns).contains(&(index % width))).collect()
+    };
     let blocks: Vec<Vec<usize>> = (0..width).step_by(columns).map(block).collect();
     let curvatures = curvatures(draw, weights, &blocks, samples * columns * network.rows(layer));
 
@@ -57,7 +59,8 @@ fn curvatures(draw: &Draw, weights: &[f32], blocks: &[Vec<usize>], samples: usiz
     let mut sums: Vec<_> = blocks.iter().map(|block| Array2::zeros((block.len(), block.len()))).collect();
     for round in 0..samples.div_ceil(BATCH) {
         let key = hash(draw.key.wrapping_add(round as u32));
-        let (_, all) = fused::gradients(weights, &Draw { plan: plan.clone(), key, objective: Objective::Curvature, ..*draw });
+        let (_, all) =
+            fused::gradients(weights, &Draw { plan: plan.clone(), key, objective: Objective::Curvature, ..*draw });
         sums.par_iter_mut().zip(blocks).for_each(|(sum, block)| {
             let value = |(patch, index): (usize, usize)| all[patch * weights.len() + start + block[index]];
             let gradients = Array2::from_shape_fn((BATCH, block.len()), value);

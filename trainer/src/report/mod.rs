@@ -23,7 +23,9 @@ impl Exhibit {
 
     pub fn new(name: &str, psnr: f64, frames: [&Frame; 3]) -> Self {
         let part = middle(Rect { x: 0, y: 0, width: frames[0].width, height: frames[0].height }, [512, 384]);
-        let cut = |frame: &Frame| Frame::from_fn(part.width, part.height, |x, y| frame.pixels.eight((part.y + y) * frame.width + part.x + x));
+        let cut = |frame: &Frame| {
+            Frame::from_fn(part.width, part.height, |x, y| frame.pixels.eight((part.y + y) * frame.width + part.x + x))
+        };
         Self { name: name.into(), psnr, frames: frames.map(cut) }
     }
 
@@ -36,10 +38,13 @@ impl Exhibit {
         });
         let figure = |(caption, frame): (&str, &Frame)| {
             let data = BASE64_STANDARD.encode(pictures::png_bytes(frame));
-            format!(r#"<figure><img alt="{caption}" src="data:image/png;base64,{data}"><figcaption>{caption}</figcaption></figure>"#)
+            format!(
+                r#"<figure><img alt="{caption}" src="data:image/png;base64,{data}"><figcaption>{caption}</figcaption></figure>"#
+            )
         };
         let scale = format!("error (white is {FULL_ERROR}/255)");
-        let figures = [("before", before), ("result", result), ("target", target), (&scale, &errors)].map(figure).concat();
+        let figures =
+            [("before", before), ("result", result), ("target", target), (&scale, &errors)].map(figure).concat();
         format!("<h2>{}: {:.1} dB</h2><div class=\"pictures\">{figures}</div>\n", escape(&self.name), self.psnr)
     }
 }
@@ -59,7 +64,12 @@ pub(crate) fn page(name: &str, style: &Style, budget: usize, history: &[Point], 
     let bits: Vec<_> = style.quantised().iter().map(|layer| format!("{:.1}", f64::from(layer.levels).log2())).collect();
     let fill = |field: &str| match field {
         "name" => Some(escape(name)),
-        "summary" => Some(format!("{:.2} dB from {} bytes of shader, on {}.", scores.psnr, cost.bytes, escape(&scores.measured_on))),
+        "summary" => Some(format!(
+            "{:.2} dB from {} bytes of shader, on {}.",
+            scores.psnr,
+            cost.bytes,
+            escape(&scores.measured_on)
+        )),
         "pictures" => Some(exhibits.iter().map(Exhibit::html).collect()),
         "curve" => Some(curve::svg(history)),
         "scores" => Some(table([

@@ -20,13 +20,16 @@ pub(super) fn renew(blocks: &[Block], state: &mut [f32], steps: usize) {
             // The mean square of a rotated gradient whose rows and columns vary independently.
             let [down, across] = [&rows, &columns].map(Side::variances);
             let total = across.sum().max(f64::MIN_POSITIVE);
-            let expected = Array2::from_shape_fn(square.dim(), |(row, column)| (down[row] * across[column] / total) as f32);
+            let expected =
+                Array2::from_shape_fn(square.dim(), |(row, column)| (down[row] * across[column] / total) as f32);
             square.assign(&expected);
             // The mean may not run ahead of its square, or a step could be of any size.
-            mean.zip_mut_with(&expected, |mean, square| *mean = mean.min(3.0 * square.sqrt()).max(-3.0 * square.sqrt()));
+            mean.zip_mut_with(&expected, |mean, square| {
+                *mean = mean.min(3.0 * square.sqrt()).max(-3.0 * square.sqrt())
+            });
         } else {
             let sorted = square.select(Axis(0), &row_order).select(Axis(1), &column_order);
-square.assign(&sorted);
+            square.assign(&sorted);
         }
     }
 }
@@ -34,7 +37,8 @@ square.assign(&sorted);
 impl Side<'_> {
     /// The basis vectors as rows, and each times the covariance. A small ridge keeps those independent.
     fn images(&self) -> (Array2<f64>, Array2<f64>) {
-        let (vectors, mut covariance) = (self.basis.t().as_standard_layout().mapv(f64::from), self.covariance.mapv(f64::from));
+        let (vectors, mut covariance) =
+            (self.basis.t().as_standard_layout().mapv(f64::from), self.covariance.mapv(f64::from));
         let ridge = 1e-8 * covariance.diag().sum() + 1e-60;
         covariance.diag_mut().mapv_inplace(|variance| variance + ridge);
         let images = vectors.dot(&covariance);
@@ -58,7 +62,7 @@ impl Side<'_> {
             let mut vector = rest.row_mut(0);
             for earlier in done.rows() {
                 let overlap = vector.dot(&earlier);
-vector.scaled_add(-overlap, &earlier);
+                vector.scaled_add(-overlap, &earlier);
             }
             let length = vector.dot(&vector).sqrt();
             vector /= length;

@@ -3,7 +3,7 @@
 use burn::backend::{Flex, flex::FlexTensor};
 use ndarray::{ArrayView2, ArrayViewMut2, Zip, linalg::general_mat_mul};
 
-use super::{Block, EPSILON, SoapStep, Update, MEMORY, MOMENTUM};
+use super::{Block, EPSILON, MEMORY, MOMENTUM, SoapStep, Update};
 
 /// One side of a matrix.
 pub(super) struct Side<'a> {
@@ -28,7 +28,8 @@ impl<'a> Moments<'a> {
             ArrayViewMut2::from_shape(shape, values).expect("the state has room")
         };
         let (mean, square) = (take((rows, columns)), take((rows, columns)));
-        let [columns, rows] = [columns, rows].map(|size| Side { covariance: take((size, size)), basis: take((size, size)) });
+        let [columns, rows] =
+            [columns, rows].map(|size| Side { covariance: take((size, size)), basis: take((size, size)) });
         Self { mean, square, columns, rows }
     }
 
@@ -51,7 +52,12 @@ impl<'a> Moments<'a> {
 }
 
 impl SoapStep for Flex {
-    fn soap_step(weights: FlexTensor, gradient: FlexTensor, mut moments: FlexTensor, update: Update) -> (FlexTensor, FlexTensor) {
+    fn soap_step(
+        weights: FlexTensor,
+        gradient: FlexTensor,
+        mut moments: FlexTensor,
+        update: Update,
+    ) -> (FlexTensor, FlexTensor) {
         let (mut weights, gradient) = (weights.to_contiguous(), gradient.to_contiguous());
         for block in &update.layout.blocks[update.first_layer..] {
             let (shape, span) = ((block.rows, block.columns), block.weights.clone());

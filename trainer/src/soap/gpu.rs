@@ -5,7 +5,7 @@ use burn::backend::{
     wgpu::{CubeTensor, into_contiguous},
 };
 
-use super::{Block, EPSILON, Layout, SoapStep, Update, MEMORY, MOMENTUM};
+use super::{Block, EPSILON, Layout, MEMORY, MOMENTUM, SoapStep, Update};
 use crate::launch::{Program, empty, most_threads};
 
 fn program(layout: &Layout, threads: usize) -> Program {
@@ -14,7 +14,11 @@ fn program(layout: &Layout, threads: usize) -> Program {
             *start += size;
             Some(*start - size)
         });
-        let vectors: String = [block.columns, block.weights.start].into_iter().chain(starts).map(|floats| format!(", {}", floats / 4)).collect();
+        let vectors: String = [block.columns, block.weights.start]
+            .into_iter()
+            .chain(starts)
+            .map(|floats| format!(", {}", floats / 4))
+            .collect();
         format!("if task / 2 == {index} {{ run(Block({}{vectors}), task, thread); }}\n", block.rows)
     };
     let cases: String = layout.blocks.iter().enumerate().map(case).collect();
@@ -26,7 +30,12 @@ fn program(layout: &Layout, threads: usize) -> Program {
 }
 
 impl SoapStep for Cube {
-    fn soap_step(weights: CubeTensor, gradient: CubeTensor, moments: CubeTensor, update: Update) -> (CubeTensor, CubeTensor) {
+    fn soap_step(
+        weights: CubeTensor,
+        gradient: CubeTensor,
+        moments: CubeTensor,
+        update: Update,
+    ) -> (CubeTensor, CubeTensor) {
         let (weights, gradient, layout) = (into_contiguous(weights), into_contiguous(gradient), &update.layout);
         let result = empty(&weights, layout.blocks.last().map_or(0, |block| block.weights.end));
         let buffers = [&weights.handle, &gradient.handle, &moments.handle, &result.handle];

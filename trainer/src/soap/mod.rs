@@ -124,7 +124,8 @@ impl Optimizer for Soap {
         gradient: Tensor<D>,
         state: Option<SoapState>,
     ) -> (Tensor<D>, Option<SoapState>) {
-        let start = || SoapState { steps: 0, moments: Tensor::from_data(&self.initial_moments()[..], &weights.device()) };
+        let start =
+            || SoapState { steps: 0, moments: Tensor::from_data(&self.initial_moments()[..], &weights.device()) };
         let SoapState { steps, moments } = state.unwrap_or_else(start);
         let (steps, rate) = (steps + 1, rate as f32);
         let seen = |share: f32| 1.0 - share.powf(steps as f32);
