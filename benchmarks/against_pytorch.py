@@ -85,7 +85,9 @@ def pytorch_step(name: str, on_gpu: bool, padded: bool) -> float:
     def step() -> None:
         corners = torch.randint(pool.shape[1] - PATCH * 385, (BATCH, 1, 1), device=device)
         indices = (corners + offsets).flatten()
-        before, after = (side.index_select(0, indices).view(BATCH, PATCH, PATCH, 4).permute(0, 3, 1, 2) for side in pool)
+        before, after = (
+            side.index_select(0, indices).view(BATCH, PATCH, PATCH, 4).permute(0, 3, 1, 2) for side in pool
+        )
         optimiser.zero_grad()
         functional.mse_loss(network(before), network.crop(after)).backward()
         optimiser.step()
@@ -111,7 +113,9 @@ def main() -> None:
     torch.backends.cudnn.benchmark = True
 
     def scumble(*words: object) -> str:
-        return subprocess.run([arguments.scumble, *map(str, words)], check=True, stdout=subprocess.PIPE, text=True).stdout
+        return subprocess.run(
+            [arguments.scumble, *map(str, words)], check=True, stdout=subprocess.PIPE, text=True
+        ).stdout
 
     def bench(*words: object) -> Any:
         return json.loads(scumble("bench", "--json", *words))

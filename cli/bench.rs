@@ -43,10 +43,6 @@ impl Bench {
             Some(style) => Style::load(style)?,
             None => testing::style(self.network.network().unwrap_or_else(Network::classic), 0),
         };
-        let mut style = style;
-        if let Ok(v) = std::env::var("K_HALF") {
-            style.notes.half_precision = v == "1";
-        }
         if let Some(device) = self.training {
             let microseconds =
                 1e6 * scumble_trainer::step_time(style.network(), device.into(), self.pairs, 2048)?.as_secs_f64();
@@ -94,9 +90,6 @@ impl Bench {
 
 /// The median by the wall clock, from 8-bit pixels to 8-bit pixels on all cores.
 fn cpu_microseconds(style: &Style, [width, height]: [usize; 2]) -> f64 {
-    if std::env::var("K_ONLY").is_ok_and(|only| !only.contains("cpu")) {
-        return 0.0;
-    }
     let (kernel, frame) = (Kernel::new(style.network(), &style.weights()), testing::frame(width, height, 0));
     let (start, mut times) = (Instant::now(), Vec::new());
     while times.len() < 3 || start.elapsed() < Duration::from_millis(600) {

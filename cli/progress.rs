@@ -15,6 +15,7 @@ pub struct Progress {
     unit: &'static str,
     /// The part that the last line was for.
     shown: Option<usize>,
+    calls: usize,
 }
 
 impl Progress {
@@ -26,6 +27,7 @@ impl Progress {
             bar: ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear),
             unit,
             shown: None,
+            calls: 0,
         }
     }
 
@@ -38,6 +40,11 @@ impl Progress {
             state.set_len(total as u64);
             state.set_pos(done as u64);
         });
+        // The first piece of work also waits for shaders to compile, so it says nothing about speed.
+        if self.calls == 1 {
+            self.bar.reset_eta();
+        }
+        self.calls += 1;
         let part = done * LINES / total;
         match self.shown.replace(part) {
             // Work that was done before, as on resuming, says nothing about speed.

@@ -41,6 +41,31 @@ fn jpegs_are_turned_upright() {
 
 #[test]
 #[ignore = "needs ../shared"]
+fn the_built_in_styles_reach_their_scores() {
+    let folder = folder();
+    let least = [50.0, 50.0, 50.0, 50.0, 35.0, 42.0, 28.5];
+    for (look, least) in ["grade", "sharpen", "ink", "pencil", "toon", "depth", "paint"].into_iter().zip(least) {
+        let (before, after) = if look == "depth" { ("depth/before", "depth/after") } else { ("before", look) };
+        let report =
+            folder.json(&format!("eval {look} --input shared/pairs/{before}/val --target shared/pairs/{after}/val"));
+        assert!(report["psnr"].as_f64().unwrap() >= least, "{look} scores {} dB", report["psnr"]);
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_texture_loss_halves_the_distance_to_paint() {
+    let folder = folder();
+    let pairs = |set| format!("--input shared/pairs/before/{set} --target shared/pairs/paint/{set}");
+    let [pixel, texture] = ["pixel", "texture"].map(|loss| {
+        folder.run(&format!("train {} --steps 2000 --loss {loss} --out look", pairs("train")));
+        folder.json(&format!("eval look {}", pairs("val")))["texture_distance"].as_f64().unwrap()
+    });
+    assert!(texture < pixel / 2.0, "{texture} against {pixel}");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
 fn looks_are_learned_from_photographs() {
     let folder = folder();
     for (before, after, least) in [("before", "ink", 40.0), ("depth/before", "depth/after", 28.0)] {

@@ -4,12 +4,22 @@ use crate::{Network, QuantisedLayer, Style};
 
 const IDENTITY: &str = "identity";
 
+macro_rules! trained {
+    ($($name:literal),*) => {
+        [$(($name, include_str!(concat!("../styles/", $name, ".json")))),*]
+    };
+}
+
+/// `scripts/train-styles` makes these.
+static TRAINED: [(&str, &str); 7] = trained!["depth", "grade", "ink", "paint", "pencil", "sharpen", "toon"];
+
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {
-    [IDENTITY].into_iter()
+    [IDENTITY].into_iter().chain(TRAINED.iter().map(|&(name, _)| name))
 }
 
 pub(crate) fn find(name: &str) -> Option<Style> {
-    (name == IDENTITY).then(identity)
+    let trained = TRAINED.iter().find(|&&(known, _)| known == name);
+    trained.map(|(_, json)| Style::from_json(json).expect("tests read each one")).or((name == IDENTITY).then(identity))
 }
 
 /// A network's output is added to its input, so one with no weights changes nothing.

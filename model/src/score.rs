@@ -67,7 +67,7 @@ mod tests {
     fn flat_pictures_score_what_the_formulas_give() {
         let [a, b] = [100, 110].map(|grey| Frame::from_fn(9, 8, |_, _| [grey, grey, grey, 255]));
         assert!((psnr(&a, &b) - 28.1308).abs() < 1e-3);
-        assert!((ssim(&a, &b) - 22_006.5025 / 22_106.5025).abs() < 1e-9);
+        assert!((ssim(&a, &b) - 22_006.502_5 / 22_106.502_5).abs() < 1e-9);
         assert_eq!(alpha_psnr(&a, &b), PERFECT);
     }
 

@@ -1,5 +1,6 @@
 //! End-to-end tests. They need a graphics adapter and Tint, which `scripts/test` installs.
 
+mod budget;
 mod commands;
 mod composer;
 mod effect;

@@ -118,7 +118,7 @@ fn depth_is_asked_for_converted_and_checked() {
     folder.fails("apply look a.png --out out.png", &["a.depth.png", "--depth"]);
 
     let expected = reference::apply(&style, &frame, Controls::default());
-    let cases: [(&str, fn(f32) -> f32); 4] = [
+    let cases: [(_, fn(_) -> _); 4] = [
         ("", |depth| depth),
         ("--depth-scale 50", |depth| depth / 50.0),
         ("--depth-kind linear --near 2", |depth| 2.0 / depth),

@@ -45,7 +45,7 @@ fn strip(device: &Device, style: &Style) -> Strip {
     let limits = device.limits();
     let most = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x) as usize;
     Strip {
-        lanes: most.min(128),
+        lanes: most.min(256),
         memory_bytes: limits.max_compute_workgroup_storage_size as usize,
         half: style.notes.half_precision && device.features().contains(wgpu::Features::SHADER_F16),
     }
@@ -53,10 +53,10 @@ fn strip(device: &Device, style: &Style) -> Strip {
 
 /// Strips take long, so a few too many would leave most of a large card idle while they run. This makes their number
 /// just under a multiple of what an H100 or H200 runs at once. A smaller card runs many waves, and hardly minds.
-fn in_whole_waves([across, down]: [u32; 2], rows: u32) -> [u32; 2] {
-    const WAVE: u32 = 4 * 132;
-    let waves = (across * down + WAVE / 2) / WAVE;
-    [across, if waves == 0 { down } else { (waves * WAVE / across).clamp(1, rows) }]
+fn in_whole_waves([across, down]: [u32; 2], columns: usize, rows: u32) -> [u32; 2] {
+    let wave = 132 * 512 / columns.next_power_of_two() as u32;
+    let waves = (across * down + wave / 2) / wave;
+    [across, if waves == 0 { down } else { (waves * wave / across).clamp(1, rows) }]
 }
 
 impl Chain {
@@ -138,7 +138,7 @@ impl Chain {
                     resources.push((2, view(hidden.map_or(result, |hidden| &hidden.whole))));
                     let size = textures::size(frame.colour);
                     let groups = [0, 1].map(|axis| size[axis].div_ceil(tile[axis] as u32));
-                    let groups = if self.is_fused { in_whole_waves(groups, size[1]) } else { groups };
+                    let groups = if self.is_fused { in_whole_waves(groups, tile[0], size[1]) } else { groups };
                     recorder.dispatch(pipeline, &textures::bind(device, &stage.bindings, resources), groups);
                 }
                 Work::Draw(pipelines) => {

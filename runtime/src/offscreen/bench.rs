@@ -41,34 +41,7 @@ pub struct Timings {
 pub fn bench(gpu: &Gpu, style: &Style, size: [usize; 2]) -> Result<Timings, GpuError> {
     let bench = Bench::new(gpu, size)?;
     let mut paths = Vec::new();
-    if let Ok(list) = std::env::var("K_SWEEP") {
-        for variant in list.split(';') {
-            #[allow(unsafe_code)]
-            for word in variant.split_whitespace() {
-                let (k, v) = word.split_once('=').unwrap();
-                unsafe { std::env::set_var(format!("K_{k}"), v) };
-            }
-            let mut style = style.clone();
-            style.notes.half_precision = std::env::var("K_HALF").is_ok_and(|v| v == "1");
-            let start = Instant::now();
-            let mut effect = CnnEffect::with_options(
-                gpu.device(),
-                &style,
-                bench.target.format(),
-                EffectOptions { path: Path::Fused, ..Default::default() },
-            );
-            let compile = start.elapsed().as_millis();
-            println!(
-                "{variant}: {:.1} ({compile} ms)",
-                bench.median(|encoder, first| Ok(0..bench.record(&mut effect, &bench.target, encoder, first)?))?
-            );
-        }
-        std::process::exit(0);
-    }
     for (name, path) in [("fused", Path::Fused), ("ping-pong", Path::PingPong), ("fragment", Path::Fragment)] {
-        if std::env::var("K_ONLY").is_ok_and(|only| !only.contains(name)) {
-            continue;
-        }
         let start = Instant::now();
         let options = EffectOptions { path, ..Default::default() };
         let mut effect = CnnEffect::with_options(gpu.device(), style, bench.target.format(), options);
@@ -78,9 +51,6 @@ pub fn bench(gpu: &Gpu, style: &Style, size: [usize; 2]) -> Result<Timings, GpuE
         paths.push(Timing { name, microseconds, compile });
     }
     let (start, shipped) = (Instant::now(), Effect::new(style));
-    if std::env::var("K_ONLY").is_ok_and(|only| !only.contains("effect")) {
-        return Ok(Timings { paths, copy: 1.0, blit: 0.0 });
-    }
     let pipeline = gpu.compute_pipeline(&shipped.wgsl);
     let compile = start.elapsed();
     paths.push(Timing {

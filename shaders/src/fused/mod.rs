@@ -69,10 +69,6 @@ fn radius(network: &Network, layers: &Range<usize>) -> usize {
     network.layers()[layers.clone()].iter().map(|layer| layer.dilation).sum()
 }
 
-pub(crate) fn knob(name: &str) -> Option<usize> {
-    std::env::var(name).ok()?.parse().ok()
-}
-
 /// A compute pass for each group of layers. Most networks are one.
 pub fn fused(style: &Style, formats: Formats, strip: Strip) -> Vec<Pass> {
     let network = style.network();

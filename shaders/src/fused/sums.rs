@@ -63,9 +63,7 @@ impl Sums {
         // 16-bit floats are multiplied in pairs, and NVIDIA's cards reach their full rate only if no half is repeated.
         let diagonal =
             |index: usize| (std::array::from_fn(|c| matrix[c ^ index][c]), ["xyzw", "yxwz", "zwxy", "wzyx"][index]);
-        for (weights, swizzle) in (0..4)
-            .map(|index| if self.is_half && super::knob("K_FMA") != Some(0) { diagonal(index) } else { row(index) })
-        {
+        for (weights, swizzle) in (0..4).map(|index| if self.is_half { diagonal(index) } else { row(index) }) {
             if weights != [0.0; 4] {
                 *sum += &format!("\n    + {} * {value}.{swizzle}", self.literal(weights));
             }

@@ -141,8 +141,8 @@ impl Desk {
         let (mut output, mut target) = (Vec::new(), Vec::new());
         for y in valid.y..valid.y + valid.height {
             let gradient = self.tile.output(y);
-            for x in valid.x..valid.x + valid.width {
-                let goal = [0, 1, 2].map(|c| self.pictures[c][1][y * width + x]);
+            for (x, index) in (valid.x..valid.x + valid.width).zip(y * width + valid.x..) {
+                let goal = [0, 1, 2].map(|c| self.pictures[c][1][index]);
                 output.push([0, 1, 2].map(|c| goal[c] + gradient[c][x] * (0.5 / scale)));
                 target.push(goal);
             }

@@ -212,7 +212,8 @@ fn backward(layer: Layer, before: Layer) {
     for (var job = thread; job < part.z * part.w; job += THREADS) {
         let pixel = pixel_of(part, job);
         var sums: array<vec4f, WIDEST>;
-        for (var tap = 0; tap < taps(layer); tap++) {
+        // Adding a 0 that a compiler cannot see stops it unrolling this, which takes long and gains nothing.
+        for (var tap = 0; tap < taps(layer) + select(0, min(size.x, 0), layer.dilation > 0); tap++) {
             for (var output = 0; output < layer.outputs; output++) {
                 var x: vec4f;
                 if layer.dilation == 0 {

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use crate::checkpoint::Point;
 
 pub(super) fn svg(history: &[Point]) -> String {
+    type Measure = fn(&Point) -> f64;
     let training = |point: &Point| (-10.0 * f64::from(point.loss).log10()).min(100.0);
     let values = || history.iter().flat_map(|point| [training(point), point.psnr]);
     let (Some(last), Some(least), Some(most)) = (history.last(), values().reduce(f64::min), values().reduce(f64::max))
@@ -19,8 +20,8 @@ pub(super) fn svg(history: &[Point]) -> String {
         let y = y(value);
         _ = write!(svg, r#"<line x1="30" x2="515" y1="{y:.1}" y2="{y:.1}"/><text y="{y:.1}" dy="4">{value}</text>"#);
     }
-    let lines: [(_, _, _, &dyn Fn(&Point) -> f64); 2] =
-        [("training patches", "second", 30, &training), ("held back", "first", 150, &|point| point.psnr)];
+    let lines: [(_, _, _, Measure); 2] =
+        [("training patches", "second", 30, training), ("held back", "first", 150, |point| point.psnr)];
     for (label, colour, x, value) in lines {
         let place = |point: &Point| {
             format!("{:.1},{:.1} ", 30.0 + 485.0 * point.step as f64 / last.step as f64, y(value(point)))

@@ -19,11 +19,11 @@ fn program(layout: &Layout, threads: usize) -> Program {
             .chain(starts)
             .map(|floats| format!(", {}", floats / 4))
             .collect();
-        format!("if task / 2 == {index} {{ run(Block({}{vectors}), task, thread); }}\n", block.rows)
+        format!("if layer == {index} {{ return Block({}{vectors}); }}\n", block.rows)
     };
     let cases: String = layout.blocks.iter().enumerate().map(case).collect();
     let wgsl = format!(
-        "const MOMENTUM = {MOMENTUM:e};\nconst MEMORY = {MEMORY:e};\nconst EPSILON = {EPSILON:e};\n{}\nfn run_task(task: u32, thread: u32) {{\n{cases}}}\n",
+        "const MOMENTUM = {MOMENTUM:e};\nconst MEMORY = {MEMORY:e};\nconst EPSILON = {EPSILON:e};\n{}\nfn block(layer: u32) -> Block {{\n{cases}return Block();\n}}\n",
         include_str!("step.wgsl")
     );
     Program::new(&wgsl, &[("THREADS", threads)])

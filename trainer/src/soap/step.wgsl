@@ -1,5 +1,5 @@
 // SOAP's step, with two workgroups to a layer: one moves the weights, and one updates the covariances. gpu.rs adds the
-// constants in capitals, and `run_task`.
+// constants in capitals, and `block`.
 
 // Offsets are in vectors.
 struct Block {
@@ -102,8 +102,10 @@ fn move_weights(it: Block, thread: u32) {
     }
 }
 
-// Called with each layer as a constant, so that a driver can unroll the loops.
-fn run(it: Block, task: u32, thread: u32) {
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let task = id.x;
+    let it = block(task / 2);
     if task / 2 < update.first_layer {
         for (var job = thread; task % 2 == 0 && job < it.rows * it.groups; job += THREADS) {
             result[it.weights + job] = weights[it.weights + job];
@@ -113,9 +115,4 @@ fn run(it: Block, task: u32, thread: u32) {
     } else {
         update_covariances(it, thread);
     }
-}
-
-@compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-    run_task(id.x, thread);
 }
