@@ -19,6 +19,7 @@ mod bake;
 mod bench;
 mod compose;
 mod eval;
+mod graph;
 mod info;
 mod options;
 mod progress;
@@ -50,6 +51,8 @@ enum Command {
     Bench(bench::Bench),
     Render(render::Render),
     Compose(compose::Compose),
+    #[command(subcommand)]
+    Graph(graph::Command),
 }
 
 /// Mesa looks for a Wayland display, and prints errors that mean nothing where this variable is unset, as it is in
@@ -73,6 +76,7 @@ fn main() -> ExitCode {
         Command::Bench(command) => command.run(),
         Command::Render(command) => command.run(),
         Command::Compose(command) => command.run(),
+        Command::Graph(command) => command.run(),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,7 +1,7 @@
 use std::{
     path::{Path, PathBuf},
     sync::atomic::{AtomicBool, Ordering},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Result, bail};
@@ -63,10 +63,10 @@ pub struct Train {
     /// Steps to take
     #[arg(long, value_name = "N", value_parser = count)]
     steps: Option<usize>,
-    /// Patches in a step
+    /// Patches in a step, up to 1024
     #[arg(long, value_name = "N", value_parser = count)]
     batch: Option<usize>,
-    /// A patch's side in pixels
+    /// A patch's side in pixels, up to 512
     #[arg(long, value_name = "N", value_parser = count)]
     patch: Option<usize>,
     /// The highest learning rate
@@ -78,7 +78,7 @@ pub struct Train {
     /// Where to train
     #[arg(long, default_value = "auto")]
     device: Device,
-    /// Go on from the checkpoint in --out, with its settings unless others are given
+    /// Go on from the checkpoint in --out, with its settings unless others are given. Give the pairs as before
     #[arg(long)]
     resume: bool,
     #[command(flatten)]
@@ -121,8 +121,14 @@ impl Train {
 
     pub fn run(self) -> Result<()> {
         let (job, start) = (self.job()?, Instant::now());
-        ctrlc::set_handler(|| match STOP.swap(true, Ordering::Relaxed) {
-            false => note!("\nstopping, and saving the best so far; press Ctrl-C again to quit at once"),
+        let mut first = None;
+        // `timeout` and some terminals send one signal twice.
+        ctrlc::set_handler(move || match STOP.swap(true, Ordering::Relaxed) {
+            false => {
+                first = Some(Instant::now());
+                note!("\nstopping, and saving the best so far; press Ctrl-C again to quit at once");
+            }
+            true if first.is_some_and(|first| first.elapsed() < Duration::from_millis(300)) => {}
             true => std::process::exit(1),
         })?;
         let mut progress = Progress::new("step");

@@ -138,3 +138,21 @@ pub fn opaque([width, height]: [usize; 2], seed: u64) -> Frame {
 pub fn tint(frame: &Frame) -> Frame {
     map(frame, |[r, g, b, a]| [g, r / 2 + 60, b / 2 + r / 4, a])
 }
+
+/// What Tint says of these shaders, and whether it accepts them all.
+pub fn run_tint(shaders: &[String]) -> (bool, String) {
+    let folder = Folder::new();
+    let paths = shaders.iter().enumerate().map(|(index, text)| {
+        folder.write(&format!("{index}.wgsl"), text);
+        folder.path(&format!("{index}.wgsl"))
+    });
+    let output = Command::new("node").arg(format!("{ROOT}/tests/tint/check.mjs")).args(paths).output();
+    let output = output.expect("these tests need Node.js; run scripts/test");
+    (output.status.success(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into())
+}
+
+#[track_caller]
+pub fn assert_tint_accepts(shaders: &[String]) {
+    let (accepted, said) = run_tint(shaders);
+    assert!(accepted, "{said}");
+}

@@ -39,6 +39,9 @@ impl Batch {
                 return Err(io::ErrorKind::IsADirectory.into());
             }
             let folder = path.parent().unwrap_or(path);
+            if let Some(file) = folder.ancestors().find(|ancestor| ancestor.is_file()) {
+                return Err(io::Error::other(format!("{} is a file, where a folder is needed", file.display())));
+            }
             fs::create_dir_all(folder)?;
             // An ordinary file, since temporary ones are otherwise readable by their owner alone.
             let file = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;

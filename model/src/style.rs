@@ -89,6 +89,10 @@ pub enum StyleError {
     Read(io::Error),
     #[error("the file is larger than {} MiB, so it is not a style; give a style.json", MAX_FILE_BYTES >> 20)]
     TooLarge,
+    #[error(
+        "the file is not UTF-8 text, so it is not a style; give a style's folder, its style.json or a built-in name"
+    )]
+    NotText,
     #[error("the style is cut short; copy it again, or train it again")]
     CutShort,
     #[error("this is not a well-formed style ({0}); restore it, or train it again")]
@@ -153,7 +157,8 @@ impl Style {
             if fs::metadata(&file).map_err(StyleError::Read)?.len() > MAX_FILE_BYTES {
                 return Err(StyleError::TooLarge);
             }
-            Self::from_json(&fs::read_to_string(&file).map_err(StyleError::Read)?)
+            let text = String::from_utf8(fs::read(&file).map_err(StyleError::Read)?);
+            Self::from_json(&text.map_err(|_| StyleError::NotText)?)
         };
         read().map_err(|error| StyleError::InFile(file.clone(), Box::new(error)))
     }

@@ -49,6 +49,8 @@ fn a_damaged_style_is_an_error_that_names_the_cause() {
         folder.write("bad.json", damaged);
         folder.fails("info bad.json", &["bad.json", cause]);
     }
+    folder.write("a.png", [0x89, b'P']);
+    folder.fails("info a.png", &["a.png", "not a style"]);
     folder.fails("info nowhere", &["nowhere", "identity"]);
 }
 
@@ -61,6 +63,7 @@ fn a_checkpoint_that_cannot_be_resumed_says_why() {
         (text[..500].to_owned(), "", "damaged"),
         (text.replace("\"version\":1", "\"version\":99"), "", "version 99"),
         (text.replacen("\"width\":8", "\"width\":4", 1), "", "don't fit"),
+        (text.clone(), "--val-input kept/before.png --val-target kept/after.png", "no --val-input"),
         (text.clone(), "--preset classic", "these settings give"),
     ];
     for (checkpoint, flags, cause) in cases {

@@ -1,12 +1,10 @@
 //! Baked shaders, checked by other people's compilers and hosted with plain wgpu calls.
 
-use std::process::Command;
-
 use scumble_model::{Controls, DepthCurve, Frame, Network, Pixels, Style, reference, testing};
 use scumble_shaders::{Shader, bake_layers, bake_wgsl, snippet_names};
 use wgpu::{TextureFormat, TextureUsages as Usage, util::DeviceExt};
 
-use crate::support::{Folder, ROOT, assert_within};
+use crate::support::{Folder, assert_tint_accepts, assert_within, run_tint};
 
 /// Runs `effect.wgsl` as `docs/hosting.md` describes, on a device with WebGPU's default limits and no features.
 fn host(wgsl: &str, info: &serde_json::Value, frame: &Frame, controls: Controls) -> Pixels {
@@ -104,18 +102,6 @@ fn effect_wgsl_gives_the_right_picture() {
     }
 }
 
-/// What Tint says of these shaders, and whether it accepts them all.
-pub fn tint(shaders: &[String]) -> (bool, String) {
-    let folder = Folder::new();
-    let paths = shaders.iter().enumerate().map(|(index, text)| {
-        folder.write(&format!("{index}.wgsl"), text);
-        folder.path(&format!("{index}.wgsl"))
-    });
-    let output = Command::new("node").arg(format!("{ROOT}/tests/tint/check.mjs")).args(paths).output();
-    let output = output.expect("these tests need Node.js; run scripts/test");
-    (output.status.success(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into())
-}
-
 #[test]
 fn everything_baked_passes_naga_and_tint() {
     let library: String =
@@ -129,13 +115,12 @@ fn everything_baked_passes_naga_and_tint() {
             shaders.push(shader.into_text());
         }
     }
-    let (accepted, said) = tint(&shaders);
-    assert!(accepted, "{said}");
+    assert_tint_accepts(&shaders);
 }
 
 #[test]
 fn tint_rejects_a_barrier_that_not_every_invocation_reaches() {
     let wgsl = "@compute @workgroup_size(8) fn main(@builtin(local_invocation_index) i: u32) { if i > 2 { workgroupBarrier(); } }";
-    let (accepted, said) = tint(&[wgsl.into()]);
+    let (accepted, said) = run_tint(&[wgsl.into()]);
     assert!(!accepted && said.contains("uniform control flow"), "{said}");
 }

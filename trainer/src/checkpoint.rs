@@ -24,6 +24,8 @@ pub(crate) struct Point {
 pub(crate) struct Checkpoint {
     version: u64,
     pub recipe: Recipe,
+    /// The options that decided how the pairs were read.
+    reading: String,
     pub step: usize,
     /// Whether the pairs bear out mirroring, once that has been tried.
     pub symmetric: Option<bool>,
@@ -37,12 +39,13 @@ pub(crate) struct Checkpoint {
 }
 
 impl Checkpoint {
-    pub fn initial(recipe: &Recipe) -> Self {
+    pub fn initial(recipe: &Recipe, reading: &str) -> Self {
         let latest = Snapshot::initial(&recipe.network, recipe.seed);
         let best = latest.weights.clone();
         Self {
             version: VERSION,
             recipe: recipe.clone(),
+            reading: reading.into(),
             step: 0,
             symmetric: None,
             setbacks: 0,
@@ -74,18 +77,20 @@ impl Checkpoint {
         }
         let checkpoint: Self = serde_json::from_str(text).map_err(damaged)?;
         let lengths = |it: &Self| [&it.latest.weights, &it.latest.moments, &it.best].map(Vec::len);
-        match lengths(&checkpoint) == lengths(&Self::initial(&checkpoint.recipe)) {
+        match lengths(&checkpoint) == lengths(&Self::initial(&checkpoint.recipe, "")) {
             true => Ok(checkpoint),
             false => Err("its numbers don't fit its layers".into()),
         }
     }
 
-    /// Goes on with new settings, which must keep the network.
-    pub fn resume(self, recipe: &Recipe, folder: &Path) -> Result<Self, TrainError> {
+    /// Goes on with new settings, which must keep the network and read the pairs in the same way.
+    pub fn resume(self, recipe: &Recipe, reading: &str, folder: &Path) -> Result<Self, TrainError> {
         let (was, is) = (&self.recipe.network, &recipe.network);
         let cause = match () {
+            _ if self.reading != reading => {
+                format!("it had {}, and this run has {reading}; give the same options again", self.reading)
+            }
             _ if was == is => return Ok(Self { recipe: recipe.clone(), ..self }),
-            _ if was.layers() == is.layers() => "only one of it and these pictures has depth".into(),
             _ => format!("it has the layers {was}, and these settings give {is}"),
         };
         Err(TrainError::Checkpoint(folder.join(FILE), cause))

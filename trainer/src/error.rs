@@ -30,6 +30,6 @@ pub enum TrainError {
     Device(String),
     #[error("training diverged, even at a far lower learning rate; try a lower --rate or other layers")]
     Diverged,
-    #[error("cannot resume from {}: {}; train without --resume to start again", .0.display(), .1)]
+    #[error("cannot resume from {}: {}. To start again, leave out --resume", .0.display(), .1)]
     Checkpoint(PathBuf, String),
 }

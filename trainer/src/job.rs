@@ -94,8 +94,8 @@ pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> R
     let on_gpu = hardware.adapter.is_some();
     let recipe = Recipe::new(&job.settings, listing.depth.is_some(), earlier.as_ref().map(|it| &it.recipe))?;
     let checkpoint = match earlier {
-        Some(earlier) => earlier.resume(&recipe, &job.out)?,
-        None => Checkpoint::initial(&recipe),
+        Some(earlier) => earlier.resume(&recipe, &listing.reading(), &job.out)?,
+        None => Checkpoint::initial(&recipe, &listing.reading()),
     };
     let data = listing.load(&recipe, hardware.pool_bytes, &mut |warning| observer(Event::Warning(warning)))?;
     // A folder that can't be written shows now, and not after the training.

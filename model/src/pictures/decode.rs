@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use exr::prelude::{MetaData, read_first_flat_layer_from_file};
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgba32FImage};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgba32FImage, error::UnsupportedErrorKind};
 
 use super::{MAX_PIXELS, PictureError};
 use crate::{Frame, Pixels, Sample};
@@ -36,6 +36,7 @@ pub(super) fn decode(path: &Path) -> Result<DynamicImage, PictureError> {
     let mut reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format).map_err(unopened)?;
     match reader.format() {
         Some(ImageFormat::OpenExr) => return decode_exr(path),
+        Some(ImageFormat::Dds) => return decode_dds(path),
         Some(ImageFormat::Jpeg) if !jpeg_is_whole(&fs::read(path).map_err(unopened)?) => {
             return Err(unreadable(path, "it is cut short"));
         }
@@ -44,7 +45,12 @@ pub(super) fn decode(path: &Path) -> Result<DynamicImage, PictureError> {
     let mut limits = image::Limits::default();
     limits.max_alloc = Some(16 * MAX_PIXELS);
     reader.limits(limits);
-    let mut decoder = reader.into_decoder().map_err(|error| unreadable(path, error))?;
+    let mut decoder = reader.into_decoder().map_err(|error| match error {
+        image::ImageError::Unsupported(cause) if matches!(cause.kind(), UnsupportedErrorKind::Color(_)) => {
+            PictureError::Variety(path.into())
+        }
+        error => unreadable(path, error),
+    })?;
     let (width, height) = decoder.dimensions();
     check_size(path, [width as usize, height as usize])?;
     let orientation = decoder.orientation().map_err(|error| unreadable(path, error))?;
@@ -78,6 +84,18 @@ fn jpeg_is_whole(bytes: &[u8]) -> bool {
             [] => return false,
         };
     }
+}
+
+/// `image` reads only three of DDS's many formats. This gives the first surface's top level.
+fn decode_dds(path: &Path) -> Result<DynamicImage, PictureError> {
+    let file = fs::File::open(path).map_err(|cause| PictureError::Open(path.into(), cause))?;
+    let mut decoder = dds::Decoder::new(std::io::BufReader::new(file)).map_err(|error| unreadable(path, error))?;
+    let size = decoder.main_size();
+    check_size(path, [size.width as usize, size.height as usize])?;
+    let mut picture = image::RgbaImage::new(size.width, size.height);
+    let view = dds::ImageViewMut::new(&mut picture, size, dds::ColorFormat::RGBA_U8).expect("it is of that size");
+    decoder.read_surface(view).map_err(|error| unreadable(path, error))?;
+    Ok(picture.into())
 }
 
 /// `image` reads only EXR files with R, G and B, and renderers write depth as one channel under many names.

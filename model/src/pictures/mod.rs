@@ -25,7 +25,7 @@ pub enum PictureError {
     #[error("cannot open {}: {}; check the path", .0.display(), .1)]
     Open(PathBuf, std::io::Error),
     #[error(
-        "cannot read {} as a picture: {}; check that it is a whole PNG, JPEG, WebP, TGA, BMP, TIFF or EXR file",
+        "cannot read {} as a picture: {}; check that it is a whole PNG, JPEG, WebP, TGA, BMP, TIFF, DDS or EXR file",
         .0.display(), .1
     )]
     Decode(PathBuf, String),
@@ -42,6 +42,8 @@ pub enum PictureError {
     Ambiguous(PathBuf, PathBuf),
     #[error("no pictures pair up by name: the inputs are {0}, and the targets are {1}; give each pair one name")]
     NoPairs(String, String),
+    #[error("{} stores its pixels in a way that Scumble does not read; save it as a PNG, or as an EXR if it holds floats", .0.display())]
+    Variety(PathBuf),
     #[error("cannot tell a picture format from the name {}; end it in .png, .jpg, .webp, .tga, .bmp, .tiff or .exr", .0.display())]
     Extension(PathBuf),
     #[error(transparent)]

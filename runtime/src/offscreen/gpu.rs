@@ -50,7 +50,8 @@ impl Gpu {
             adapters.filter(|adapter| adapter.get_info().name.to_lowercase().contains(&wanted)).min_by_key(rank);
         let adapter = adapter.ok_or(GpuError::NoAdapter)?;
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
-            required_features: adapter.features() & (Features::SHADER_F16 | Features::TIMESTAMP_QUERY),
+            required_features: adapter.features()
+                & (Features::SHADER_F16 | Features::TIMESTAMP_QUERY | Features::PASSTHROUGH_SHADERS),
             required_limits: adapter.limits(),
             ..Default::default()
         }))

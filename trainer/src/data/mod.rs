@@ -94,6 +94,22 @@ impl Listing {
         }
     }
 
+    /// How the pairs are read, in the words of the command line.
+    pub fn reading(&self) -> String {
+        let flag = |name, value: Option<f32>| value.map_or(String::new(), |value| format!(" --{name} {value}"));
+        let depth = match self.depth {
+            None => "no depth (--no-depth)".into(),
+            Some(DepthEncoding::Reversed) => "--depth-kind reversed".into(),
+            Some(DepthEncoding::Linear { near, far }) => {
+                format!("--depth-kind linear{}{}", flag("near", near), flag("far", far))
+            }
+            Some(DepthEncoding::Standard { near_over_far }) => {
+                format!("--depth-kind standard (near/far {near_over_far})")
+            }
+        };
+        format!("{depth} and {}--val-input", if self.has_validation { "" } else { "no " })
+    }
+
     /// Reads every pair once, so that any fault shows before training.
     pub fn load(
         &self,

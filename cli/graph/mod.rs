@@ -1,0 +1,65 @@
+mod compile;
+mod preview;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::{Args, Subcommand};
+use scumble_graph::{Graph, NodeId};
+use scumble_model::files;
+
+use crate::options;
+
+/// Compile, preview and convert shader graphs
+#[derive(Subcommand)]
+#[command(after_help = "Example:\n  scumble graph preview data/graphs/marble.json --out marble.png\n\n\
+A FILE is in Scumble's form, ENIGMA's or SparkEngine's.")]
+pub enum Command {
+    Compile(compile::Compile),
+    Preview(preview::Preview),
+    Convert(Convert),
+    /// List every kind of node, as Markdown
+    #[command(after_help = "Example:\n  scumble graph nodes")]
+    Nodes,
+}
+
+/// Save a graph in Scumble's form
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  scumble graph convert theirs.json --out mine.json\n  scumble graph convert mine.json --out mine.pb"
+)]
+pub struct Convert {
+    /// The graph
+    file: PathBuf,
+    /// The file to write: JSON if its name ends with .json, and otherwise binary protobuf
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+}
+
+impl Command {
+    pub fn run(self) -> Result<()> {
+        match self {
+            Self::Compile(command) => return command.run(),
+            Self::Preview(command) => return command.run(),
+            Self::Nodes => say!("{}", scumble_graph::node_reference().trim_end()),
+            Self::Convert(Convert { file, out }) => {
+                options::keep_apart(&out, &file)?;
+                let (graph, is_json) =
+                    (load(&file)?, out.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")));
+                files::write(&out, if is_json { graph.to_json().into_bytes() } else { graph.to_binary() })?;
+                say!("{}", out.display());
+            }
+        }
+        Ok(())
+    }
+}
+
+fn load(file: &Path) -> Result<Graph> {
+    Graph::load(file).with_context(|| file.display().to_string())
+}
+
+/// `7`, or `7:Edge`.
+fn node_output(text: &str) -> Result<(NodeId, String), &'static str> {
+    let (id, output) = text.split_once(':').unwrap_or((text, ""));
+    Ok((id.trim().parse().or(Err("write a node's id, or its id and an output, as in 7:Edge"))?, output.into()))
+}

@@ -1,0 +1,15 @@
+//! Any bytes are read as a graph or refused. A graph that is read saves without loss, compiles and draws.
+
+#![no_main]
+
+use scumble_graph::{Graph, Interpreter, Options, Target};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let Ok(graph) = Graph::from_bytes(bytes).map_err(|problems| problems.to_string()) else { return };
+    assert_eq!(Graph::from_bytes(&graph.to_binary()).as_ref(), Ok(&graph));
+    assert_eq!(Graph::from_bytes(graph.to_json().as_bytes()).as_ref(), Ok(&graph));
+    if let Ok(interpreter) = Interpreter::new(&graph, &Options::default()) {
+        assert!(interpreter.values([1, 1], 1.0, &[])[0].iter().all(|value| value.is_finite()));
+        graph.compile(Target::Wgsl, &Options::default()).expect("the interpreter took it");
+    }
+});

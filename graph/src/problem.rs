@@ -1,0 +1,73 @@
+//! What is wrong with a graph, for people.
+
+use std::fmt;
+
+use crate::NodeId;
+
+/// One fault, and where it is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Problem {
+    /// The subgraph that it is in, if any.
+    pub subgraph: Option<String>,
+    /// The node that it is on.
+    pub node: Option<NodeId>,
+    /// The socket of that node.
+    pub socket: Option<String>,
+    /// The cause, and what to do.
+    pub message: String,
+}
+
+impl Problem {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self { subgraph: None, node: None, socket: None, message: message.into() }
+    }
+
+    pub(crate) fn on(node: NodeId, message: impl Into<String>) -> Self {
+        Self { node: Some(node), ..Self::new(message) }
+    }
+
+    pub(crate) fn at(node: NodeId, socket: &str, message: impl Into<String>) -> Self {
+        Self { socket: Some(socket.into()), ..Self::on(node, message) }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(subgraph) = &self.subgraph {
+            write!(f, "in the subgraph {subgraph:?}, ")?;
+        }
+        match (self.node, &self.socket) {
+            (Some(node), Some(socket)) => write!(f, "node {node}, socket {}: ", socket.escape_debug())?,
+            (Some(node), None) => write!(f, "node {node}: ")?,
+            (None, _) => {}
+        }
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Problem {}
+
+/// Every fault of a graph's file. It prints as a line for each.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problems(pub Vec<Problem>);
+
+impl From<Problem> for Problems {
+    fn from(problem: Problem) -> Self {
+        Self(vec![problem])
+    }
+}
+
+impl fmt::Display for Problems {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0[..] {
+            [problem] => problem.fmt(f),
+            all => {
+                write!(f, "{} problems", all.len())?;
+                all.iter().try_for_each(|problem| write!(f, "\n  {problem}"))
+            }
+        }
+    }
+}
+
+impl std::error::Error for Problems {}

@@ -1,0 +1,30 @@
+//! Shader graphs, from their files to their pixels.
+
+mod commands;
+mod editing;
+mod faults;
+mod forms;
+#[path = "../support.rs"]
+mod support;
+mod targets;
+mod values;
+
+use scumble_graph::{Graph, Interpreter, Options};
+use serde_json::{Value, json};
+
+/// Our form, from its nodes.
+fn ours(nodes: Value) -> Vec<u8> {
+    json!({ "version": 1, "nodes": nodes }).to_string().into()
+}
+
+/// The one pixel of a 1×1 picture, whose UV is (0.5, 0.5).
+fn pixel(graph: &Graph) -> [f32; 4] {
+    Interpreter::new(graph, &Options::default()).unwrap().values([1, 1], 2.0, &[])[0]
+}
+
+fn examples() -> Vec<Graph> {
+    let mut paths: Vec<_> =
+        std::fs::read_dir(format!("{}/data/graphs", support::ROOT)).unwrap().map(|it| it.unwrap().path()).collect();
+    paths.sort();
+    paths.iter().map(|path| Graph::load(path).unwrap()).collect()
+}
