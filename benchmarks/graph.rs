@@ -10,10 +10,10 @@ use std::{
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use scumble_graph::{Draft, Options, Target, testing};
 
-/// The median of half a second's runs.
+/// The median of a second's runs.
 fn microseconds<T>(work: impl Fn() -> T) -> f64 {
     let (start, mut times) = (Instant::now(), Vec::new());
-    while times.len() < 5 || start.elapsed() < Duration::from_millis(500) {
+    while start.elapsed() < Duration::from_secs(1) {
         let begun = Instant::now();
         black_box(work());
         times.push(begun.elapsed());
@@ -35,14 +35,16 @@ fn main() {
         let [wgsl, hlsl, glsl] =
             [Target::Wgsl, Target::Hlsl, Target::Glsl].map(|target| microseconds(|| compile(target)));
         let (reading, text) = (microseconds(|| Draft::read(json.as_bytes())), compile(Target::Wgsl).pixel);
-        let naga = microseconds(|| {
+        let naga = || {
             let module = naga::front::wgsl::parse_str(&text).expect("it is well formed");
             Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).expect("it is valid")
-        });
+        };
+        // On the longest chain it takes many seconds.
+        let naga = if text.len() < 1 << 20 { format!("{:.0}", microseconds(naga)) } else { String::new() };
         let nodes = draft.check().expect("it is sound").nodes().len();
         let each = wgsl / nodes as f64;
         println!(
-            "| {name}, {nodes} nodes | {reading:.1} | {wgsl:.1} | {hlsl:.1} | {glsl:.1} | {each:.2} | {naga:.0} |"
+            "| {name}, {nodes} nodes | {reading:.1} | {wgsl:.1} | {hlsl:.1} | {glsl:.1} | {each:.2} | {naga} |"
         );
     }
 }

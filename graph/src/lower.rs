@@ -88,7 +88,7 @@ pub(crate) fn lower(graph: &Graph, options: &Options) -> Result<Lowered, Problem
         node.belongs(Purpose::Unlit)?;
     }
     let named = if options.live { graph.parameter_nodes() } else { MAX_UNIFORMS };
-    let builder = Builder::with_capacity(&LIBRARY, 48 + 3 * graph.nodes.len());
+    let builder = Builder::with_capacity(&LIBRARY, 96 + 2 * graph.nodes.len());
     let live = MAX_UNIFORMS.saturating_sub(named);
     let mut lowering = Lowering { builder, textures, parameters: Vec::new(), named: Default::default(), live };
 

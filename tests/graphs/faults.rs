@@ -58,7 +58,7 @@ fn a_damaged_file_is_an_error_that_names_the_cause() {
         ("hello".into(), "not a graph"),
     ];
     cases.iter().for_each(|(text, cause): &(String, _)| assert_says(&faults(text.as_bytes())[0], &[cause]));
-    assert!((1..binary.len()).all(|length| faults(&binary[..length])[0].contains("cut short") || length < 2));
+    assert!((1..binary.len()).all(|length| faults(&binary[..length])[0].contains("cut short")));
     assert_eq!(Graph::from_bytes(format!("\u{feff}{}", json.replace('\n', "\r\n")).as_bytes()).unwrap(), graph);
 }
 

@@ -84,7 +84,9 @@ impl Builder<'_> {
         let shared = self.stack[base..].iter().zip(&definition.inputs).filter(|(_, input)| input.rule == Rule::Shared);
         let allows =
             |ty: Type| if is_function { instances[ty as usize].is_some() } else { definition.types.contains(&ty) };
-        let ty = Definition::infer(shared.map(|(&id, _)| self.ty(id)), allows);
+        let types = shared.map(|(&id, _)| self.ty(id));
+        let is_plain = types.clone().all(|ty| ty == Type::Float) && allows(Type::Float);
+        let ty = if is_plain { Type::Float } else { Definition::infer(types, allows) };
         for (place, input) in (base..).zip(&definition.inputs) {
             let wanted = if let Rule::Fixed(fixed) = input.rule { fixed } else { ty };
             if place == self.stack.len() {

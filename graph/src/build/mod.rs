@@ -18,6 +18,10 @@ const LARGEST_LITERAL: f32 = 3.4e38;
 pub(crate) struct Builder<'a> {
     library: &'a Library,
     pub function: Function,
+    /// For each value, the first instructions whose newest operand it is. Looking there for an equal one stays in the
+    /// cache however long the function is.
+    readers: Vec<[Id; 2]>,
+    /// All other instructions.
     known: FxHashMap<Instruction, Id>,
     /// The locals and operands of the code being run.
     pub stack: Vec<Id>,
@@ -38,7 +42,8 @@ impl<'a> Builder<'a> {
         Self {
             library,
             function: Function { instructions: Vec::with_capacity(room), origins: Vec::with_capacity(room), result: 0 },
-            known: FxHashMap::with_capacity_and_hasher(room, Default::default()),
+            readers: Vec::with_capacity(room),
+            known: FxHashMap::with_capacity_and_hasher(room.min(56), Default::default()),
             stack: Vec::with_capacity(64),
             node: None,
             texture: 0,
@@ -66,11 +71,25 @@ impl<'a> Builder<'a> {
     }
 
     fn share(&mut self, instruction: Instruction) -> Id {
-        *self.known.entry(instruction).or_insert_with(|| {
-            self.function.instructions.push(instruction);
+        let (all, new) = (&mut self.function.instructions, self.readers.len() as Id);
+        // No reader is the first instruction, so 0 marks a free place.
+        let near = instruction.operands().iter().max().and_then(|&newest| {
+            self.readers[newest as usize].iter_mut().find(|reader| **reader == 0 || all[**reader as usize] == instruction)
+        });
+        let id = match near {
+            Some(free @ 0) => {
+                *free = new;
+                new
+            }
+            Some(equal) => *equal,
+            None => *self.known.entry(instruction).or_insert(new),
+        };
+        if id == new {
+            all.push(instruction);
             self.function.origins.push(Origin { node: self.node, output: None });
-            self.function.instructions.len() as Id - 1
-        })
+            self.readers.push([0; 2]);
+        }
+        id
     }
 
     fn constant(&mut self, ty: Type, bits: [u32; 4]) -> Id {
@@ -144,10 +163,14 @@ impl<'a> Builder<'a> {
     }
 
     /// Splats, cuts or pads. Floats become whole numbers towards 0, and any number above 0 is true.
+    #[inline]
     pub fn convert(&mut self, id: Id, to: Type) -> Id {
+        if self.ty(id) == to { id } else { self.change_type(id, to) }
+    }
+
+    fn change_type(&mut self, id: Id, to: Type) -> Id {
         let from = self.ty(id);
         match (from, to) {
-            _ if from == to => id,
             _ if from.width() > 1 && to.is_float() => self.swizzle(id, to, [0, 1, 2, 3]),
             _ if from.width() > 1 || to.width() > 1 || (to == Type::Bool && from != Type::Float) => {
                 let scalar = self.convert(id, Type::Float);

@@ -164,7 +164,7 @@ impl Body<'_> {
             Type::Int if bits.cast_signed() == i32::MIN => write!(self.text, "(-{}{suffix} - 1{suffix})", i32::MAX),
             Type::Int => write!(self.text, "{}{suffix}", bits.cast_signed()),
             Type::Uint => write!(self.text, "{bits}u"),
-            _ => write!(self.text, "{:?}", f32::from_bits(bits)),
+            _ => self.text.write_str(zmij::Buffer::new().format_finite(f32::from_bits(bits))),
         };
     }
 }

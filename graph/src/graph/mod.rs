@@ -18,7 +18,7 @@ use crate::{
 
 /// The most nodes in a graph, with each use of a subgraph counting for all of its own.
 pub(crate) const MAX_NODES: usize = 250_000;
-/// How deep subgraphs can use each other.
+/// How deep subgraphs can use or hold each other.
 const MAX_DEPTH: usize = 16;
 
 /// A node's number, which stays the same through edits and in files.
@@ -126,13 +126,14 @@ impl Graph {
 impl Subgraph {
     pub fn new(graph: Graph) -> Result<Self, Problem> {
         let fault = |message: String| Problem { subgraph: Some(graph.name.clone()), ..Problem::new(message) };
-        let depth = |node: &Node| if let Body::Subgraph { depth, .. } = node.kind.body { depth } else { 0 };
-        let depth = 1 + graph.nodes.iter().map(depth).max().unwrap_or(0);
+        let inner = graph.nodes.iter().map(|node| &*node.kind).chain(graph.subgraphs.iter().map(|it| &*it.definition));
+        let depth = |it: &Definition| if let Body::Subgraph { depth, .. } = it.body { depth } else { 0 };
+        let depth = 1 + inner.map(depth).max().unwrap_or(0);
         if graph.purpose() != Purpose::Subgraph {
             return Err(fault(format!("the output is a {}; use a SubgraphOutput", graph.output().kind())));
         }
         if depth > MAX_DEPTH {
-            return Err(fault(format!("subgraphs use each other more than {MAX_DEPTH} deep; flatten some")));
+            return Err(fault(format!("subgraphs use or hold each other more than {MAX_DEPTH} deep; flatten some")));
         }
         let mut definition = LIBRARY.definitions[LIBRARY.index("Subgraph")].clone();
         for node in graph.nodes.iter().filter(|node| node.kind() == "SubgraphInput") {

@@ -148,7 +148,12 @@ impl Node {
     }
 
     pub(crate) fn size(&self) -> usize {
-        if let Body::Subgraph { size, .. } = self.kind.body { 1 + size } else { 1 }
+        match (&self.kind, &self.kind.body) {
+            (_, Body::Subgraph { size, .. }) => 1 + size,
+            // A long expression is as much work as many nodes.
+            (Kind::Own(_), Body::Code { steps, .. }) => 1 + steps.len() / 32,
+            _ => 1,
+        }
     }
 
     pub(crate) fn belongs(&self, purpose: Purpose) -> Result<(), Problem> {

@@ -94,9 +94,10 @@ pub fn list(path: &Path) -> Result<Vec<PictureFile>, PictureError> {
     let is_folder = fs::metadata(path).map_err(|cause| PictureError::Open(path.into(), cause))?.is_dir();
     let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let entries = entries(if is_folder { path } else { parent })?;
+    let readable = |format: ImageFormat| format.reading_enabled() || format == ImageFormat::Dds;
     let mut by_name = BTreeMap::<String, Vec<PathBuf>>::new();
     for entry in &entries {
-        if ImageFormat::from_path(entry).is_ok_and(|format| format.reading_enabled()) && entry.is_file() {
+        if ImageFormat::from_path(entry).is_ok_and(readable) && entry.is_file() {
             by_name.entry(key(&stem(entry))).or_default().push(entry.clone());
         }
     }
