@@ -43,8 +43,6 @@ fn main() {
         let naga = if text.len() < 1 << 20 { format!("{:.0}", microseconds(naga)) } else { String::new() };
         let nodes = draft.check().expect("it is sound").nodes().len();
         let each = wgsl / nodes as f64;
-        println!(
-            "| {name}, {nodes} nodes | {reading:.1} | {wgsl:.1} | {hlsl:.1} | {glsl:.1} | {each:.2} | {naga} |"
-        );
+        println!("| {name}, {nodes} nodes | {reading:.1} | {wgsl:.1} | {hlsl:.1} | {glsl:.1} | {each:.2} | {naga} |");
     }
 }

@@ -18,10 +18,12 @@ mod apply;
 mod bake;
 mod bench;
 mod compose;
+mod demo;
 mod eval;
 mod graph;
 mod info;
 mod options;
+mod pairs;
 mod progress;
 mod render;
 mod train;
@@ -50,6 +52,8 @@ enum Command {
     Info(info::Info),
     Bench(bench::Bench),
     Render(render::Render),
+    Pairs(pairs::Pairs),
+    Demo(demo::Demo),
     Compose(compose::Compose),
     #[command(subcommand)]
     Graph(graph::Command),
@@ -75,6 +79,8 @@ fn main() -> ExitCode {
         Command::Info(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Render(command) => command.run(),
+        Command::Pairs(command) => command.run(),
+        Command::Demo(command) => command.run(),
         Command::Compose(command) => command.run(),
         Command::Graph(command) => command.run(),
     };

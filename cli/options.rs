@@ -1,6 +1,9 @@
 //! Arguments that several commands share, and checks on them.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
@@ -8,6 +11,7 @@ use scumble_model::{
     Controls, Frame, Network, Style,
     pictures::{self, DepthEncoding, MAX_PIXELS, PictureFile},
 };
+use scumble_runtime::scene::{Loader, Scene};
 use scumble_trainer::DeviceChoice;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -61,6 +65,22 @@ pub struct ControlArgs {
 impl ControlArgs {
     pub fn controls(&self) -> Controls {
         Controls { strength: self.strength, depth_scale: self.depth_scale }
+    }
+}
+
+#[derive(Args)]
+pub struct SceneArg {
+    /// A scene's .toml, a ray-marched .wgsl, or a .glb or .gltf model [default: the built-in scene]
+    #[arg(value_name = "SCENE")]
+    pub path: Option<PathBuf>,
+}
+
+impl SceneArg {
+    pub fn load(&self) -> Result<(Loader, Scene)> {
+        let mut loader = Loader::default();
+        let scene = loader.scene(self.path.as_deref())?;
+        scene.warnings().iter().for_each(|warning| note!("warning: {warning}"));
+        Ok((loader, scene))
     }
 }
 
@@ -129,6 +149,11 @@ pub fn size(text: &str) -> Result<[usize; 2], String> {
         Some(_) => Err(format!("a picture has at most {MAX_PIXELS} pixels")),
         None => Err("write a width and a height, such as 1920x1080".into()),
     }
+}
+
+/// A path as a shell takes it.
+pub fn quoted(path: &Path) -> String {
+    shlex::Quoter::new().allow_nul(true).quote(&path.to_string_lossy()).unwrap_or_default().into()
 }
 
 /// Fails if writing `out` would replace `input`.

@@ -1,22 +1,31 @@
-use std::path::PathBuf;
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
 use clap::Args;
-use scumble_model::{Style, files::Batch, pictures};
-use scumble_runtime::offscreen::{Gpu, Renderer};
+use scumble_model::{files::Batch, pictures};
+use scumble_runtime::{
+    offscreen::Gpu,
+    scene::{Renderer, Scene},
+};
 
 use crate::{
-    options::{self, ControlArgs, count, finite, positive},
+    options::{self, ControlArgs, SceneArg, count, finite, positive},
     progress::Progress,
 };
 
-/// Draw the built-in scene, with or without a look
+/// Draw a scene, with or without a look
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   scumble render --out scene.png
-  scumble render --style looks/mine --frames 60 --out frames")]
+  scumble render knight.glb --style toon --out knight.png
+  scumble render data/scenes/harbour.toml --frames 60 --out frames")]
 pub struct Render {
+    #[command(flatten)]
+    scene: SceneArg,
     /// The picture to write; without a style, NAME.depth.png is written beside it. With --frames, a folder or a name to number
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
@@ -37,6 +46,9 @@ pub struct Render {
     fps: f32,
     #[command(flatten)]
     controls: ControlArgs,
+    /// Also print each pass's median time on the GPU
+    #[arg(long)]
+    times: bool,
 }
 
 impl Render {
@@ -51,21 +63,47 @@ impl Render {
     }
 
     pub fn run(self) -> Result<()> {
-        let style = self.style.as_ref().map(Style::load).transpose()?;
-        let styled = style.as_ref().map(|style| (style, self.controls.controls()));
-        let mut renderer = Renderer::new(&Gpu::new()?, self.size, styled)?;
+        let (mut loader, mut scene) = self.scene.load()?;
+        if let Some(path) = &self.style {
+            scene.push_style(&path.display().to_string(), loader.style(path)?, self.controls.controls());
+        }
+        let gpu = Gpu::new()?;
+        let mut renderer = Renderer::new(&gpu, &scene)?;
         let (mut progress, frames) = (Progress::new("frame"), self.frames.unwrap_or(1));
         for index in 0..frames {
             progress.set(index, frames, "");
-            let (frame, mut batch) = (renderer.draw(self.time + index as f32 / self.fps)?, Batch::default());
-            pictures::add(&mut batch, &self.path(index), &frame)?;
-            pictures::add_depth(&mut batch, &self.path(index), &frame)?;
+            let (time, path, mut batch) = (self.time + index as f32 / self.fps, self.path(index), Batch::default());
+            loader.files().try_for_each(|input| options::keep_apart(&path, input))?;
+            renderer.draw(self.size, time, scene.view(time))?;
+            let frame = renderer.picture()?;
+            pictures::add(&mut batch, &path, &frame)?;
+            if self.style.is_none() {
+                pictures::add_depth(&mut batch, &path, &frame)?;
+            }
             batch.commit()?;
         }
         drop(progress);
         match frames {
             1 => say!("{}", self.path(0).display()),
             _ => say!("{} to {}", self.path(0).display(), self.path(frames - 1).display()),
+        }
+        if self.times {
+            say!("{}, median µs", gpu.name());
+            self.say_times(&mut renderer, &scene)?;
+        }
+        Ok(())
+    }
+
+    /// The first half of the frames only brings the card up to speed.
+    fn say_times(&self, renderer: &mut Renderer, scene: &Scene) -> Result<()> {
+        let (start, mut frames) = (Instant::now(), Vec::new());
+        while frames.len() < 4 || start.elapsed() < Duration::from_secs(1) {
+            frames.push(renderer.draw_timed(self.size, self.time, scene.view(self.time))?);
+        }
+        for (pass, (name, _)) in frames[0].iter().enumerate() {
+            let mut times: Vec<_> = frames[frames.len() / 2..].iter().map(|frame| frame[pass].1).collect();
+            times.sort_by(f64::total_cmp);
+            say!("{:12.1}  {name}", times[times.len() / 2]);
         }
         Ok(())
     }

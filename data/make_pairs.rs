@@ -5,7 +5,10 @@
 use std::path::Path;
 
 use scumble_model::{Frame, Sample, files::Batch, pictures};
-use scumble_runtime::offscreen::{Gpu, Renderer};
+use scumble_runtime::{
+    offscreen::Gpu,
+    scene::{Renderer, Scene},
+};
 
 const SIZE: [usize; 2] = [320, 180];
 /// The scene loops in 24 seconds.
@@ -91,9 +94,11 @@ fn mist(spot: Spot) -> Colour {
 
 fn main() -> anyhow::Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("data/pairs");
-    let (mut renderer, mut batch) = (Renderer::new(&Gpu::new()?, SIZE, None)?, Batch::default());
+    let scene = Scene::builtin();
+    let (mut renderer, mut batch) = (Renderer::new(&Gpu::new()?, &scene)?, Batch::default());
     for (set, time) in TIMES.into_iter().flat_map(|(set, times)| times.iter().map(move |&time| (set, time))) {
-        let mut frame = renderer.draw(time)?;
+        renderer.draw(SIZE, time, scene.view(time))?;
+        let mut frame = renderer.picture()?;
         // The looks must see the depth that is saved.
         frame.depth.iter_mut().flatten().for_each(|depth| *depth = u16::from_unit(*depth).to_unit());
         let path = |folder: &str| root.join(format!("{folder}/{set}/{:03}.png", (10.0 * time) as u32));

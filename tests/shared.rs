@@ -76,3 +76,18 @@ fn looks_are_learned_from_photographs() {
         assert!(psnr > least, "{after} scores {psnr} dB");
     }
 }
+
+#[test]
+#[ignore = "needs ../shared"]
+fn exported_models_are_framed_and_textured() {
+    let folder = folder();
+    for name in ["chest", "knight", "table"] {
+        assert_eq!(folder.run(&format!("render shared/models/{name}.glb --size 128x128 --out a.png")).stderr, "");
+        let (colour, depth) = (folder.picture("a.png"), folder.picture("a.depth.png"));
+        let covered: Vec<_> = (0..depth.area()).filter(|&index| depth.pixels.eight(index)[0] > 0).collect();
+        let is_inside = |index: &usize| [index % 128, index / 128].iter().all(|place| (1..127).contains(place));
+        assert!(covered.len() > 2000 && covered.iter().all(is_inside), "{name} covers {} pixels", covered.len());
+        let is_red_or_brown = |&&index: &&usize| matches!(colour.pixels.eight(index), [r, _, b, _] if r / 2 > b);
+        assert!(covered.iter().filter(is_red_or_brown).count() > 10, "{name} has lost its texture");
+    }
+}

@@ -4,7 +4,10 @@ use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use scumble_graph::{Interpreter, NodeId, Options, Purpose, Target, Texture};
 use scumble_model::{Frame, files::Batch, pictures, testing};
-use scumble_runtime::offscreen::{self, Gpu, Renderer};
+use scumble_runtime::{
+    offscreen::{self, Gpu},
+    scene::{Renderer, Scene},
+};
 
 use crate::options::{self, DepthArgs, finite};
 
@@ -106,7 +109,12 @@ impl Preview {
                 }
                 Ok(file.read(Some(self.depth.encoding()?).filter(|_| file.depth.is_some()))?)
             }
-            (None, Some(gpu)) => Ok(Renderer::new(gpu, size, None)?.draw(self.time)?),
+            (None, Some(gpu)) => {
+                let scene = Scene::builtin();
+                let mut renderer = Renderer::new(gpu, &scene)?;
+                renderer.draw(size, self.time, scene.view(self.time))?;
+                Ok(renderer.picture()?)
+            }
             (None, None) => {
                 note!("the built-in scene needs an adapter, so a test card stands in; give --input for a picture");
                 Ok(testing::frame(size[0], size[1], 0))

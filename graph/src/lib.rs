@@ -32,6 +32,8 @@ pub mod testing;
 mod types;
 
 pub use draw::Interpreter;
+#[doc(hidden)]
+pub use emit::host_helpers;
 pub use emit::{Compiled, Target};
 #[doc(hidden)]
 pub use file::Draft;

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
 /// A file that couldn't be written. What was at its path before is still there.
 #[derive(Debug, thiserror::Error)]
@@ -19,7 +19,8 @@ pub struct WriteError {
 /// Files that are written under temporary names and take their places only once all are complete.
 #[derive(Debug, Default)]
 pub struct Batch {
-    staged: Vec<(NamedTempFile, PathBuf)>,
+    /// Closed, since there may be more than a process can hold open.
+    staged: Vec<(TempPath, PathBuf)>,
 }
 
 impl Batch {
@@ -48,7 +49,7 @@ impl Batch {
             let mut writer = BufWriter::new(file.as_file());
             fill(&mut writer)?;
             writer.into_inner()?.sync_data()?;
-            Ok(file)
+            Ok(file.into_temp_path())
         };
         let file = stage().map_err(|cause| WriteError { path: path.into(), cause })?;
         self.staged.push((file, path.into()));

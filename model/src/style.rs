@@ -131,6 +131,9 @@ impl Style {
     /// The name of a style's file within its folder.
     pub const FILE: &str = "style.json";
 
+    /// The name of the rough style that training keeps beside it until it ends.
+    pub const DRAFT: &str = "draft.style.json";
+
     /// Joins a network and its weights, if they fit each other. Weights that read an absent depth become 0.
     pub fn new(network: Network, mut weights: Vec<QuantisedLayer>) -> Result<Self, StyleError> {
         let layers = network.layers();
@@ -166,6 +169,11 @@ impl Style {
     /// The names that [`Style::load`] knows without a file.
     pub fn builtin_names() -> impl Iterator<Item = &'static str> {
         builtin::names()
+    }
+
+    /// The built-in style of this name, whatever is on disk.
+    pub fn builtin(name: &str) -> Option<Self> {
+        builtin::find(name)
     }
 
     /// Reads the text of a `style.json`, such as one embedded with `include_str!`.

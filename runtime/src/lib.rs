@@ -23,7 +23,10 @@
 mod effect;
 #[cfg(feature = "offscreen")]
 pub mod offscreen;
+#[cfg(feature = "scenes")]
+pub mod scene;
 mod textures;
 
 pub use effect::{CnnEffect, EffectError, EffectOptions, Path};
 pub use scumble_model::{Controls, Style, StyleError};
+pub use scumble_shaders::{Effect, EffectPass};

@@ -3,7 +3,15 @@
 use wgpu::{Device, Texture, TextureFormat, TextureUsages, TextureView};
 
 pub(crate) fn create(device: &Device, size: [u32; 3], format: TextureFormat, usage: TextureUsages) -> Texture {
-    device.create_texture(&wgpu::TextureDescriptor {
+    device.create_texture(&describe(size, format, usage))
+}
+
+pub(crate) fn describe(
+    size: [u32; 3],
+    format: TextureFormat,
+    usage: TextureUsages,
+) -> wgpu::TextureDescriptor<'static> {
+    wgpu::TextureDescriptor {
         label: Some("scumble"),
         size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: size[2] },
         mip_level_count: 1,
@@ -12,7 +20,7 @@ pub(crate) fn create(device: &Device, size: [u32; 3], format: TextureFormat, usa
         format,
         usage,
         view_formats: &[],
-    })
+    }
 }
 
 pub(crate) fn size(texture: &Texture) -> [u32; 2] {

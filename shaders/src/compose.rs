@@ -62,7 +62,18 @@ impl Shader {
     /// `#include <name>` is a [built-in snippet](crate::snippet_names). `#include "path"` is a file, relative to the
     /// one that names it, or else a built-in snippet. Each is included once.
     pub fn compose(name: impl AsRef<Path>, source: &str) -> Result<Self, ComposeError> {
-        let mut composer = Composer::default();
+        Self::compose_noting(name, source, &mut |_| {})
+    }
+
+    /// The same, telling `note` of each file before it is read.
+    #[doc(hidden)]
+    pub fn compose_noting(
+        name: impl AsRef<Path>,
+        source: &str,
+        note: &mut dyn FnMut(&Path),
+    ) -> Result<Self, ComposeError> {
+        let mut composer =
+            Composer { directives: vec![], lines: vec![], bytes: 0, open: vec![], seen: HashSet::new(), note };
         composer.add(&Unit::file(name.as_ref()), source)?;
         let lines = composer.directives.into_iter().chain(composer.lines);
         let (lines, origins): (Vec<_>, _) = lines.map(|(line, origin)| (line + "\n", origin)).unzip();
@@ -134,17 +145,17 @@ impl Unit {
     }
 }
 
-#[derive(Default)]
-struct Composer {
+struct Composer<'a> {
     /// `enable` and its kin, which WGSL wants before every declaration.
     directives: Vec<(String, Origin)>,
     lines: Vec<(String, Origin)>,
     bytes: usize,
     open: Vec<Unit>,
     seen: HashSet<PathBuf>,
+    note: &'a mut dyn FnMut(&Path),
 }
 
-impl Composer {
+impl Composer<'_> {
     fn add(&mut self, unit: &Unit, source: &str) -> Result<(), ComposeError> {
         self.bytes += source.len();
         if self.bytes > MAX_BYTES || self.open.len() > MAX_DEPTH {
@@ -172,6 +183,9 @@ impl Composer {
     fn include(&mut self, from: &Unit, directive: &str, place: &str) -> Result<(), ComposeError> {
         let (name, may_be_file) = parse_include(directive).ok_or_else(|| ComposeError::Syntax(place.into()))?;
         let path = from.folder.join(name.replace('\\', "/"));
+        if may_be_file {
+            (self.note)(&path);
+        }
         let snippet = snippets::find(name).filter(|_| !(may_be_file && path.is_file()));
         let unit = match snippet {
             Some((name, _)) => Unit::snippet(name),

@@ -7,10 +7,15 @@ use std::{
         Arc,
         atomic::{AtomicBool, Ordering},
     },
+    time::{Duration, Instant},
 };
 
 use scumble_cpu::Kernel;
-use scumble_model::{Scores, Style, Training, files::Batch, score};
+use scumble_model::{
+    Scores, Style, Training,
+    files::{self, Batch},
+    score,
+};
 
 use crate::{
     Settings, TrainError,
@@ -26,6 +31,17 @@ use crate::{
 
 /// Where a style that was there before is kept, when a run that was stopped takes its place.
 const PREVIOUS: &str = "previous.style.json";
+/// Whoever shows a draft has to compile it.
+const DRAFT_EVERY: Duration = Duration::from_secs(2);
+
+/// Removes the draft, however training ends.
+struct DraftFile(PathBuf);
+
+impl Drop for DraftFile {
+    fn drop(&mut self) {
+        _ = fs::remove_file(&self.0);
+    }
+}
 
 /// What to learn, and where to put it.
 #[derive(Clone, Debug, PartialEq)]
@@ -74,6 +90,8 @@ pub enum Event {
         /// The score on held-back pictures, in dB.
         psnr: f64,
     },
+    /// The best weights so far, roughly rounded, for a preview.
+    Draft(Box<Style>),
 }
 
 /// What was written.
@@ -125,6 +143,17 @@ pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> R
         learns_alpha: data.changes_alpha,
         gpu: Default::default(),
     });
+    let (draft, mut drafted) = (DraftFile(job.out.join(Style::DRAFT)), None::<Instant>);
+    let observer = &mut |event| {
+        if let Event::Draft(style) = &event
+            && drafted.is_none_or(|last| last.elapsed() > DRAFT_EVERY)
+        {
+            // Training is worth more than its preview, and the checkpoint reports a folder that can't be written.
+            _ = files::write(&draft.0, style.to_json());
+            drafted = Some(Instant::now());
+        }
+        observer(event);
+    };
     let trained = Run { recipe: &recipe, data: &data, device: &hardware.device, stop, observer, plan }
         .finish(checkpoint, &job.out)?;
     let was_stopped = stop.load(Ordering::Relaxed);

@@ -12,7 +12,7 @@ use std::{
 
 use burn::tensor::Device;
 use scumble_cpu::Kernel;
-use scumble_model::QuantisedLayer;
+use scumble_model::{QuantisedLayer, Style};
 
 use crate::{
     Event, TrainError, budget,
@@ -108,6 +108,14 @@ impl Run<'_> {
         (self.observer)(Event::Progress { step: point.step, steps: self.recipe.steps, psnr: point.psnr });
     }
 
+    fn draft(&mut self, weights: &[f32]) {
+        let (network, levels) = (&self.recipe.network, *QuantisedLayer::LEVELS.end());
+        let round =
+            |index| QuantisedLayer::nearest(&weights[network.span(index)], network.layers()[index].width, levels);
+        let style = Style::new(network.clone(), (0..network.layers().len()).map(round).collect());
+        (self.observer)(Event::Draft(Box::new(style.expect("the layers were made for the network"))));
+    }
+
     fn rate(&self, checkpoint: &Checkpoint) -> f64 {
         self.recipe.rate * 0.1_f64.powi(checkpoint.setbacks)
     }
@@ -135,6 +143,7 @@ impl Run<'_> {
             }
             checkpoint.step = steps.end;
             self.report(Point { psnr: best, ..point });
+            self.draft(&checkpoint.best);
         }
         Ok(())
     }
@@ -170,6 +179,7 @@ impl Run<'_> {
             if !self.is_stopped() {
                 checkpoint.history.push(point);
                 self.report(point);
+                self.draft(&checkpoint.best);
             }
             if saved.elapsed() > SAVE_EVERY {
                 checkpoint.save(folder)?;

@@ -74,7 +74,9 @@ impl<'a> Builder<'a> {
         let (all, new) = (&mut self.function.instructions, self.readers.len() as Id);
         // No reader is the first instruction, so 0 marks a free place.
         let near = instruction.operands().iter().max().and_then(|&newest| {
-            self.readers[newest as usize].iter_mut().find(|reader| **reader == 0 || all[**reader as usize] == instruction)
+            self.readers[newest as usize]
+                .iter_mut()
+                .find(|reader| **reader == 0 || all[**reader as usize] == instruction)
         });
         let id = match near {
             Some(free @ 0) => {

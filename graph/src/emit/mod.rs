@@ -1,12 +1,13 @@
 //! From a graph to the text of its shaders.
 
 mod body;
+mod hosted;
 mod syntax;
 
 use std::fmt::Write;
 
 use self::body::{Body, fill};
-pub use self::syntax::Target;
+pub use self::{hosted::host_helpers, syntax::Target};
 use crate::{
     Graph, Options, Parameter, Problem, Purpose, Texture, Type,
     library::{Helper, LIBRARY},
@@ -57,6 +58,40 @@ impl Text {
         }
         self.0.push_str("\"\n");
     }
+
+    /// Declares the sampler, the textures and the parameters, and gives the parameters' identifiers.
+    fn resources(&mut self, target: Target, textures: &[Texture], parameters: &[Parameter]) -> Vec<String> {
+        let (syntax, frame) = (target.syntax(), target.frame());
+        self.0 += if textures.is_empty() { "" } else { frame.sampler };
+        for (slot, texture) in textures.iter().enumerate() {
+            match texture {
+                Texture::SceneColor => self.0 += "// The scene's colour\n",
+                Texture::SceneDepth => self.0 += "// The scene's near/z\n",
+                Texture::File(path) => self.quote("// ", path),
+            }
+            let mut numbers = [itoa::Buffer::new(); 2];
+            let [first, second] = &mut numbers;
+            self.fill(frame.texture, "", &[first.format(slot), second.format(FIRST_TEXTURE + slot)]);
+        }
+        self.0 += if textures.is_empty() { "" } else { "\n" };
+        let names: Vec<_> = parameters.iter().enumerate().map(identifier).collect();
+        if !parameters.is_empty() {
+            let mut members = Text(String::new());
+            for (name, parameter) in names.iter().zip(parameters) {
+                members.fill(syntax.member, syntax.types[Type::Vec4 as usize], &[name]);
+                members.quote(" // ", &parameter.name);
+            }
+            self.fill(frame.parameters, "", &[&members.0]);
+        }
+        names
+    }
+
+    /// Defines the helpers whose bits are set.
+    fn helpers(&mut self, target: Target, needed: u128) {
+        for (_, helper) in LIBRARY.helpers.iter().enumerate().filter(|(index, _)| needed >> index & 1 == 1) {
+            self.0 += helper.texts[target as usize].get_or_init(|| helper_text(helper, target));
+        }
+    }
 }
 
 impl Graph {
@@ -72,33 +107,8 @@ impl Graph {
         let vertex = (target != Target::Wgsl).then(|| [&text.0, frame.vertex[shape]].concat());
         text.0 += if vertex.is_none() { frame.vertex[shape] } else { "" };
 
-        text.0 += if textures.is_empty() { "" } else { frame.sampler };
-        for (slot, texture) in textures.iter().enumerate() {
-            match texture {
-                Texture::SceneColor => text.0 += "// The scene's colour\n",
-                Texture::SceneDepth => text.0 += "// The scene's near/z\n",
-                Texture::File(path) => text.quote("// ", path),
-            }
-            let mut numbers = [itoa::Buffer::new(); 2];
-            let [first, second] = &mut numbers;
-            text.fill(frame.texture, "", &[first.format(slot), second.format(FIRST_TEXTURE + slot)]);
-        }
-        text.0 += if textures.is_empty() { "" } else { "\n" };
-        let names: Vec<_> = parameters.iter().enumerate().map(identifier).collect();
-        if !parameters.is_empty() {
-            let mut members = Text(String::new());
-            for (name, parameter) in names.iter().zip(&parameters) {
-                members.fill(syntax.member, syntax.types[Type::Vec4 as usize], &[name]);
-                members.quote(" // ", &parameter.name);
-            }
-            text.fill(frame.parameters, "", &[&members.0]);
-        }
-
-        let uses = function.uses();
-        let needed = function.helpers(&LIBRARY, &uses);
-        for (_, helper) in LIBRARY.helpers.iter().enumerate().filter(|(index, _)| needed >> index & 1 == 1) {
-            text.0 += helper.texts[target as usize].get_or_init(|| helper_text(helper, target));
-        }
+        let (names, uses) = (text.resources(target, &textures, &parameters), function.uses());
+        text.helpers(target, function.helpers(&LIBRARY, &uses));
         text.0 += frame.pixel[shape];
         Body { text: &mut text.0, target, function: &function, names: &names, is_screen, variables: Vec::new() }
             .write(&uses, syntax.result);

@@ -1,6 +1,10 @@
 //! Reading one picture file.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    io::{BufRead, Cursor, Seek},
+    path::Path,
+};
 
 use exr::prelude::{MetaData, read_first_flat_layer_from_file};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgba32FImage, error::UnsupportedErrorKind};
@@ -11,14 +15,24 @@ use crate::{Frame, Pixels, Sample};
 /// Reads a picture upright, without depth. Float pictures are linear light: they are clamped to 0..1, with NaN as 0,
 /// and become 16-bit sRGB.
 pub fn read(path: &Path) -> Result<Frame, PictureError> {
-    let image = decode(path)?;
+    decode(path).map(frame)
+}
+
+/// The same for a PNG, JPEG or WebP that lies inside another file. Errors call it `name`.
+#[doc(hidden)]
+pub fn read_embedded(name: &Path, bytes: &[u8]) -> Result<Frame, PictureError> {
+    let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format();
+    decode_from(name, reader.map_err(|error| unreadable(name, error))?).map(frame)
+}
+
+fn frame(image: DynamicImage) -> Frame {
     let (width, height, colour) = (image.width() as usize, image.height() as usize, image.color());
     let pixels = match colour.bytes_per_pixel() / colour.channel_count() {
         1 => Pixels::Eight(bytemuck::cast_vec(exact(image.into_rgba8().into_raw()))),
         2 => Pixels::Sixteen(bytemuck::cast_vec(exact(image.into_rgba16().into_raw()))),
         _ => Pixels::Sixteen(image.into_rgba32f().pixels().map(|pixel| encode_srgb(pixel.0)).collect()),
     };
-    Ok(Frame { width, height, pixels, depth: None })
+    Frame { width, height, pixels, depth: None }
 }
 
 /// Casting a `Vec` in place needs a capacity that is a whole number of pixels.
@@ -33,15 +47,18 @@ fn encode_srgb([r, g, b, a]: [f32; 4]) -> [u16; 4] {
 
 pub(super) fn decode(path: &Path) -> Result<DynamicImage, PictureError> {
     let unopened = |cause| PictureError::Open(path.into(), cause);
-    let mut reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format).map_err(unopened)?;
+    let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format).map_err(unopened)?;
     match reader.format() {
-        Some(ImageFormat::OpenExr) => return decode_exr(path),
-        Some(ImageFormat::Dds) => return decode_dds(path),
+        Some(ImageFormat::OpenExr) => decode_exr(path),
+        Some(ImageFormat::Dds) => decode_dds(path),
         Some(ImageFormat::Jpeg) if !jpeg_is_whole(&fs::read(path).map_err(unopened)?) => {
-            return Err(unreadable(path, "it is cut short"));
+            Err(unreadable(path, "it is cut short"))
         }
-        _ => {}
+        _ => decode_from(path, reader),
     }
+}
+
+fn decode_from(path: &Path, mut reader: ImageReader<impl BufRead + Seek>) -> Result<DynamicImage, PictureError> {
     let mut limits = image::Limits::default();
     limits.max_alloc = Some(16 * MAX_PIXELS);
     reader.limits(limits);

@@ -7,7 +7,7 @@ mod listing;
 
 use std::path::PathBuf;
 
-pub use decode::read;
+pub use decode::{read, read_embedded};
 pub use depth::{DepthEncoding, depth_range};
 pub use encode::{add, add_depth, png_bytes};
 pub use listing::{PairFiles, Pairing, PictureFile, list, pair};

@@ -125,11 +125,12 @@ impl Chain {
         scratch: &Scratch,
         timestamps: Timestamps,
     ) -> u32 {
+        let count = frame.last_layer.map_or(self.stages.len(), |last| last + 1);
         let [colour, depth, target] = [frame.colour, frame.depth.unwrap_or(frame.colour), frame.target]
             .map(|texture| textures::layer(texture, 0));
         let (view, result) = (BindingResource::TextureView, scratch.finished.as_ref().unwrap_or(&target));
         let mut recorder = Recorder { encoder, timestamps, passes: 0 };
-        for (index, stage) in self.stages.iter().enumerate() {
+        for (index, stage) in self.stages.iter().enumerate().take(count) {
             let hidden = (index + 1 < self.stages.len()).then(|| &scratch.hidden[index % 2]);
             let mut resources = vec![(0, view(&colour)), (1, view(&depth)), (3, controls.as_entire_binding())];
             resources.extend(index.checked_sub(1).map(|before| (4, view(&scratch.hidden[before % 2].whole))));

@@ -78,6 +78,14 @@ pub(crate) struct Frame<'a> {
     pub target: &'a Texture,
     /// Set if they are a tile of a larger picture.
     pub place: Option<Place>,
+    /// Set to stop early, on a path that has a pass for each layer.
+    pub last_layer: Option<usize>,
+}
+
+impl<'a> Frame<'a> {
+    pub fn new(colour: &'a Texture, depth: Option<&'a Texture>, target: &'a Texture) -> Self {
+        Self { colour, depth, target, place: None, last_layer: None }
+    }
 }
 
 /// Where to write two timestamps for each pass, from this index on.
@@ -141,7 +149,13 @@ impl CnnEffect {
         depth: Option<&Texture>,
         target: &Texture,
     ) -> Result<(), EffectError> {
-        self.record(encoder, Frame { colour, depth, target, place: None }, None).map(drop)
+        self.record(encoder, Frame::new(colour, depth, target), None).map(drop)
+    }
+
+    /// The outputs of a frame's [last layer](Frame::last_layer), once it is recorded, in an array layer for each four.
+    #[cfg(feature = "scenes")]
+    pub(crate) fn activations(&self, layer: usize) -> &wgpu::TextureView {
+        &self.scratch.hidden[layer % 2].whole
     }
 
     /// Gives the number of passes, a final blit left out.

@@ -52,7 +52,7 @@ impl Variant {
         Self { colour: Values::of(target, options), multisampled_depth: false, target, is_storage, beyond: [0; 4] }
     }
 
-    pub fn of(Frame { colour, depth, target, place }: Frame, options: EffectOptions) -> Result<Self, EffectError> {
+    pub fn of(Frame { colour, depth, target, place, .. }: Frame, options: EffectOptions) -> Result<Self, EffectError> {
         if target == colour || Some(target) == depth {
             return Err(EffectError::InPlace);
         }

@@ -111,7 +111,7 @@ impl<'a> Bench<'a> {
         encoder: &mut CommandEncoder,
         first: u32,
     ) -> Result<u32, GpuError> {
-        let frame = Frame { colour: &self.colour, depth: Some(&self.depth), target, place: None };
+        let frame = Frame::new(&self.colour, Some(&self.depth), target);
         Ok(effect.record(encoder, frame, Some((&self.queries, first)))?)
     }
 
@@ -150,7 +150,6 @@ impl<'a> Bench<'a> {
         mut frame: impl FnMut(&mut CommandEncoder, u32) -> Result<std::ops::Range<u32>, GpuError>,
     ) -> Result<f64, GpuError> {
         let gpu = self.gpu;
-        let resolved = gpu.buffer(8 * QUERIES as usize, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC);
         let (start, mut ticks) = (Instant::now(), Vec::new());
         while start.elapsed() < DURATION || ticks.len() < 6 {
             let (mut encoder, mut spans, mut used) = (gpu.encoder(), Vec::new(), 0);
@@ -160,10 +159,7 @@ impl<'a> Bench<'a> {
                 spans.push([used + 2 * passes.start, used + 2 * passes.end - 1]);
                 used += 2 * passes.end;
             }
-            let readable = gpu.readable(8 * used as usize);
-            encoder.resolve_query_set(&self.queries, 0..used, &resolved, 0);
-            encoder.copy_buffer_to_buffer(&resolved, 0, &readable, 0, readable.size());
-            let stamps: Vec<u64> = gpu.read(encoder, &readable, |bytes| bytemuck::cast_slice(bytes).to_vec())?;
+            let stamps = gpu.timestamps(encoder, &self.queries, used)?;
             ticks.extend(spans.iter().map(|&[from, to]| stamps[to as usize].saturating_sub(stamps[from as usize])));
         }
         let mut warm = ticks.split_off(ticks.len() / 2);

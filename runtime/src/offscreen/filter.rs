@@ -57,7 +57,7 @@ impl Filter {
         let depth = frame.depth.as_ref().map(|depth| filled(TextureFormat::R32Float, bytemuck::cast_slice(depth)));
         let (depth, target) = (depth.transpose()?, gpu.texture(frame.size(), colour.format())?);
         let mut encoder = gpu.encoder();
-        let textures = effect::Frame { colour: &colour, depth: depth.as_ref(), target: &target, place: Some(place) };
+        let textures = effect::Frame { place: Some(place), ..effect::Frame::new(&colour, depth.as_ref(), &target) };
         self.effect.record(&mut encoder, textures, None)?;
         Ok(match frame.pixels {
             Pixels::Eight(_) => Pixels::Eight(gpu.download(encoder, &target)?),

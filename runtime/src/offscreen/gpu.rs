@@ -49,17 +49,29 @@ impl Gpu {
         let adapter =
             adapters.filter(|adapter| adapter.get_info().name.to_lowercase().contains(&wanted)).min_by_key(rank);
         let adapter = adapter.ok_or(GpuError::NoAdapter)?;
-        let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+        let opened = pollster::block_on(adapter.request_device(&Self::descriptor(&adapter)));
+        let (device, queue) = opened.map_err(|error| GpuError::Failed(error.to_string()))?;
+        Ok(Self::adopt(adapter, device, queue))
+    }
+
+    /// All that helps, of what an adapter has.
+    #[doc(hidden)]
+    pub fn descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+        wgpu::DeviceDescriptor {
             required_features: adapter.features()
                 & (Features::SHADER_F16 | Features::TIMESTAMP_QUERY | Features::PASSTHROUGH_SHADERS),
             required_limits: adapter.limits(),
             ..Default::default()
-        }))
-        .map_err(|error| GpuError::Failed(error.to_string()))?;
+        }
+    }
+
+    /// Takes over a device that a window has opened.
+    #[doc(hidden)]
+    pub fn adopt(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let failure = Arc::<OnceLock<String>>::default();
         let first = failure.clone();
         device.on_uncaptured_error(Arc::new(move |error| _ = first.set(error.to_string())));
-        Ok(Self { adapter, device, queue, failure })
+        Self { adapter, device, queue, failure }
     }
 
     /// The device.
@@ -91,7 +103,7 @@ impl Gpu {
     }
 
     /// A shader's only entry point, with the layout that it implies.
-    pub(super) fn compute_pipeline(&self, wgsl: &str) -> wgpu::ComputePipeline {
+    pub(crate) fn compute_pipeline(&self, wgsl: &str) -> wgpu::ComputePipeline {
         let source = wgpu::ShaderSource::Wgsl(wgsl.into());
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
@@ -104,7 +116,7 @@ impl Gpu {
     }
 
     /// The extent of a texture of this size, if the adapter allows one.
-    pub(super) fn extent(&self, size: [usize; 2]) -> Result<[u32; 3], GpuError> {
+    pub(crate) fn extent(&self, size: [usize; 2]) -> Result<[u32; 3], GpuError> {
         let limit = self.device.limits().max_texture_dimension_2d;
         match size.iter().all(|&side| side <= limit as usize) {
             true => Ok([size[0] as u32, size[1] as u32, 1]),

@@ -34,11 +34,25 @@ impl Gpu {
         })
     }
 
-    pub(super) fn readable(&self, bytes: usize) -> Buffer {
+    /// Submits an encoder, and reads the first so many timestamps, in ticks.
+    pub(crate) fn timestamps(
+        &self,
+        mut encoder: CommandEncoder,
+        queries: &wgpu::QuerySet,
+        count: u32,
+    ) -> Result<Vec<u64>, GpuError> {
+        let resolved = self.buffer(8 * count as usize, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC);
+        let readable = self.readable(8 * count as usize);
+        encoder.resolve_query_set(queries, 0..count, &resolved, 0);
+        encoder.copy_buffer_to_buffer(&resolved, 0, &readable, 0, readable.size());
+        self.read(encoder, &readable, |bytes| bytemuck::cast_slice(bytes).to_vec())
+    }
+
+    fn readable(&self, bytes: usize) -> Buffer {
         self.buffer(bytes, BufferUsages::COPY_DST | BufferUsages::MAP_READ)
     }
 
-    pub(super) fn buffer(&self, bytes: usize, usage: BufferUsages) -> Buffer {
+    pub(crate) fn buffer(&self, bytes: usize, usage: BufferUsages) -> Buffer {
         self.device().create_buffer(&wgpu::BufferDescriptor {
             label: None,
             size: bytes as u64,
@@ -48,24 +62,19 @@ impl Gpu {
     }
 
     /// Submits an encoder, and hands over what a [readable](Gpu::readable) buffer then holds.
-    pub(super) fn read<T>(
-        &self,
-        encoder: CommandEncoder,
-        buffer: &Buffer,
-        take: impl FnOnce(&[u8]) -> T,
-    ) -> Result<T, GpuError> {
+    fn read<T>(&self, encoder: CommandEncoder, buffer: &Buffer, take: impl FnOnce(&[u8]) -> T) -> Result<T, GpuError> {
         self.queue().submit([encoder.finish()]);
         buffer.map_async(wgpu::MapMode::Read, .., drop);
         self.finish()?;
         Ok(take(&buffer.get_mapped_range(..).map_err(|error| GpuError::Failed(error.to_string()))?))
     }
 
-    pub(super) fn encoder(&self) -> CommandEncoder {
+    pub(crate) fn encoder(&self) -> CommandEncoder {
         self.device().create_command_encoder(&Default::default())
     }
 
     /// A texture that can be used in every way.
-    pub(super) fn texture(&self, size: [usize; 2], format: wgpu::TextureFormat) -> Result<Texture, GpuError> {
+    pub(crate) fn texture(&self, size: [usize; 2], format: wgpu::TextureFormat) -> Result<Texture, GpuError> {
         use wgpu::TextureUsages as Usage;
         let wanted = Usage::COPY_SRC
             | Usage::COPY_DST

@@ -3,8 +3,6 @@
 
 const TAU = 6.2831853;
 const LOOP_SECONDS = 24.0;
-const FOCAL_LENGTH = 2.45; // In half screen heights.
-const NEAR = 6.4;
 const SEA_RADIUS = 125.0; // The sea ends, so that the horizon is an edge in depth too.
 const CEILING = 17.0; // Nothing is higher.
 const BOUND_MARGIN = 0.5; // Wider than any penumbra or occlusion probe, so that bounding volumes cast no shade.
@@ -367,24 +365,15 @@ fn sea_albedo(p: vec3f, clearance: f32, phase: f32) -> vec3f {
     return mix(WHITE, water, smoothstep(0.035, 0.06, lapping));
 }
 
-fn camera_axes(eye: vec3f) -> mat3x3f {
-    let forward = normalize(vec3f(-0.3, 1.95, 0.0) - eye);
-    let right = normalize(cross(forward, vec3f(0.0, 1.0, 0.0)));
-    return mat3x3f(right, cross(right, forward), forward);
-}
-
 // Nearly linear in the shadows, with a shoulder that approaches 1.
 fn tone_map(light: vec3f) -> vec3f { return light * inverseSqrt(0.8 + light * light); }
 
-fn scene(point: vec2f, time: f32) -> SceneSample {
+fn scene(origin: vec3f, direction: vec3f, time: f32) -> SceneSample {
     let phase = fract(time / LOOP_SECONDS) * TAU;
-    // The orbit is longer along x, to keep clear of the lighthouse.
-    let eye = vec3f(14.6 * sin(phase) - 0.3, 4.5 - 0.4 * cos(phase), 13.6 * cos(phase));
-    let axes = camera_axes(eye);
-    var ray = Ray(eye, normalize(axes * vec3f(point, FOCAL_LENGTH)));
+    var ray = Ray(origin, direction);
     var light = vec3f(0.0);
     var weight = 1.0;
-    var depth = 0.0;
+    var nearest = 0.0;
     // The second pass is the reflection in the sea.
     for (var bounce = 0; bounce < 2; bounce++) {
         let to_plane = (select(CEILING, 0.0, ray.direction.y < 0.0) - ray.origin.y) / ray.direction.y;
@@ -410,12 +399,12 @@ fn scene(point: vec2f, time: f32) -> SceneSample {
             albedo = sea_albedo(p, surface.distance, phase);
             reflectance = 0.12 + 0.45 * pow(saturate(1.0 + dot(normal, ray.direction)), 4.0);
         }
-        if bounce == 0 { depth = saturate(NEAR / (range * dot(ray.direction, axes[2]))); }
+        if bounce == 0 { nearest = range; }
         light += weight * (1.0 - reflectance) * albedo * lighting(p, normal, phase);
         if solid { break; }
         weight *= reflectance;
         let mirrored = reflect(ray.direction, normal);
         ray = Ray(p, vec3f(mirrored.x, abs(mirrored.y), mirrored.z));
     }
-    return SceneSample(tone_map(light), depth);
+    return SceneSample(tone_map(light), nearest);
 }

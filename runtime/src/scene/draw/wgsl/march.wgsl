@@ -1,0 +1,33 @@
+// Draws a ray-marched scene, which supplies `fn scene(origin: vec3f, direction: vec3f, time: f32) -> SceneSample`.
+#include <srgb>
+
+struct SceneSample {
+    // Linear light, in 0..1.
+    colour: vec3f,
+    // Along the ray, or 0 for the sky.
+    distance: f32,
+}
+
+struct SceneRay {
+    @builtin(position) pixel: vec4f,
+    @location(0) @interpolate(perspective, sample) direction: vec3f,
+}
+
+struct ScenePixel {
+    @location(0) colour: vec4f,
+    @builtin(frag_depth) depth: f32,
+}
+
+@vertex
+fn scene_vertex(@builtin(vertex_index) index: u32) -> SceneRay {
+    let backdrop = scene_backdrop(index);
+    return SceneRay(backdrop[0], backdrop[1].xyz);
+}
+
+@fragment
+fn scene_fragment(ray: SceneRay) -> ScenePixel {
+    let direction = normalize(ray.direction);
+    let hit: SceneSample = scene(scene_view.camera_position, direction, scene_view.time);
+    let depth = scene_view.near / (hit.distance * dot(direction, scene_view.forward));
+    return ScenePixel(cnn_encode_srgb(vec4(saturate(hit.colour), 1.0)), select(0.0, saturate(depth), hit.distance > 0.0));
+}

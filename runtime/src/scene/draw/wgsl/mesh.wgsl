@@ -1,0 +1,91 @@
+// Draws a mesh whose material supplies `fn material(input: Varyings) -> vec4f`, and lights it.
+
+@group(1) @binding(0) var shadow_map: texture_depth_2d;
+@group(1) @binding(1) var shadow_sampler: sampler_comparison;
+
+struct Vertex {
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) colour: vec4f,
+    // The columns of its copy's matrix.
+    @location(4) x: vec4f,
+    @location(5) y: vec4f,
+    @location(6) z: vec4f,
+    @location(7) w: vec4f,
+}
+
+struct Varyings {
+    @builtin(position) pixel: vec4f,
+    @location(0) position: vec3f,
+    // At an edge, the middle of a pixel can lie far outside its triangle.
+    @location(1) @interpolate(perspective, centroid) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) @interpolate(perspective, centroid) colour: vec4f,
+}
+
+// What graphs read of the frame.
+struct Frame { camera_position: vec3f, time: f32 }
+var<private> frame: Frame;
+// The point being shaded, for `sg_light`, whose arguments the node table fixes.
+var<private> shaded: Varyings;
+
+fn place(vertex: Vertex, projection: mat4x4f) -> Varyings {
+    let world = mat4x4f(vertex.x, vertex.y, vertex.z, vertex.w) * vec4(vertex.position, 1.0);
+    // The columns are at right angles, so this is the inverse transpose.
+    let axes = mat3x3f(vertex.x.xyz, vertex.y.xyz, vertex.z.xyz);
+    let lengths = vec3(length(axes[0]), length(axes[1]), length(axes[2]));
+    let normal = sg_unit_vec3(axes * (vertex.normal / lengths * (lengths.x / lengths)));
+    return Varyings(projection * world, world.xyz, normal, vertex.uv, vertex.colour);
+}
+
+@vertex
+fn mesh_vertex(vertex: Vertex) -> Varyings {
+    return place(vertex, scene_view.view_projection);
+}
+
+@vertex
+fn shadow_vertex(vertex: Vertex) -> Varyings {
+    return place(vertex, scene_view.shadow_projection);
+}
+
+// The share of the sun that reaches the point.
+fn sunlit() -> f32 {
+    let lifted = shaded.position + (2.5 * shaded.normal + scene_view.to_sun) * scene_view.shadow_texel;
+    let at = (scene_view.shadow_projection * vec4(lifted, 1.0)).xyz;
+    if scene_view.shadow_texel == 0.0 || any(abs(at.xy) > vec2(1.0)) { return 1.0; }
+    let texel = 1.0 / vec2f(textureDimensions(shadow_map));
+    var total = 0.0;
+    for (var tap = 0; tap < 9; tap++) {
+        let uv = at.xy * vec2(0.5, -0.5) + 0.5 + vec2f(vec2(tap % 3, tap / 3) - 1) * texel;
+        total += textureSampleCompareLevel(shadow_map, shadow_sampler, uv, saturate(at.z));
+    }
+    return total / 9.0;
+}
+
+// Linear light towards the eye. `finish` is (roughness, metalness, AO).
+fn sg_light(albedo: vec3f, n: vec3f, eye: vec3f, finish: vec3f) -> vec3f {
+    let surface = vec4(albedo, finish.y);
+    let facing = vec4(n, finish.x);
+    var light = sunlit() * scene_view.sun * sg_reflected(surface, facing, eye, scene_view.to_sun);
+    for (var lamp = 0; lamp < i32(scene_view.lamp_count); lamp++) {
+        let arm = scene_view.lamps[2 * lamp].xyz - shaded.position;
+        let falloff = 1.0 / (dot(arm, arm) + 0.01);
+        light += falloff * scene_view.lamps[2 * lamp + 1].rgb * sg_reflected(surface, facing, eye, sg_unit_vec3(arm));
+    }
+    let gloss = sky(reflect(-eye, n), finish.x) * sg_mirrored(surface, finish.x, dot(n, eye));
+    return light + finish.z * (gloss + albedo * (1.0 - finish.y) * sky_glow(n, 1.0));
+}
+
+// Pixels are tone-mapped before their samples are averaged, so that bright edges are smooth too.
+@fragment
+fn mesh_fragment(input: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    frame = Frame(scene_view.camera_position, scene_view.time);
+    let flat = sg_unit_vec3(cross(sg_unit_vec3(dpdy(input.position)), sg_unit_vec3(dpdx(input.position))));
+    shaded = input;
+    shaded.normal = select(sg_unit_vec3(input.normal) * select(-1.0, 1.0, is_front), flat, all(input.normal == vec3(0.0)));
+    let colour = saturate(material(shaded));
+    let arm = input.position - scene_view.camera_position;
+    let haze = to_display(sky_glow(normalize(vec3(arm.x, max(arm.y, 1e-6), arm.z)), 0.0));
+    return vec4(mix(haze, colour.rgb, exp(-scene_view.fog * length(arm))), colour.a);
+}

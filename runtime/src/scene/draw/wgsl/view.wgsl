@@ -1,0 +1,35 @@
+// What the scene's passes know of the frame. It starts as a compiled graph's frame does, and view.rs fills it.
+struct SceneView {
+    view_projection: mat4x4f,
+    camera_position: vec3f,
+    time: f32,
+    shadow_projection: mat4x4f,
+    // From the middle of the frame to its edges, one unit ahead.
+    right: vec3f,
+    near: f32,
+    up: vec3f,
+    // A shadow texel's width in the world, or 0 for no shadows.
+    shadow_texel: f32,
+    forward: vec3f,
+    fog: f32,
+    to_sun: vec3f,
+    clouds: f32,
+    // Colours are linear light.
+    sun: vec3f,
+    lamp_count: f32,
+    top: vec3f,
+    depth_scale: f32,
+    horizon: vec3f,
+    ground: vec3f,
+    // A position and a colour for each.
+    lamps: array<vec4f, 32>,
+}
+
+@group(0) @binding(0) var<uniform> scene_view: SceneView;
+
+// One triangle over the frame, as far away as can be: its position, and the direction that it lies in.
+fn scene_backdrop(index: u32) -> mat2x4f {
+    let corner = vec2(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0;
+    let ray = scene_view.forward + corner.x * scene_view.right + corner.y * scene_view.up;
+    return mat2x4f(vec4(corner, 0.0, 1.0), vec4(ray, 0.0));
+}

@@ -1,0 +1,47 @@
+//! Scenes, models, pairs and the demo's window. They need an adapter, Xvfb and xdotool, which `scripts/test` installs.
+
+mod drawing;
+mod faults;
+mod models;
+#[path = "../support.rs"]
+mod support;
+mod training;
+mod window;
+#[path = "../xvfb.rs"]
+mod xvfb;
+
+use scumble_model::{Frame, pictures};
+use support::Folder;
+
+/// A camera 5 units from the origin, whose 64×64 frame shows -2 to 2 there, under a black sky and a sun behind it.
+const STAGE: &str = "version = 1
+camera = { position = [0, 0, 5], target = [0, 0, 0], fov = 43.602819 }
+sky = { top = 0, horizon = 0, ground = 0 }
+sun = { direction = [0, 0, 1], colour = 1, strength = 0.5 }
+";
+
+/// The frame of the stage with these lines added, with its depth.
+fn draw(folder: &Folder, lines: &str) -> Frame {
+    folder.write("scene.toml", format!("{STAGE}{lines}"));
+    folder.run("render scene.toml --size 64x64 --out out.png");
+    pictures::list(&folder.path("out.png")).unwrap()[0].read(Some(pictures::DepthEncoding::Reversed)).unwrap()
+}
+
+/// The pixel that shows a point of the plane z = 0.
+fn index(x: f32, y: f32) -> usize {
+    (32.0 - 16.0 * y) as usize * 64 + (32.0 + 16.0 * x) as usize
+}
+
+fn colour(frame: &Frame, x: f32, y: f32) -> [u8; 3] {
+    let [r, g, b, _] = frame.pixels.eight(index(x, y));
+    [r, g, b]
+}
+
+/// A graph that writes one colour, which is its parameter `tint`.
+fn flat_graph(output: &str, [r, g, b]: [f32; 3]) -> String {
+    format!(
+        r#"{{"version": 1, "nodes": [
+            {{"id": 1, "kind": "Parameter", "text": "tint", "inputs": [{{"socket": "Value", "value": [{r}, {g}, {b}]}}]}},
+            {{"id": 2, "kind": "{output}", "inputs": [{{"socket": "Color", "from": 1}}]}}]}}"#
+    )
+}

@@ -1,0 +1,62 @@
+//! From a scene to pairs, to a style, and back onto the scene.
+
+use scumble_model::score;
+
+use crate::support::{Folder, assert_says};
+
+const SCENE: &str = "version = 1
+object = [
+    { shape = 'plane', size = 100, material.colour = '#6a8f55' },
+    { shape = 'box', position = [2, 0.5, 0], repeat = { count = 5, turn = 72 }, material.colour = '#c05030' },
+    { shape = 'sphere', size = 1.6, position = [0, 0.8, 0], material.colour = '#3060c0' },
+    { shape = 'cone', size = [1, 2, 1], position = [5, 1, 2], repeat = { count = 7, turn = 51 } },
+]
+";
+
+#[test]
+fn a_graphs_outline_and_fog_are_distilled_into_a_style() {
+    let folder = Folder::new();
+    folder.link("fog.json", "data/graphs/fog.json");
+    folder.write("scene.toml", format!("{SCENE}camera = {{ position = [0, 3, 8], target = [0, 0.6, 0] }}"));
+    assert_says(
+        &folder.run("pairs scene.toml --look fog.json --count 10 --size 192x128 --out pairs").stdout,
+        &["8 train and 2 val"],
+    );
+    folder.run("train --input pairs/before/train --target pairs/after/train --steps 3000 --out look");
+    assert!(!folder.path("look/draft.style.json").exists());
+
+    let moved = format!("{SCENE}camera = {{ position = [-6.5, 2.2, -4], target = [0.5, 0.8, 0] }}\n");
+    folder.write("moved.toml", &moved);
+    folder.write("graph.toml", moved + "post = [{ graph = 'fog.json' }]");
+    let [plain, styled, graph] = ["moved.toml", "moved.toml --style look", "graph.toml"].map(|scene| {
+        folder.run(&format!("render {scene} --size 192x128 --out out.png"));
+        folder.picture("out.png")
+    });
+    let [before, after] = [plain, styled].map(|frame| score::psnr(&frame, &graph));
+    println!("{after:.1} dB, from {before:.1}");
+    assert!(before < 20.0 && after >= 30.0, "{after} dB, from {before}");
+}
+
+#[test]
+fn without_a_look_only_the_befores_are_written_and_paintings_are_kept() {
+    let folder = Folder::new();
+    folder.link("fog.json", "data/graphs/fog.json");
+    folder.write("scene.toml", SCENE);
+    let pairs = "pairs scene.toml --count 3 --size 32x24 --out pairs";
+    folder.run(pairs);
+    let [a, b, c] =
+        ["train/000", "val/001", "train/002"].map(|name| folder.picture(&format!("pairs/before/{name}.png")));
+    assert!(
+        a != b
+            && b != c
+            && folder.path("pairs/before/val/001.depth.png").exists()
+            && !folder.path("pairs/after").exists()
+    );
+
+    folder.run(pairs);
+    folder.save("pairs/after/train/002.png", &a);
+    folder.fails(&format!("{pairs} --look fog.json"), &["002.png", "--force"]);
+    assert!(folder.picture("pairs/after/train/002.png") == a && !folder.path("pairs/after/train/000.png").exists());
+    folder.run(&format!("{pairs} --look fog.json --force"));
+    assert!(folder.picture("pairs/after/train/002.png") != a);
+}
