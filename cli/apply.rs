@@ -3,7 +3,7 @@ use std::path::{self, PathBuf};
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use scumble_model::{
-    Style,
+    Frame, Style,
     files::Batch,
     pictures::{self, PictureFile},
 };
@@ -14,7 +14,9 @@ use scumble_runtime::{
 
 use crate::{
     options::{self, ControlArgs, DepthArgs},
+    overlap::overlap,
     progress::Progress,
+    video,
 };
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -30,18 +32,19 @@ enum PathChoice {
     Cpu,
 }
 
-/// Put a look on a picture, or on a folder of them
+/// Put a look on a picture, a folder of them, or a video
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   scumble apply looks/mine photo.jpg --out styled.png
-  scumble apply looks/mist shots --out styled --depth-scale 4")]
+  scumble apply looks/mist shots --out styled --depth-scale 4
+  scumble apply ink clip.mp4 --out inked.mp4")]
 pub struct Apply {
     /// A style's folder, its style.json, or a built-in name
     style: PathBuf,
-    /// A picture, or a folder of them
+    /// A picture, a folder of them, or a video
     input: PathBuf,
-    /// The picture to write, or the folder for NAME.png of each
+    /// The picture or video to write, or the folder for NAME.png of each
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
     /// How to run
@@ -54,21 +57,41 @@ pub struct Apply {
     /// The picture's depth [default: NAME.depth.png or .exr beside it]
     #[arg(long, value_name = "FILE")]
     depth: Option<PathBuf>,
+    /// For a video, options for ffmpeg's encoder, such as -c:v libx265
+    #[arg(last = true, value_name = "FFMPEG OPTIONS", help_heading = "Video")]
+    ffmpeg: Vec<String>,
 }
 
 impl Apply {
     pub fn run(self) -> Result<()> {
         let style = Style::load(&self.style)?;
-        let jobs = self.jobs()?;
-        self.depth_args.encoding()?;
+        let (encoding, controls) = (self.depth_args.encoding()?, self.controls.controls());
         if self.depth.is_some() && !style.uses_depth() {
             note!("the style doesn't use depth, so --depth is ignored");
         }
-        let mut filter = self.filter(&style)?;
-        let (mut progress, mut failures) = (Progress::new("picture"), 0);
-        for (index, (file, out)) in jobs.iter().enumerate() {
-            progress.set(index, jobs.len(), "");
-            match self.apply(&style, filter.as_mut(), file, out, &progress) {
+        if video::is_video(&self.input) {
+            return self.video(&style);
+        } else if !self.ffmpeg.is_empty() {
+            bail!("options after -- are for ffmpeg, and {} is not a video; remove them", self.input.display());
+        }
+        let (jobs, mut filter) = (self.jobs()?, self.filter(&style)?);
+        let (mut progress, mut done, mut failures) = (Progress::new("picture"), 0, 0);
+        progress.set(0, jobs.len(), "");
+        let read = |file: &PictureFile| {
+            anyhow::Ok(file.read(options::depth_for(&style, file, encoding, ", or give --depth FILE")?)?)
+        };
+        let frames = jobs.iter().map(|job| (job, read(&job.0)));
+        let work = |(job, frame): (_, Result<Frame>)| {
+            Ok((job, frame.and_then(|mut frame| filter(&mut frame).map(|()| frame))))
+        };
+        overlap(frames, work, |((file, out), frame): (&(PictureFile, PathBuf), _)| {
+            let write = |frame: Frame| {
+                options::depth_warning(&style, &frame, &file.path, controls).inspect(|warning| progress.note(warning));
+                let mut batch = Batch::default();
+                pictures::add(&mut batch, out, &frame)?;
+                Ok(batch.commit()?)
+            };
+            match frame.and_then(write) {
                 Ok(()) => {}
                 Err(error) if jobs.len() == 1 => return Err(error),
                 Err(error) => {
@@ -76,13 +99,35 @@ impl Apply {
                     failures += 1;
                 }
             }
-        }
+            done += 1;
+            progress.set(done, jobs.len(), "");
+            Ok(())
+        })?;
         drop(progress);
         match (failures, &jobs[..]) {
             (0, [(_, out)]) => say!("{}", out.display()),
             (0, _) => say!("{} pictures in {}", jobs.len(), self.out.display()),
             _ => bail!("{failures} of {} pictures failed", jobs.len()),
         }
+        Ok(())
+    }
+
+    fn is_out_a_folder(&self) -> bool {
+        self.out.is_dir() || self.out.to_string_lossy().ends_with(path::is_separator)
+    }
+
+    fn video(&self, style: &Style) -> Result<()> {
+        if style.uses_depth() {
+            bail!("{}: {}", self.style.display(), scumble_shaders::BakeError::NeedsDepth);
+        }
+        let out = if self.is_out_a_folder() {
+            self.out.join(self.input.file_name().unwrap_or_default())
+        } else {
+            self.out.clone()
+        };
+        options::keep_apart(&out, &self.input)?;
+        let frames = video::filter(&self.input, &out, &self.ffmpeg, self.filter(style)?)?;
+        say!("{}, {frames} frames", out.display());
         Ok(())
     }
 
@@ -96,8 +141,7 @@ impl Apply {
             files[0].depth.clone_from(&self.depth);
         }
         options::keep_apart(&self.out, &self.input)?;
-        let is_folder =
-            self.input.is_dir() || self.out.is_dir() || self.out.to_string_lossy().ends_with(path::is_separator);
+        let is_folder = self.input.is_dir() || self.is_out_a_folder();
         let job = |file: PictureFile| {
             let out = if is_folder { self.out.join(format!("{}.png", file.name)) } else { self.out.clone() };
             [&file.path, &self.style]
@@ -109,8 +153,8 @@ impl Apply {
         files.into_iter().map(job).collect()
     }
 
-    /// `None` is the CPU.
-    fn filter(&self, style: &Style) -> Result<Option<Filter>> {
+    /// What puts the look on a frame.
+    fn filter(&self, style: &Style) -> Result<impl FnMut(&mut Frame) -> Result<()>> {
         let (gpu, path) = match self.path {
             PathChoice::Cpu => (None, Path::Auto),
             PathChoice::Auto => (Gpu::new().ok().filter(|gpu| !gpu.is_software()), Path::Auto),
@@ -118,29 +162,13 @@ impl Apply {
             PathChoice::Fragment => (Some(Gpu::new()?), Path::Fragment),
             PathChoice::Fused => (Some(Gpu::new()?), Path::Fused),
         };
-        Ok(gpu.map(|gpu| Filter::new(&gpu, style, path)))
-    }
-
-    fn apply(
-        &self,
-        style: &Style,
-        filter: Option<&mut Filter>,
-        file: &PictureFile,
-        out: &path::Path,
-        progress: &Progress,
-    ) -> Result<()> {
-        let controls = self.controls.controls();
-        let mut frame =
-            file.read(options::depth_for(style, file, self.depth_args.encoding()?, ", or give --depth FILE")?)?;
-        if let Some(warning) = options::depth_warning(style, &frame, &file.path, controls) {
-            progress.note(&warning);
-        }
-        match filter {
-            Some(filter) => filter.apply(&mut frame, controls)?,
-            None => scumble_cpu::apply(style, &mut frame, controls),
-        }
-        let mut batch = Batch::default();
-        pictures::add(&mut batch, out, &frame)?;
-        Ok(batch.commit()?)
+        let (mut filter, controls) = (gpu.map(|gpu| Filter::new(&gpu, style, path)), self.controls.controls());
+        Ok(move |frame: &mut Frame| {
+            match &mut filter {
+                Some(filter) => filter.apply(frame, controls)?,
+                None => scumble_cpu::apply(style, frame, controls),
+            }
+            Ok(())
+        })
     }
 }

@@ -22,15 +22,18 @@ mod demo;
 mod eval;
 mod graph;
 mod info;
+mod interrupt;
 mod options;
+mod overlap;
 mod pairs;
 mod progress;
 mod render;
 mod train;
+mod video;
 
 use std::{env, io, process::ExitCode};
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 /// Learns a look from before/after pictures and bakes it into a few kilobytes of shader.
 #[derive(Parser)]
@@ -57,6 +60,11 @@ enum Command {
     Compose(compose::Compose),
     #[command(subcommand)]
     Graph(graph::Command),
+    /// Print a script that completes these commands in a shell
+    #[command(after_help = "Example:\n  scumble completions bash > ~/.local/share/bash-completion/completions/scumble")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Mesa looks for a Wayland display, and prints errors that mean nothing where this variable is unset, as it is in
@@ -67,6 +75,12 @@ fn quieten_drivers() {
         // SAFETY: no other thread has started.
         unsafe { env::set_var("XDG_RUNTIME_DIR", "/nonexistent") };
     }
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "scumble", &mut script);
+    Ok(io::Write::write_all(&mut io::stdout(), &script)?)
 }
 
 fn main() -> ExitCode {
@@ -83,6 +97,7 @@ fn main() -> ExitCode {
         Command::Demo(command) => command.run(),
         Command::Compose(command) => command.run(),
         Command::Graph(command) => command.run(),
+        Command::Completions { shell } => completions(shell),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

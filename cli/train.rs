@@ -1,7 +1,6 @@
 use std::{
     path::{Path, PathBuf},
-    sync::atomic::{AtomicBool, Ordering},
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use anyhow::{Result, bail};
@@ -9,6 +8,7 @@ use clap::{Args, ValueEnum};
 use scumble_trainer::{Cost, Event, Job};
 
 use crate::{
+    interrupt,
     options::{self, DepthArgs, Device, NetworkArgs, count, finite, positive},
     progress::Progress,
 };
@@ -88,8 +88,6 @@ pub struct Train {
     no_depth: bool,
 }
 
-static STOP: AtomicBool = AtomicBool::new(false);
-
 /// `looks/ink` for the targets `ink.png`, `ink` and `ink/train`.
 fn default_out(target: &Path) -> PathBuf {
     let is_telling =
@@ -121,18 +119,9 @@ impl Train {
 
     pub fn run(self) -> Result<()> {
         let (job, start) = (self.job()?, Instant::now());
-        let mut first = None;
-        // `timeout` and some terminals send one signal twice.
-        ctrlc::set_handler(move || match STOP.swap(true, Ordering::Relaxed) {
-            false => {
-                first = Some(Instant::now());
-                note!("\nstopping, and saving the best so far; press Ctrl-C again to quit at once");
-            }
-            true if first.is_some_and(|first| first.elapsed() < Duration::from_millis(300)) => {}
-            true => std::process::exit(1),
-        })?;
+        interrupt::catch("stopping, and saving the best so far")?;
         let mut progress = Progress::new("step");
-        let outcome = scumble_trainer::train(&job, &STOP, &mut |event| match event {
+        let outcome = scumble_trainer::train(&job, &interrupt::STOP, &mut |event| match event {
             Event::Notice(text) => progress.note(&text),
             Event::Warning(text) => progress.note(&format!("warning: {text}")),
             Event::Progress { step, steps, psnr, .. } => progress.set(step, steps, &format!("{psnr:.2} dB")),

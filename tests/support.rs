@@ -156,3 +156,25 @@ pub fn assert_tint_accepts(shaders: &[String]) {
     let (accepted, said) = run_tint(shaders);
     assert!(accepted, "{said}");
 }
+
+/// Compiles one stage with glslang, and hands its SPIR-V to the driver untouched.
+#[allow(unsafe_code)]
+pub fn glslang(text: &str, is_hlsl: bool, stage: &str) -> wgpu::ShaderModule {
+    let (folder, mut command) = (Folder::new(), Command::new("glslangValidator"));
+    folder.write("shader", text);
+    command.current_dir(folder.path("")).args(["-V", "-S", stage, "-o", "shader.spv"]);
+    if is_hlsl {
+        command.args("-D -e main --shift-sampler-binding 3 --shift-texture-binding 4".split(' '));
+    }
+    let output = command.arg("shader").output().expect("these tests need glslang; run scripts/test");
+    assert!(output.status.success(), "{}\n{text}", String::from_utf8_lossy(&output.stdout));
+    let words: Vec<u32> = bytemuck::pod_collect_to_vec(&folder.bytes("shader.spv"));
+    let entry = wgpu::PassthroughShaderEntryPoint { name: "main".into(), workgroup_size: (0, 0, 0) };
+    let descriptor = wgpu::ShaderModuleDescriptorPassthrough {
+        spirv: Some(words.into()),
+        entry_points: vec![entry].into(),
+        ..Default::default()
+    };
+    // SAFETY: glslang has just made it, and callers lay out the bindings that it has.
+    unsafe { GPU.device().create_shader_module_passthrough(descriptor) }
+}

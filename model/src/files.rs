@@ -45,7 +45,8 @@ impl Batch {
             }
             fs::create_dir_all(folder)?;
             // An ordinary file, since temporary ones are otherwise readable by their owner alone.
-            let file = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
+            let ending = path.extension().map(|extension| format!(".{}", extension.display())).unwrap_or_default();
+            let file = tempfile::Builder::new().suffix(&ending).make_in(folder, |name| File::create_new(name))?;
             let mut writer = BufWriter::new(file.as_file());
             fill(&mut writer)?;
             writer.into_inner()?.sync_data()?;
@@ -54,6 +55,11 @@ impl Batch {
         let file = stage().map_err(|cause| WriteError { path: path.into(), cause })?;
         self.staged.push((file, path.into()));
         Ok(())
+    }
+
+    /// Stages an empty file for another program to fill, and gives its name, which has the same extension.
+    pub fn reserve(&mut self, path: &Path) -> Result<PathBuf, WriteError> {
+        self.add(path, "").map(|()| self.staged[self.staged.len() - 1].0.to_path_buf())
     }
 
     /// Moves every staged file into place.

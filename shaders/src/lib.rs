@@ -25,12 +25,16 @@ mod compose;
 mod effect;
 mod fused;
 mod layer;
+mod page;
 #[doc(hidden)]
 pub mod passes;
+mod portable;
 mod snippets;
 mod weights;
 
 pub use bake::{BakedFile, bake_layers, bake_wgsl};
 pub use compose::{ComposeError, Shader};
 pub use effect::{Effect, EffectPass};
+pub use page::bake_html;
+pub use portable::{BakeError, bake_glsl, bake_hlsl, bake_mpv};
 pub use snippets::snippet_names;

@@ -8,7 +8,7 @@ macro_rules! snippets {
     };
 }
 
-const SNIPPETS: [(&str, &str); 10] = snippets!(
+const SNIPPETS: [(&str, &str); 12] = snippets!(
     "activations",
     "blit",
     "controls",
@@ -16,7 +16,9 @@ const SNIPPETS: [(&str, &str); 10] = snippets!(
     "fullscreen",
     "hidden",
     "input",
+    "island",
     "output",
+    "scene",
     "srgb",
     "unpack"
 );

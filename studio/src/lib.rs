@@ -1,8 +1,9 @@
 //! Scumble's windows.
 //!
-//! ```no_run
-//! scumble_studio::demo(Some("data/scenes/harbour.toml".into()), Some("ink".into()), Default::default())?;
-//! # Ok::<(), scumble_studio::WindowError>(())
+//! ```
+//! // With a scene that is there, this runs until its window is closed.
+//! let outcome = scumble_studio::demo(Some("missing.toml".into()), Some("ink".into()), Default::default());
+//! assert!(outcome.unwrap_err().to_string().starts_with("missing.toml"));
 //! ```
 
 /// Writes a line to stderr. If that fails there is nowhere to say so.

@@ -8,31 +8,13 @@ use scumble_model::Frame;
 use scumble_runtime::offscreen::Preview;
 use scumble_shaders::Shader;
 
-use crate::support::{Folder, GPU, assert_tint_accepts};
+use crate::support::{Folder, GPU, assert_tint_accepts, glslang};
 
 /// Powers of two make UV exact, so that rounding does not decide a whole column that lies on a hard edge.
 const SIZE: [usize; 2] = [64, 32];
 
-/// Compiles one stage with glslang, and hands its SPIR-V to the driver untouched.
-#[allow(unsafe_code)]
 fn module(text: &str, target: Target, stage: &str) -> wgpu::ShaderModule {
-    let (folder, mut command) = (Folder::new(), Command::new("glslangValidator"));
-    folder.write("shader", text);
-    command.current_dir(folder.path("")).args(["-V", "-S", stage, "-o", "shader.spv"]);
-    if target == Target::Hlsl {
-        command.args("-D -e main --shift-sampler-binding 3 --shift-texture-binding 4".split(' '));
-    }
-    let output = command.arg("shader").output().expect("these tests need glslang; run scripts/test");
-    assert!(output.status.success(), "{}\n{text}", String::from_utf8_lossy(&output.stdout));
-    let words: Vec<u32> = bytemuck::pod_collect_to_vec(&folder.bytes("shader.spv"));
-    let entry = wgpu::PassthroughShaderEntryPoint { name: "main".into(), workgroup_size: (0, 0, 0) };
-    let descriptor = wgpu::ShaderModuleDescriptorPassthrough {
-        spirv: Some(words.into()),
-        entry_points: vec![entry].into(),
-        ..Default::default()
-    };
-    // SAFETY: glslang has just made it, with the bindings that `Preview` lays out.
-    unsafe { GPU.device().create_shader_module_passthrough(descriptor) }
+    glslang(text, target == Target::Hlsl, stage)
 }
 
 /// The share of pixels that differ by more than 1/255.

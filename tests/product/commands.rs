@@ -7,7 +7,20 @@ use crate::support::{Folder, assert_says, assert_within, opaque, tint};
 #[test]
 fn every_command_shows_an_example_and_wrong_usage_exits_with_2() {
     let folder = Folder::new();
-    for command in ["train", "apply", "eval", "bake", "info", "bench", "render", "pairs", "demo", "compose", "graph"] {
+    for command in [
+        "train",
+        "apply",
+        "eval",
+        "bake",
+        "info",
+        "bench",
+        "render",
+        "pairs",
+        "demo",
+        "compose",
+        "graph",
+        "completions",
+    ] {
         assert_says(&folder.run(&format!("{command} --help")).stdout, &[&format!("  scumble {command}")]);
     }
     for line in [

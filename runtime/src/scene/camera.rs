@@ -99,6 +99,11 @@ impl Camera {
         Ok(Self { keys, period, near })
     }
 
+    /// The least distance from a key to its target.
+    pub fn closest(&self) -> f32 {
+        self.keys.iter().map(|(_, view)| view.distance()).fold(f32::INFINITY, f32::min)
+    }
+
     /// A key, counting on past either end.
     fn key(&self, index: isize) -> (f32, View) {
         let count = self.keys.len() as isize;
@@ -107,7 +112,7 @@ impl Camera {
         (time + period * index.div_euclid(count) as f32, view)
     }
 
-    /// On a Catmull-Rom spline through the keys.
+    /// On a Catmull-Rom spline through the keys, with its slopes limited so that it never overshoots one.
     pub fn at(&self, time: f32) -> View {
         let start = self.keys[0].0;
         let time = self.period.map_or(time, |period| start + (time - start).rem_euclid(period));
@@ -119,7 +124,14 @@ impl Camera {
         }
         let (span, t) = (t2 - t1, (time - t1) / (t2 - t1));
         let at: [f32; 7] = std::array::from_fn(|i| {
-            let [leaving, arriving] = [(p2[i] - p0[i]) / (t2 - t0), (p3[i] - p1[i]) / (t3 - t1)].map(|it| it * span);
+            let tangent = |[a, b, c]: [f32; 3], [early, late]: [f32; 2]| {
+                let slopes = [(b - a, early), (c - b, late)]
+                    .map(|(change, time)| if time > 0.0 { change / time } else { (c - a) / span });
+                let most = if slopes[0] * slopes[1] > 0.0 { 3.0 * slopes[0].abs().min(slopes[1].abs()) } else { 0.0 };
+                span * ((c - a) / (early + late)).clamp(-most, most)
+            };
+            let (leaving, arriving) =
+                (tangent([p0[i], p1[i], p2[i]], [t1 - t0, span]), tangent([p1[i], p2[i], p3[i]], [span, t3 - t2]));
             p1[i] + t * t * (3.0 - 2.0 * t) * (p2[i] - p1[i]) + t * (1.0 - t) * ((1.0 - t) * leaving - t * arriving)
         });
         View { position: Vec3::from_slice(&at), target: Vec3::from_slice(&at[3..]), fov: at[6].clamp(1.0, 170.0) }
@@ -133,7 +145,11 @@ impl Camera {
         let (start, end) = (self.keys[0].0, self.key(self.keys.len() as isize).0);
         let (span, reach) = if self.keys.len() == 1 { (STILL_SECONDS, PI) } else { (end - start, 0.4) };
         let time = start + span * when;
-        (time, self.at(time).orbited(reach * (2.0 * turn - 1.0), 0.35 * rise - 0.05, 0.75 + 0.5 * zoom))
+        let (own, turn) = (self.at(time), reach * (2.0 * turn - 1.0));
+        let mut view = own.orbited(turn, 0.35 * rise - 0.05, 0.75 + 0.5 * zoom);
+        // Any lower might be under the floor.
+        view.position.y = view.position.y.max(own.position.y.min(own.target.y));
+        (time, view)
     }
 }
 
@@ -143,6 +159,15 @@ mod tests {
 
     fn camera(text: &str) -> Camera {
         Camera::new(&toml::from_str(text).unwrap(), Bounds::EMPTY).unwrap()
+    }
+
+    #[test]
+    fn equal_keys_hold_still_and_varied_views_stay_above_a_low_camera() {
+        let keys = [(0, 8.0), (1, 0.25), (9, 0.25), (10, 8.0)]
+            .map(|(time, y)| format!("{{time = {time}, position = [0, {y}, 6]}}"));
+        let camera = camera(&format!("target = [0, 1, 0]\nkeys = [{}]", keys.join(", ")));
+        assert_eq!(camera.at(5.0).position.y, 0.25);
+        assert!((0..100).all(|index| camera.varied(index).1.position.y >= 0.25));
     }
 
     #[test]

@@ -150,7 +150,7 @@ pub(super) struct Object {
     pub name: String,
     pub model: Option<Link>,
     pub shape: Option<Shape>,
-    pub size: Option<Scale>,
+    pub size: Option<Numbers>,
     pub bevel: Option<Amount>,
     pub profile: Option<Vec<[Number; 2]>>,
     pub tiles: Option<Tiles>,

@@ -22,7 +22,7 @@ const MAX_TEXT_MIB: u64 = 16;
 const MAX_OBJECTS: usize = 10_000;
 const MAX_COPIES: usize = 1_000_000;
 const MAX_PASSES: usize = 32;
-/// Unless a scene gives its depth scale, this is near/z at the camera's target.
+/// Unless a scene gives its depth scale, this is near/z at the camera's target, where that is nearest.
 const DEPTH_AT_TARGET: f32 = 0.4;
 
 impl Loader {
@@ -31,7 +31,7 @@ impl Loader {
         self.start();
         let Some(path) = path else {
             let (name, text) = (Path::new("the built-in scene"), include_str!("builtin.toml"));
-            let march = Some((name.into(), self.march(name, include_str!("builtin.wgsl"))?));
+            let march = Some((name.into(), self.march(name, "#include <island>")?));
             let file = SceneFile::parse(text).map_err(|cause| SceneError::of(name, cause))?;
             return Ok(Scene { march, ..Reading { loader: self, path: name, text }.scene(file)? });
         };
@@ -119,14 +119,12 @@ impl Reading<'_> {
                 self.material(material.get_ref()).map_err(|error| self.at(material.span(), error))?,
             );
         }
-        let (mut objects, mut corners, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut objects, mut boxes, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
         for object in &file.object {
             let parts = self
                 .object(object.get_ref(), &materials, &mut warnings)
                 .map_err(|error| self.at(object.span(), error))?;
-            if object.get_ref().shape != Some(Shape::Plane) {
-                corners.extend(parts.iter().flat_map(|part| part.bounds().corners(Mat4::IDENTITY)));
-            }
+            boxes.extend(parts.iter().map(|part| (part.bounds(), object.get_ref().shape == Some(Shape::Plane))));
             objects.extend(parts);
         }
         if objects.iter().map(|part| part.places.len()).sum::<usize>() > MAX_COPIES {
@@ -140,9 +138,9 @@ impl Reading<'_> {
             self.loader.note(&path);
             self.loader.march(&path, &read_text(&path)?).map(|wgsl| (path, wgsl))
         });
-        let bounds = corners.into_iter().collect();
+        let bounds = above_the_floor(&boxes);
         let camera = Camera::new(&file.camera, bounds).map_err(|cause| SceneError::of(self.path, cause))?;
-        let depth_scale = file.depth_scale.map_or(DEPTH_AT_TARGET * camera.at(0.0).distance() / camera.near, |it| it.0);
+        let depth_scale = file.depth_scale.map_or(DEPTH_AT_TARGET * camera.closest() / camera.near, |it| it.0);
         let SceneFile { sky, sun, light: lamps, .. } = file;
         Ok(Scene { camera, depth_scale, sky, sun, lamps, march: march.transpose()?, objects, bounds, post, warnings })
     }
@@ -248,6 +246,14 @@ impl Reading<'_> {
             )),
         }
     }
+}
+
+/// Round all but the lowest level planes, which shade nothing and may reach the horizon. The flags mark planes.
+fn above_the_floor(boxes: &[(Bounds, bool)]) -> Bounds {
+    let level =
+        |(bounds, is_plane): &(Bounds, bool)| (*is_plane && bounds.least.y == bounds.most.y).then_some(bounds.least.y);
+    let floor = boxes.iter().filter_map(level).fold(f32::INFINITY, f32::min);
+    boxes.iter().filter(|it| level(it) != Some(floor)).flat_map(|(bounds, _)| bounds.corners(Mat4::IDENTITY)).collect()
 }
 
 /// Each copy is a step further on, and turned further about the scene's vertical axis.

@@ -73,7 +73,7 @@ pub struct Scene {
     /// The whole shader, with the file that it came from.
     march: Option<(PathBuf, Arc<str>)>,
     objects: Vec<Object>,
-    /// Round all objects but planes.
+    /// Round all objects but the floor.
     bounds: Bounds,
     post: Vec<Post>,
     warnings: Vec<String>,

@@ -22,7 +22,16 @@ struct Builder {
 }
 
 pub(super) fn mesh(shape: Shape, object: &Object) -> Result<Mesh, String> {
-    let (size, bevel) = (object.size.map_or(Vec3::ONE, |size| size.0.abs()), object.bevel.map(|bevel| bevel.0));
+    let size = match (object.size.as_ref().map_or(&[1.0][..], |size| &size.0), shape) {
+        (&[all], _) => Vec3::splat(all),
+        (&[x, z] | &[x, _, z], Shape::Plane | Shape::Torus) => Vec3::new(x, 1.0, z),
+        (&[x, y, z], _) => Vec3::new(x, y, z),
+        _ => Vec3::ZERO,
+    };
+    if size.min_element() < 1e-9 {
+        return Err("write its size as one number or as [width, height, depth], above 0".into());
+    }
+    let bevel = object.bevel.map(|bevel| bevel.0);
     if bevel.is_some() && !matches!(shape, Shape::Box | Shape::Cylinder | Shape::Torus) {
         return Err("only a box, a cylinder or a torus has a bevel; remove it".into());
     }

@@ -56,6 +56,9 @@ impl Demo {
             });
             files.scene.warnings().iter().chain(&self.notice).for_each(|line| _ = ui.label(line));
         });
+        if context.content_rect().width() < 560.0 {
+            return;
+        }
         card(context, Align2::RIGHT_TOP, shade, |ui| {
             egui::Grid::new("keys").min_row_height(12.0).show(ui, |ui| {
                 for (key, effect) in KEYS {

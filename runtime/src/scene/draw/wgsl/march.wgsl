@@ -1,12 +1,6 @@
 // Draws a ray-marched scene, which supplies `fn scene(origin: vec3f, direction: vec3f, time: f32) -> SceneSample`.
+#include <scene>
 #include <srgb>
-
-struct SceneSample {
-    // Linear light, in 0..1.
-    colour: vec3f,
-    // Along the ray, or 0 for the sky.
-    distance: f32,
-}
 
 struct SceneRay {
     @builtin(position) pixel: vec4f,

@@ -1,5 +1,6 @@
 // An island village, ray-marched from a distance field. Y is up, the sea is the plane y = 0, and a house is about
 // one unit wide. Everything that moves is driven by `phase`, which turns once a loop, times a whole number.
+#include <scene>
 
 const TAU = 6.2831853;
 const LOOP_SECONDS = 24.0;

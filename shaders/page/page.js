@@ -1,0 +1,156 @@
+const $ = (selector) => document.querySelector(selector);
+const say = (text) => ($("#message").textContent = text);
+const look = JSON.parse($("#look").textContent);
+const canvas = $("canvas");
+const HINT = look.usesDepth
+  ? "Drag to compare. This look reads depth, so drop a picture here together with its NAME.depth.png."
+  : "Drag to compare, or drop a picture or video here.";
+
+function start(device, isSlow) {
+  const module = (name) => device.createShaderModule({ code: $(`#${name}-wgsl`).textContent });
+  const compute = (name) => device.createComputePipeline({ layout: "auto", compute: { module: module(name) } });
+  const [effect, scene, format] = [compute("effect"), compute("scene"), navigator.gpu.getPreferredCanvasFormat()];
+  const stages = { vertex: { module: module("show") }, fragment: { module: module("show"), targets: [{ format }] } };
+  const show = device.createRenderPipeline({ layout: "auto", ...stages });
+  const context = canvas.getContext("webgpu");
+  context.configure({ device, format, alphaMode: "premultiplied" });
+  const uniforms = new Map([effect, scene, show].map((pipeline) => [
+    pipeline,
+    device.createBuffer({ size: 16, usage: GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST }),
+  ]));
+
+  // What is shown is the scene, a video, or else a picture that is already in `colour`.
+  let [colour, depth, result, isScene, video] = [];
+  let [time, isPaused, isStale] = [0, false, true];
+
+  function resize(width, height) {
+    const limit = device.limits.maxTextureDimension2D;
+    if (Math.max(width, height) > limit) throw new Error(`It is ${width}×${height}, and this device stops at ${limit}.`);
+    const { TEXTURE_BINDING, STORAGE_BINDING, COPY_DST, RENDER_ATTACHMENT } = GPUTextureUsage;
+    const usage = TEXTURE_BINDING | STORAGE_BINDING | COPY_DST | RENDER_ATTACHMENT;
+    [colour, depth, result].forEach((texture) => texture?.destroy());
+    [colour, depth, result] = ["rgba8unorm", "r32float", "rgba8unorm"].map((format) =>
+      device.createTexture({ size: [width, height], format, usage }));
+    [canvas.width, canvas.height, isStale] = [width, height, true];
+  }
+
+  function choose(next, width, height) {
+    resize(width, height);
+    video?.pause();
+    if (video) URL.revokeObjectURL(video.src);
+    ({ isScene, video } = next);
+    pause(false);
+  }
+
+  function pause(wanted) {
+    isPaused = wanted;
+    $("#pause").textContent = isPaused ? "Play" : "Pause";
+    $("#pause").disabled = !isScene && !video;
+    if (isPaused) video?.pause();
+    else video?.play().catch(() => {});
+  }
+
+  function upload(bitmap) {
+    if (bitmap.width !== colour.width || bitmap.height !== colour.height) resize(bitmap.width, bitmap.height);
+    device.queue.copyExternalImageToTexture({ source: bitmap }, { texture: colour }, [bitmap.width, bitmap.height]);
+    bitmap.close();
+    isStale = true;
+  }
+
+  // The textures are bound from 0, and then the numbers.
+  function bind(pass, pipeline, textures, numbers) {
+    device.queue.writeBuffer(uniforms.get(pipeline), 0, new Float32Array(numbers));
+    const resources = [...textures.map((texture) => texture.createView()), { buffer: uniforms.get(pipeline) }];
+    const entries = resources.map((resource, binding) => ({ binding, resource }));
+    pass.setPipeline(pipeline);
+    pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
+  }
+
+  function draw(split) {
+    const encoder = device.createCommandEncoder();
+    const passes = encoder.beginComputePass();
+    const cover = ([across, down]) => passes.dispatchWorkgroups(Math.ceil(colour.width / across), Math.ceil(colour.height / down));
+    if (isScene) {
+      bind(passes, scene, [colour, depth], [time, isSlow ? 1 : 4]);
+      cover([8, 8]);
+    }
+    bind(passes, effect, [colour, depth, result], [$("#strength").value, 2 ** $("#scale").value]);
+    cover(look.tile);
+    passes.end();
+    const view = context.getCurrentTexture().createView();
+    const pass = encoder.beginRenderPass({ colorAttachments: [{ view, loadOp: "clear", storeOp: "store" }] });
+    bind(pass, show, [colour, result], [split * colour.width]);
+    pass.draw(3);
+    pass.end();
+    device.queue.submit([encoder.finish()]);
+  }
+
+  async function open(files) {
+    const isDepth = (file) => /\.depth\.png$/i.test(file.name);
+    const [file, depthFile] = [files.find((file) => !isDepth(file)), files.find(isDepth)];
+    if (!file || (look.usesDepth && !depthFile)) throw new Error(look.usesDepth ? HINT.replace(/^.*?\. /, "") : "Choose a picture or a video.");
+    const unreadable = () => new Error(`This browser can't read ${file.name}.`);
+    if (file.type.startsWith("video/") && !look.usesDepth) {
+      const next = Object.assign(document.createElement("video"), { muted: true, loop: true, playsInline: true });
+      await new Promise((resolve, reject) => {
+        Object.assign(next, { onloadeddata: resolve, onerror: () => reject(unreadable()), src: URL.createObjectURL(file) });
+      });
+      if (!next.videoWidth) throw unreadable();
+      choose({ video: next }, next.videoWidth, next.videoHeight);
+    } else {
+      const options = { colorSpaceConversion: "none", premultiplyAlpha: "none" };
+      const bitmap = await createImageBitmap(file, options).catch(() => Promise.reject(unreadable()));
+      const { width, height, values } = look.usesDepth ? await readDepth(depthFile) : bitmap;
+      if (width !== bitmap.width || height !== bitmap.height) throw new Error(`${depthFile.name} is not the size of ${file.name}.`);
+      choose({}, width, height);
+      upload(bitmap);
+      if (values) device.queue.writeTexture({ texture: depth }, values, { bytesPerRow: 4 * width }, [width, height]);
+    }
+    say(`${file.name}, ${canvas.width}×${canvas.height}`);
+  }
+
+  const take = (files) => files.length && open([...files]).catch((error) => say(error.message));
+  document.ondragover = (event) => event.preventDefault();
+  document.ondrop = (event) => (event.preventDefault(), take(event.dataTransfer.files));
+  document.oninput = () => (isStale = true);
+  $("#files").onchange = (event) => (take(event.target.files), (event.target.value = ""));
+  $("#open").onclick = () => $("#files").click();
+  $("#pause").onclick = () => pause(!isPaused);
+  $("#scene").onclick = () => (choose({ isScene: true }, ...(isSlow ? [480, 270] : [1280, 720])), say(HINT));
+  $("#save").onclick = () => {
+    draw(0);
+    Object.assign(document.createElement("a"), { href: canvas.toDataURL(), download: "styled.png" }).click();
+    isStale = true;
+  };
+  $("#scene").onclick();
+  $("figure").hidden = $("nav").hidden = false;
+  $("#depth").hidden = !look.usesDepth;
+
+  return async function run() {
+    for (let last; ; ) {
+      const now = await new Promise(requestAnimationFrame);
+      const playing = !isPaused && video?.readyState > 1 && video;
+      const frame = playing && (await createImageBitmap(playing).catch(() => {}));
+      if (frame && playing === video) upload(frame);
+      if (isScene && !isPaused) [time, isStale] = [time + (now - (last ?? now)) / 1000, true];
+      last = now;
+      if (!isStale) continue;
+      isStale = false;
+      $("#line").style.left = `${100 * $("#split").value}%`;
+      draw($("#split").value);
+      // Frames mustn't pile up on a slow device.
+      await device.queue.onSubmittedWorkDone();
+    }
+  };
+}
+
+const adapter = await navigator.gpu?.requestAdapter();
+if (adapter) {
+  const { maxTextureDimension2D } = adapter.limits;
+  const device = await adapter.requestDevice({ requiredLimits: { maxTextureDimension2D } });
+  device.onuncapturederror = (event) => say(`WebGPU failed: ${event.error.message}`);
+  device.lost.then(({ message }) => say(`WebGPU stopped: ${message} Reload the page.`));
+  start(device, adapter.info.isFallbackAdapter)().catch((error) => say(error.message));
+} else {
+  say("This page needs WebGPU, which this browser lacks or has turned off. Try a current Chrome, Edge, Firefox or Safari, and open the page from a file or over HTTPS.");
+}

@@ -1,0 +1,57 @@
+// Runs baked GLSL in WebGL 2, knowing only its manifest: node webgl.mjs JOBS.json
+// A job has the folder, the size, the controls and the raw files of colour and depth. The result is FOLDER/result.raw.
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { withPage } from "./chromium.mjs";
+
+function host({ files, size, controls, colour, depth }) {
+  const manifest = JSON.parse(files["manifest.json"]);
+  const gl = document.createElement("canvas").getContext("webgl2");
+  gl.getExtension("EXT_color_buffer_float");
+  const formats = { rgba8: gl.RGBA8, rgba16f: gl.RGBA16F, rgba32f: gl.RGBA32F };
+  const create = (format) => {
+    const texture = gl.createTexture();
+    gl.bindTexture(gl.TEXTURE_2D, texture);
+    gl.texStorage2D(gl.TEXTURE_2D, 1, format, ...size);
+    for (const filter of [gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER]) gl.texParameteri(gl.TEXTURE_2D, filter, gl.NEAREST);
+    return texture;
+  };
+  const textures = { cnn_colour: create(gl.RGBA8) };
+  gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, ...size, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(colour));
+  textures.cnn_depth = create(gl.R32F);
+  gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, ...size, gl.RED, gl.FLOAT, new Float32Array(new Uint8Array(depth).buffer));
+  gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer());
+  gl.viewport(0, 0, ...size);
+  for (const pass of manifest.passes) {
+    const program = gl.createProgram();
+    for (const [kind, name] of [[gl.VERTEX_SHADER, manifest.vertex.webgl2], [gl.FRAGMENT_SHADER, pass.files.webgl2]]) {
+      const shader = gl.createShader(kind);
+      gl.shaderSource(shader, files[name]);
+      gl.compileShader(shader);
+      if (!gl.getShaderParameter(shader, gl.COMPILE_STATUS)) throw new Error(`${name}: ${gl.getShaderInfoLog(shader)}`);
+      gl.attachShader(program, shader);
+    }
+    gl.linkProgram(program);
+    gl.useProgram(program);
+    textures[pass.output] ??= create(formats[pass.format]);
+    gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, textures[pass.output], 0);
+    pass.inputs.forEach((name, unit) => {
+      gl.activeTexture(gl.TEXTURE0 + unit);
+      gl.bindTexture(gl.TEXTURE_2D, textures[name]);
+      gl.uniform1i(gl.getUniformLocation(program, name), unit);
+    });
+    gl.uniform4fv(gl.getUniformLocation(program, "cnn_controls"), controls);
+    gl.drawArrays(gl.TRIANGLES, 0, 3);
+  }
+  const result = new Uint8Array(4 * size[0] * size[1]);
+  gl.readPixels(0, 0, ...size, gl.RGBA, gl.UNSIGNED_BYTE, result);
+  if (gl.getError()) throw new Error("WebGL reported an error");
+  return [...result];
+}
+
+await withPage(async (page) => {
+  for (const job of JSON.parse(readFileSync(process.argv[2]))) {
+    const files = Object.fromEntries(readdirSync(job.folder).map((name) => [name, readFileSync(`${job.folder}/${name}`, "utf8")]));
+    const [colour, depth] = [job.colour, job.depth].map((name) => [...readFileSync(name)]);
+    writeFileSync(`${job.folder}/result.raw`, new Uint8Array(await page.evaluate(host, { ...job, files, colour, depth })));
+  }
+});

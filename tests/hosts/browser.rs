@@ -1,0 +1,98 @@
+//! The page in Chromium's WebGPU, and the GLSL in its WebGL 2.
+
+use scumble_model::{Frame, score};
+use serde_json::json;
+
+use crate::{
+    assert_matches, cases, input,
+    support::{Folder, assert_says, assert_within},
+    tool,
+};
+
+fn node(folder: &Folder, line: &str) -> String {
+    if !folder.path("browser").exists() {
+        folder.link("browser", "tests/browser");
+    }
+    tool(folder, &format!("node browser/{line}"))
+}
+
+#[test]
+fn the_page_runs_the_shipped_shader_on_dropped_pictures() {
+    let (folder, _) = cases(true);
+    let (styles, mut steps) = (["classic", "ink", "depth"], String::from("page.mjs"));
+    for style in styles {
+        folder.run(&format!("bake {style} --to html --out {style}.html"));
+        folder.run(&format!("bake {style} --out wgsl"));
+        assert!(folder.text(&format!("{style}.html")).contains(&folder.text("wgsl/effect.wgsl")));
+        steps += &format!(" open={style}.html drop=in.png,in.depth.png save={style}.png");
+    }
+    let said = node(
+        &folder,
+        &format!("{steps} set=strength,0.5 set=scale,-1 save=weak.png drop=in.png drop=in.depth.png,classic.html"),
+    );
+    assert_says(&said, &["in.png, 151×67", "\nThis look reads depth", "can't read classic.html"]);
+    styles.into_iter().for_each(|style| assert_matches(&folder, style, "", &folder.picture(&format!("{style}.png"))));
+    assert_matches(&folder, "depth", "--strength 0.5 --depth-scale 0.5", &folder.picture("weak.png"));
+}
+
+#[test]
+fn the_page_shows_the_scene_a_slider_and_video_and_says_when_it_lacks_webgpu() {
+    let (folder, _) = cases(false);
+    folder.run("bake trained --to html --out look.html");
+    tool(
+        &folder,
+        "ffmpeg -v error -f lavfi -i color=0xc06030:s=64x48:d=1 -f lavfi -i color=0x3060c0:s=64x48:d=1 -filter_complex concat clip.webm",
+    );
+    let steps = "open=look.html save=scene.png drop=in.png set=split,1 shot=left.png set=split,0 shot=right.png";
+    let said = node(
+        &folder,
+        &format!("page.mjs {steps} drop=clip.webm set=strength,0 moving save=video.png no-webgpu open=look.html"),
+    );
+    assert_says(&said, &["Drag to compare", "clip.webm, 64×48", "needs WebGPU"]);
+    let scene = folder.picture("scene.png");
+    assert!(score::ssim(&scene, &Frame::from_fn(scene.width, scene.height, |_, _| [200; 4])) < 0.8);
+    // The slider's handle covers the edges.
+    folder.run("apply trained in.png --path cpu --out after.png");
+    let middle = |name| folder.picture(name).crop(scumble_model::Rect { x: 20, y: 0, width: 110, height: 60 }).pixels;
+    assert_within(2.0, &middle("left.png"), &middle("in.png"), "the left of the slider");
+    assert_within(2.0, &middle("right.png"), &middle("after.png"), "the right of the slider");
+    let [r, _, b, _] = folder.picture("video.png").pixels.eight(0);
+    assert!(r.min(b).abs_diff(0x30) < 20 && r.max(b).abs_diff(0xc0) < 20, "the video shows {r}, {b}");
+}
+
+#[test]
+fn the_glsl_runs_in_webgl_2_either_way_up_and_is_valid_for_opengl() {
+    let (folder, styles) = cases(true);
+    let ((colour, depth), [width, height]) = (input(&folder), folder.picture("in.png").size());
+    let flipped = |bytes: &[u8]| bytes.rchunks(4 * width).collect::<Vec<_>>().concat();
+    for (name, bytes) in [("colour", colour.as_flattened()), ("depth", bytemuck::cast_slice(&depth))] {
+        folder.write(&format!("{name}0"), bytes);
+        folder.write(&format!("{name}1"), flipped(bytes));
+    }
+    let mut jobs = Vec::new();
+    for (style, flip) in styles.iter().map(|style| (style, 0)).chain([(&styles[2], 1)]) {
+        let (out, amount) = (format!("{style}-{flip}"), 1.0 - 0.5 * f64::from(flip));
+        let listed = folder.run(&format!("bake {style} --to glsl --out {out}")).stdout;
+        for pass in listed
+            .lines()
+            .filter_map(|line| line.split(',').next())
+            .filter(|name| name.ends_with(".frag") && !name.contains(".es."))
+        {
+            assert!(folder.text(pass).starts_with("#version 330 core"));
+            tool(&folder, &format!("glslangValidator -l {out}/vertex.vert {pass}"));
+        }
+        jobs.push(json!({ "folder": out, "size": [width, height], "controls": [amount, amount, flip, 0], "colour": format!("colour{flip}"), "depth": format!("depth{flip}") }));
+    }
+    folder.write("jobs.json", json!(jobs).to_string());
+    node(&folder, "webgl.mjs jobs.json");
+    let frame = |bytes: Vec<u8>| Frame::from_fn(width, height, |x, y| bytes.as_chunks().0[y * width + x]);
+    styles
+        .iter()
+        .for_each(|style| assert_matches(&folder, style, "", &frame(folder.bytes(&format!("{style}-0/result.raw")))));
+    assert_matches(
+        &folder,
+        "every",
+        "--strength 0.5 --depth-scale 0.5",
+        &frame(flipped(&folder.bytes("every-1/result.raw"))),
+    );
+}
