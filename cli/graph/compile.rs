@@ -72,6 +72,16 @@ impl Compile {
         (choices.node, choices.live) = (self.node.clone(), self.live);
         let compiled = Graph::load(&self.file).and_then(|graph| Ok(graph.compile(target, &choices)?));
         let compiled = compiled.with_context(|| self.file.display().to_string())?;
+        let named: Vec<_> = compiled.parameters.iter().filter(|it| it.node.is_none()).map(|it| &it.name).collect();
+        if let Some((_, name)) = named.iter().enumerate().find(|(index, name)| named[..*index].contains(name)) {
+            note!("warning: parameters called {name:?} differ in type or value, so each is a uniform of its own");
+        }
+        if self.live && compiled.parameters.len() == Options::MOST_UNIFORMS {
+            note!(
+                "warning: there is room for {} uniforms, so any further values stay constants",
+                Options::MOST_UNIFORMS
+            );
+        }
         let (paths, mut batch): (Vec<_>, _) =
             (names.iter().map(|name| self.out.join(name)).collect(), Batch::default());
         for (path, text) in paths.iter().zip([&compiled.pixel, &compiled.vertex]) {

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use scumble_graph::{Interpreter, NodeId, Options, Purpose, Target, Texture};
-use scumble_model::{Frame, files::Batch, pictures, testing};
+use scumble_model::{Frame, Sample, files::Batch, pictures};
 use scumble_runtime::{
     offscreen::{self, Gpu},
     scene::{Renderer, Scene},
@@ -117,7 +117,7 @@ impl Preview {
             }
             (None, None) => {
                 note!("the built-in scene needs an adapter, so a test card stands in; give --input for a picture");
-                Ok(testing::frame(size[0], size[1], 0))
+                Ok(test_card(size))
             }
         }
     }
@@ -132,4 +132,27 @@ impl Preview {
         options::keep_apart(&self.out, &path)?;
         pictures::read(&path).map(Some).with_context(|| format!("a texture of {}", self.file.display()))
     }
+}
+
+/// Three shaded balls on a floor, under a sky.
+fn test_card([width, height]: [usize; 2]) -> Frame {
+    let balls = [
+        (0.05, 0.2, 0.24, [0.9, 0.3, 0.2]),
+        (-0.35, 0.08, 0.17, [0.3, 0.75, 0.3]),
+        (0.4, 0.0, 0.11, [0.3, 0.45, 0.95]),
+    ];
+    let mut depth = Vec::new();
+    let frame = Frame::from_fn(width, height, |column, row| {
+        let [x, y] = [(column, width), (row, height)].map(|(at, side)| (at as f32 - side as f32 / 2.0) / height as f32);
+        let ball = balls.iter().find_map(|&(across, down, radius, colour): &(f32, f32, f32, [f32; 3])| {
+            let [u, v] = [(x - across) / radius, (y - down) / radius];
+            let bulge = Some(1.0 - u * u - v * v).filter(|square| *square > 0.0)?.sqrt();
+            Some((colour.map(|part| part * (0.6 + 0.35 * (bulge - u - v))), down + radius * (1.0 + 0.2 * bulge) + 0.1))
+        });
+        let ([r, g, b], nearness) =
+            ball.unwrap_or(if y > -0.1 { ([0.75, 0.7, 0.6], y + 0.1) } else { ([0.9 + y, 0.9 + y / 2.0, 1.0], 0.0) });
+        depth.push(nearness);
+        [r, g, b, 1.0].map(u8::from_unit)
+    });
+    Frame { depth: Some(depth), ..frame }
 }

@@ -13,8 +13,7 @@ use crate::{
 
 /// With the scene's two and a shadow map, they stay within WebGPU's default of 16.
 const MAX_TEXTURES: usize = 12;
-/// They fill the 16 KiB that OpenGL promises for a uniform block.
-const MAX_UNIFORMS: usize = 1024;
+const MAX_UNIFORMS: usize = Options::MOST_UNIFORMS;
 const MAX_INSTRUCTIONS: usize = 2_000_000;
 
 /// Choices about compiling.
@@ -28,6 +27,11 @@ pub struct Options {
     pub live: bool,
     /// Draws a sphere on a backdrop, on a quad whose width is this many times its height.
     pub sphere: Option<f32>,
+}
+
+impl Options {
+    /// Parameters and live values together. They fill the 16 KiB that OpenGL promises for a uniform block.
+    pub const MOST_UNIFORMS: usize = 1024;
 }
 
 /// What a texture slot holds.
@@ -163,8 +167,11 @@ impl<'a> Lowering<'a> {
             .iter()
             .zip(&node.kind.inputs)
             .filter(|(id, socket)| **id != Id::MAX && socket.rule == Rule::Shared);
-        let narrowest = Type::narrowest(shared.map(|(&id, _)| self.builder.ty(id)));
-        let working = node.forced.or(Some(node.kind.types[0]).filter(|ty| !ty.is_float())).unwrap_or(narrowest);
+        let mut wired = shared.map(|(&id, _)| self.builder.ty(id));
+        let working = node.forced.unwrap_or_else(|| match node.kind.types[0] {
+            ty if ty.is_float() => Type::narrowest(wired),
+            ty => wired.next().filter(|&first| first == Type::Uint).unwrap_or(ty),
+        });
         for (index, socket) in node.kind.inputs.iter().enumerate() {
             let wanted = match socket.rule {
                 Rule::Shared => Some(working),

@@ -78,9 +78,13 @@ fn sparkengine_faults_are_named_and_a_decimal_comma_is_never_zero() {
         (changed("/connections/0", "toSocketIndex", json!(6)), "node 2, socket 6"),
         (changed("/connections/0", "toNodeID", json!(8)), "node 8"),
         (changed("/nodes/1", "properties", json!({ "value": "0,5" })), "node 3, socket value: the property is \"0,5\""),
+        (changed("/nodes/1", "properties", json!({ "value": "0, 5" })), "more numbers than the socket takes"),
+        (changed("/nodes/0", "properties", json!({ "texturePath": "a.dds" })), "\"texturePath\" is not read"),
+        (changed("/nodes/1", "inputs", json!([{ "default_value": 1 }])), "as \"defaultValue\""),
+        (changed("", "Connections", json!([])), "as \"connections\""),
     ];
     cases.into_iter().for_each(|(result, words)| assert_says(&result.unwrap_err(), &[words]));
-    for (text, numbers) in [(" 0.5f", &[0.5][..]), ("1,0,0", &[1.0, 0.0, 0.0]), ("(0.5, 2)", &[0.5, 2.0])] {
+    for (text, numbers) in [(" 0.5f", &[0.5][..]), ("1,0,0", &[1.0, 0.0, 0.0]), ("(0.5, 0)", &[0.5, 0.0])] {
         let graph = changed("/nodes/1", "properties", json!({ "Value": text })).unwrap();
         assert_eq!(graph.node(3).unwrap().value("Value"), Some(numbers));
     }
@@ -126,6 +130,19 @@ fn enigma_nodes_keep_their_meaning() {
         &read(&enigma(&[json!({ "floatOp": {} })])).unwrap_err(),
         &["node 1: its kind or its operation is not set"],
     );
+    let noise = enigma(&[json!({ "perlinNoise": {} }), float(1.0), float(2.0)]);
+    assert_says(&read(&noise).unwrap_err(), &["node 1, socket 1", "no such input"]);
+}
+
+#[test]
+fn bit_nodes_follow_an_unsigned_wire() {
+    let input = |socket: &str, from: u32| json!([{ "socket": socket, "from": from }, { "socket": "B", "value": [28] }]);
+    let nodes = json!([
+        { "id": 1, "kind": "ConstantUint", "inputs": [{ "socket": "Value", "value": [u32::MAX] }] },
+        { "id": 2, "kind": "BitwiseRightShift", "inputs": input("A", 1) },
+        { "id": 3, "kind": "UnlitOutput", "inputs": [input("Color", 2)[0]] },
+    ]);
+    assert_eq!(pixel(&read(&json!({ "version": 1, "nodes": nodes })).unwrap())[0], 15.0);
 }
 
 #[test]

@@ -105,10 +105,21 @@ fn twin(kind: &Kind) -> Twin {
     }
 }
 
+/// How many inputs and outputs their node has, where its twin has more.
+fn ports(kind: &Kind) -> [usize; 2] {
+    match kind {
+        Kind::Output(_) | Kind::ValueNoise(_) | Kind::PerlinNoise(_) | Kind::VoronoiNoise(_) => [1, 1],
+        Kind::Vector2dDecompose(_) => [1, 2],
+        Kind::Vector3dDecompose(_) => [1, 3],
+        Kind::Compare(_) => [3, 1],
+        _ => [usize::MAX; 2],
+    }
+}
+
 pub(super) fn draft(shader: Shader) -> Draft {
     let mut draft = Draft::imported(String::new());
     let (nodes, problems) = (&mut draft.graph.nodes, &mut draft.problems);
-    let mut known = FxHashMap::default();
+    let (mut known, mut limits) = (FxHashMap::default(), FxHashMap::default());
     for node in &shader.nodes {
         let (id, mut twin) = (node.id.cast_unsigned(), node.kind.as_ref().map(twin).unwrap_or_default());
         let entry = LIBRARY.node(twin.kind).unwrap_or_else(|| {
@@ -128,6 +139,7 @@ pub(super) fn draft(shader: Shader) -> Draft {
         let (kind, r#type) = (entry.name.into(), twin.ty.map_or("", Type::name).into());
         let probe = Node { forced: twin.ty, ..Node::new(id, entry.name, "", |_| None).expect("it is in the table") };
         known.entry(id).or_insert((nodes.len(), probe, twin.output));
+        limits.entry(id).or_insert(node.kind.as_ref().map_or([usize::MAX; 2], ports));
         nodes.push(schema::Node {
             id,
             kind,
@@ -146,6 +158,13 @@ pub(super) fn draft(shader: Shader) -> Draft {
             problems.push(Problem::on(to, format!("there is no such node, but node {from} is wired to it")));
             continue;
         };
+        let ends = [(to, input, 0, "input"), (from, port, 1, "output")];
+        let beyond =
+            ends.into_iter().find(|&(id, port, side, _)| limits.get(&id).is_some_and(|ports| port >= ports[side]));
+        if let Some((id, port, _, side)) = beyond {
+            problems.push(Problem::at(id, &port.to_string(), format!("ENIGMA's node has no such {side}")));
+            continue;
+        }
         // Their comparisons all have a tolerance, which only equality uses.
         if input == 2 && target.inputs.len() == 2 && target.kind.outputs[0].rule == Rule::Fixed(Type::Bool) {
             continue;

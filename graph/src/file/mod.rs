@@ -70,7 +70,7 @@ impl Draft {
             (Ok(graph), _) if graph.version > 0 => Ok(Self::ours(graph)),
             (_, Ok(shader)) if !shader.nodes.is_empty() => Ok(enigma::draft(shader)),
             _ => Err(Problem::new(
-                "this is cut short, or is not a graph: neither JSON, nor Scumble's or ENIGMA's protobuf",
+                "this is cut short, or is not a graph: neither JSON that starts with {, nor Scumble's or ENIGMA's protobuf",
             )),
         }
     }
@@ -100,7 +100,12 @@ impl Draft {
 
 fn parse<T: DeserializeOwned>(text: &[u8]) -> Result<T, Problem> {
     serde_json::from_slice(text).map_err(|error| match error.is_eof() {
-        true => Problem::new("the file is cut short; copy it again"),
+        true => Problem::new("the file is cut short; finish it, or copy it again"),
+        // That is how the protobuf reader reports a number that it can't take.
+        false if error.to_string().contains("untagged enum Content") => Problem::new(format!(
+            "line {} has a number that is missing, too large, or not whole where an id is; correct it",
+            error.line()
+        )),
         false => Problem::new(format!("this is not a well-formed graph: {error}")),
     })
 }

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
 
 use super::{Draft, schema};
 use crate::{
     NodeId, Problem,
-    language::{Definition, Socket, same_name},
+    language::{Definition, Rule, Socket, same_name},
     library::LIBRARY,
 };
 
@@ -22,6 +22,17 @@ pub(super) struct Material {
     surface: Option<NodeId>,
     #[serde(rename = "unlitOutputNodeID")]
     unlit: Option<NodeId>,
+    #[serde(flatten)]
+    others: Others,
+}
+
+/// SparkEngine's structures have more fields than are read, so only a misspelling of one that is read is a fault.
+type Others = BTreeMap<String, IgnoredAny>;
+
+fn misspelled<'a>(others: &'a Others, keys: &'a [&str]) -> impl Iterator<Item = String> {
+    others.keys().filter_map(|other| {
+        keys.iter().find(|key| same_name(key, other)).map(|key| format!("write {other:?} as {key:?}"))
+    })
 }
 
 #[derive(Deserialize)]
@@ -35,6 +46,8 @@ struct Node {
     x: f64,
     #[serde(default, rename = "posY")]
     y: f64,
+    #[serde(flatten)]
+    others: Others,
 }
 
 #[derive(Deserialize)]
@@ -55,6 +68,8 @@ enum Property {
 struct Input {
     #[serde(rename = "defaultValue")]
     value: Option<Numbers>,
+    #[serde(flatten)]
+    others: Others,
 }
 
 #[derive(Deserialize)]
@@ -84,6 +99,8 @@ pub(super) fn socket_name(sockets: Option<&[Socket]>, index: usize) -> String {
 pub(super) fn draft(material: Material) -> Draft {
     let mut draft = Draft::imported(material.name.unwrap_or_default());
     let (nodes, problems) = (&mut draft.graph.nodes, &mut draft.problems);
+    let keys = ["materialName", "connections", "surfaceOutputNodeID", "unlitOutputNodeID"];
+    problems.extend(misspelled(&material.others, &keys).map(Problem::new));
     let mut known = FxHashMap::default();
     for node in material.nodes {
         let name = match &node.kind {
@@ -135,6 +152,9 @@ pub(super) fn draft(material: Material) -> Draft {
 
 fn convert(node: Node, kind: String, entry: Option<&Definition>, problems: &mut Vec<Problem>) -> schema::Node {
     let mut result = schema::Node { id: node.id, kind, x: node.x, y: node.y, ..Default::default() };
+    let in_inputs = node.inputs.iter().flatten().flat_map(|input| misspelled(&input.others, &["defaultValue"]));
+    let faults = misspelled(&node.others, &["inputs", "properties", "posX", "posY"]).chain(in_inputs);
+    problems.extend(faults.map(|fault| Problem::on(node.id, fault)));
     let Some(entry) = entry else { return result };
     let mut values = vec![Vec::new(); entry.inputs.len()];
     for ((value, input), socket) in values.iter_mut().zip(node.inputs.into_iter().flatten()).zip(&entry.inputs) {
@@ -154,6 +174,7 @@ fn convert(node: Node, kind: String, entry: Option<&Definition>, problems: &mut 
         _ if entry.has_text => &["name"],
         _ => &[],
     };
+    let mut unread = None;
     for (key, property) in node.properties.into_iter().flatten() {
         let text = match property {
             Property::Text(text) => text,
@@ -163,13 +184,21 @@ fn convert(node: Node, kind: String, entry: Option<&Definition>, problems: &mut 
         if text_keys.iter().any(|name| same_name(name, &key)) {
             result.text = text;
         } else if let Some(index) = entry.inputs.iter().position(|socket| same_name(&socket.name, &key)) {
-            match numbers(&text) {
+            match numbers(&text, entry.inputs[index].rule) {
                 Ok(numbers) => values[index] = numbers,
                 Err(remedy) => {
                     problems.push(Problem::at(node.id, &key, format!("the property is {text:?}, which {remedy}")))
                 }
             }
+        } else {
+            unread = Some(key);
         }
+    }
+    // A property that is not read is harmless, unless it may be what the node is missing.
+    let valueless = entry.inputs.iter().zip(&values).find(|(socket, value)| socket.is_constant && value.is_empty());
+    let missing = text_keys.first().copied().filter(|_| result.text.is_empty()).or(valueless.map(|_| "value"));
+    if let Some((unread, missing)) = unread.zip(missing) {
+        problems.push(Problem::on(node.id, format!("its property {unread:?} is not read; call it {missing:?}")));
     }
     let input =
         |(socket, value): (&Socket, _)| schema::Input { socket: socket.name.clone(), value, ..Default::default() };
@@ -177,12 +206,19 @@ fn convert(node: Node, kind: String, entry: Option<&Definition>, problems: &mut 
     result
 }
 
-fn numbers(text: &str) -> Result<Vec<f64>, &'static str> {
+fn numbers(text: &str, rule: Rule) -> Result<Vec<f64>, &'static str> {
     let text = text.trim().trim_matches(['(', ')', '[', ']']);
     if text.split([' ', ';']).any(|word| word.trim_end_matches(',').matches(',').count() == 1 && !word.contains('.')) {
         return Err("could be one number or two; write a decimal as 0.5, and a vector as 0, 5");
     }
     let words = text.split([',', ' ', ';', '\t']).filter(|word| !word.is_empty());
     let numbers: Option<Vec<f64>> = words.map(|word| word.strip_suffix('f').unwrap_or(word).parse().ok()).collect();
-    numbers.filter(|numbers| !numbers.is_empty()).ok_or("is not a number; write one such as 0.5")
+    let numbers = numbers.filter(|numbers| !numbers.is_empty()).ok_or("is not a number; write one such as 0.5")?;
+    // Zeros may pad a value, and a colour may have an alpha.
+    match rule {
+        Rule::Fixed(ty) if ty.width() < 3 && numbers.iter().skip(ty.width()).any(|&number| number != 0.0) => {
+            Err("has more numbers than the socket takes; write a decimal as 0.5")
+        }
+        _ => Ok(numbers),
+    }
 }
