@@ -1,8 +1,8 @@
-use std::{fs, path::PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Args;
-use scumble_model::{files::Batch, pictures};
+use scumble_model::{Frame, Pixels, Sample, files::Batch, pictures};
 use scumble_runtime::{offscreen::Gpu, scene::Renderer};
 
 use crate::{
@@ -45,6 +45,14 @@ impl Pairs {
         self.out.join(side).join(set).join(format!("{index:03}.png"))
     }
 
+    /// Someone may have painted over what is there, or painted partners for it.
+    fn keep(&self, path: &Path, frame: &Frame) -> Result<()> {
+        if path.exists() && !self.force && !pictures::read(path).is_ok_and(|old| old == *frame) {
+            bail!("{} is there already, and differs; choose another --out, or add --force", path.display());
+        }
+        Ok(())
+    }
+
     pub fn run(self) -> Result<()> {
         let (mut loader, mut scene) = self.scene.load()?;
         if let Some(look) = &self.look {
@@ -52,30 +60,33 @@ impl Pairs {
         }
         let mut renderer = Renderer::new(&Gpu::new()?, &scene)?;
         let (mut progress, mut batch) = (Progress::new("pair"), Batch::default());
-        // Someone may have painted over what is there, or painted partners for it.
-        let keep = |path: &PathBuf, frame: &_| match fs::exists(path).unwrap_or(false) && !self.force {
-            true if pictures::read(path).is_ok_and(|old| old == *frame) => Ok(()),
-            true => bail!("{} is there already, and differs; choose another --out, or add --force", path.display()),
-            false => Ok(()),
-        };
         for index in 0..self.count {
             progress.set(index, self.count, "");
             let (time, view) = scene.varied_view(index);
             renderer.draw(self.size, time, view)?;
             let mut frame = renderer.picture()?;
             pictures::add_depth(&mut batch, &self.path("before", index), &frame)?;
-            frame.depth = None;
+            let depth = frame.depth.take().unwrap_or_default().into_iter().map(u16::from_unit);
+            let grey = Pixels::Sixteen(depth.map(|value| [value, value, value, u16::MAX]).collect());
+            self.keep(&self.path("before", index).with_extension("depth.png"), &frame.with_pixels(grey))?;
             let sides = match self.look {
                 Some(_) => vec![("before", renderer.read(&renderer.stages()[scene.passes() - 1])?), ("after", frame)],
                 None => vec![("before", frame)],
             };
             for (side, frame) in sides {
-                keep(&self.path(side, index), &frame)?;
+                self.keep(&self.path(side, index), &frame)?;
                 pictures::add(&mut batch, &self.path(side, index), &frame)?;
             }
         }
         batch.commit()?;
         drop(progress);
+        let next = self.path("before", self.count);
+        if next.exists() {
+            note!(
+                "warning: {} and any after it are from an earlier run; remove them, or they are trained on too",
+                next.display()
+            );
+        }
 
         let folder = |name: &str| options::quoted(&self.out.join(name));
         let (val, what) =

@@ -43,6 +43,8 @@ fn the_sun_and_lamps_light_by_lambert_and_the_sun_casts_shadows() {
     let shaded = format!("{WALL}{matte}[[object]]\nshape = 'box'\nposition = [0.7, 0.7, 8]\n");
     let frame = draw(&folder, &shaded);
     assert_eq!(colour(&frame, 0.7, 0.7), [0; 3]);
+    let screened = draw(&folder, &format!("{WALL}{matte}{}position = [2, 0, 8]", WALL.replace('3', "[3, 1]")));
+    assert!(colour(&screened, 1.0, 0.0) == [0; 3] && colour(&screened, 1.0, 1.0) != [0; 3]);
     [(-0.7, 0.7), (0.7, -0.7), (1.35, 0.7)].into_iter().for_each(|(x, y)| near(colour(&frame, x, y), 0.5));
     near(
         colour(&draw(&folder, &format!("{shaded}[[light]]\nposition = [0.7, 0.7, 2]\nstrength = 1.2")), 0.7, 0.7),

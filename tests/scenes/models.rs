@@ -69,6 +69,18 @@ fn nodes_mirrors_skins_and_texture_transforms_move_what_they_should() {
 }
 
 #[test]
+fn parts_that_are_never_drawn_are_no_obstacle() {
+    let folder = Folder::new();
+    let mut model = square(&folder);
+    model["meshes"][0]["primitives"][0]["attributes"]["_BATCHID"] = json!(2);
+    model["meshes"][0]["primitives"].as_array_mut().unwrap().push(json!({"attributes": {}}));
+    model["scenes"].as_array_mut().unwrap().push(json!({"name": "empty"}));
+    model["animations"] = json!([{"channels": [{"target": {"path": "pointer"}}]}]);
+    model["extensionsRequired"] = json!(["KHR_lights_punctual"]);
+    shows(&folder, &model, [0.25, 0.5], [0.75, 0.5]);
+}
+
+#[test]
 fn a_bare_model_is_framed_whatever_its_size() {
     let folder = Folder::new();
     let mut model = square(&folder);

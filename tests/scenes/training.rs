@@ -59,4 +59,7 @@ fn without_a_look_only_the_befores_are_written_and_paintings_are_kept() {
     assert!(folder.picture("pairs/after/train/002.png") == a && !folder.path("pairs/after/train/000.png").exists());
     folder.run(&format!("{pairs} --look fog.json --force"));
     assert!(folder.picture("pairs/after/train/002.png") != a);
+    assert_says(&folder.run(&pairs.replace("count 3", "count 2")).stderr, &["002.png", "earlier run"]);
+    folder.write("scene.toml", format!("{SCENE}depth_scale = 5"));
+    folder.fails(pairs, &["000.depth.png", "--force"]);
 }

@@ -38,8 +38,7 @@ fn it_opens_resizes_reloads_a_graph_and_survives_a_broken_one() {
     window.xdotool("key s");
     window.wait("it saves a screenshot", |window| window.log().contains("saved screenshot-001.png"));
     assert_eq!(folder.picture("screenshot-001.png").size(), [1400, 500]);
-    window.xdotool("mousemove 900 300 mousedown 3 sleep 0.3 mousemove 900 899 sleep 0.3 mouseup 3 key r mousemove 900 300 sleep 0.3");
-    window.xdotool("mousedown 1 sleep 0.3 mousemove 1090 300 sleep 0.3 mouseup 1");
+    window.xdotool("mousemove 900 300 sleep 0.5 mousedown 1 sleep 0.5 mousemove 1030 300 sleep 0.5 mouseup 1");
     window.wait("it orbits to the wall's edge", |window| {
         [100, 1300].map(|x| window.pixel(x, 300) == RED).contains(&false)
     });

@@ -37,7 +37,8 @@ impl Data<'_> {
         if places.first().is_some_and(|place| place.determinant() < 0.0) {
             indices.reverse();
         }
-        Ok((!indices.is_empty()).then(|| Mesh::new(vertices, indices)))
+        // Exporters hide a node by scaling it to a point.
+        Ok(Some(Mesh::new(vertices, indices)).filter(|mesh| mesh.bounds.sphere().is_some()))
     }
 
     /// One that is absent is `fill` throughout.
@@ -106,9 +107,11 @@ impl Data<'_> {
     }
 }
 
-/// The set of UVs that the colour texture reads, and how it moves them. Every texture of the material follows it.
+/// The set of UVs that a material's first texture reads, and how it moves them. The others follow it.
 fn uv_mapping(primitive: &Primitive) -> (u32, Affine2) {
-    let Some(info) = primitive.material().pbr_metallic_roughness().base_color_texture() else {
+    let (material, pbr) = (primitive.material(), primitive.material().pbr_metallic_roughness());
+    let Some(info) = pbr.base_color_texture().or(pbr.metallic_roughness_texture()).or(material.emissive_texture())
+    else {
         return (0, Affine2::IDENTITY);
     };
     info.texture_transform().map_or((info.tex_coord(), Affine2::IDENTITY), |it| {

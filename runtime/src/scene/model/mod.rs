@@ -3,20 +3,19 @@
 mod data;
 mod geometry;
 mod materials;
+mod parse;
 
 use std::{collections::HashMap, path::Path, sync::Arc};
 
 use glam::Mat4;
-use gltf::{Document, Gltf};
+use gltf::Document;
 
-use self::data::Data;
+use self::{data::Data, parse::Parsed};
 use super::{Loader, SceneError, material::Material, mesh::Mesh, sources};
 
 const MAX_FILE_MIB: u64 = 1024;
 /// Up to here, an index is exact as a float, and a mesh fits WebGPU's default limit on a buffer.
 const MAX_VERTICES: usize = 5_000_000;
-const EXTENSIONS: [&str; 4] =
-    ["KHR_materials_emissive_strength", "KHR_materials_unlit", "KHR_mesh_quantization", "KHR_texture_transform"];
 
 #[derive(Debug)]
 pub(super) struct Model {
@@ -41,26 +40,9 @@ fn damaged(cause: impl std::fmt::Display) -> String {
 }
 
 fn read(loader: &mut Loader, path: &Path, bytes: &[u8]) -> Result<Model, String> {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    let Gltf { document, blob } = Gltf::from_slice_without_validation(bytes).map_err(damaged)?;
-    let mut root = document.into_json();
-    let unknown = |names: &[String]| {
-        let names: Vec<_> = names.iter().map(String::as_str).filter(|name| !EXTENSIONS.contains(name)).collect();
-        (!names.is_empty()).then(|| names.join(", "))
-    };
-    if let Some(names) = unknown(&std::mem::take(&mut root.extensions_required)) {
-        return Err(format!("the model needs {names}, which Scumble does not support; export it without"));
-    }
-    let ignored = unknown(&root.extensions_used).map(|names| format!("{names} is not supported, and is ignored"));
-    // The library's own check of this one panics.
-    let attributes =
-        root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
-    if let Some(missing) = attributes.map(|index| index.value()).find(|&index| index >= root.accessors.len()) {
-        return Err(damaged(format!("there is no accessor {missing}")));
-    }
-    let document = Document::from_json(root).map_err(damaged)?;
+    let Parsed { document, blob, warning } = parse::parse(bytes)?;
     let mut data = Data::new(loader, path, &document, blob)?;
-    data.warnings.extend(ignored);
+    data.warnings.extend(warning);
 
     let (world, shown) = arrange(&document)?;
     let (mut parts, mut materials, mut vertices) = (Vec::new(), HashMap::new(), 0);
