@@ -153,7 +153,7 @@ fn render_with_a_style_is_render_and_then_apply() {
     for style in ["depth", "ink"] {
         let times = folder
             .run(&format!("render data/scenes/harbour.toml --size 320x180 --style {style} --times --out styled.png"));
-        assert_says(&times.stdout, &["  shadows\n", "  scene\n", "  depth\n", &format!("  {style}\n")]);
+        assert_says(&times.stdout, &["  shadows\n", "  scene\n", "  depth resolve\n", &format!("  {style}\n")]);
         folder.run(&format!("apply {style} plain.png --path cpu --out applied.png"));
         let [styled, applied, plain] =
             ["styled.png", "applied.png", "plain.png"].map(|name| folder.picture(name).pixels);

@@ -12,7 +12,7 @@ use scumble_runtime::{
 };
 
 /// How often the files are looked at.
-const POLL: Duration = Duration::from_millis(100);
+pub(super) const POLL: Duration = Duration::from_millis(100);
 
 /// What the files last gave.
 pub(super) struct Files {
@@ -58,13 +58,15 @@ pub(super) struct Live {
     pub renderer: Renderer,
     /// Why the picture is not that of the files as they now are.
     pub error: Option<String>,
+    /// Counts the scenes that the renderer has been given.
+    pub revision: usize,
     polled: Instant,
 }
 
 impl Live {
     pub fn new(gpu: &Gpu, files: Files) -> Result<Self, SceneError> {
         let renderer = Renderer::new(gpu, &files.styled(&files.scene, &files.style))?;
-        Ok(Self { files, renderer, error: None, polled: Instant::now() })
+        Ok(Self { files, renderer, error: None, revision: 0, polled: Instant::now() })
     }
 
     pub fn poll(&mut self) {
@@ -109,6 +111,7 @@ impl Live {
     }
 
     fn show(&mut self, scene: Scene, style: Option<Style>) {
+        self.revision += 1;
         match self.renderer.set_scene(&self.files.styled(&scene, &style)) {
             Ok(()) => (self.files.scene, self.files.style) = (scene, style),
             Err(error) => self.error = Some(error.to_string()),

@@ -23,6 +23,7 @@ use crate::{
 const TIME_EVERY: Duration = Duration::from_millis(500);
 /// A software adapter draws fewer pixels until a frame takes about this many seconds.
 const SOFTWARE_FRAME: f32 = 0.1;
+const MOST_REDUCED: f32 = 4.0;
 
 /// Opens a window on a scene, or on the built-in one, and follows its files until the window is closed.
 pub fn demo(scene: Option<PathBuf>, style: Option<PathBuf>, controls: Controls) -> Result<(), WindowError> {
@@ -31,7 +32,7 @@ pub fn demo(scene: Option<PathBuf>, style: Option<PathBuf>, controls: Controls) 
     window::open(&title, [1280.0, 720.0], |screen| {
         Ok(Demo {
             live: Live::new(&screen.gpu, files)?,
-            divisor: if screen.gpu.is_software() { 4.0 } else { 1.0 },
+            divisor: if screen.gpu.is_software() { MOST_REDUCED } else { 1.0 },
             screen,
             orbit: Orbit::default(),
             time: 0.0,
@@ -39,12 +40,25 @@ pub fn demo(scene: Option<PathBuf>, style: Option<PathBuf>, controls: Controls) 
             is_bare: false,
             split: 0.5,
             layer: None,
+            subject: None,
+            size: [0; 2],
+            shown: None,
             times: Vec::new(),
             timed: Instant::now(),
             notice: None,
             failure: None,
         })
     })
+}
+
+/// All that a frame depends on.
+#[derive(Clone, Copy, PartialEq)]
+struct Subject {
+    time: f64,
+    orbit: Orbit,
+    layer: Option<usize>,
+    revision: usize,
+    full: [usize; 2],
 }
 
 struct Demo {
@@ -61,6 +75,10 @@ struct Demo {
     layer: Option<usize>,
     /// The window's pixels across one of the frame's.
     divisor: f32,
+    subject: Option<Subject>,
+    /// Of the last frame, with what [`Demo::draw`] gave for it.
+    size: [usize; 2],
+    shown: Option<(wgpu::Texture, Option<wgpu::Texture>)>,
     times: Vec<(String, f64)>,
     timed: Instant,
     notice: Option<String>,
@@ -125,41 +143,55 @@ impl Demo {
         self.screen.gpu.finish()?;
         let load = start.elapsed().as_secs_f32() / SOFTWARE_FRAME;
         if load > 1.5 || load * (self.divisor / (self.divisor - 1.0)).powi(2) < 1.0 {
-            self.divisor = (self.divisor + (load - 1.0).signum()).clamp(1.0, 12.0);
+            self.divisor = (self.divisor + (load - 1.0).signum()).clamp(1.0, MOST_REDUCED);
         }
         Ok(())
     }
 
-    fn picture(&mut self, ui: &Ui, frame: Rect, size: [usize; 2]) -> Result<(), GpuError> {
-        let (start, whole) = (Instant::now(), Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)));
-        let (after, before) = self.draw(size)?;
+    /// A software adapter draws a picture that has stopped changing once more, in full, and then rests.
+    fn refresh(&mut self, context: &Context, full: [usize; 2]) -> Result<(), GpuError> {
+        let subject =
+            Subject { time: self.time, orbit: self.orbit, layer: self.layer, revision: self.live.revision, full };
+        let is_still =
+            self.subject.replace(subject) == Some(subject) && !context.input(|input| input.pointer.any_down());
+        let is_software = self.screen.gpu.is_software();
+        if is_software && is_still && self.size == full {
+            context.request_repaint_after(live::POLL);
+            return Ok(());
+        }
+        context.request_repaint();
+        self.size = full.map(|side| (side as f32 / if is_still { 1.0 } else { self.divisor }).ceil() as usize);
+        let start = Instant::now();
+        self.shown = Some(self.draw(self.size)?);
+        if is_software && !is_still { self.pace(start) } else { Ok(()) }
+    }
+
+    fn paint(&mut self, ui: &Ui, frame: Rect) {
+        let Some((after, before)) = self.shown.clone() else { return };
+        let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
         ui.painter().image(self.screen.id(&after), frame, whole, Color32::WHITE);
         if let Some(before) = before {
             let left = ui.painter().with_clip_rect(frame.split_left_right_at_fraction(self.split).0);
             left.image(self.screen.id(&before), frame, whole, Color32::WHITE);
             self.divider(ui, frame);
         }
-        if self.screen.gpu.is_software() { self.pace(start) } else { Ok(()) }
     }
 }
 
 impl eframe::App for Demo {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let (context, frame) = (ui.ctx().clone(), ui.max_rect());
-        let pixels = |divisor: f32| {
-            [frame.width(), frame.height()]
-                .map(|side| (side * context.pixels_per_point() / divisor).round().max(1.0) as usize)
-        };
+        let full =
+            [frame.width(), frame.height()].map(|side| (side * context.pixels_per_point()).round().max(1.0) as usize);
         self.screen.sweep();
         self.live.poll();
-        self.keys(&context, pixels(1.0));
         self.orbit.follow(&ui.interact(frame, ui.id().with("scene"), Sense::drag()));
         if !self.is_paused {
             self.time += f64::from(context.input(|input| input.unstable_dt));
         }
-        let size = pixels(self.divisor);
-        self.failure = self.picture(ui, frame, size).err().map(|error| error.to_string());
-        self.overlay(&context, size);
-        context.request_repaint();
+        self.keys(&context, full);
+        self.failure = self.refresh(&context, full).err().map(|error| error.to_string());
+        self.paint(ui, frame);
+        self.overlay(&context, self.size != full);
     }
 }

@@ -26,7 +26,7 @@ fn card(context: &Context, corner: Align2, fill: Color32, contents: impl FnOnce(
 }
 
 impl Demo {
-    pub(super) fn overlay(&self, context: &Context, size: [usize; 2]) {
+    pub(super) fn overlay(&self, context: &Context, is_reduced: bool) {
         let (files, shade) = (&self.live.files, Color32::from_black_alpha(190));
         if let Some(error) = self.live.error.as_ref().or(self.failure.as_ref()) {
             let text: Vec<_> = error.lines().take(16).collect();
@@ -43,10 +43,10 @@ impl Demo {
                 ui.label(format!("strength {:.1}{state}", files.controls.strength));
             }
             if let Some(layer) = self.layer {
-                ui.label(format!("layer {layer} of 0 to {}", self.live.renderer.hidden_layers()));
+                ui.label(format!("activations of layer {layer}"));
             }
-            let reduced = if self.divisor > 1.0 { ", reduced for this adapter" } else { "" };
-            ui.label(format!("{}×{}{reduced}", size[0], size[1]));
+            let reduced = if is_reduced { ", reduced until you pause" } else { "" };
+            ui.label(format!("{}×{}{reduced}", self.size[0], self.size[1]));
             egui::Grid::new("times").min_row_height(12.0).show(ui, |ui| {
                 for (name, microseconds) in &self.times {
                     ui.label(name);

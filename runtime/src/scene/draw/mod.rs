@@ -175,7 +175,7 @@ impl Renderer {
             BindingResource::TextureView(depth),
             BindingResource::TextureView(&nearest),
         ];
-        passes.compute("depth", &self.depth_pipeline, resources, &targets.depth);
+        passes.compute("depth resolve", &self.depth_pipeline, resources, &targets.depth);
         self.chain.record(&mut self.shop, &mut passes, &scene.post, targets, time)?;
         passes.submit()
     }
