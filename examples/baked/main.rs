@@ -1,5 +1,5 @@
 //! A look that `build.rs` bakes in, so that the program holds its few kilobytes of WGSL and none of Scumble.
-//! `cargo run -p baked` writes `baked.tga`.
+//! `cargo run --example baked` writes `baked.tga`.
 
 #[path = "../demo.rs"]
 mod demo;

@@ -1,4 +1,4 @@
-//! A look added to a plain wgpu program: `cargo run -p effect -- ink` writes `effect.tga`.
+//! A look added to a plain wgpu program: `cargo run --example effect -- ink` writes `effect.tga`.
 
 #[path = "../demo.rs"]
 mod demo;
