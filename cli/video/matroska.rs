@@ -19,8 +19,15 @@ pub fn head([width, height]: [usize; 2], rate: f64, format: [u8; 4]) -> Vec<u8> 
     let video = [number(0xb0, width as u64), number(0xba, height as u64), element(0x2e_b524, &format)];
     let (track_number, track_type, frame_time) =
         (number(0xd7, 1), number(0x83, 1), number(0x23_e383, (1e9 / rate).round() as u64));
-    let track =
-        [track_number, track_type, frame_time, element(0x86, b"V_UNCOMPRESSED"), element(0xe0, &video.concat())];
+    let language = element(0x22_b59c, b"und");
+    let track = [
+        track_number,
+        track_type,
+        frame_time,
+        language,
+        element(0x86, b"V_UNCOMPRESSED"),
+        element(0xe0, &video.concat()),
+    ];
     let ebml = element(0x1a45_dfa3, &element(0x4282, b"matroska"));
     let (endless_segment, time_scale) = (vec![0x18, 0x53, 0x80, 0x67, 0xff], number(0x2a_d7b1, 1));
     [ebml, endless_segment, element(0x1549_a966, &time_scale), element(0x1654_ae6b, &element(0xae, &track.concat()))]

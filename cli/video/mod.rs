@@ -1,5 +1,6 @@
 //! A video's frames out of one ffmpeg and into another.
 
+mod encode;
 mod matroska;
 mod probe;
 mod tool;
@@ -19,7 +20,7 @@ use self::{
 };
 use crate::{interrupt, overlap::overlap, progress::Progress};
 
-const EXTENSIONS: &str = "mp4 mkv mov webm avi flv gif m2ts m4v mpeg mpg mts mxf nut ogv ts wmv y4m";
+const EXTENSIONS: &str = "mp4 mkv mov webm 3gp avi flv gif m2ts m4v mpeg mpg mts mxf nut ogv ts wmv y4m";
 /// Without these, ffmpeg's conversions darken a picture and smear its colours.
 const SCALER: &str = "flags=bicubic+accurate_rnd+full_chroma_int+full_chroma_inp";
 
@@ -49,12 +50,9 @@ pub fn filter(
     let mut batch = Batch::default();
     let staged = batch.reserve(out)?;
     let (mut decoder, times) = decoder(&video, input)?;
-    let mut encoder = encoder(&video, input, &staged, extra)?;
-    let (mut from, mut to) =
-        (decoder.child.stdout.take().expect("it is piped"), encoder.child.stdin.take().expect("it is piped"));
-
+    let mut from = decoder.child.stdout.take().expect("it is piped");
     let ([width, height], is_deep) = (video.size, video.is_deep());
-    let frames = std::iter::from_fn(move || {
+    let mut frames = std::iter::from_fn(move || {
         let mut pixels = if is_deep {
             Pixels::Sixteen(vec![[0; 4]; width * height])
         } else {
@@ -62,7 +60,15 @@ pub fn filter(
         };
         from.read_exact(bytes(&mut pixels)).ok()?;
         Some((times.recv().ok()?, Frame { width, height, pixels, depth: None }))
-    });
+    })
+    .peekable();
+    let Some(&(first, _)) = frames.peek() else {
+        let said = decoder.finish().unwrap_or_else(|error| error.to_string());
+        bail!("{} has no frames that can be decoded ({said}); check that it plays", input.display());
+    };
+    let mut encoder = encode::start(&video, input, &staged, first, extra)?;
+    let mut to = encoder.child.stdin.take().expect("it is piped");
+
     let (mut progress, mut count) = (Progress::new("frame"), 0);
     let work = |(time, mut frame)| {
         progress.set(count, video.frames.max(count + 1), "");
@@ -80,23 +86,18 @@ pub fn filter(
     if interrupt::is_caught() {
         bail!("stopped, so {} was not written", out.display());
     }
-    let unwritten = || format!("ffmpeg cannot write {}", out.display());
-    if let Err(error) = written {
-        // A broken pipe is only how the encoder's own failure shows.
-        return Err(if error.is::<std::io::Error>() {
-            encoder.finish().err().unwrap_or(anyhow::anyhow!("it stopped early")).context(unwritten())
-        } else {
-            error
-        });
-    }
-    match (decoder.finish().with_context(|| format!("cannot decode {}", input.display()))?, count) {
-        (said, 0) => bail!("{} has no frames that can be decoded ({said}); check that it plays", input.display()),
-        (said, _) if !said.is_empty() => {
-            note!("warning: {} is damaged, so frames may be missing: {said}", input.display())
+    match written {
+        // A broken pipe only shows that the encoder has ended: by failing, or because `extra` told it to.
+        Err(error) if error.is::<std::io::Error>() => {}
+        Err(error) => return Err(error),
+        Ok(()) => {
+            let said = decoder.finish().with_context(|| format!("cannot decode {}", input.display()))?;
+            if !said.is_empty() {
+                note!("warning: {} is damaged, so frames may be missing: {said}", input.display());
+            }
         }
-        _ => {}
     }
-    encoder.finish().with_context(unwritten)?;
+    encoder.finish().with_context(|| format!("ffmpeg cannot write {}", out.display()))?;
     batch.commit()?;
     Ok(count)
 }
@@ -108,17 +109,13 @@ fn bytes(pixels: &mut Pixels) -> &mut [u8] {
     }
 }
 
-fn range(video: &Video) -> &'static str {
-    if video.is_full_range() { "pc" } else { "tv" }
-}
-
 /// It writes frames to its stdout. The channel gives each one's time, in nanoseconds from the file's start.
 fn decoder(video: &Video, input: &Path) -> Result<(Running, mpsc::Receiver<u64>)> {
     let ([width, height], format) = (video.size, if video.is_deep() { "rgba64le" } else { "rgba" });
     let convert = format!(
         "scale={width}:{height}:in_color_matrix={}:in_range={}:{SCALER},format={format}",
         video.matrix(),
-        range(video)
+        video.range()
     );
     // The second filter prints the time of each frame that has the first's mark.
     let print = r"settb=1/1000000000,metadata=add:scumble:1,metadata=print:scumble:file=pipe\\:2:direct=1";
@@ -137,70 +134,13 @@ fn decoder(video: &Video, input: &Path) -> Result<(Running, mpsc::Receiver<u64>)
         }
         line.starts_with("frame:") || line == "scumble=1"
     };
-    Ok((Tool::new("ffmpeg").words("-nostdin -i").arg(url(input)).words(&output).start(take)?, times))
-}
-
-/// It reads frames from its stdin, and all else from `input`.
-fn encoder(video: &Video, input: &Path, out: &Path, extra: &[String]) -> Result<Running> {
-    let can_copy = |kind: &str| {
-        let trial =
-            Tool::new("ffmpeg").words("-nostdin -y -i").arg(url(input)).words(&format!("-map 0:{kind} -c copy -t 0"));
-        trial.arg(url(out)).output().map(|output| output.is_ok())
-    };
-    let mut options = String::from("-map 0:v -map_metadata 1 -map_chapters 1 -fps_mode passthrough");
-    match video.has_audio {
-        true if ["gif", "y4m"].contains(&&*extension(out)) => note!("warning: that format holds no sound"),
-        true if can_copy("a")? => options += " -map 1:a -c:a copy",
-        true => {
-            note!("that format can't hold the sound as it is, so it is encoded again");
-            options += " -map 1:a";
-        }
-        false => {}
-    }
-    if extension(input) == extension(out) {
-        options += " -map 1:s? -c:s copy";
-    }
-    let is_h264 = ["mp4", "mkv", "mov", "m4v"].contains(&&*extension(out));
-    options += match &*extension(out) {
-        "webm" => " -crf 24 -b:v 0 -cpu-used 4 -row-mt 1",
-        _ if is_h264 => " -crf 17 -preset veryfast",
-        _ => " -q:v 2",
-    };
-    // H.264 has no halved colour at an odd size.
-    let is_odd = is_h264 && video.size.iter().any(|side| side % 2 == 1);
-    let format = if is_odd {
-        video.pixel_format.replace("420", "444").replace("422", "444")
-    } else {
-        video.pixel_format.clone()
-    };
-    options += &format!(" -pix_fmt {format} -enc_time_base:v {}", video.time_base);
-    options += &format!(
-        " -vf setsar={}:65535,scale=out_color_matrix={}:out_range={}:{SCALER}",
-        video.aspect,
-        video.matrix(),
-        range(video)
-    );
-    for (option, tag) in [
-        ("color_range", "color_range"),
-        ("colorspace", "color_space"),
-        ("color_primaries", "color_primaries"),
-        ("color_trc", "color_transfer"),
-    ] {
-        // ffprobe and ffmpeg name two transfer curves differently.
-        let curve = |name| {
-            if option == "color_trc" {
-                [("bt470m", "gamma22"), ("bt470bg", "gamma28")]
-                    .into_iter()
-                    .find(|it| it.0 == name)
-                    .map_or(name, |it| it.1)
-            } else {
-                name
-            }
-        };
-        options.extend(video.tag(tag).map(|name| format!(" -{option} {}", curve(name))));
-    }
-    let inputs = Tool::new("ffmpeg")
-        .words(&format!("-y -copyts -f matroska -i - -itsoffset {} -i", -video.start))
-        .arg(url(input));
-    extra.iter().fold(inputs.words(&options), Tool::arg).arg(url(out)).start(|_| false)
+    Ok((
+        Tool::new("ffmpeg")
+            .words("-nostdin -i")
+            .arg(url(input))
+            .words(&output)
+            .words(&video.timeline(0))
+            .start(take)?,
+        times,
+    ))
 }

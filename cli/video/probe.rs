@@ -19,11 +19,9 @@ pub struct Video {
     pub rate: f64,
     /// The unit of its timestamps in seconds, as `a/b`.
     pub time_base: String,
-    /// The file's first timestamp, in seconds.
-    pub start: f64,
     /// An estimate.
     pub frames: usize,
-    pub has_audio: bool,
+    kinds: Vec<Value>,
     stream: Value,
 }
 
@@ -71,12 +69,11 @@ impl Video {
             pixel_format: pixel_format.into(),
             rate,
             time_base: stream["time_base"].as_str().unwrap_or("1/90000").into(),
-            start: number(&report["format"]["start_time"]).unwrap_or(0.0),
             frames: number(&stream["nb_frames"])
                 .or(number(&report["format"]["duration"]).map(|it| it * rate))
                 .unwrap_or(0.0)
                 .round() as usize,
-            has_audio: streams.iter().any(|stream| stream["codec_type"] == "audio"),
+            kinds: streams.iter().map(|stream| stream["codec_type"].clone()).collect(),
             stream: stream.clone(),
         })
     }
@@ -91,17 +88,38 @@ impl Video {
         self.pixel_format.ends_with("le") || self.pixel_format.ends_with("be")
     }
 
-    pub fn is_full_range(&self) -> bool {
-        self.tag("color_range") == Some("pc") || self.pixel_format.starts_with("yuvj")
+    pub fn has_alpha(&self) -> bool {
+        ["yuva", "gbrap"].iter().any(|start| self.pixel_format.starts_with(start))
+            || self.stream["tags"]["alpha_mode"] == "1"
     }
 
-    /// Its matrix, by the name that ffmpeg's scaler knows. Players take an untagged video's from its size.
+    /// Whether the file has a stream of this kind.
+    pub fn has(&self, kind: &str) -> bool {
+        self.kinds.iter().any(|other| other == kind)
+    }
+
+    pub fn range(&self) -> &'static str {
+        if self.tag("color_range") == Some("pc") || self.pixel_format.starts_with("yuvj") { "pc" } else { "tv" }
+    }
+
+    /// Its matrix, by the name that ffmpeg's scaler knows.
     pub fn matrix(&self) -> &str {
         match self.tag("color_space") {
             Some("bt2020nc" | "bt2020c") => "bt2020",
             Some(name @ ("bt709" | "smpte170m" | "smpte240m" | "fcc")) => name,
-            None if self.size[0] >= 1280 || self.size[1] > 576 => "bt709",
-            _ => "bt601",
+            Some(_) => "bt601",
+            None => self.usual_matrix(),
         }
+    }
+
+    /// What players take an untagged video of this size to have.
+    pub fn usual_matrix(&self) -> &'static str {
+        if self.size[0] >= 1280 || self.size[1] > 576 { "bt709" } else { "bt601" }
+    }
+
+    /// An output that goes nowhere. ffmpeg times a broadcast stream by the parts of it that are in use, so decoder and
+    /// encoder agree only if both use the picture and the sound.
+    pub fn timeline(&self, input: usize) -> String {
+        format!("-map {input}:{} -map {input}:a? -c copy -f null -", self.index)
     }
 }

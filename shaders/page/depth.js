@@ -13,7 +13,9 @@ async function readDepth(file) {
     if (kind === "IDAT") pieces.push(bytes.subarray(at + 8, at + 8 + view.getUint32(at)));
   }
   const inflated = new Blob(pieces).stream().pipeThrough(new DecompressionStream("deflate"));
-  const rows = new Uint8Array(await new Response(inflated).arrayBuffer());
+  const rows = new Uint8Array(await new Response(inflated).arrayBuffer().catch(() => {
+    throw new Error(`${file.name} is cut short or damaged. Save it again.`);
+  }));
   const [stride, values] = [2 * width + 1, new Float32Array(width * height)];
   for (let y = 0; y < height; y++) {
     for (let x = 0, at = y * stride + 1; x < 2 * width; x++, at++) {

@@ -2,9 +2,9 @@ const $ = (selector) => document.querySelector(selector);
 const say = (text) => ($("#message").textContent = text);
 const look = JSON.parse($("#look").textContent);
 const canvas = $("canvas");
-const HINT = look.usesDepth
-  ? "Drag to compare. This look reads depth, so drop a picture here together with its NAME.depth.png."
-  : "Drag to compare, or drop a picture or video here.";
+const NEEDS = look.usesDepth
+  ? "This look reads depth, so drop a picture here together with its NAME.depth.png."
+  : "Drop a picture or video here.";
 
 function start(device, isSlow) {
   const module = (name) => device.createShaderModule({ code: $(`#${name}-wgsl`).textContent });
@@ -87,8 +87,10 @@ function start(device, isSlow) {
 
   async function open(files) {
     const isDepth = (file) => /\.depth\.png$/i.test(file.name);
-    const [file, depthFile] = [files.find((file) => !isDepth(file)), files.find(isDepth)];
-    if (!file || (look.usesDepth && !depthFile)) throw new Error(look.usesDepth ? HINT.replace(/^.*?\. /, "") : "Choose a picture or a video.");
+    const stem = ({ name }) => name.toLowerCase().replace(/(\.depth)?\.\w+$/, "");
+    const file = files.find((file) => !isDepth(file));
+    const depthFile = file && files.find((other) => isDepth(other) && stem(other) === stem(file));
+    if (!file || (look.usesDepth && !depthFile)) throw new Error(NEEDS);
     const unreadable = () => new Error(`This browser can't read ${file.name}.`);
     if (file.type.startsWith("video/") && !look.usesDepth) {
       const next = Object.assign(document.createElement("video"), { muted: true, loop: true, playsInline: true });
@@ -116,7 +118,7 @@ function start(device, isSlow) {
   $("#files").onchange = (event) => (take(event.target.files), (event.target.value = ""));
   $("#open").onclick = () => $("#files").click();
   $("#pause").onclick = () => pause(!isPaused);
-  $("#scene").onclick = () => (choose({ isScene: true }, ...(isSlow ? [480, 270] : [1280, 720])), say(HINT));
+  $("#scene").onclick = () => (choose({ isScene: true }, ...(isSlow ? [480, 270] : [1280, 720])), say(`Drag to compare. ${NEEDS}`));
   $("#save").onclick = () => {
     draw(0);
     Object.assign(document.createElement("a"), { href: canvas.toDataURL(), download: "styled.png" }).click();

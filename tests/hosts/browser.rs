@@ -19,18 +19,20 @@ fn node(folder: &Folder, line: &str) -> String {
 #[test]
 fn the_page_runs_the_shipped_shader_on_dropped_pictures() {
     let (folder, _) = cases(true);
+    folder.write("in.html", "no picture");
+    folder.write("other.depth.png", "not its depth");
     let (styles, mut steps) = (["classic", "ink", "depth"], String::from("page.mjs"));
     for style in styles {
         folder.run(&format!("bake {style} --to html --out {style}.html"));
         folder.run(&format!("bake {style} --out wgsl"));
         assert!(folder.text(&format!("{style}.html")).contains(&folder.text("wgsl/effect.wgsl")));
-        steps += &format!(" open={style}.html drop=in.png,in.depth.png save={style}.png");
+        steps += &format!(" open={style}.html drop=in.png,other.depth.png,in.depth.png save={style}.png");
     }
     let said = node(
         &folder,
-        &format!("{steps} set=strength,0.5 set=scale,-1 save=weak.png drop=in.png drop=in.depth.png,classic.html"),
+        &format!("{steps} set=strength,0.5 set=scale,-1 save=weak.png drop=in.png drop=in.depth.png,in.html"),
     );
-    assert_says(&said, &["in.png, 151×67", "\nThis look reads depth", "can't read classic.html"]);
+    assert_says(&said, &["in.png, 151×67", "\nThis look reads depth", "can't read in.html"]);
     styles.into_iter().for_each(|style| assert_matches(&folder, style, "", &folder.picture(&format!("{style}.png"))));
     assert_matches(&folder, "depth", "--strength 0.5 --depth-scale 0.5", &folder.picture("weak.png"));
 }

@@ -3,7 +3,7 @@
 use scumble_model::score;
 
 use crate::{
-    support::{Folder, assert_says},
+    support::{Folder, assert_says, assert_within, map},
     tool,
 };
 
@@ -43,7 +43,7 @@ fn every_frame_keeps_its_time_and_colours_and_the_sound_is_untouched() {
             "uneven.mp4",
             r"-vf setpts=PTS+(0.1+N*N/900)/TB,setsar=4/3 -fps_mode passthrough -enc_time_base 1/9000".into(),
         ),
-        ("odd.webm", "-vf scale=97:55,setsar=1".into()),
+        ("odd.webm", "-vf scale=97:55,setsar=1 -c:a libvorbis".into()),
     ] {
         tool(&folder, &format!("{SOURCES} {options} file:{name}"));
         let out = format!("out-{name}");
@@ -60,6 +60,42 @@ fn every_frame_keeps_its_time_and_colours_and_the_sound_is_untouched() {
             .map(|frame| score::psnr(&frame, &folder.picture("expected.png")));
         assert!(got > 33.0 && unstyled < 27.0, "{name} scores {got} dB, and {unstyled} unstyled");
     }
+}
+
+#[test]
+fn older_formats_get_the_rate_and_the_colours_that_players_assume() {
+    let folder = Folder::new();
+    let tags = "-vf scale=out_range=pc:out_color_matrix=bt709 -color_range pc -colorspace bt709";
+    tool(
+        &folder,
+        &format!("ffmpeg -v error -f lavfi -i color=0x20c040:s=64x48:d=1,format=rgb24 {tags} -pix_fmt yuv420p in.mp4"),
+    );
+    for out in ["a.avi", "a.mpg", "a.ts", "a.y4m", "a.gif"] {
+        folder.run(&format!("apply identity in.mp4 --out {out}"));
+        assert_says(&probe(&folder, out, "stream=r_frame_rate"), &["=25/1"]);
+        let picture = frame(&folder, out, "a.png");
+        assert_within(3.0, &picture.pixels, &map(&picture, |_| [0x20, 0xc0, 0x40, 255]).pixels, out);
+    }
+    folder.run("apply identity in.mp4 --out short.mp4 -- -t 0.2");
+    assert_says(&probe(&folder, "short.mp4", "stream=nb_frames"), &["=5"]);
+}
+
+#[test]
+fn a_broadcast_stream_stays_in_step_with_its_sound() {
+    let folder = Folder::new();
+    let sources = "-itsoffset 0.4 -f lavfi -i testsrc2=s=64x48:d=0.6 -f lavfi -i sine=d=1";
+    tool(&folder, &format!("ffmpeg -v error {sources} -c:v libx264 -c:a aac -fps_mode passthrough late.ts"));
+    folder.write("twice.ts", folder.bytes("late.ts").repeat(2));
+    folder.run("apply identity twice.ts --out out.mp4");
+    tool(&folder, "ffmpeg -v error -i twice.ts -fps_mode passthrough -c:a copy plain.mp4");
+    let [ours, plain] = ["out.mp4", "plain.mp4"].map(|name| times(&folder, name));
+    assert!(
+        ours.len() == 30 && ours[0] > 350_000 && ours.iter().zip(&plain).all(|(a, b)| a.abs_diff(*b) < 30_000),
+        "{ours:?} {plain:?}"
+    );
+    let sound =
+        |name| tool(&folder, &format!("ffprobe -v error -select_streams a -show_entries stream=duration {name}"));
+    assert_eq!(sound("out.mp4"), sound("plain.mp4"));
 }
 
 #[test]
