@@ -102,7 +102,9 @@ pub(crate) fn lower(graph: &Graph, options: &Options) -> Result<Lowered, Problem
     if graph.purpose() == Purpose::Screen {
         let [position] = builder.apply("on_quad", &[uv]);
         builder.attributes = [None, Some(position), Some(builder.value(numbers(&[0.0, 0.0, 1.0]), Type::Vec3))];
-    } else if let Some(aspect) = options.sphere.map(|aspect| f64::from(aspect.max(1e-6).min(1e6))) {
+    } else if let Some(aspect) =
+        options.sphere.map(|aspect| if aspect > 1e-6 { f64::from(aspect.min(1e6)) } else { 1e-6 })
+    {
         let reach = builder.value(numbers(&[aspect, 1.0].map(|side| 1.1 * side / aspect.min(1.0))), Type::Vec2);
         let [on_sphere, position, covered] = builder.apply("on_sphere", &[uv, reach]);
         (builder.attributes, cover) = ([on_sphere, position, position].map(Some), Some(covered));
