@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use rayon::prelude::*;
-use scumble_graph::{Graph, NodeKind, Options, Purpose, Target, Type, testing};
+use scumble_graph::{Draft, Graph, NodeKind, Options, Purpose, Target, Type, testing};
 
 use crate::{pixel, support::assert_says};
 
@@ -132,5 +132,26 @@ fn compiling_gives_the_same_text_on_any_thread_and_in_any_order_of_nodes() {
         json["nodes"].as_array_mut().unwrap().reverse();
         let reversed = Graph::from_bytes(json.to_string().as_bytes()).unwrap();
         assert!((0..8).into_par_iter().all(|_| wgsl(&reversed) == wgsl(&graph)));
+    }
+}
+
+#[test]
+fn ids_of_any_size_are_found_through_edits_and_may_not_repeat() {
+    for id in [1, 21, 22, 23, 1 << 20, u32::MAX] {
+        let constant =
+            format!(r#"{{"id":{id},"kind":"ConstantFloat","inputs":[{{"socket":"Value","value":[0.25]}}]}}"#);
+        let read = |nodes: &str| {
+            let output = format!(r#"{{"id":0,"kind":"UnlitOutput","inputs":[{{"socket":"Color","from":{id}}}]}}"#);
+            let file = format!(r#"{{"version":1,"nodes":[{{"id":5,"kind":"Time"}},{output},{nodes}]}}"#);
+            Draft::read(file.as_bytes()).unwrap().check()
+        };
+        assert_says(&read(&format!("{constant},{constant}")).unwrap_err().to_string(), &["two nodes have this id"]);
+        let mut graph = read(&constant).unwrap();
+        let before = wgsl(&graph);
+        let added = graph.add("Sin", "").unwrap();
+        graph.remove(5).unwrap();
+        let kinds = [id, added, 5].map(|id| graph.node(id).map(|node| node.kind()));
+        assert_eq!(kinds, [Some("ConstantFloat"), Some("Sin"), None]);
+        assert!(before.contains("0.25") && wgsl(&graph) == before);
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::schema;
 use crate::{
     Graph, Node, NodeId, Problem, Problems, Purpose,
-    graph::{MAX_NODES, Subgraph},
+    graph::{MAX_NODES, Places, Subgraph},
     types::Value,
 };
 
@@ -47,10 +47,10 @@ fn check_in(file: &schema::Graph, outer: Option<&Scope>, problems: &mut Vec<Prob
     }
 
     let before = problems.len();
-    let mut places = FxHashMap::with_capacity_and_hasher(file.nodes.len(), Default::default());
+    let mut places = Places::for_nodes(file.nodes.len());
     let mut nodes = Vec::with_capacity(file.nodes.len());
-    for (place, node) in (0..).zip(&file.nodes) {
-        if *places.entry(node.id).or_insert(place) != place {
+    for (place, node) in file.nodes.iter().enumerate() {
+        if !places.insert(node.id, place) {
             problems.push(Problem::on(node.id, "two nodes have this id; give each its own"));
         }
         nodes.push(make(node, &scope, problems));
@@ -88,21 +88,15 @@ fn make(file: &schema::Node, scope: &Scope, problems: &mut Vec<Problem>) -> Opti
 }
 
 /// Gives a node its values and wires. Nodes that couldn't be made have had their faults named already.
-fn wire(
-    file: &schema::Node,
-    place: usize,
-    nodes: &mut [Option<Node>],
-    places: &FxHashMap<NodeId, u32>,
-    problems: &mut Vec<Problem>,
-) {
+fn wire(file: &schema::Node, place: usize, nodes: &mut [Option<Node>], places: &Places, problems: &mut Vec<Problem>) {
     let mut wired = [None; Node::MOST_INPUTS];
     for schema::Input { socket, from, output, value } in &file.inputs {
         let fault = |message: String| Problem::at(file.id, socket, message);
         let node = nodes[place].as_ref();
         let index = node.and_then(|node| keep(node.input(socket), problems));
         let missing = |from| fault(format!("it is wired to node {from}, which does not exist"));
-        let source = from.and_then(|from| keep(places.get(&from).ok_or_else(|| missing(from)), problems));
-        let source = source.and_then(|&source| nodes[source as usize].as_ref());
+        let source = from.and_then(|from| keep(places.get(from).ok_or_else(|| missing(from)), problems));
+        let source = source.and_then(|source| nodes[source].as_ref());
         let source = source.and_then(|source| Some((source, keep(source.output(output), problems)?)));
         let value = (!value.is_empty()).then(|| keep(Value::new(value).map_err(fault), problems)).flatten();
         let (Some(node), Some(index)) = (node, index) else { continue };
@@ -121,7 +115,7 @@ fn wire(
 }
 
 /// Names the nodes of each knot of cycles, by Tarjan's algorithm with a stack of its own.
-fn find_cycles(nodes: &[schema::Node], places: &FxHashMap<NodeId, u32>, problems: &mut Vec<Problem>) {
+fn find_cycles(nodes: &[schema::Node], places: &Places, problems: &mut Vec<Problem>) {
     const DONE: usize = usize::MAX;
     // For each node that has been met, one more than the lowest place in `open` that it reaches.
     let (mut reach, mut open, mut path) = (vec![0; nodes.len()], Vec::new(), Vec::new());
@@ -135,7 +129,7 @@ fn find_cycles(nodes: &[schema::Node], places: &FxHashMap<NodeId, u32>, problems
             }
             let Some((place, height, inputs)) = path.last_mut() else { break };
             let (place, height) = (*place, *height);
-            match inputs.find_map(|input| Some(*places.get(&input.from?)? as usize)) {
+            match inputs.find_map(|input| places.get(input.from?)) {
                 Some(source) if reach[source] == 0 => next = Some(source),
                 Some(source) => reach[place] = reach[place].min(reach[source]),
                 None => {
@@ -152,9 +146,9 @@ fn find_cycles(nodes: &[schema::Node], places: &FxHashMap<NodeId, u32>, problems
     }
 }
 
-fn cycle(nodes: &[schema::Node], knot: &[usize], places: &FxHashMap<NodeId, u32>) -> Option<Problem> {
+fn cycle(nodes: &[schema::Node], knot: &[usize], places: &Places) -> Option<Problem> {
     let first = &nodes[knot[0]];
-    let is_inside = |from| places.get(&from).is_some_and(|&place| place as usize == *knot.get(1).unwrap_or(&knot[0]));
+    let is_inside = |from| places.get(from) == Some(*knot.get(1).unwrap_or(&knot[0]));
     let input = first.inputs.iter().find(|input| input.from.is_some_and(is_inside));
     if knot.len() == 1 {
         return Some(Problem::at(

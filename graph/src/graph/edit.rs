@@ -1,26 +1,20 @@
 //! Changing a graph. An edit that is refused changes nothing.
 
-use super::{Graph, MAX_NODES, Node, NodeId, Purpose, Subgraph};
+use super::{Graph, MAX_NODES, Node, NodeId, Places, Purpose, Subgraph};
 use crate::{Problem, Type, types::Value};
 
 impl Graph {
     /// A graph of nothing but its output node, which has the id 0.
     pub fn new(name: impl Into<String>, purpose: Purpose) -> Self {
         let output = Node::new(0, purpose.output(), "", |_| None).expect("it is in the table");
-        Self {
-            name: name.into(),
-            nodes: vec![output],
-            places: [(0, 0)].into_iter().collect(),
-            output: 0,
-            subgraphs: vec![],
-        }
+        let nodes = vec![output];
+        Self { name: name.into(), places: Places::of(&nodes), nodes, output: 0, subgraphs: vec![] }
     }
 
     /// Adds a node of a kind, with the text that the kind needs, if any.
     pub fn add(&mut self, kind: &str, text: &str) -> Result<NodeId, Problem> {
         let after = self.nodes.last().map_or(0, |node| node.id);
-        let id =
-            (after..=NodeId::MAX).chain(0..after).find(|id| !self.places.contains_key(id)).expect("few are in use");
+        let id = (after..=NodeId::MAX).chain(0..after).find(|&id| self.node(id).is_none()).expect("few are in use");
         let node = self.make(id, kind, text)?;
         if node.kind.is_output {
             return Err(Problem::new("a graph has one output node, so another can't be added"));
@@ -28,7 +22,7 @@ impl Graph {
         if self.nodes.len() >= MAX_NODES {
             return Err(Problem::new(format!("a graph has at most {MAX_NODES} nodes")));
         }
-        self.places.insert(id, self.nodes.len() as u32);
+        self.places.insert(id, self.nodes.len());
         self.nodes.push(node);
         Ok(id)
     }
@@ -38,10 +32,8 @@ impl Graph {
         if self.get(id)?.kind.is_output {
             return Err(Problem::on(id, "the output node can't be removed"));
         }
-        let removed = self.place(id);
-        self.nodes.remove(removed);
-        self.places.remove(&id);
-        self.places.values_mut().for_each(|place| *place -= u32::from(*place as usize > removed));
+        self.nodes.remove(self.place(id));
+        self.places = Places::of(&self.nodes);
         for input in self.nodes.iter_mut().flat_map(|node| &mut node.inputs) {
             input.wire.take_if(|wire| wire.node == id);
         }

@@ -2,13 +2,12 @@
 
 mod edit;
 mod node;
+mod places;
 
 use std::{fmt, sync::Arc};
 
-use rustc_hash::FxHashMap;
-
-pub(crate) use self::node::Input;
 pub use self::node::Node;
+pub(crate) use self::{node::Input, places::Places};
 use crate::{
     Problem, Type,
     language::{Body, Default, Definition, Rule, Socket, same_name},
@@ -52,8 +51,7 @@ pub struct Graph {
     /// For people, and for the Subgraph nodes of graphs that hold it.
     pub name: String,
     pub(crate) nodes: Vec<Node>,
-    /// Where each node is among them.
-    pub(crate) places: FxHashMap<NodeId, u32>,
+    pub(crate) places: Places,
     pub(crate) output: NodeId,
     pub(crate) subgraphs: Vec<Subgraph>,
 }
@@ -79,7 +77,7 @@ impl Graph {
 
     /// One of them.
     pub fn node(&self, id: NodeId) -> Option<&Node> {
-        self.places.get(&id).map(|&place| &self.nodes[place as usize])
+        self.places.get(id).map(|place| &self.nodes[place])
     }
 
     /// Its output node.
@@ -98,7 +96,7 @@ impl Graph {
     }
 
     pub(crate) fn place(&self, id: NodeId) -> usize {
-        self.places[&id] as usize
+        self.places.get(id).expect("wires and the output name nodes that are there")
     }
 
     /// The places of a node and all that it reads, each after its own inputs.
