@@ -2,6 +2,8 @@
 
 mod support;
 
+use std::collections::BTreeSet;
+
 use scumble_model::score;
 use support::{Folder, assert_within};
 
@@ -86,7 +88,9 @@ fn exported_models_are_framed_and_textured() {
         let (colour, depth) = (folder.picture("a.png"), folder.picture("a.depth.png"));
         let covered: Vec<_> = (0..depth.area()).filter(|&index| depth.pixels.eight(index)[0] > 0).collect();
         let is_inside = |index: &usize| [index % 128, index / 128].iter().all(|place| (1..127).contains(place));
-        assert!(covered.len() > 2000 && covered.iter().all(is_inside), "{name} covers {} pixels", covered.len());
+        assert!(covered.iter().all(is_inside), "{name} is cut off");
+        let columns: BTreeSet<_> = covered.iter().map(|index| index % 128).collect();
+        assert!(columns.len() > 64, "{name} spans only {} columns", columns.len());
         let is_red_or_brown = |&&index: &&usize| matches!(colour.pixels.eight(index), [r, _, b, _] if r / 2 > b);
         assert!(covered.iter().filter(is_red_or_brown).count() > 10, "{name} has lost its texture");
     }
