@@ -93,7 +93,8 @@ pub(crate) fn choose(
 }
 
 /// The levels for the first layer that isn't `done`, leaving the later ones at least as many. They have fewer layers
-/// after them to make up for their rounding.
+/// after them to make up for their rounding. The network's first is the exception, and stays a rung ahead: what it
+/// loses of the picture, no later one gets back.
 pub(crate) fn next_levels(network: &Network, changes_alpha: bool, done: &[QuantisedLayer], budget: usize) -> u32 {
     let mut levels = vec![LEVELS[0]; network.layers().len() - done.len()];
     let mut raise = |index: usize, to: u32| {
@@ -106,8 +107,7 @@ pub(crate) fn next_levels(network: &Network, changes_alpha: bool, done: &[Quanti
     let last = network.layers().len() - done.len() - 1;
     'raising: for rung in 1..LEVELS.len() {
         for index in (0..=last).rev() {
-            // Nothing follows the last layer, so it stays two rungs ahead.
-            let ahead = if index == last { 2 } else { 0 };
+            let ahead = usize::from(index == 0 && done.is_empty());
             if !raise(index, LEVELS[(rung + ahead).min(LEVELS.len() - 1)]) && !raise(index, LEVELS[rung]) && index == 0
             {
                 break 'raising;

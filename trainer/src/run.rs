@@ -211,7 +211,9 @@ impl Run<'_> {
         for index in 0..count {
             let like = self.draw(step, symmetric.unwrap_or(true), index);
             let levels = budget::next_levels(network, self.data.changes_alpha, &layers, self.recipe.budget);
-            let samples = if self.is_stopped() || self.recipe.steps < 1000 { 1 } else { 4 };
+            // Rare edges make up much of the curvature, above all the first layer's. Too few samples miss them.
+            let samples = if index == 0 { 48 } else { 8 };
+            let samples = if self.is_stopped() || self.recipe.steps < 1000 { 1 } else { samples };
             let layer = quantise(&like, &snapshot.weights, levels, samples);
             snapshot.weights.splice(network.span(index), layer.values());
             layers.push(layer);

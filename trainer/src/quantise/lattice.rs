@@ -17,7 +17,7 @@ impl Lattice {
         let count = cells.len();
         // Damping stops errors being made up for in directions that the samples say little about.
         let floor = 1e-7 * curvature.diag().mean().unwrap_or(0.0) + 1e-30;
-        curvature.diag_mut().mapv_inplace(|value| value * (1.0 + 1e-5) + floor);
+        curvature.diag_mut().mapv_inplace(|value| value * (1.0 + 1e-4) + floor);
 
         // Cholesky, taking the weight that matters least first. It is rounded last, with none left to make up for it.
         let (mut order, mut left): (Vec<usize>, _) = ((0..count).collect(), curvature.diag().to_vec());
