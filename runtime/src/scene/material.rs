@@ -99,11 +99,6 @@ impl Loader {
 
     pub(super) fn graph_material(&mut self, path: &Path, values: &Parameters) -> Result<Material, SceneError> {
         let graph = self.graph(path)?;
-        self.material(&graph, path, values)
-    }
-
-    /// `path` is where the graph's textures are found from.
-    pub(super) fn material(&mut self, graph: &Graph, path: &Path, values: &Parameters) -> Result<Material, SceneError> {
         if !matches!(graph.purpose(), Purpose::Surface | Purpose::Unlit) {
             return Err(SceneError::of(
                 path,
@@ -119,10 +114,6 @@ impl Loader {
 
     pub(super) fn screen_graph(&mut self, path: &Path, values: &Parameters) -> Result<Program, SceneError> {
         let graph = self.graph(path)?;
-        self.screen(&graph, path, values)
-    }
-
-    pub(super) fn screen(&mut self, graph: &Graph, path: &Path, values: &Parameters) -> Result<Program, SceneError> {
         if graph.purpose() != Purpose::Screen {
             return Err(SceneError::of(path, "this is not a screen graph; end it with a ScreenOutput"));
         }
