@@ -75,11 +75,13 @@ impl Render {
             let (time, path, mut batch) = (self.time + index as f32 / self.fps, self.path(index), Batch::default());
             loader.files().try_for_each(|input| options::keep_apart(&path, input))?;
             renderer.draw(self.size, time, scene.view(time))?;
-            let frame = renderer.picture()?;
+            // A styled frame is written without its depth, so that isn't read back.
+            let frame = match self.style {
+                Some(_) => renderer.read(&renderer.stages()[scene.passes()])?,
+                None => renderer.picture()?,
+            };
             pictures::add(&mut batch, &path, &frame)?;
-            if self.style.is_none() {
-                pictures::add_depth(&mut batch, &path, &frame)?;
-            }
+            pictures::add_depth(&mut batch, &path, &frame)?;
             batch.commit()?;
         }
         drop(progress);
