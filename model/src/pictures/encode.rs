@@ -76,10 +76,15 @@ fn stream_png(
     Ok(writer.finish()?)
 }
 
+/// The light that an sRGB-encoded value stands for.
+#[doc(hidden)]
+pub fn linear(x: f32) -> f32 {
+    if x > 0.04045 { ((x + 0.055) / 1.055).powf(2.4) } else { x / 12.92 }
+}
+
 fn convert(frame: &Frame, format: ImageFormat) -> DynamicImage {
     let (width, height) = (frame.width as u32, frame.height as u32);
     let index = |x: u32, y: u32| y as usize * frame.width + x as usize;
-    let linear = |x: f32| if x > 0.04045 { ((x + 0.055) / 1.055).powf(2.4) } else { x / 12.92 };
     match (format, &frame.pixels) {
         (ImageFormat::OpenExr, pixels) => DynamicImage::from(ImageBuffer::from_fn(width, height, |x, y| {
             let [r, g, b, a] = pixels.unit(index(x, y));

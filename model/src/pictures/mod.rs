@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 pub use decode::{read, read_embedded};
 pub use depth::{DepthEncoding, depth_range};
-pub use encode::{add, add_depth, png_bytes};
+pub use encode::{add, add_depth, linear, png_bytes};
 pub use listing::{PairFiles, Pairing, PictureFile, list, pair};
 
 use crate::files::WriteError;

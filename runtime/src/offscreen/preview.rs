@@ -2,7 +2,7 @@
 
 use scumble_graph::{Compiled, Interpreter, Texture};
 use scumble_model::{Frame, Pixels};
-use wgpu::{BindingResource, BindingType, BufferUsages, ShaderModule, TextureFormat, util::DeviceExt};
+use wgpu::{BindingResource, BindingType, BufferUsages, ShaderModule, TextureFormat};
 
 use super::{Gpu, GpuError};
 use crate::textures;
@@ -98,13 +98,7 @@ impl Preview {
     /// `pictures` has one for each texture slot; the scene's depth is that picture's.
     pub fn draw(&self, size: [usize; 2], time: f32, pictures: &[&Frame]) -> Result<Frame, GpuError> {
         let (gpu, device) = (&self.gpu, self.gpu.device());
-        let buffer = |floats: &[f32], usage| {
-            device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: None,
-                contents: bytemuck::cast_slice(floats),
-                usage,
-            })
-        };
+        let buffer = |floats: &[f32], usage| gpu.filled(floats, usage);
         let matrix = |columns: [[f32; 4]; 4]| -> [f32; 16] {
             std::array::from_fn(|cell| {
                 if self.row_vectors { columns[cell % 4][cell / 4] } else { columns[cell / 4][cell % 4] }

@@ -1,6 +1,6 @@
 //! Moving pixels to textures and back.
 
-use wgpu::{Buffer, BufferUsages, CommandEncoder, Texture};
+use wgpu::{Buffer, BufferUsages, CommandEncoder, Texture, util::DeviceExt};
 
 use super::{Gpu, GpuError};
 
@@ -50,6 +50,11 @@ impl Gpu {
 
     fn readable(&self, bytes: usize) -> Buffer {
         self.buffer(bytes, BufferUsages::COPY_DST | BufferUsages::MAP_READ)
+    }
+
+    pub(crate) fn filled<T: bytemuck::Pod>(&self, values: &[T], usage: BufferUsages) -> Buffer {
+        let contents = bytemuck::cast_slice(values);
+        self.device().create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
     }
 
     pub(crate) fn buffer(&self, bytes: usize, usage: BufferUsages) -> Buffer {

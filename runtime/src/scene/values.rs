@@ -118,8 +118,7 @@ impl Colour {
     }
 
     pub fn linear(self) -> Vec3 {
-        let decode = |x: f32| if x > 0.04045 { ((x + 0.055) / 1.055).powf(2.4) } else { x / 12.92 };
-        Vec3::from_slice(&self.0.map(decode))
+        Vec3::from_slice(&self.0.map(scumble_model::pictures::linear))
     }
 }
 

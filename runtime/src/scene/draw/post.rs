@@ -10,7 +10,6 @@ use super::{
     Shop, Targets,
     passes::Passes,
     pipelines::{COLOUR, Role},
-    uploads::filled,
 };
 use crate::{
     CnnEffect, EffectOptions, Path, effect,
@@ -153,7 +152,7 @@ impl Chain {
         let (mut passes, frame) = (Passes::new(gpu, None), effect::Frame::new(input, Some(&targets.depth), sheet));
         inspector.effect.set_controls(gpu.queue(), *controls);
         passes.effect("", &mut inspector.effect, effect::Frame { last_layer: Some(layer), ..frame })?;
-        let channels = filled(gpu, &[style.network().layers()[layer].width as u32], BufferUsages::UNIFORM);
+        let channels = gpu.filled(&[style.network().layers()[layer].width as u32], BufferUsages::UNIFORM);
         let views = [inspector.effect.activations(layer), &textures::layer(sheet, 0)];
         let [activations, view] = views.map(BindingResource::TextureView);
         passes.compute("", &inspector.sheet, [activations, view, channels.as_entire_binding()], sheet);

@@ -48,14 +48,6 @@ pub(super) struct Uploads {
     samplers: HashMap<Sampling, Sampler>,
 }
 
-pub(super) fn filled<T: bytemuck::Pod>(gpu: &Gpu, values: &[T], usage: BufferUsages) -> Buffer {
-    gpu.device().create_buffer_init(&wgpu::util::BufferInitDescriptor {
-        label: None,
-        contents: bytemuck::cast_slice(values),
-        usage,
-    })
-}
-
 impl Uploads {
     pub fn sweep(&mut self) {
         self.meshes.sweep();
@@ -65,7 +57,7 @@ impl Uploads {
     /// Vertices and indices.
     pub fn mesh(&mut self, gpu: &Gpu, mesh: &Arc<Mesh>) -> [Buffer; 2] {
         self.meshes.get(mesh, || {
-            [filled(gpu, &mesh.vertices, BufferUsages::VERTEX), filled(gpu, &mesh.indices, BufferUsages::INDEX)]
+            [gpu.filled(&mesh.vertices, BufferUsages::VERTEX), gpu.filled(&mesh.indices, BufferUsages::INDEX)]
         })
     }
 
@@ -73,7 +65,7 @@ impl Uploads {
     pub fn bind(&mut self, gpu: &Gpu, frame: &Buffer, program: Option<&Program>, screen: &[TextureView]) -> BindGroup {
         let (parameters, pictures, sampling) =
             program.map(|it| (&it.parameters[..], &it.textures[..], it.sampling)).unwrap_or_default();
-        let parameters = filled(gpu, &[parameters, &[[0.0; 4]]].concat(), BufferUsages::UNIFORM);
+        let parameters = gpu.filled(&[parameters, &[[0.0; 4]]].concat(), BufferUsages::UNIFORM);
         let pictures = pictures.iter().map(|picture| self.pictures.get(picture, || upload(gpu, picture)));
         let views: Vec<_> = screen.iter().cloned().chain(pictures).collect();
         let sampler = self.samplers.entry(sampling).or_insert_with(|| sampler(gpu, sampling));
