@@ -178,3 +178,21 @@ pub fn glslang(text: &str, is_hlsl: bool, stage: &str) -> wgpu::ShaderModule {
     // SAFETY: glslang has just made it, and callers lay out the bindings that it has.
     unsafe { GPU.device().create_shader_module_passthrough(descriptor) }
 }
+
+/// A plain 2D texture.
+pub fn describe(
+    [width, height]: [usize; 2],
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> wgpu::TextureDescriptor<'static> {
+    wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: width as u32, height: height as u32, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+    }
+}

@@ -8,7 +8,7 @@ use wgpu::{BindingType, TextureFormat, TextureUsages as Usage, util::DeviceExt};
 
 use crate::{
     assert_matches, cases, input,
-    support::{Folder, GPU, glslang},
+    support::{Folder, GPU, describe, glslang},
 };
 
 /// `glslang` moves `t0` to this binding.
@@ -16,18 +16,8 @@ const FIRST_TEXTURE: u32 = 4;
 
 fn draw(folder: &Folder, baked: &str) -> Frame {
     let (device, [width, height]) = (GPU.device(), folder.picture("in.png").size());
-    let create = |format| {
-        device.create_texture(&wgpu::TextureDescriptor {
-            label: None,
-            size: wgpu::Extent3d { width: width as u32, height: height as u32, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage: Usage::TEXTURE_BINDING | Usage::RENDER_ATTACHMENT | Usage::COPY_SRC | Usage::COPY_DST,
-            view_formats: &[],
-        })
-    };
+    let usage = Usage::TEXTURE_BINDING | Usage::RENDER_ATTACHMENT | Usage::COPY_SRC | Usage::COPY_DST;
+    let create = |format| device.create_texture(&describe([width, height], format, usage));
     let mut textures = HashMap::from([
         ("cnn_colour", create(TextureFormat::Rgba8Unorm)),
         ("cnn_depth", create(TextureFormat::R32Float)),

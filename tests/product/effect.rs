@@ -5,22 +5,13 @@ use scumble_model::{Controls, DepthCurve, Frame, Network, Pixels, Sample, Style,
 use scumble_runtime::{CnnEffect, EffectError, EffectOptions, Path};
 use wgpu::{Texture, TextureFormat as Format, TextureUsages as Usage};
 
-use crate::support::{GPU, assert_within, map};
+use crate::support::{GPU, assert_within, describe, map};
 
 const DRAWN: Usage = Usage::TEXTURE_BINDING.union(Usage::RENDER_ATTACHMENT);
 const COPIED: Usage = DRAWN.union(Usage::COPY_SRC).union(Usage::COPY_DST);
 
-pub fn texture([width, height]: [usize; 2], format: Format, usage: Usage, sample_count: u32) -> Texture {
-    GPU.device().create_texture(&wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d { width: width as u32, height: height as u32, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage,
-        view_formats: &[],
-    })
+pub fn texture(size: [usize; 2], format: Format, usage: Usage, sample_count: u32) -> Texture {
+    GPU.device().create_texture(&wgpu::TextureDescriptor { sample_count, ..describe(size, format, usage) })
 }
 
 fn to_linear([r, g, b, a]: [f32; 4]) -> [f32; 4] {
@@ -165,21 +156,7 @@ fn device_with(required_limits: wgpu::Limits) -> (wgpu::Instance, wgpu::Device, 
 /// Records two frames on a device with these limits. Gives the path, and its textures and buffers after each frame.
 fn two_frames(limits: wgpu::Limits, path: Path) -> (Path, [(usize, usize); 2]) {
     let (instance, device, queue) = device_with(limits);
-    let [colour, target] = [(); 2].map(|()| {
-        let size = wgpu::Extent3d { width: 64, height: 64, depth_or_array_layers: 1 };
-        let (format, dimension) = (Format::Bgra8Unorm, wgpu::TextureDimension::D2);
-        let (label, usage, view_formats) = (None, DRAWN, &[][..]);
-        device.create_texture(&wgpu::TextureDescriptor {
-            label,
-            size,
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension,
-            format,
-            usage,
-            view_formats,
-        })
-    });
+    let [colour, target] = [(); 2].map(|()| device.create_texture(&describe([64, 64], Format::Bgra8Unorm, DRAWN)));
     let mut options = EffectOptions::default();
     options.path = path;
     let mut effect = CnnEffect::with_options(&device, &testing::style(Network::wide(), 0), target.format(), options);

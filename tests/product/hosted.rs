@@ -4,7 +4,7 @@ use scumble_model::{Controls, DepthCurve, Frame, Network, Pixels, Style, referen
 use scumble_shaders::{Shader, bake_layers, bake_wgsl, snippet_names};
 use wgpu::{TextureFormat, TextureUsages as Usage, util::DeviceExt};
 
-use crate::support::{Folder, assert_tint_accepts, assert_within, run_tint};
+use crate::support::{Folder, assert_tint_accepts, assert_within, describe, run_tint};
 
 /// Runs `effect.wgsl` as `docs/hosting.md` describes, on a device with WebGPU's default limits and no features.
 fn host(wgsl: &str, info: &serde_json::Value, frame: &Frame, controls: Controls) -> Pixels {
@@ -12,18 +12,7 @@ fn host(wgsl: &str, info: &serde_json::Value, frame: &Frame, controls: Controls)
     let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
     let size = wgpu::Extent3d { width: frame.width as u32, height: frame.height as u32, depth_or_array_layers: 1 };
     let texture = |format, usage, bytes: &[u8]| {
-        let (label, dimension, view_formats) = (None, wgpu::TextureDimension::D2, &[][..]);
-        let descriptor = wgpu::TextureDescriptor {
-            label,
-            size,
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension,
-            format,
-            usage,
-            view_formats,
-        };
-        device.create_texture_with_data(&queue, &descriptor, Default::default(), bytes)
+        device.create_texture_with_data(&queue, &describe(frame.size(), format, usage), Default::default(), bytes)
     };
     let Pixels::Eight(pixels) = &frame.pixels else { panic!("the frame has 8 bits") };
     let textures = [
