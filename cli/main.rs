@@ -20,6 +20,7 @@ mod bench;
 mod compose;
 mod demo;
 mod eval;
+mod evolve;
 mod graph;
 mod info;
 mod interrupt;
@@ -57,6 +58,7 @@ enum Command {
     Render(render::Render),
     Pairs(pairs::Pairs),
     Demo(demo::Demo),
+    Evolve(evolve::Evolve),
     Compose(compose::Compose),
     #[command(subcommand)]
     Graph(graph::Command),
@@ -95,6 +97,7 @@ fn main() -> ExitCode {
         Command::Render(command) => command.run(),
         Command::Pairs(command) => command.run(),
         Command::Demo(command) => command.run(),
+        Command::Evolve(command) => command.run(),
         Command::Compose(command) => command.run(),
         Command::Graph(command) => command.run(),
         Command::Completions { shell } => completions(shell),

@@ -44,9 +44,7 @@ impl Command {
             Self::Nodes => say!("{}", scumble_graph::node_reference().trim_end()),
             Self::Convert(Convert { file, out }) => {
                 options::keep_apart(&out, &file)?;
-                let (graph, is_json) =
-                    (load(&file)?, out.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")));
-                files::write(&out, if is_json { graph.to_json().into_bytes() } else { graph.to_binary() })?;
+                files::write(&out, contents(&load(&file)?, &out))?;
                 say!("{}", out.display());
             }
         }
@@ -54,7 +52,15 @@ impl Command {
     }
 }
 
-fn load(file: &Path) -> Result<Graph> {
+/// JSON or binary, by the name of the file that it is for.
+pub fn contents(graph: &Graph, file: &Path) -> Vec<u8> {
+    match file.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) {
+        true => graph.to_json().into_bytes(),
+        false => graph.to_binary(),
+    }
+}
+
+pub fn load(file: &Path) -> Result<Graph> {
     Graph::load(file).with_context(|| file.display().to_string())
 }
 

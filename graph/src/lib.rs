@@ -18,6 +18,8 @@ mod build;
 mod draw;
 mod emit;
 mod file;
+#[doc(hidden)]
+pub mod flat;
 mod graph;
 mod interpret;
 mod ir;

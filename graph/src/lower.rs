@@ -74,6 +74,18 @@ struct Lowering<'a> {
     named: FxHashMap<(&'a str, Type, [u32; 4]), u16>,
     /// How many more values may become uniforms.
     live: usize,
+    /// While tracing, the values at the sockets so far.
+    sockets: Option<Vec<Id>>,
+}
+
+/// Every node of a graph on a flat quad, with live values. The output node's own code is left out.
+pub(crate) struct Traced {
+    pub function: Function,
+    pub parameters: Vec<Parameter>,
+    /// The nodes' places, each after those that it reads.
+    pub order: Vec<usize>,
+    /// For each of them in turn, the values at its inputs and then at its outputs.
+    pub sockets: Vec<Id>,
 }
 
 /// A subgraph's inputs, by name.
@@ -91,17 +103,13 @@ pub(crate) fn lower(graph: &Graph, options: &Options) -> Result<Lowered, Problem
     {
         node.belongs(Purpose::Unlit)?;
     }
-    let named = if options.live { graph.parameter_nodes() } else { MAX_UNIFORMS };
-    let builder = Builder::with_capacity(&LIBRARY, 96 + 2 * graph.nodes.len());
-    let live = MAX_UNIFORMS.saturating_sub(named);
-    let mut lowering = Lowering { builder, textures, parameters: Vec::new(), named: Default::default(), live };
+    let mut lowering = Lowering::new(graph, textures, options.live);
 
     let builder = &mut lowering.builder;
     let uv = builder.attribute(0);
     let mut cover = None;
     if graph.purpose() == Purpose::Screen {
-        let [position] = builder.apply("on_quad", &[uv]);
-        builder.attributes = [None, Some(position), Some(builder.value(numbers(&[0.0, 0.0, 1.0]), Type::Vec3))];
+        lie_flat(builder, uv);
     } else if let Some(aspect) =
         options.sphere.map(|aspect| if aspect > 1e-6 { f64::from(aspect.min(1e6)) } else { 1e-6 })
     {
@@ -110,7 +118,7 @@ pub(crate) fn lower(graph: &Graph, options: &Options) -> Result<Lowered, Problem
         (builder.attributes, cover) = ([on_sphere, position, position].map(Some), Some(covered));
     }
 
-    let value = lowering.graph(graph, root, None)?[output];
+    let value = lowering.graph(graph, &graph.ordered([root]), None)?[output];
     let Lowering { mut builder, textures, parameters, .. } = lowering;
     builder.node = None;
     let value = if builder.ty(value).width() == 1 { builder.convert(value, Type::Vec3) } else { value };
@@ -118,6 +126,21 @@ pub(crate) fn lower(graph: &Graph, options: &Options) -> Result<Lowered, Problem
     let [value] = builder.apply("finite", &[value]);
     [builder.function.result] = cover.map_or([value], |cover| builder.apply("over_backdrop", &[value, cover, uv]));
     Ok(Lowered { function: builder.function, textures, parameters })
+}
+
+pub(crate) fn trace(graph: &Graph) -> Result<Traced, Problem> {
+    let mut lowering = Lowering { sockets: Some(Vec::new()), ..Lowering::new(graph, Vec::new(), true) };
+    let uv = lowering.builder.attribute(0);
+    lie_flat(&mut lowering.builder, uv);
+    let order = graph.ordered(graph.nodes.iter().map(|node| node.id));
+    lowering.graph(graph, &order, None)?;
+    let Lowering { builder, parameters, sockets, .. } = lowering;
+    Ok(Traced { function: builder.function, parameters, order, sockets: sockets.unwrap_or_default() })
+}
+
+fn lie_flat(builder: &mut Builder, uv: Id) {
+    let [position] = builder.apply("on_quad", &[uv]);
+    builder.attributes = [None, Some(position), Some(builder.value(numbers(&[0.0, 0.0, 1.0]), Type::Vec3))];
 }
 
 fn numbers(numbers: &[f64]) -> Value {
@@ -133,10 +156,16 @@ impl Graph {
 }
 
 impl<'a> Lowering<'a> {
-    /// Gives the outputs of the node `root`.
-    fn graph(&mut self, graph: &'a Graph, root: NodeId, arguments: Arguments) -> Result<[Id; 4], Problem> {
+    fn new(graph: &Graph, textures: Vec<Texture>, is_live: bool) -> Self {
+        let builder = Builder::with_capacity(&LIBRARY, 96 + 2 * graph.nodes.len());
+        let live = if is_live { MAX_UNIFORMS.saturating_sub(graph.parameter_nodes()) } else { 0 };
+        Self { builder, textures, parameters: Vec::new(), named: Default::default(), live, sockets: None }
+    }
+
+    /// Works out the nodes at these places in turn, and gives the outputs of the last.
+    fn graph(&mut self, graph: &'a Graph, order: &[usize], arguments: Arguments) -> Result<[Id; 4], Problem> {
         let mut outputs = vec![[0; 4]; graph.nodes.len()];
-        for place in graph.upstream(root) {
+        for &place in order {
             let (node, base) = (&graph.nodes[place], self.builder.stack.len());
             if arguments.is_none() {
                 self.builder.node = Some(node.id);
@@ -147,7 +176,17 @@ impl<'a> Lowering<'a> {
                 .map(|input| input.wire.map(|wire| outputs[graph.place(wire.node)][usize::from(wire.output)]));
             self.builder.stack.extend(wired.map(|id| id.unwrap_or(Id::MAX)));
             self.fill_inputs(node, base, arguments)?;
+            if let Some(sockets) = self.sockets.as_mut().filter(|_| arguments.is_none()) {
+                sockets.extend(&self.builder.stack[base..]);
+                if node.kind.is_output {
+                    self.builder.stack.truncate(base);
+                    continue;
+                }
+            }
             outputs[place] = self.node(node, base)?;
+            if let Some(sockets) = self.sockets.as_mut().filter(|_| arguments.is_none()) {
+                sockets.extend(&outputs[place][..node.kind.outputs.len()]);
+            }
             for (index, &id) in (0..).zip(&outputs[place][..node.kind.outputs.len()]).filter(|_| arguments.is_none()) {
                 let origin = &mut self.builder.function.origins[id as usize];
                 if origin.output.is_none() {
@@ -160,7 +199,7 @@ impl<'a> Lowering<'a> {
                 )));
             }
         }
-        Ok(outputs[graph.place(root)])
+        Ok(outputs[order[order.len() - 1]])
     }
 
     /// Gives the inputs on the stack their types, and values to those with no wire.
@@ -232,7 +271,7 @@ impl<'a> Lowering<'a> {
     fn node(&mut self, node: &'a Node, base: usize) -> Result<[Id; 4], Problem> {
         if let Body::Subgraph { graph, .. } = &node.kind.body {
             let inputs = self.builder.stack.split_off(base);
-            return self.graph(graph, graph.output, Some((node, &inputs)));
+            return self.graph(graph, &graph.ordered([graph.output]), Some((node, &inputs)));
         }
         if node.kind() == "TextureSample" {
             self.builder.texture = self.slot(node)?;

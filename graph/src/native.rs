@@ -49,14 +49,16 @@ pub(crate) struct Signature {
 macro_rules! natives {
     ($($variant:ident $name:ident($($argument:ident: $takes:ty),*) -> $gives:ty = $meaning:expr, $($spelling:literal)*;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub(crate) enum Native {
+        #[allow(missing_docs, reason = "the table below gives each one's meaning")]
+        pub enum Native {
             $($variant),*
         }
 
         impl Native {
+            /// In order.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
-            pub fn signature(self) -> &'static Signature {
+            pub(crate) fn signature(self) -> &'static Signature {
                 static ALL: &[Signature] = &[$(Signature {
                     name: stringify!($name),
                     takes: &[$(<$takes>::TYPE),*],

@@ -12,19 +12,30 @@ fn light() -> u128 {
     1 << LIBRARY.helpers.iter().position(|helper| helper.name == "sg_light").expect("it is in the library")
 }
 
-/// The helpers that host and material share.
-fn shared() -> u128 {
-    let names =
-        ["sg_light", "sg_unit_vec3", "sg_to_display", "sg_to_linear", "sg_surface_gradient", "sg_fractal_noise"];
+/// These helpers, and all that they reach.
+fn reach(names: &[&str]) -> u128 {
     let named = LIBRARY.helpers.iter().filter(|helper| names.contains(&helper.name.as_str()));
     named.fold(0, |all, helper| all | helper.needs)
 }
 
+/// The helpers that host and material share.
+fn shared() -> u128 {
+    reach(&["sg_light", "sg_unit_vec3", "sg_to_display", "sg_to_linear", "sg_surface_gradient", "sg_fractal_noise"])
+}
+
+fn wgsl(helpers: u128) -> String {
+    let mut text = Text(String::new());
+    text.helpers(Target::Wgsl, helpers);
+    text.0
+}
+
+pub(crate) fn helpers_named(names: &[&str]) -> String {
+    wgsl(reach(names))
+}
+
 /// What a host lights with, and what [`Graph::compile_hosted`] leaves out.
 pub fn host_helpers() -> String {
-    let mut text = Text(String::new());
-    text.helpers(Target::Wgsl, shared() & !light());
-    text.0
+    wgsl(shared() & !light())
 }
 
 impl Graph {

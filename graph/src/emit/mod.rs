@@ -7,6 +7,7 @@ mod syntax;
 use std::fmt::Write;
 
 use self::body::{Body, fill};
+pub(crate) use self::hosted::helpers_named;
 pub use self::{hosted::host_helpers, syntax::Target};
 use crate::{
     Graph, Options, Parameter, Problem, Purpose, Texture, Type,

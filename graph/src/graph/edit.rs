@@ -1,6 +1,6 @@
 //! Changing a graph. An edit that is refused changes nothing.
 
-use super::{Graph, MAX_NODES, Node, NodeId, Places, Purpose, Subgraph};
+use super::{Graph, MAX_NODES, Node, NodeId, Places, Purpose, Subgraph, node::Wire};
 use crate::{Problem, Type, types::Value};
 
 impl Graph {
@@ -27,6 +27,41 @@ impl Graph {
         Ok(id)
     }
 
+    /// Adds copies of another graph's nodes, with the wires among them and the subgraphs that they use, and gives the
+    /// copies' ids in the same order.
+    pub fn paste(&mut self, from: &Self, ids: &[NodeId]) -> Result<Vec<NodeId>, Problem> {
+        let (nodes, subgraphs) = (self.nodes.len(), self.subgraphs.len());
+        let pasted = self.append(from, ids);
+        if pasted.is_err() {
+            self.nodes.truncate(nodes);
+            self.subgraphs.truncate(subgraphs);
+            self.places = Places::of(&self.nodes);
+        }
+        pasted
+    }
+
+    fn append(&mut self, from: &Self, ids: &[NodeId]) -> Result<Vec<NodeId>, Problem> {
+        let mut copies = vec![None; from.nodes.len()];
+        for &id in ids {
+            let node = from.get(id)?;
+            let used = from.subgraphs.iter().find(|it| node.kind() == "Subgraph" && it.graph.name == node.text);
+            if let Some(subgraph) = used.filter(|it| !self.subgraphs.contains(it)) {
+                self.add_subgraph((*subgraph.graph).clone())?;
+            }
+            copies[from.place(id)] = Some(self.add(node.kind(), &node.text)?);
+        }
+        let copy_of = |id| copies[from.place(id)];
+        let fill = |&id: &NodeId| {
+            let (node, copy) = (from.get(id)?, self.get_mut(copy_of(id).expect("it was added"))?);
+            (copy.inputs, copy.forced, copy.position) = (node.inputs.clone(), node.forced, node.position);
+            for input in &mut copy.inputs {
+                input.wire = input.wire.and_then(|wire| Some(Wire { node: copy_of(wire.node)?, ..wire }));
+            }
+            Ok(copy.id)
+        };
+        ids.iter().map(fill).collect()
+    }
+
     /// Removes a node with all its wires.
     pub fn remove(&mut self, id: NodeId) -> Result<(), Problem> {
         if self.get(id)?.kind.is_output {
@@ -45,7 +80,7 @@ impl Graph {
         let (source, target) = (self.get(from)?, self.get(to)?);
         let index = target.input(input)?;
         let wire = target.wire(index, source, source.output(output)?)?;
-        if self.upstream(from).contains(&self.place(to)) {
+        if self.ordered([from]).contains(&self.place(to)) {
             let cause = if from == to { "itself".into() } else { format!("node {from}, which reads it") };
             return Err(Problem::at(to, input, format!("a wire from {cause} would make a cycle")));
         }

@@ -1,5 +1,6 @@
 //! A graph that is known to be sound, and its nodes.
 
+mod arrange;
 mod edit;
 mod node;
 mod places;
@@ -99,20 +100,28 @@ impl Graph {
         self.places.get(id).expect("wires and the output name nodes that are there")
     }
 
-    /// The places of a node and all that it reads, each after its own inputs.
-    pub(crate) fn upstream(&self, id: NodeId) -> Vec<usize> {
+    /// The places of these nodes and all that they read, each after its own inputs.
+    pub(crate) fn ordered(&self, roots: impl IntoIterator<Item = NodeId>) -> Vec<usize> {
         let (mut order, mut seen) = (Vec::with_capacity(self.nodes.len()), vec![false; self.nodes.len()]);
-        let mut path = vec![(self.place(id), 0)];
-        while let Some((place, socket)) = path.last_mut() {
-            let Some(input) = self.nodes[*place].inputs.get(*socket) else {
-                order.extend(path.pop().map(|(place, _)| place));
-                continue;
-            };
-            *socket += 1;
-            let next = input.wire.map(|wire| self.place(wire.node));
-            path.extend(next.filter(|&next| !std::mem::replace(&mut seen[next], true)).map(|next| (next, 0)));
+        let mut fresh = |id| Some((self.place(id), 0)).filter(|(place, _)| !std::mem::replace(&mut seen[*place], true));
+        let mut path = Vec::new();
+        for root in roots {
+            path.extend(fresh(root));
+            while let Some((place, socket)) = path.last_mut() {
+                let Some(input) = self.nodes[*place].inputs.get(*socket) else {
+                    order.extend(path.pop().map(|(place, _)| place));
+                    continue;
+                };
+                *socket += 1;
+                path.extend(input.wire.and_then(|wire| fresh(wire.node)));
+            }
         }
         order
+    }
+
+    /// A node and all that it reads, each after its own inputs. It is empty if there is no such node.
+    pub fn upstream(&self, id: NodeId) -> Vec<NodeId> {
+        self.ordered(self.node(id).map(Node::id)).into_iter().map(|place| self.nodes[place].id).collect()
     }
 
     /// The nodes that it comes to with its subgraphs written out.

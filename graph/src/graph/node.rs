@@ -103,6 +103,11 @@ impl Node {
         self.setting(self.input(input).ok()?).map(Value::numbers)
     }
 
+    /// Whether an input only holds a value, and takes no wire.
+    pub fn is_constant(&self, input: &str) -> bool {
+        self.input(input).is_ok_and(|index| self.kind.inputs[index].is_constant)
+    }
+
     pub(crate) fn setting(&self, index: usize) -> Option<&Value> {
         match &self.kind.inputs[index].default {
             Default::Value(default) => self.inputs[index].value.as_ref().or(Some(default)),

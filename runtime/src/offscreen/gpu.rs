@@ -103,7 +103,8 @@ impl Gpu {
     }
 
     /// A shader's only entry point, with the layout that it implies.
-    pub(crate) fn compute_pipeline(&self, wgsl: &str) -> wgpu::ComputePipeline {
+    #[doc(hidden)]
+    pub fn compute_pipeline(&self, wgsl: &str) -> wgpu::ComputePipeline {
         let source = wgpu::ShaderSource::Wgsl(wgsl.into());
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,

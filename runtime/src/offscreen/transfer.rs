@@ -48,11 +48,32 @@ impl Gpu {
         self.read(encoder, &readable, |bytes| bytemuck::cast_slice(bytes).to_vec())
     }
 
+    /// Dispatches a grid of workgroups, each of which writes one float to the binding after the inputs.
+    #[doc(hidden)]
+    pub fn compute(
+        &self,
+        pipeline: &wgpu::ComputePipeline,
+        inputs: &[&Buffer],
+        [across, down]: [usize; 2],
+    ) -> Result<Vec<f32>, GpuError> {
+        let results = self.buffer(4 * across * down, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+        let (readable, mut encoder) = (self.readable(4 * across * down), self.encoder());
+        let buffers = (0..).zip(inputs.iter().copied().chain([&results]).map(Buffer::as_entire_binding));
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &crate::textures::bind(self.device(), &pipeline.get_bind_group_layout(0), buffers), &[]);
+        pass.dispatch_workgroups(across as u32, down as u32, 1);
+        drop(pass);
+        encoder.copy_buffer_to_buffer(&results, 0, &readable, 0, readable.size());
+        self.read(encoder, &readable, |bytes| bytemuck::cast_slice(bytes).to_vec())
+    }
+
     fn readable(&self, bytes: usize) -> Buffer {
         self.buffer(bytes, BufferUsages::COPY_DST | BufferUsages::MAP_READ)
     }
 
-    pub(crate) fn filled<T: bytemuck::Pod>(&self, values: &[T], usage: BufferUsages) -> Buffer {
+    #[doc(hidden)]
+    pub fn filled<T: bytemuck::Pod>(&self, values: &[T], usage: BufferUsages) -> Buffer {
         let contents = bytemuck::cast_slice(values);
         self.device().create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
     }

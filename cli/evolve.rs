@@ -1,0 +1,146 @@
+use std::{path::PathBuf, time::Instant};
+
+use anyhow::{Context, Result, bail};
+use clap::{Args, ValueEnum};
+use scumble_evolve::{EvolveError, Phase, Settings, contact_sheet};
+use scumble_model::{files::Batch, pictures};
+use scumble_runtime::offscreen::Gpu;
+
+use crate::{
+    graph, interrupt,
+    options::{self, finite, positive},
+    progress::Progress,
+};
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Loss {
+    /// Draw the picture itself
+    Pixel,
+    /// Draw something like it, for wood, stone and cloud
+    Texture,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Device {
+    /// All cores
+    Cpu,
+    /// An adapter scores each generation in one dispatch, and the cores do the rest
+    Gpu,
+}
+
+/// Breed a shader graph that draws a picture
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  scumble evolve --target sunset.png --out sunset.json
+  scumble evolve --target bark.jpg --loss texture --out bark.json
+  scumble evolve --target oak.png --start data/graphs/wood.json --phase 1 --out oak.json")]
+pub struct Evolve {
+    /// The picture to draw
+    #[arg(long, value_name = "PNG")]
+    target: PathBuf,
+    /// The graph to write: JSON if its name ends with .json. NAME.front.png beside it shows smaller graphs too
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// The graph to start from [default: nothing]
+    #[arg(long, value_name = "GRAPH", required_if_eq_any = [("phase", "1"), ("phase", "2")])]
+    start: Option<PathBuf>,
+    /// What may change: 1 the values, 2 the wires too, 3 the nodes too
+    #[arg(long, default_value = "3", value_parser = ["1", "2", "3"])]
+    phase: String,
+    /// What to match
+    #[arg(long, default_value = "pixel")]
+    loss: Loss,
+    /// Stop after this long [default: 60, or no limit with --evaluations]
+    #[arg(long, value_name = "S", value_parser = positive)]
+    seconds: Option<f32>,
+    /// Stop after this many drawings, which gives the same graph each time. Two cores draw about a million a second
+    #[arg(long, value_name = "N", value_parser = options::count)]
+    evaluations: Option<usize>,
+    /// Stop at this score
+    #[arg(long, value_name = "DB", value_parser = finite)]
+    goal: Option<f32>,
+    /// The most nodes, up to 250
+    #[arg(long, value_name = "N", default_value = "60", value_parser = options::count)]
+    max_nodes: usize,
+    /// Also write the smaller graphs into this folder, each named by its number of nodes
+    #[arg(long, value_name = "DIR")]
+    front: Option<PathBuf>,
+    /// Seeds every random choice
+    #[arg(long, value_name = "N", default_value = "0")]
+    seed: u64,
+    /// Where to score
+    #[arg(long, default_value = "cpu")]
+    device: Device,
+}
+
+impl Evolve {
+    fn settings(&self) -> Result<Settings> {
+        let mut settings = Settings::default();
+        settings.phase = match &self.phase[..] {
+            "1" => Phase::Values,
+            "2" => Phase::Wires,
+            _ => Phase::Nodes,
+        };
+        if self.loss == Loss::Texture {
+            settings.loss = scumble_evolve::Loss::Texture;
+        }
+        if (self.loss, self.device) == (Loss::Texture, Device::Gpu) {
+            bail!("the texture loss is worked out on the CPU; leave --device out");
+        }
+        settings.start = self.start.as_deref().map(graph::load).transpose()?;
+        settings.evaluations = self.evaluations.map(|count| count as u64);
+        settings.seconds = self.seconds.map(f64::from).or(settings.seconds.filter(|_| self.evaluations.is_none()));
+        (settings.goal, settings.most_nodes, settings.seed) = (self.goal, self.max_nodes, self.seed);
+        settings.gpu = (self.device == Device::Gpu).then(Gpu::new).transpose()?;
+        Ok(settings)
+    }
+
+    pub fn run(self) -> Result<()> {
+        let (target, settings, sheet) =
+            (pictures::read(&self.target)?, self.settings()?, self.out.with_extension("front.png"));
+        for input in [&self.target].into_iter().chain(&self.start) {
+            [&self.out, &sheet].into_iter().try_for_each(|out| options::keep_apart(out, input))?;
+        }
+        // A place that can't be written to is better found before a minute's work.
+        for out in [self.out.clone(), sheet.clone()].into_iter().chain(self.front.as_ref().map(|it| it.join("1.json")))
+        {
+            Batch::default().add(&out, "")?;
+        }
+
+        interrupt::catch("stopping, and saving the best so far")?;
+        let (mut progress, began) = (Progress::new("percent"), Instant::now());
+        let outcome = scumble_evolve::evolve(&target, &settings, &interrupt::STOP, &mut |state| {
+            let (score, nodes) = state.best();
+            progress.set((100.0 * state.share) as usize, 100, &format!("{score:.2} dB with {nodes} nodes"));
+        });
+        drop(progress);
+        let culprit = match &outcome {
+            Err(EvolveError::TooLarge(size)) if *size == self.max_nodes => "--max-nodes".into(),
+            Err(EvolveError::TooSmall(_) | EvolveError::Gpu(_)) => self.target.display().to_string(),
+            _ => self.start.as_ref().unwrap_or(&self.target).display().to_string(),
+        };
+        let (outcome, mut batch) = (outcome.context(culprit)?, Batch::default());
+
+        batch.add(&self.out, graph::contents(&outcome.best().graph, &self.out))?;
+        pictures::add(&mut batch, &sheet, &contact_sheet(&target, &outcome.front))?;
+        for (folder, bred) in self.front.iter().flat_map(|folder| outcome.front.iter().map(move |bred| (folder, bred)))
+        {
+            batch.add(&folder.join(format!("{}.json", bred.graph.nodes().len())), bred.graph.to_json())?;
+        }
+        batch.commit()?;
+        let (best, measure) = (outcome.best(), if self.loss == Loss::Texture { " in texture" } else { "" });
+        let (nodes, seconds) = (best.graph.nodes().len(), began.elapsed().as_secs_f64());
+        say!(
+            "{:.2} dB{measure} with {nodes} nodes, after {} evaluations in {seconds:.1} s",
+            best.score,
+            outcome.evaluations
+        );
+        say!("graph  {}", self.out.display());
+        say!("front  {}", sheet.display());
+        if interrupt::is_caught() {
+            bail!("stopped early, with the best so far saved; give it as --start to go on");
+        }
+        Ok(())
+    }
+}

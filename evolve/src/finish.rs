@@ -1,0 +1,96 @@
+//! Making a bred graph fit to edit: without what has no effect, with short numbers, and laid out.
+
+use scumble_graph::Graph;
+
+use crate::{
+    Phase,
+    genome::{Context, Edit, Genome},
+    loss::{ROUNDING, Target},
+    vary::{bypassed, stilled},
+};
+
+struct Finisher<'a> {
+    context: Context<'a>,
+    graph: Graph,
+    /// The most error that the graph may come to.
+    allowed: f32,
+}
+
+impl Finisher<'_> {
+    fn genome(&self, graph: &Graph) -> Option<Genome> {
+        Genome::new(graph.clone(), self.context.target).ok()
+    }
+
+    /// Takes a graph in place of the present one, if it looks the same.
+    fn take(&mut self, graph: Graph) -> bool {
+        let (Some(genome), groups) = (self.genome(&graph), &self.context.target.groups) else { return false };
+        let is_same = genome.error(&mut self.context, groups) <= self.allowed;
+        if is_same {
+            self.graph = graph;
+        }
+        is_same
+    }
+
+    fn prune(&mut self) -> Option<()> {
+        self.graph.prune();
+        for node in self.graph.upstream(self.graph.output().id()) {
+            for input in self.graph.sockets(node) {
+                let Some((from, _)) = self.graph.source(input) else { continue };
+                let (genome, graph) = (self.genome(&self.graph)?, &self.graph);
+                if !genome.sites(self.context.target).contains(&input) {
+                    continue;
+                }
+                let past = graph.sockets(from).into_iter().filter_map(|it| bypassed(graph, from, graph.source(it)?));
+                let simpler: Vec<_> = stilled(&genome, &self.context, input).into_iter().chain(past).collect();
+                let size = graph.nodes().len();
+                _ = simpler.into_iter().any(|graph| graph.nodes().len() < size && self.take(graph));
+            }
+        }
+        for node in self.graph.nodes().to_vec().into_iter().filter(|node| node.forced_type().is_some()) {
+            let mut graph = self.graph.clone();
+            _ = graph.set_type(node.id(), None).is_ok() && self.take(graph);
+        }
+        Some(())
+    }
+
+    /// Gives each value the fewest decimals that will do.
+    fn shorten(&mut self, start: &Graph) -> Option<()> {
+        for setting in self.genome(&self.graph)?.flat.settings {
+            let name = self.graph.input_name((setting.node, setting.input)).to_owned();
+            let value = self.graph.node(setting.node)?.value(&name)?.to_vec();
+            let rounded = |decimals| {
+                value
+                    .iter()
+                    .map(|it| (it * 10_f64.powi(decimals)).round() / 10_f64.powi(decimals) + 0.0)
+                    .collect::<Vec<_>>()
+            };
+            if start.node(setting.node).and_then(|node| node.value(&name)) == Some(&value) {
+                continue;
+            }
+            // A value that shows little may well be 0.4, but a reader would be misled by 0.
+            for shorter in (1..8).map(rounded).take_while(|shorter| *shorter != value) {
+                let mut graph = self.graph.clone();
+                if graph.set_value(setting.node, &name, &shorter).is_ok() && self.take(graph) {
+                    break;
+                }
+            }
+        }
+        Some(())
+    }
+}
+
+/// It costs 0.05 dB at most. What the phase holds fixed stays as it was at the `start`, its layout included.
+pub(crate) fn finish(graph: &Graph, error: f32, target: &Target, phase: Phase, start: &Graph) -> Graph {
+    let allowed = 1.005 * error + 0.005 * ROUNDING;
+    let mut finisher = Finisher { context: Context::new(target, 0), graph: graph.clone(), allowed };
+    if phase == Phase::Nodes {
+        finisher.prune();
+    }
+    finisher.allowed = 1.011 * error + 0.011 * ROUNDING;
+    finisher.shorten(start);
+    let mut graph = finisher.graph;
+    if phase != Phase::Values || graph.nodes().iter().all(|node| node.position() == [0.0; 2]) {
+        graph.arrange();
+    }
+    graph
+}
