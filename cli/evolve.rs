@@ -109,7 +109,7 @@ impl Evolve {
         }
 
         interrupt::catch("stopping, and saving the best so far")?;
-        let (mut progress, began) = (Progress::new("percent"), Instant::now());
+        let (mut progress, began) = (Progress::new("%"), Instant::now());
         let outcome = scumble_evolve::evolve(&target, &settings, &interrupt::STOP, &mut |state| {
             let (score, nodes) = state.best();
             progress.set((100.0 * state.share) as usize, 100, &format!("{score:.2} dB with {nodes} nodes"));

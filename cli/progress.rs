@@ -1,6 +1,6 @@
 //! A bar with an estimate on a terminal, and a few plain lines otherwise.
 
-use std::time::Duration;
+use std::{fmt::Display, time::Duration};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -18,10 +18,14 @@ pub struct Progress {
     calls: usize,
 }
 
+fn count(unit: &str, done: impl Display, total: impl Display) -> String {
+    if unit == "%" { format!("{done}%") } else { format!("{unit} {done}/{total}") }
+}
+
 impl Progress {
-    /// `unit` is what is counted, such as "step".
+    /// `unit` is what is counted, such as "step", or "%" for hundredths.
     pub fn new(unit: &'static str) -> Self {
-        let template = format!("{{bar:30}} {unit} {{pos}}/{{len}}  {{msg}}{{eta}} left");
+        let template = format!("{{bar:30}} {}  {{msg}}{{eta}} left", count(unit, "{pos}", "{len}"));
         let style = ProgressStyle::with_template(&template).expect("the template is well formed");
         Self {
             bar: ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear),
@@ -50,7 +54,7 @@ impl Progress {
             // Work that was done before, as on resuming, says nothing about speed.
             None => self.bar.reset_eta(),
             Some(shown) if shown < part && part < LINES && self.bar.is_hidden() && self.bar.elapsed() > QUIET => {
-                note!("{} {done}/{total}: {detail}{} left", self.unit, HumanDuration(self.bar.eta()));
+                note!("{}: {detail}{} left", count(self.unit, done, total), HumanDuration(self.bar.eta()));
             }
             Some(_) => {}
         }

@@ -77,12 +77,12 @@ impl Progress<'_> {
     }
 }
 
-/// The front up to its best, without those that add least to the ones before them.
+/// The front up to its best, without those that are most like the next in score.
 fn thinned(front: &Front) -> Vec<&Arc<Individual>> {
     let mut kept: Vec<_> = front.0.iter().filter(|it| it.size() <= front.best().size()).collect();
     while kept.len() > SHOWN {
-        let gain = |index: usize| if index == 0 { 0.0 } else { kept[index - 1].error / kept[index].error };
-        kept.remove((0..kept.len() - 1).min_by(|&a, &b| gain(a).total_cmp(&gain(b))).expect("there are several"));
+        let span = |index: usize| if index == 0 { 0.0 } else { kept[index - 1].error / kept[index + 1].error };
+        kept.remove((0..kept.len() - 1).min_by(|&a, &b| span(a).total_cmp(&span(b))).expect("there are several"));
     }
     kept
 }
@@ -109,8 +109,11 @@ fn prepare(picture: &Frame, settings: &Settings) -> Result<(Target, Graph), Evol
     }
     let output = graph.output();
     let sets_alpha = output.source("Alpha").is_some() || output.value("Alpha") != Some(&[1.0]);
-    let target =
+    let mut target =
         Target::new(picture, settings.loss, graph.purpose() == Purpose::Unlit && (sets_alpha || !picture.is_opaque()));
+    if target.is_texture() && settings.phase == Phase::Nodes {
+        target.extend();
+    }
     if settings.start.is_none() {
         graph.hold((output.id(), 0), &target.groups[0].wanted.map(|lanes| lanes.mean())[..3]);
     }

@@ -20,7 +20,7 @@ const ISLANDS: usize = 6;
 /// Children of each island in a generation.
 const BROOD: usize = 8;
 /// In the second phase, each island also has a wiring that drifts so many steps a generation.
-const DRIFT: usize = 250;
+const DRIFT: usize = 1000;
 
 /// One piece of a generation's work.
 #[derive(Clone, Copy, PartialEq)]
@@ -116,7 +116,7 @@ impl<'a> Search<'a> {
     fn renew(&mut self) {
         self.generations += 1;
         let record = self.islands.iter().flatten().map(Island::record).fold(f32::MAX, f32::min);
-        let (patience, mut is_spared) = (if self.settings.phase == Phase::Nodes { 120 } else { 25 }, false);
+        let (patience, mut is_spared) = (if self.settings.phase == Phase::Nodes && !self.target.is_texture() { 120 } else { 25 }, false);
         for (place, wiring) in self.islands.iter_mut().zip(&mut self.wirings) {
             let Some(island) = place else { continue };
             let is_best = island.record() == record && !std::mem::replace(&mut is_spared, true);
@@ -170,19 +170,20 @@ impl<'a> Search<'a> {
     }
 
     fn drift(&self, index: usize, island: &Island, kept: &mut Option<Wiring>, context: &mut Context) -> Option<Graph> {
-        let start = || Wiring::new(self.start.graph.clone(), context);
+        let usual = &vary::wired(&self.start.graph);
+        let start = || Wiring::new(self.start.graph.clone(), usual, context);
         let wiring = kept.insert(self.wirings[index].clone().or_else(start)?);
         let mate = self.wirings[context.rng.usize(..ISLANDS)]
             .as_ref()
             .filter(|_| self.settings.crosses && context.chance(0.2));
         if let Some(mate) = mate {
             let graph = vary::inherit(&Genome::new(wiring.graph.clone(), self.target).ok()?, &mate.graph, context)?;
-            *wiring = [Wiring::new(graph, context)?, wiring.clone()]
+            *wiring = [Wiring::new(graph, usual, context)?, wiring.clone()]
                 .into_iter()
                 .min_by(|a, b| a.merit.total_cmp(&b.merit))?;
         }
-        let temperature = context.magnitude(0.005, 0.08);
-        let best = wiring.drift(context, if self.target.is_texture() { DRIFT / 10 } else { DRIFT }, temperature);
+        let temperature = context.magnitude(0.02, 0.12);
+        let best = wiring.drift(usual, context, if self.target.is_texture() { DRIFT / 10 } else { DRIFT }, temperature);
         Child::new(Genome::new(best.graph, self.target).ok()?).raise(context, &self.genome(island.leader())?, 1.0)
     }
 }

@@ -20,12 +20,16 @@ impl System {
     /// Takes in a block of residuals, with the slopes of the unknowns that affect it, in order.
     pub fn add(&mut self, unknowns: &[usize], slopes: &[Lanes], residual: &Lanes) {
         let count = self.pulls.len();
-        wide!(for (last, (&row, a)) in unknowns.iter().zip(slopes).enumerate() {
-            self.pulls[row] += total!(|lane| a[lane] * residual[lane]);
-            for (&column, b) in unknowns[..=last].iter().zip(slopes) {
-                self.products[row * count + column] += total!(|lane| a[lane] * b[lane]);
+        for (last, (&row, slope)) in unknowns.iter().zip(slopes).enumerate() {
+            self.pulls[row] += slope.dots([residual])[0];
+            for (columns, others) in unknowns[..=last].chunks(4).zip(slopes.chunks(4)) {
+                let products = slope.dots::<4>(std::array::from_fn(|index| others.get(index).unwrap_or(slope)));
+                columns
+                    .iter()
+                    .zip(products)
+                    .for_each(|(column, product)| self.products[row * count + column] += product);
             }
-        });
+        }
     }
 
     /// The sum of squares that is left of some channels, each less its best mix of the signals.
@@ -34,11 +38,9 @@ impl System {
         system.add(&(0..signals.len()).collect::<Vec<_>>(), signals, &Lanes::ZERO);
         let factor = system.factor(|_, diagonal| 1.0001 * diagonal + 1e-6);
         let left = |channel: &Lanes| {
-            wide!(for (pull, signal) in system.pulls.iter_mut().zip(signals) {
-                *pull = total!(|lane| signal[lane] * channel[lane]);
-            });
+            system.pulls.iter_mut().zip(signals).for_each(|(pull, signal)| [*pull] = signal.dots([channel]));
             let explained: f64 = system.forward(&factor).iter().map(|part| part * part).sum();
-            total!(|lane| channel[lane] * channel[lane]) - explained as f32
+            channel.energy() - explained as f32
         };
         channels.iter().map(left).sum()
     }

@@ -5,7 +5,7 @@
 
 use crate::{
     genome::{Context, Genome},
-    loss::{Group, ROUNDING, Target},
+    loss::{Group, POOLED, ROUNDING, Target},
     machine::{LANES, Lanes, Machine, Variation},
     system::System,
 };
@@ -83,6 +83,7 @@ impl Tuner<'_> {
     fn linearise(&mut self, nudges: &[[f32; 2]]) -> System {
         let (target, mut system) = (self.target, System::new(self.probes.len()));
         let (mut residual, mut lower, mut unknowns) = (Lanes::ZERO, Lanes::ZERO, Vec::new());
+        let mut pooled: Vec<Lanes> = bytemuck::zeroed_vec(usize::from(target.is_texture()) * (1 + nudges.len()));
         for group in self.groups {
             self.draw(group, nudges);
             for part in 0..target.parts() {
@@ -98,8 +99,14 @@ impl Tuner<'_> {
                     let (lower, steepness) = (if down == 0.0 { &residual } else { &lower }, 1.0 / (up - down));
                     wide!(each!(slope, |lane| (slope[lane] - lower[lane]) * steepness));
                 }
+                pooled.iter_mut().zip([&residual].into_iter().chain(&self.slopes)).for_each(|(sum, it)| sum.add(it));
                 system.add(&unknowns, &self.slopes, &residual);
             }
+        }
+        let weight = (POOLED / self.groups.len() as f32).sqrt();
+        pooled.iter_mut().flat_map(|lanes| lanes.iter_mut()).for_each(|it| *it *= weight);
+        if let Some((residual, slopes)) = pooled.split_first() {
+            system.add(&unknowns, slopes, residual);
         }
         system
     }

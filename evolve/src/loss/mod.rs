@@ -17,6 +17,10 @@ const GROUPS: usize = 64;
 /// The error that rounding to eight bits leaves.
 pub(crate) const ROUNDING: f32 = 1.0 / (12.0 * 255.0 * 255.0);
 
+/// The weight of all groups' statistics together, against each group's own. Together they have little noise, and alone
+/// they show a graph that is unlike the target in one place and makes up for it in another.
+pub(crate) const POOLED: f32 = 3.0;
+
 /// The least that is drawn to estimate an error.
 pub(crate) struct Group {
     pub blocks: Vec<Block>,
@@ -72,12 +76,23 @@ impl Target {
         Self { groups, channels: 3 + usize::from(has_alpha && loss == Loss::Pixel), finest, variance, statistics }
     }
 
+    /// Moves some groups to the squares round the picture's, so that a texture must go on as it is there. Otherwise
+    /// a graph would pass for a mix of fine and coarse detail by being fine on one side and coarse on the other.
+    pub fn extend(&mut self) {
+        let squares = [[1, 0], [-1, 1], [0, -1], [1, 1], [-1, 0], [1, -1], [0, 1], [-1, -1]];
+        for ((_, group), square) in self.groups.iter_mut().enumerate().filter(|(index, _)| index % 3 > 0).zip(squares) {
+            for (lanes, by) in group.blocks.iter_mut().flat_map(|block| block.iter_mut().zip(square)) {
+                lanes.add(&Lanes([by as f32; LANES]));
+            }
+        }
+    }
+
     pub fn is_texture(&self) -> bool {
         self.statistics.is_some()
     }
 
     pub fn sample(&self, detail: Detail, rng: &mut Rng) -> &[Group] {
-        let counts = if self.is_texture() { [1, 1, 2, usize::MAX] } else { [2, 4, 12, usize::MAX] };
+        let counts = if self.is_texture() { [1, 1, 4, usize::MAX] } else { [2, 4, 12, usize::MAX] };
         let count = counts[detail as usize].min(self.groups.len());
         &self.groups[rng.usize(..=self.groups.len() - count)..][..count]
     }
@@ -112,7 +127,7 @@ impl Target {
 
     /// The mean squared residual of a machine whose roots are the channels.
     pub fn error(&self, machine: &mut Machine, groups: &[Group]) -> f32 {
-        let (mut sheet, mut residual, mut sum) = (self.sheet(), Lanes::ZERO, 0.0);
+        let (mut sheet, mut residual, mut pooled, mut sum) = (self.sheet(), Lanes::ZERO, Lanes::ZERO, 0.0);
         for group in groups {
             for (index, block) in group.blocks.iter().enumerate() {
                 machine.draw(block);
@@ -122,9 +137,13 @@ impl Target {
             }
             for part in 0..self.parts() {
                 self.residual(group, &sheet, part, &mut residual);
-                sum += wide!(total!(|lane| residual[lane] * residual[lane]));
+                sum += residual.energy();
+            }
+            if self.is_texture() {
+                pooled.add(&residual);
             }
         }
+        let sum = if self.is_texture() { (sum + POOLED * pooled.energy() / groups.len() as f32) / (1.0 + POOLED) } else { sum };
         sum / (groups.len() * self.parts() * LANES) as f32
     }
 }

@@ -4,7 +4,7 @@ use scumble_graph::flat::{Code, Native, noise_wgsl};
 use scumble_runtime::offscreen::{Gpu, GpuError};
 use wgpu::BufferUsages;
 
-use super::{LANES, Program};
+use super::{LANES, Op, Program};
 use crate::loss::Target;
 
 const REGISTERS: usize = 64;
@@ -42,7 +42,7 @@ impl Card {
     /// loaded just before it is first read, so that few are held at once.
     pub fn listing(program: &Program, numbers: &[f32]) -> Option<Vec<[u32; 4]>> {
         let mut reads = vec![0_u32; program.size()];
-        let operands = program.ops.iter().flat_map(|op| &op.from[..op.code.operands()]);
+        let operands = program.ops.iter().flat_map(Op::operands);
         operands.chain(&program.roots).for_each(|&place| reads[place as usize] += 1);
         let (mut registers, mut listing) = (vec![None; program.size()], Vec::new());
         let mut free: Vec<_> = (2..REGISTERS as u8).rev().collect();
@@ -54,7 +54,7 @@ impl Card {
                 continue;
             }
             let op = &program.ops[place as usize - 2];
-            let operands = &op.from[..op.code.operands()];
+            let operands = op.operands();
             if let Some(&missing) = operands.iter().filter(|&&it| registers[it as usize].is_none()).max() {
                 waiting.push(missing);
                 continue;

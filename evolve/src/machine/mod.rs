@@ -14,7 +14,7 @@ use scumble_graph::flat::{Code, Native};
 use self::math::{atan2, exp2, log2, sin};
 pub(crate) use self::{
     card::Card,
-    lanes::{LANES, Lanes, fold, within},
+    lanes::{LANES, Lanes, dispatch, within},
     program::{Op, Program, Variation},
 };
 
@@ -101,8 +101,16 @@ fn step(code: Code, a: &Lanes, b: &Lanes, c: &Lanes, result: &mut Lanes, numbers
         Code::Native(Native::Log2) => each!(result, |at| log2(a[at])),
         Code::Native(Native::Pow) => each!(result, |at| exp2(b[at] * log2(a[at]))),
         Code::Native(Native::Tanh) => each!(result, |at| 1.0 - 2.0 / (exp2(2.0 * LOG2_E * a[at]) + 1.0)),
+        Code::Native(Native::Sinh) => each!(result, |at| exp2(LOG2_E * a[at] - 1.0) - exp2(-LOG2_E * a[at] - 1.0)),
+        Code::Native(Native::Cosh) => each!(result, |at| exp2(LOG2_E * a[at] - 1.0) + exp2(-LOG2_E * a[at] - 1.0)),
+        Code::Native(Native::Asin) => each!(result, |at| atan2(a[at], (1.0 - a[at] * a[at]).sqrt())),
+        Code::Native(Native::Acos) => each!(result, |at| atan2((1.0 - a[at] * a[at]).sqrt(), a[at])),
         Code::Native(Native::Atan) => each!(result, |at| atan2(a[at], 1.0)),
         Code::Native(Native::Atan2) => each!(result, |at| atan2(a[at], b[at])),
+        Code::Native(Native::Select) => each!(result, |at| {
+            let mask = if c[at].to_bits() == 0 { 0 } else { u32::MAX };
+            f32::from_bits(a[at].to_bits() & mask | b[at].to_bits() & !mask)
+        }),
         Code::Native(native) => {
             let operands = [bytemuck::cast_ref(&a.0), bytemuck::cast_ref(&b.0), bytemuck::cast_ref(&c.0)];
             native.run::<LANES>(operands, bytemuck::cast_mut(&mut result.0));

@@ -10,7 +10,14 @@ pub(crate) struct Op {
     pub code: Code,
     pub from: [u32; 3],
     pub to: u32,
+    count: u8,
     jumps: bool,
+}
+
+impl Op {
+    pub fn operands(&self) -> &[u32] {
+        &self.from[..self.count.into()]
+    }
 }
 
 /// U and V are at the places 0 and 1, and each op's result has the next.
@@ -53,7 +60,13 @@ impl Program {
                 if is_needed[index] && varies[index] == turn {
                     places[index] = 2 + ops.len() as u32;
                     let from = step.operands.map(|operand| places[operand as usize]);
-                    ops.push(Op { code: step.code, from, to: places[index], jumps: step.jumps && turn });
+                    ops.push(Op {
+                        code: step.code,
+                        from,
+                        to: places[index],
+                        count: step.code.operands() as u8,
+                        jumps: step.jumps && turn,
+                    });
                 }
             }
         }
@@ -87,7 +100,7 @@ impl Program {
         sources.iter().zip(first..).for_each(|(&source, place)| moved[source as usize] = place);
         for op in &self.ops {
             let from = op.from.map(|place| moved[place as usize]);
-            if from[..op.code.operands()].iter().any(|&place| place >= first) && moved[op.to as usize] < first {
+            if from[..op.count.into()].iter().any(|&place| place >= first) && moved[op.to as usize] < first {
                 let to = first + (sources.len() + ops.len()) as u32;
                 jumps.extend(op.jumps.then_some((op.to, to, op.code == Code::Native(Native::Fract))));
                 moved[op.to as usize] = to;

@@ -60,7 +60,7 @@ impl<'a> Wish<'a> {
             for (channel, residual) in residuals.iter_mut().enumerate() {
                 target.keep(machine.get(program.roots[channel]), &mut sheet, channel, 0);
                 target.residual(group, &sheet, channel, residual);
-                wish.energy += wide!(total!(|at| residual[at] * residual[at]));
+                wish.energy += residual.energy();
             }
             let mut wants = Vec::new();
             for (component, nudge) in nudges.iter().enumerate() {
@@ -90,7 +90,7 @@ impl<'a> Wish<'a> {
                     wish.rest += total!(|at| now[at] * (weight[at] * now[at] + 2.0 * pull[at]));
                     each!(pull, |at| pull[at] + weight[at] * now[at]);
                 }
-                wants.push(Want { totals: [total!(|at| weight[at]), total!(|at| pull[at])], weight, pull });
+                wants.push(Want { totals: Lanes::ONE.dots([&weight, &pull]), weight, pull });
             }
             wish.wants.push(wants);
         }
@@ -157,7 +157,7 @@ impl<'a> Dials<'a> {
 
     /// How much of the wish the first root meets on the first so many blocks, and how.
     fn meet(&mut self, wish: &Wish, values: &[f32], blocks: usize, mut line: impl FnMut([f32; 2])) -> f32 {
-        let (mut sums, mut origin, mut feature) = ([[0.0; 5]; 4], None, Lanes::ZERO);
+        let (mut sums, mut origin, [mut feature, mut square]) = ([[0.0; 5]; 4], None, [Lanes::ZERO; 2]);
         for (machine, wants) in self.machines.iter_mut().zip(&wish.wants).take(blocks) {
             values.iter().enumerate().for_each(|(index, &value)| machine.fill(&self.variation, index, value));
             machine.redraw(&self.variation.ops);
@@ -165,14 +165,12 @@ impl<'a> Dials<'a> {
             let origin = *origin.get_or_insert(drawn[0]);
             wide!({
                 each!(feature, |at| within(drawn[at] - origin, -1e6, 1e6));
-                for (sums, Want { weight, pull, totals }) in sums.iter_mut().zip(wants) {
-                    sums[0] += totals[0];
-                    sums[1] += totals[1];
-                    sums[2] += total!(|at| weight[at] * feature[at]);
-                    sums[3] += total!(|at| weight[at] * feature[at] * feature[at]);
-                    sums[4] += total!(|at| pull[at] * feature[at]);
-                }
+                each!(square, |at| feature[at] * feature[at]);
             });
+            for (sums, Want { weight, pull, totals }) in sums.iter_mut().zip(wants) {
+                let ([first, joint], [second]) = (feature.dots([weight, pull]), square.dots([weight]));
+                sums.iter_mut().zip([totals[0], totals[1], first, second, joint]).for_each(|(sum, term)| *sum += term);
+            }
         }
         let met = |&[weight, pull, first, second, joint]: &[f32; 5]| {
             let mean = first / (weight + 1e-20);
@@ -191,7 +189,7 @@ pub(super) fn aim(genome: &mut Genome, context: &mut Context, wish: &Wish, featu
     let program = Program::new(&genome.flat, &[feature]);
     let (mut dials, all) = (Dials::new(&program, &genome.flat.numbers, knobs, wish.groups), wish.groups.len());
     let (count, mut values) = (dials.knobs.len(), dials.values());
-    let draws = (context.magnitude(0.3, 2.0) * [0.0, 30.0, 90.0, 160.0, 220.0][count.min(4)]) as usize;
+    let draws = (1.0 * context.magnitude(0.3, 2.0) * [0.0, 30.0, 90.0, 160.0, 220.0][count.min(4)]) as usize;
     let mut leaders = vec![(0.0, values.clone()); 4];
     for _ in 0..draws {
         dials.draw(context, &mut values, |_| true);

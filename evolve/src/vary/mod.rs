@@ -14,7 +14,7 @@ use self::graft::{Feature, graft};
 pub(crate) use self::{
     nodes::{bypassed, random, stilled},
     numbers::{inherit, restart},
-    wiring::{Wiring, rewire},
+    wiring::{Wiring, wired},
 };
 use crate::{
     Phase,
@@ -120,7 +120,7 @@ impl Change {
             Self::Inherit => Child::leading(inherit(parent, mate, context)?, context, &[]),
             Self::Wires => {
                 let mut graph = parent.graph.clone();
-                (0..context.rng.usize(1..3)).try_for_each(|_| rewire(&mut graph, context))?;
+                (0..context.rng.usize(1..3)).try_for_each(|_| wiring::rewire(&mut graph, &[], context))?;
                 Child::leading(graph, context, &[])
             }
             Self::Graft => graft(parent, context, Feature::New),

@@ -11,6 +11,8 @@ use crate::genome::{Context, Edit, Input, Output};
 enum Argument {
     /// An output of the last node.
     Last(usize),
+    /// A node of the chain, by its place.
+    Earlier(usize),
     Number(f32),
     Drawn(&'static [Prior], usize),
 }
@@ -34,7 +36,8 @@ static MOTIFS: LazyLock<[Vec<(u32, Motif)>; 4]> = LazyLock::new(|| {
     let argument = |word: &str| {
         let name = word.strip_suffix('2').unwrap_or(word);
         let drawn = prior::named(name).map(|priors| Argument::Drawn(priors, 1 + word.len() - name.len()));
-        let known = output(word).map(Argument::Last).or(drawn).or(word.parse().ok().map(Argument::Number));
+        let earlier = word.strip_prefix('@').and_then(|place| place.parse().ok()).map(Argument::Earlier);
+        let known = output(word).map(Argument::Last).or(drawn).or(earlier).or(word.parse().ok().map(Argument::Number));
         known.unwrap_or_else(|| panic!("motifs.txt: {word:?} is no argument"))
     };
     let motif = |line: &'static str| {
@@ -88,11 +91,13 @@ impl Grower<'_> {
     }
 
     fn chain(&mut self, motif: &Motif, mut last: Output) -> Option<Output> {
+        let mut made = Vec::new();
         for (kind, arguments) in &motif.nodes {
             let node = self.graph.add(kind, "").ok()?;
             for (index, &argument) in arguments.iter().enumerate() {
                 match argument {
                     Argument::Last(output) => self.graph.wire((last.0, last.1 + output), (node, index))?,
+                    Argument::Earlier(place) => self.graph.wire(made[place], (node, index))?,
                     Argument::Number(number) => self.graph.hold((node, index), &[number])?,
                     Argument::Drawn(priors, width) => {
                         if width == 2 {
@@ -103,6 +108,7 @@ impl Grower<'_> {
                 }
             }
             last = (node, 0);
+            made.push(last);
         }
         Some((last.0, last.1 + motif.output))
     }

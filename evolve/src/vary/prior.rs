@@ -20,6 +20,8 @@ pub(crate) enum Prior {
     Unit,
     /// From -1 to 1.
     Signed,
+    /// From 0 to 0.2.
+    Slight,
     /// From -π to π.
     Angle,
     /// An exponent or a count.
@@ -44,6 +46,7 @@ pub(super) fn named(name: &str) -> Option<&'static [Prior]> {
         "usual" => &[Kept, Kept, Kept, Around],
         "unit" => &[Unit],
         "signed" => &[Signed],
+        "slight" => &[Slight],
         "angle" => &[Angle],
         "small" => &[Small],
         "scale" => &[Scale],
@@ -120,6 +123,7 @@ impl Knob {
             Around => context.magnitude(0.2, 5.0) * if context.chance(0.7) { was } else { -was.signum() * scale(was) },
             Unit => share,
             Signed => 2.0 * share - 1.0,
+            Slight => 0.2 * share,
             Angle => PI * (2.0 * share - 1.0),
             Small if is_round => (1.0 + 7.0 * share * share).round(),
             Small => context.magnitude(0.25, 6.0),
@@ -128,7 +132,7 @@ impl Knob {
             Radians | Cycles if context.chance(0.12) => 0.0,
             Radians => context.sign() * (2.0 * finest * share.powi(4) + 16.0 * share) / span(),
             Cycles => context.sign() * (0.3 * finest * share.powi(4) + 4.0 * share) / span(),
-            Near if context.chance(0.15) => (2.0 * there).round() / 2.0,
+            Near if context.chance(0.25) => (2.0 * there).round() / 2.0,
             Near => there,
             Opposite => -there,
             Colour => context.target.groups[0].wanted[self.component][pixel % LANES],
