@@ -6,7 +6,7 @@ use crate::{
     Phase,
     genome::{Context, Edit, Genome},
     loss::{ROUNDING, Target},
-    vary::{bypassed, stilled},
+    vary::{bypassed, stilled, wired},
 };
 
 struct Finisher<'a> {
@@ -54,8 +54,10 @@ impl Finisher<'_> {
     }
 
     /// Gives each value the fewest decimals that will do.
-    fn shorten(&mut self, start: &Graph) -> Option<()> {
-        for setting in self.genome(&self.graph)?.flat.settings {
+    fn shorten(&mut self, start: &Graph, slack: f32) -> Option<()> {
+        let settings = self.genome(&self.graph)?.flat.settings;
+        for setting in &settings {
+            self.allowed += slack / settings.len() as f32;
             let name = self.graph.input_name((setting.node, setting.input)).to_owned();
             let value = self.graph.node(setting.node)?.value(&name)?.to_vec();
             let rounded = |decimals| {
@@ -68,7 +70,7 @@ impl Finisher<'_> {
                 continue;
             }
             // A value that shows little may well be 0.4, but a reader would be misled by 0.
-            for shorter in (1..8).map(rounded).take_while(|shorter| *shorter != value) {
+            for shorter in (1..12).map(rounded).take_while(|shorter| *shorter != value) {
                 let mut graph = self.graph.clone();
                 if graph.set_value(setting.node, &name, &shorter).is_ok() && self.take(graph) {
                     break;
@@ -79,16 +81,24 @@ impl Finisher<'_> {
     }
 }
 
-/// It costs 0.05 dB at most. What the phase holds fixed stays as it was at the `start`, its layout included.
+/// It costs about 0.05 dB. What the phase holds fixed stays as it was at the `start`, its layout included.
 pub(crate) fn finish(graph: &Graph, error: f32, target: &Target, phase: Phase, start: &Graph) -> Graph {
     let allowed = 1.005 * error + 0.005 * ROUNDING;
     let mut finisher = Finisher { context: Context::new(target, 0), graph: graph.clone(), allowed };
     if phase == Phase::Nodes {
         finisher.prune();
     }
-    finisher.allowed = 1.011 * error + 0.011 * ROUNDING;
-    finisher.shorten(start);
+    finisher.shorten(start, 0.006 * error + 0.05 * ROUNDING);
     let mut graph = finisher.graph;
+    // A value that was bred and then wired over means nothing to a reader.
+    for (node, index) in wired(&graph) {
+        let name = graph.input_name((node, index)).to_owned();
+        if phase == Phase::Nodes
+            || start.node(node).and_then(|it| it.value(&name)) != graph.node(node).and_then(|it| it.value(&name))
+        {
+            _ = graph.set_value(node, &name, &[]);
+        }
+    }
     if phase != Phase::Values || graph.nodes().iter().all(|node| node.position() == [0.0; 2]) {
         graph.arrange();
     }

@@ -115,7 +115,10 @@ fn prepare(picture: &Frame, settings: &Settings) -> Result<(Target, Graph), Evol
         target.extend();
     }
     if settings.start.is_none() {
-        graph.hold((output.id(), 0), &target.groups[0].wanted.map(|lanes| lanes.mean())[..3]);
+        graph.hold(
+            (output.id(), 0),
+            &target.groups[0].wanted.map(|lanes| lanes.mean())[..if target.is_grey { 1 } else { 3 }],
+        );
     }
     if settings.phase == Phase::Nodes {
         graph.prune();

@@ -116,7 +116,8 @@ impl<'a> Search<'a> {
     fn renew(&mut self) {
         self.generations += 1;
         let record = self.islands.iter().flatten().map(Island::record).fold(f32::MAX, f32::min);
-        let (patience, mut is_spared) = (if self.settings.phase == Phase::Nodes && !self.target.is_texture() { 120 } else { 25 }, false);
+        let (patience, mut is_spared) =
+            (if self.settings.phase == Phase::Nodes && !self.target.is_texture() { 120 } else { 25 }, false);
         for (place, wiring) in self.islands.iter_mut().zip(&mut self.wirings) {
             let Some(island) = place else { continue };
             let is_best = island.record() == record && !std::mem::replace(&mut is_spared, true);

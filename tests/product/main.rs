@@ -4,6 +4,7 @@ mod budget;
 mod commands;
 mod composer;
 mod effect;
+mod evolve;
 mod formats;
 mod hosted;
 mod paths;

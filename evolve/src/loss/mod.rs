@@ -19,7 +19,7 @@ pub(crate) const ROUNDING: f32 = 1.0 / (12.0 * 255.0 * 255.0);
 
 /// The weight of all groups' statistics together, against each group's own. Together they have little noise, and alone
 /// they show a graph that is unlike the target in one place and makes up for it in another.
-pub(crate) const POOLED: f32 = 3.0;
+pub(crate) const POOLED: f32 = 9.0;
 
 /// The least that is drawn to estimate an error.
 pub(crate) struct Group {
@@ -46,6 +46,8 @@ pub(crate) struct Target {
     pub finest: f32,
     /// The error of its mean colour, by the pixel loss.
     pub variance: f32,
+    /// Whether one number will do for a colour.
+    pub is_grey: bool,
     statistics: Option<Statistics>,
 }
 
@@ -71,16 +73,24 @@ impl Target {
         };
         let mut groups: Vec<_> = pixels.chunks(LANES).map(group).collect();
         let variance = groups[0].wanted[..3].iter().map(|lanes| lanes.spread().powi(2)).sum::<f32>() / 3.0;
+        let is_grey = groups.iter().all(|group| group.wanted[1..3].iter().all(|lanes| lanes.0 == group.wanted[0].0));
         let statistics = (loss == Loss::Texture).then(|| Statistics::new(picture, &mut groups, &mut rng));
         let finest = statistics.as_ref().map_or(32.0, |statistics| statistics.finest);
-        Self { groups, channels: 3 + usize::from(has_alpha && loss == Loss::Pixel), finest, variance, statistics }
+        Self {
+            groups,
+            channels: 3 + usize::from(has_alpha && loss == Loss::Pixel),
+            finest,
+            variance,
+            is_grey,
+            statistics,
+        }
     }
 
     /// Moves some groups to the squares round the picture's, so that a texture must go on as it is there. Otherwise
     /// a graph would pass for a mix of fine and coarse detail by being fine on one side and coarse on the other.
     pub fn extend(&mut self) {
-        let squares = [[1, 0], [-1, 1], [0, -1], [1, 1], [-1, 0], [1, -1], [0, 1], [-1, -1]];
-        for ((_, group), square) in self.groups.iter_mut().enumerate().filter(|(index, _)| index % 3 > 0).zip(squares) {
+        let squares = [[1, 0], [-1, 1], [0, -1], [1, 1], [-1, -1], [0, 1]];
+        for ((_, group), square) in self.groups.iter_mut().enumerate().filter(|(index, _)| index % 2 > 0).zip(squares) {
             for (lanes, by) in group.blocks.iter_mut().flat_map(|block| block.iter_mut().zip(square)) {
                 lanes.add(&Lanes([by as f32; LANES]));
             }
@@ -143,7 +153,11 @@ impl Target {
                 pooled.add(&residual);
             }
         }
-        let sum = if self.is_texture() { (sum + POOLED * pooled.energy() / groups.len() as f32) / (1.0 + POOLED) } else { sum };
+        let sum = if self.is_texture() {
+            (sum + POOLED * pooled.energy() / groups.len() as f32) / (1.0 + POOLED)
+        } else {
+            sum
+        };
         sum / (groups.len() * self.parts() * LANES) as f32
     }
 }

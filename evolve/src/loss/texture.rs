@@ -83,7 +83,10 @@ impl Statistics {
             each!(this.wanted, |at| this.wanted[at] + measured[at] / MEASURED as f32);
         }
         let typical = |ring: usize| (0..4).map(|way| this.wanted[RING * ring + 6 * way + 1]).sum::<f32>() / 4.0;
-        let ring_weights = (0..rings).flat_map(|ring| [1.0 / (typical(ring) + 0.1 * contrast); RING]);
+        // The widest rings would insist on a regular pattern's exact period, which the eye doesn't.
+        let ring_weights = (0..rings).flat_map(|ring| {
+            [1.0 / (typical(ring) + 0.1 * contrast) / 1.3_f32.powi(ring.saturating_sub(3) as i32); RING]
+        });
         let level_weights = LEVELS.map(|share| 1.0 / (share * (1.0 - share)).sqrt());
         let weights: Vec<_> = ring_weights.chain(level_weights).chain([2.0 / contrast; 9]).collect();
         let scale = (LANES as f32 / weights.len() as f32).sqrt();
@@ -141,7 +144,7 @@ const MEAN: f32 = 1.0 / LANES as f32;
 fn moments(response: &Lanes) -> [f32; 3] {
     let strength = (MEAN * response.energy()).sqrt();
     let lean = MEAN * total!(|at| response[at] * response[at].abs()) / (strength + 1e-4);
-    [strength, MEAN * total!(|at| response[at].abs()), lean]
+    [strength, 4.0 * (strength - MEAN * total!(|at| response[at].abs())), lean]
 }
 
 /// Edges and ridges each way, with the side that they are lit from and how far they run, which the `outer` ring shows.
@@ -164,7 +167,7 @@ fn shapes(middle: &Lanes, ring: &[Lanes; 8], outer: &[Lanes; 8], contrast: f32, 
         all.extend([moments(&slope)[2], runs / contrast]);
     }
     let ([strength, _, lean], rough) = (moments(&spot), roughest.mean());
-    all.extend([2.0 * strength, 2.0 * lean, 5.0 * calmest.mean(), rough, 2.0 * roughest.spread()]);
+    all.extend([2.0 * strength, 2.0 * lean, 8.0 * calmest.mean(), rough, 2.0 * roughest.spread()]);
     all.push(MEAN * total!(|at| (roughest[at] - rough) * (middle[at] - grey)) / contrast);
     // No part of a photograph is dead flat.
     all.push(6.0 * rough * MEAN * total!(|at| within(1.0 - 8.0 * roughest[at] / (rough + 1e-4), 0.0, 1.0)));

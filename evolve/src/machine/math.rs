@@ -32,7 +32,9 @@ pub(super) fn sin(x: f32, turn: f32) -> f32 {
     // π in two parts, of which the first multiplies exactly.
     let rest = within(x - halves * 3.140_625 - halves * 9.676_536e-4, -2.0, 2.0);
     let terms = [-1.0 / 39_916_800.0, 1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0];
-    f32::from_bits((rest * polynomial(rest * rest, terms)).to_bits() ^ rounded.to_bits() << 31)
+    // The crests are exactly 1, since a Fract or a Floor of them would show any shortfall.
+    let size = within(rest * polynomial(rest * rest, terms) * 1.000_000_2, -1.0, 1.0);
+    f32::from_bits(size.to_bits() ^ rounded.to_bits() << 31)
 }
 
 #[inline(always)]

@@ -83,6 +83,9 @@ pub(super) fn graft(parent: &Genome, context: &mut Context, feature: Feature) ->
         }
     };
     let undrawn = grower.undrawn;
+    // Squares of flat colour have the statistics of a photograph's grain, and none of its look.
+    (!context.target.is_texture() || graph.upstream(tip.0).iter().all(|&node| graph.kind(node) != "Random"))
+        .then_some(())?;
     let is_mask = ["Step", "SmoothStep", "Saturate"].contains(&graph.kind(tip.0));
     let join = match feature {
         _ if is_held => Join::Add,
@@ -91,7 +94,8 @@ pub(super) fn graft(parent: &Genome, context: &mut Context, feature: Feature) ->
         _ => *context.weighted(&[(11, Join::Add), (6, Join::Multiply), (3, Join::Replace)]),
     };
 
-    let ty = if join == Join::Multiply && context.chance(0.6) { Type::Float } else { slot.ty };
+    let carried = if context.target.is_grey && slot.ty.width() > 2 { Type::Float } else { slot.ty };
+    let ty = if join == Join::Multiply && context.chance(0.6) { Type::Float } else { carried };
     let lerp = graph.grow("Lerp", ty, &[(2, tip)])?;
     let neutral = |component: usize| if is_held { values[component][0] } else { f32::from(join == Join::Multiply) };
     let neutral: Vec<_> = (0..ty.width()).map(neutral).collect();
@@ -99,7 +103,7 @@ pub(super) fn graft(parent: &Genome, context: &mut Context, feature: Feature) ->
     let joint = match wire {
         Some(wire) => graph.grow(
             if join == Join::Multiply { "Multiply" } else { "Add" },
-            slot.ty,
+            carried,
             &[(0, wire), (1, (lerp, 0))],
         )?,
         None => lerp,
@@ -120,10 +124,12 @@ pub(super) fn graft(parent: &Genome, context: &mut Context, feature: Feature) ->
     };
 
     if context.target.is_texture() {
-        scatter(&mut genome, context, &knobs, 6, |genome, context| {
+        let least = if is_held || join == Join::Replace { 0.5 } else { context.magnitude(0.05, 0.5) };
+        scatter(&mut genome, context, &knobs, 4 + 4 * knobs.len().min(4), |genome, context| {
             let drawn = genome.values(context.target, &[register])[0];
-            let spread = if ty.width() > 2 || join == Join::Multiply { context.target.variance.sqrt() } else { size };
-            let gain = context.sign() * context.magnitude(0.05, 1.2) * spread / (drawn.spread() + 0.01);
+            let spread =
+                if slot.ty.width() > 2 || join == Join::Multiply { context.target.variance.sqrt() } else { size };
+            let gain = context.sign() * context.magnitude(least, 1.2) * spread / (drawn.spread() + 0.01);
             set_lines(genome, &[[gain, -gain * drawn.mean()]; 4]);
         });
         if join == Join::Replace {
@@ -147,7 +153,7 @@ pub(super) fn graft(parent: &Genome, context: &mut Context, feature: Feature) ->
     if join == Join::Cover {
         let (kept, covered) = if is_inside { (0, 1) } else { (1, 0) };
         graph.wire(wire?, (lerp, kept))?;
-        graph.hold((lerp, covered), &values.iter().map(|lanes| lanes.mean()).collect::<Vec<_>>())?;
+        graph.hold((lerp, covered), &values[..ty.width()].iter().map(|lanes| lanes.mean()).collect::<Vec<_>>())?;
     }
     if matches!(join, Join::Cover | Join::Replace) {
         graph.wire((lerp, 0), site)?;

@@ -46,10 +46,13 @@ impl Child {
         let Self { mut genome, first } = self;
         let coarse = context.sample(if genome.flat.numbers.len() > 40 { Detail::Medium } else { Detail::Coarse });
         let wanted = bar * parent.error(context, coarse);
+        // Statistics cost far more than pixels, so fewer children get the benefit of the doubt.
+        let hope = if context.target.is_texture() { 1.25 } else { 2.0 };
         if !first.is_empty() {
-            tune(&mut genome, context, coarse, 2, |number| first.contains(&number));
+            let error = tune(&mut genome, context, coarse, 2, |number| first.contains(&number));
+            (!context.target.is_texture() || error < 2.5 * wanted).then_some(())?;
         }
-        (tune(&mut genome, context, coarse, 2, |_| true) < 2.0 * wanted).then_some(())?;
+        (tune(&mut genome, context, coarse, 2, |_| true) < hope * wanted).then_some(())?;
         (tune(&mut genome, context, coarse, 8, |_| true) < wanted).then_some(())?;
         // On pixels that it wasn't tuned on, it has the handicap of having seen few.
         let fine = context.sample(Detail::Fine);
