@@ -57,7 +57,7 @@ impl Case {
         match phase {
             Phase::Values => Some(testing::scramble_values(&self.truth, rng)),
             Phase::Wires => Some(testing::scramble_wires(&self.truth, rng)),
-            Phase::Nodes => None,
+            _ => None,
         }
     }
 

@@ -2,7 +2,7 @@ use std::{path::PathBuf, time::Instant};
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
-use scumble_evolve::{EvolveError, Phase, Settings, contact_sheet};
+use scumble_evolve::{EvolveError, Settings, contact_sheet};
 use scumble_model::{files::Batch, pictures};
 use scumble_runtime::offscreen::Gpu;
 
@@ -11,6 +11,19 @@ use crate::{
     options::{self, finite, positive},
     progress::Progress,
 };
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Phase {
+    /// The start's values
+    #[value(name = "1")]
+    Values,
+    /// Its wires too
+    #[value(name = "2")]
+    Wires,
+    /// The nodes too
+    #[value(name = "3")]
+    Nodes,
+}
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Loss {
@@ -45,16 +58,16 @@ pub struct Evolve {
     /// The graph to start from [default: nothing]
     #[arg(long, value_name = "GRAPH", required_if_eq_any = [("phase", "1"), ("phase", "2")])]
     start: Option<PathBuf>,
-    /// What may change: 1 the values, 2 the wires too, 3 the nodes too
-    #[arg(long, default_value = "3", value_parser = ["1", "2", "3"])]
-    phase: String,
+    /// What may change
+    #[arg(long, default_value = "3")]
+    phase: Phase,
     /// What to match
     #[arg(long, default_value = "pixel")]
     loss: Loss,
     /// Stop after this long [default: 60, or no limit with --evaluations]
     #[arg(long, value_name = "S", value_parser = positive)]
     seconds: Option<f32>,
-    /// Stop after this many drawings, which gives the same graph each time. Two cores draw about a million a second
+    /// Stop after this many drawings, which gives the same graph each time
     #[arg(long, value_name = "N", value_parser = options::count)]
     evaluations: Option<usize>,
     /// Stop at this score
@@ -77,10 +90,10 @@ pub struct Evolve {
 impl Evolve {
     fn settings(&self) -> Result<Settings> {
         let mut settings = Settings::default();
-        settings.phase = match &self.phase[..] {
-            "1" => Phase::Values,
-            "2" => Phase::Wires,
-            _ => Phase::Nodes,
+        settings.phase = match self.phase {
+            Phase::Values => scumble_evolve::Phase::Values,
+            Phase::Wires => scumble_evolve::Phase::Wires,
+            Phase::Nodes => scumble_evolve::Phase::Nodes,
         };
         if self.loss == Loss::Texture {
             settings.loss = scumble_evolve::Loss::Texture;
@@ -91,7 +104,7 @@ impl Evolve {
         settings.start = self.start.as_deref().map(graph::load).transpose()?;
         settings.evaluations = self.evaluations.map(|count| count as u64);
         settings.seconds = self.seconds.map(f64::from).or(settings.seconds.filter(|_| self.evaluations.is_none()));
-        (settings.goal, settings.most_nodes, settings.seed) = (self.goal, self.max_nodes, self.seed);
+        (settings.goal, settings.max_nodes, settings.seed) = (self.goal, self.max_nodes, self.seed);
         settings.gpu = (self.device == Device::Gpu).then(Gpu::new).transpose()?;
         Ok(settings)
     }
@@ -101,6 +114,11 @@ impl Evolve {
             (pictures::read(&self.target)?, self.settings()?, self.out.with_extension("front.png"));
         for input in [&self.target].into_iter().chain(&self.start) {
             [&self.out, &sheet].into_iter().try_for_each(|out| options::keep_apart(out, input))?;
+        }
+        if let Some((folder, name)) =
+            self.front.as_ref().zip(self.start.as_ref().and_then(|it| it.file_stem()?.to_str()?.parse::<usize>().ok()))
+        {
+            self.start.iter().try_for_each(|start| options::keep_apart(&folder.join(format!("{name}.json")), start))?;
         }
         // A place that can't be written to is better found before a minute's work.
         for out in [self.out.clone(), sheet.clone()].into_iter().chain(self.front.as_ref().map(|it| it.join("1.json")))
@@ -117,12 +135,13 @@ impl Evolve {
         drop(progress);
         let culprit = match &outcome {
             Err(EvolveError::TooLarge(size)) if *size == self.max_nodes => "--max-nodes".into(),
-            Err(EvolveError::TooSmall(_) | EvolveError::Gpu(_)) => self.target.display().to_string(),
+            Err(EvolveError::TooSmall(_)) => self.target.display().to_string(),
+            Err(EvolveError::Gpu(_)) => "--device gpu".into(),
             _ => self.start.as_ref().unwrap_or(&self.target).display().to_string(),
         };
         let (outcome, mut batch) = (outcome.context(culprit)?, Batch::default());
 
-        batch.add(&self.out, graph::contents(&outcome.best().graph, &self.out))?;
+        batch.add(&self.out, outcome.best().graph.to_bytes_for(&self.out))?;
         pictures::add(&mut batch, &sheet, &contact_sheet(&target, &outcome.front))?;
         for (folder, bred) in self.front.iter().flat_map(|folder| outcome.front.iter().map(move |bred| (folder, bred)))
         {

@@ -44,19 +44,11 @@ impl Command {
             Self::Nodes => say!("{}", scumble_graph::node_reference().trim_end()),
             Self::Convert(Convert { file, out }) => {
                 options::keep_apart(&out, &file)?;
-                files::write(&out, contents(&load(&file)?, &out))?;
+                files::write(&out, load(&file)?.to_bytes_for(&out))?;
                 say!("{}", out.display());
             }
         }
         Ok(())
-    }
-}
-
-/// JSON or binary, by the name of the file that it is for.
-pub fn contents(graph: &Graph, file: &Path) -> Vec<u8> {
-    match file.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) {
-        true => graph.to_json().into_bytes(),
-        false => graph.to_binary(),
     }
 }
 

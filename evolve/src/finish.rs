@@ -3,9 +3,11 @@
 use scumble_graph::Graph;
 
 use crate::{
-    Phase,
-    genome::{Context, Edit, Genome},
-    loss::{ROUNDING, Target},
+    Phase, Settings,
+    context::Context,
+    edit::Edit,
+    genome::Genome,
+    loss::{ROUNDING, Target, decibels},
     vary::{bypassed, stilled, wired},
 };
 
@@ -14,6 +16,8 @@ struct Finisher<'a> {
     graph: Graph,
     /// The most error that the graph may come to.
     allowed: f32,
+    /// A goal that it has reached, and mustn't fall under.
+    goal: Option<f32>,
 }
 
 impl Finisher<'_> {
@@ -24,7 +28,10 @@ impl Finisher<'_> {
     /// Takes a graph in place of the present one, if it looks the same.
     fn take(&mut self, graph: Graph) -> bool {
         let (Some(genome), groups) = (self.genome(&graph), &self.context.target.groups) else { return false };
-        let is_same = genome.error(&mut self.context, groups) <= self.allowed;
+        let error = genome.error(&mut self.context, groups);
+        let is_same = error <= self.allowed
+            && self.goal.is_none_or(|goal| decibels(error) >= goal)
+            && genome.is_fair(self.context.target);
         if is_same {
             self.graph = graph;
         }
@@ -82,9 +89,10 @@ impl Finisher<'_> {
 }
 
 /// It costs about 0.05 dB. What the phase holds fixed stays as it was at the `start`, its layout included.
-pub(crate) fn finish(graph: &Graph, error: f32, target: &Target, phase: Phase, start: &Graph) -> Graph {
-    let allowed = 1.005 * error + 0.005 * ROUNDING;
-    let mut finisher = Finisher { context: Context::new(target, 0), graph: graph.clone(), allowed };
+pub(crate) fn finish(graph: &Graph, error: f32, target: &Target, settings: &Settings, start: &Graph) -> Graph {
+    let (phase, allowed) = (settings.phase, 1.005 * error + 0.005 * ROUNDING);
+    let goal = settings.goal.filter(|&goal| decibels(error) >= goal);
+    let mut finisher = Finisher { context: Context::new(target, 0), graph: graph.clone(), allowed, goal };
     if phase == Phase::Nodes {
         finisher.prune();
     }

@@ -1,146 +1,16 @@
 //! A graph that is being changed, beside its flat form.
 
-use fastrand::Rng;
 use scumble_graph::{
-    Graph, NodeId, Problem, Type,
-    flat::{Flat, Register, Slot},
+    Graph, Problem, Type,
+    flat::{Code, Flat, Register, Slot},
 };
 
 use crate::{
-    loss::{Detail, Group, Target},
+    context::Context,
+    edit::{Edit, Input, Output},
+    loss::{Group, Target},
     machine::{Lanes, Machine, Program},
 };
-
-/// A node's output, by its place.
-pub(crate) type Output = (NodeId, usize);
-/// A node's input, by its place.
-pub(crate) type Input = (NodeId, usize);
-
-/// What breeding one child works with.
-pub(crate) struct Context<'a> {
-    pub target: &'a Target,
-    pub rng: Rng,
-    /// Counts each drawing of one graph with one set of numbers, on however many pixels.
-    pub evaluations: u64,
-}
-
-impl<'a> Context<'a> {
-    pub fn new(target: &'a Target, seed: u64) -> Self {
-        Self { target, rng: Rng::with_seed(seed), evaluations: 0 }
-    }
-
-    pub fn sample(&mut self, detail: Detail) -> &'a [Group] {
-        self.target.sample(detail, &mut self.rng)
-    }
-
-    pub fn chance(&mut self, of: f32) -> bool {
-        self.rng.f32() < of
-    }
-
-    pub fn between(&mut self, low: f32, high: f32) -> f32 {
-        low + (high - low) * self.rng.f32()
-    }
-
-    /// Evenly over the ratios from one to the other.
-    pub fn magnitude(&mut self, low: f32, high: f32) -> f32 {
-        low * (high / low).powf(self.rng.f32())
-    }
-
-    pub fn sign(&mut self) -> f32 {
-        if self.rng.bool() { 1.0 } else { -1.0 }
-    }
-
-    pub fn pick<T: Copy>(&mut self, from: &[T]) -> Option<T> {
-        self.rng.choice(from).copied()
-    }
-
-    pub fn weighted<'b, T>(&mut self, from: &'b [(u32, T)]) -> &'b T {
-        let mut left = self.rng.u32(..from.iter().map(|(weight, _)| weight).sum::<u32>());
-        let is_hit = |(weight, _): &&(u32, T)| left.checked_sub(*weight).map(|rest| left = rest).is_none();
-        &from.iter().find(is_hit).expect("the weights add up to more").1
-    }
-}
-
-/// A graph's edits, with sockets by their places. One that the graph refuses gives `None`.
-pub(crate) trait Edit {
-    fn source(&self, input: Input) -> Option<Output>;
-    fn input_name(&self, input: Input) -> &str;
-    fn kind(&self, node: NodeId) -> &'static str;
-    /// Every input, in order.
-    fn sockets(&self, node: NodeId) -> Vec<Input>;
-    fn readers(&self, node: NodeId) -> Vec<Input>;
-    fn wire(&mut self, from: Output, to: Input) -> Option<()>;
-    fn unwire(&mut self, input: Input);
-    /// Takes any wire away.
-    fn hold(&mut self, input: Input, numbers: &[f32]) -> Option<()>;
-    /// Adds a node that works at a type, with these wires.
-    fn grow(&mut self, kind: &str, ty: Type, wires: &[(usize, Output)]) -> Option<NodeId>;
-    /// The graph's UVCoords node, which is added if need be.
-    fn uv(&mut self) -> Option<Output>;
-    /// Removes what the output doesn't reach.
-    fn prune(&mut self);
-}
-
-impl Edit for Graph {
-    fn source(&self, input: Input) -> Option<Output> {
-        self.node(input.0)?.source(self.input_name(input))
-    }
-
-    fn input_name(&self, (node, index): Input) -> &str {
-        self.node(node).and_then(|node| node.inputs().nth(index)).unwrap_or_default()
-    }
-
-    fn kind(&self, node: NodeId) -> &'static str {
-        self.node(node).map_or("", |node| node.kind())
-    }
-
-    fn sockets(&self, node: NodeId) -> Vec<Input> {
-        (0..self.node(node).map_or(0, |node| node.inputs().len())).map(|index| (node, index)).collect()
-    }
-
-    fn readers(&self, node: NodeId) -> Vec<Input> {
-        let wires = self
-            .nodes()
-            .iter()
-            .flat_map(|it| it.inputs().enumerate().map(|(at, name)| ((it.id(), at), it.source(name))));
-        wires.filter(|(_, source)| source.is_some_and(|source| source.0 == node)).map(|(input, _)| input).collect()
-    }
-
-    fn wire(&mut self, from: Output, to: Input) -> Option<()> {
-        let (output, input) = (self.node(from.0)?.outputs().nth(from.1)?.to_owned(), self.input_name(to).to_owned());
-        self.connect(from.0, &output, to.0, &input).ok()
-    }
-
-    fn unwire(&mut self, input: Input) {
-        let name = self.input_name(input).to_owned();
-        _ = self.disconnect(input.0, &name);
-    }
-
-    fn hold(&mut self, input: Input, numbers: &[f32]) -> Option<()> {
-        let name = self.input_name(input).to_owned();
-        self.set_value(input.0, &name, &numbers.iter().map(|&number| number.into()).collect::<Vec<_>>()).ok()?;
-        self.disconnect(input.0, &name).ok()
-    }
-
-    fn grow(&mut self, kind: &str, ty: Type, wires: &[(usize, Output)]) -> Option<NodeId> {
-        let node = self.add(kind, "").ok()?;
-        if ty != Type::Float {
-            self.set_type(node, Some(ty)).ok()?;
-        }
-        wires.iter().try_for_each(|&(input, from)| self.wire(from, (node, input))).map(|()| node)
-    }
-
-    fn uv(&mut self) -> Option<Output> {
-        let known = self.nodes().iter().find(|node| node.kind() == "UVCoords").map(|node| node.id());
-        Some((known.or_else(|| self.add("UVCoords", "").ok())?, 0))
-    }
-
-    fn prune(&mut self) {
-        let reached = self.upstream(self.output().id());
-        let idle: Vec<_> = self.nodes().iter().map(|node| node.id()).filter(|id| !reached.contains(id)).collect();
-        idle.into_iter().for_each(|id| _ = self.remove(id));
-    }
-}
 
 #[derive(Clone)]
 pub(crate) struct Genome {
@@ -157,6 +27,16 @@ impl Genome {
         let inputs = &flat.inputs(graph.output().id())[..target.channels - 2];
         let program = Program::new(&flat, &inputs.iter().flat_map(Slot::registers).copied().collect::<Vec<_>>());
         Ok(Self { graph, flat, program })
+    }
+
+    /// Whether what is scored reads a texture or a slope, which the machine can't draw.
+    pub fn reads_outside(&self) -> bool {
+        self.program.ops.iter().any(|op| op.code == Code::Outside)
+    }
+
+    /// Whether its score tells all that has changed in it.
+    pub fn is_fair(&self, target: &Target) -> bool {
+        !self.reads_outside() && target.unscored.is_kept_in(&self.graph)
     }
 
     pub fn into_graph(self) -> Graph {

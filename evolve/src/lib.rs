@@ -14,6 +14,8 @@
 
 #[macro_use]
 mod machine;
+mod context;
+mod edit;
 mod finish;
 mod genome;
 mod loss;
@@ -31,4 +33,5 @@ mod vary;
 
 pub use run::{Bred, Outcome, Progress, evolve};
 pub use settings::{EvolveError, Loss, Phase, Settings};
+#[doc(hidden)]
 pub use sheet::contact_sheet;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use scumble_graph::Graph;
 
-use crate::genome::Context;
+use crate::context::Context;
 
 /// Below this error, at 50 dB, a better match is not worth more nodes.
 const INVISIBLE: f32 = 1e-5;

@@ -9,14 +9,15 @@ use std::{
 };
 
 use rayon::prelude::*;
-use scumble_graph::{Graph, Purpose, flat::Code};
+use scumble_graph::{Graph, Purpose};
 use scumble_model::Frame;
 
 use crate::{
     EvolveError, Loss, Phase, Settings,
+    edit::Edit,
     finish::finish,
-    genome::{Edit, Genome},
-    loss::{Target, decibels},
+    genome::Genome,
+    loss::{Target, Unscored, decibels},
     machine::Card,
     population::{Front, Individual},
     score::Scorer,
@@ -44,7 +45,7 @@ pub struct Bred {
 pub struct Outcome {
     /// Up to nine graphs, each larger and better than the last.
     pub front: Vec<Bred>,
-    /// How many it took.
+    /// How many drawings it took.
     pub evaluations: u64,
 }
 
@@ -81,7 +82,7 @@ impl Progress<'_> {
 fn thinned(front: &Front) -> Vec<&Arc<Individual>> {
     let mut kept: Vec<_> = front.0.iter().filter(|it| it.size() <= front.best().size()).collect();
     while kept.len() > SHOWN {
-        let span = |index: usize| if index == 0 { 0.0 } else { kept[index - 1].error / kept[index + 1].error };
+        let span = |index: usize| kept[index.saturating_sub(1)].error / kept[index + 1].error;
         kept.remove((0..kept.len() - 1).min_by(|&a, &b| span(a).total_cmp(&span(b))).expect("there are several"));
     }
     kept
@@ -99,7 +100,7 @@ fn prepare(picture: &Frame, settings: &Settings) -> Result<(Target, Graph), Evol
         None if settings.phase == Phase::Nodes => Graph::new("evolved", Purpose::Unlit),
         None => return Err(EvolveError::NoStart),
     };
-    match (graph.purpose(), graph.nodes().len().max(settings.most_nodes)) {
+    match (graph.purpose(), graph.nodes().len().max(settings.max_nodes)) {
         (Purpose::Screen | Purpose::Subgraph, _) => return Err(EvolveError::Purpose),
         (_, size) if size > Settings::NODE_LIMIT => return Err(EvolveError::TooLarge(size)),
         _ if settings.loss == Loss::Texture && picture.width.min(picture.height) < 16 => {
@@ -123,7 +124,8 @@ fn prepare(picture: &Frame, settings: &Settings) -> Result<(Target, Graph), Evol
     if settings.phase == Phase::Nodes {
         graph.prune();
     }
-    match Genome::new(graph.clone(), &target)?.program.ops.iter().any(|op| op.code == Code::Outside) {
+    target.unscored = Unscored::new(&graph, target.channels - 2);
+    match Genome::new(graph.clone(), &target)?.reads_outside() {
         true => Err(EvolveError::Outside),
         false => Ok((target, graph)),
     }
@@ -155,7 +157,7 @@ pub fn evolve(
     }
 
     let finished =
-        thinned(&search.front).into_par_iter().map(|it| finish(&it.graph, it.error, &target, settings.phase, &start));
+        thinned(&search.front).into_par_iter().map(|it| finish(&it.graph, it.error, &target, settings, &start));
     let (finished, mut front) = (finished.collect::<Vec<_>>(), Front::default());
     let errors = Scorer { target: &target, card: None }.errors(&finished.iter().collect::<Vec<_>>())?;
     for (graph, error) in finished.into_iter().zip(errors) {

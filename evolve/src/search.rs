@@ -8,7 +8,8 @@ use scumble_graph::Graph;
 
 use crate::{
     EvolveError, Phase, Settings,
-    genome::{Context, Genome},
+    context::Context,
+    genome::Genome,
     loss::{Detail, Target},
     population::{Front, Individual, Island},
     score::Scorer,
@@ -158,7 +159,7 @@ impl<'a> Search<'a> {
         let (mate, genome) = (abroad.unwrap_or(island).choose(context), self.genome(parent)?);
         let child = change.apply(&genome, &mate.graph, context)?;
         let size = child.genome.graph.nodes().len();
-        (size <= self.settings.most_nodes.max(self.start.size())).then_some(())?;
+        (size <= self.settings.max_nodes.max(self.start.size())).then_some(())?;
         let bar = match self.settings.phase {
             // New nodes must pay for themselves.
             Phase::Nodes => island.bar(size).min(

@@ -5,6 +5,7 @@ use scumble_runtime::offscreen::{Gpu, GpuError};
 
 /// What may change. Each includes those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Phase {
     /// The numbers of a given graph.
     Values,
@@ -43,7 +44,7 @@ pub struct Settings {
     /// A score that is enough.
     pub goal: Option<f32>,
     /// The most nodes, with the output, unless the start has more. The default is 60.
-    pub most_nodes: usize,
+    pub max_nodes: usize,
     /// Seeds every random choice.
     pub seed: u64,
     /// With the pixel loss, scores each generation there in one dispatch. Tuning stays on the CPU.
@@ -53,7 +54,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// The most that `most_nodes` can be, and the most in a start.
+    /// The most that `max_nodes` can be, and the most in a start.
     pub const NODE_LIMIT: usize = 250;
 }
 
@@ -66,7 +67,7 @@ impl Default for Settings {
             seconds: Some(60.0),
             evaluations: None,
             goal: None,
-            most_nodes: 60,
+            max_nodes: 60,
             seed: 0,
             gpu: None,
             crosses: true,
@@ -79,7 +80,7 @@ impl Default for Settings {
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum EvolveError {
-    #[error("phases 1 and 2 change a given graph; give one to start from, or use phase 3")]
+    #[error("Phase::Values and Phase::Wires change a given graph; give one to start from, or use Phase::Nodes")]
     NoStart,
     #[error("only unlit and surface graphs can be evolved; end the graph with an UnlitOutput")]
     Purpose,

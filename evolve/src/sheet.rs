@@ -28,10 +28,19 @@ impl Bred {
     /// What was matched to the target: the colour of an unlit graph, or a surface's albedo.
     pub fn draw(&self, size: [usize; 2]) -> Frame {
         let (graph, mut options) = (&self.graph, Options::default());
-        options.node = graph
-            .output()
-            .source("Albedo")
-            .and_then(|(from, output)| Some((from, graph.node(from)?.outputs().nth(output)?.into())));
+        let output = graph.output();
+        match (output.source("Albedo"), output.value("Albedo")) {
+            (Some((from, index)), _) => {
+                options.node = graph.node(from).and_then(|it| Some((from, it.outputs().nth(index)?.into())))
+            }
+            (None, Some(colour)) => {
+                let level = |channel: usize| {
+                    colour.get(if colour.len() == 1 { 0 } else { channel }).map_or(0, |it| (255.0 * it).round() as u8)
+                };
+                return Frame::from_fn(size[0], size[1], |_, _| [level(0), level(1), level(2), 255]);
+            }
+            (None, None) => {}
+        }
         Interpreter::new(graph, &options).expect("it was drawn while breeding").draw(size, 0.0, &[])
     }
 }

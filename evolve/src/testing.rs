@@ -7,7 +7,9 @@ use scumble_runtime::offscreen::Gpu;
 
 use crate::{
     Loss,
-    genome::{Context, Edit, Genome},
+    context::Context,
+    edit::Edit,
+    genome::Genome,
     loss::Target,
     machine::{Card, Machine},
     score::Scorer,

@@ -4,7 +4,8 @@
 //! the edge to cross about as many pixels as are wrong: the step then comes out as the distance that the edge is off.
 
 use crate::{
-    genome::{Context, Genome},
+    context::Context,
+    genome::Genome,
     loss::{Group, POOLED, ROUNDING, Target},
     machine::{LANES, Lanes, Machine, Variation},
     system::System,

@@ -15,7 +15,7 @@ const LANES: usize = 64;
 
 /// A graph, ready to be drawn on the CPU.
 ///
-/// The quad runs from (-1, 1, 0), where UV is (0, 0), to (1, -1, 0). It faces a camera at [`Interpreter::CAMERA`].
+/// The quad runs from (-1, 1, 0), where UV is (0, 0), to (1, -1, 0). It faces a camera at (0, 0, 5).
 #[derive(Clone, Debug)]
 pub struct Interpreter {
     routine: Routine,
@@ -25,6 +25,7 @@ pub struct Interpreter {
 
 impl Interpreter {
     /// Where previews are seen from.
+    #[doc(hidden)]
     pub const CAMERA: [f32; 3] = [0.0, 0.0, 5.0];
 
     /// It fails where [`Graph::compile`] does.

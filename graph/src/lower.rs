@@ -31,6 +31,7 @@ pub struct Options {
 
 impl Options {
     /// Parameters and live values together. They fill the 16 KiB that OpenGL promises for a uniform block.
+    #[doc(hidden)]
     pub const MOST_UNIFORMS: usize = 1024;
 }
 

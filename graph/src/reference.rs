@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use crate::{
+    Type,
     language::{Default, Definition, Rule, Socket},
     library::LIBRARY,
 };
@@ -30,6 +31,16 @@ impl NodeKind {
     /// What it does.
     pub fn help(self) -> &'static str {
         &self.0.help
+    }
+
+    /// Whether its nodes have a line of text.
+    pub fn has_text(self) -> bool {
+        self.0.has_text
+    }
+
+    /// The types that its nodes can be told to work at.
+    pub fn types(self) -> &'static [Type] {
+        self.0.choices()
     }
 }
 

@@ -139,6 +139,40 @@ fn a_surface_has_its_albedo_matched_and_keeps_the_rest() {
     let albedo = bred.output().value("Albedo").unwrap();
     assert!(albedo[0] >= 1.0 && albedo[1] == 0.2 && albedo[2] <= 0.0, "{albedo:?}");
     assert_eq!(bred.output().value("Roughness").unwrap(), [0.15]);
+    assert_eq!(
+        folder.picture("bred.front.png").pixels.eight(20 * folder.picture("bred.front.png").width + 300),
+        [255, 51, 0, 255]
+    );
+}
+
+#[test]
+fn what_only_a_surfaces_other_inputs_read_is_left_alone() {
+    let ((folder, _), start) = (target("marble"), Graph::load(format!("{ROOT}/data/graphs/brick.json")).unwrap());
+    folder.write("start.json", start.to_json());
+    let parts = |graph: &Graph| {
+        let inputs = |id| graph.node(id).into_iter().flat_map(|node| node.inputs().map(move |name| (node, name)));
+        let others = [11, 12, 13, 14].into_iter().flat_map(inputs).filter(|(_, name)| *name != "Albedo");
+        others.map(|(node, name)| (node.source(name), node.value(name).map(<[f64]>::to_vec))).collect::<Vec<_>>()
+    };
+    for phase in 1..=3 {
+        let (bred, _) = evolve(&folder, &format!("--start start.json --phase {phase} --evaluations 200000"));
+        assert_eq!(parts(&bred), parts(&start), "phase {phase}");
+        assert!(
+            bred != start && bred.output().source("Albedo").is_none_or(|from| !bred.upstream(from.0).contains(&12))
+        );
+    }
+}
+
+#[test]
+fn the_saved_graph_reaches_the_goal_and_the_front_starts_small() {
+    let (folder, _) = target("sunset");
+    for seed in 0..4 {
+        let said = folder.run(&format!(
+            "evolve --target target.png --out bred.json --goal 24 --evaluations 9000000 --seed {seed} --front all{seed}"
+        ));
+        assert!(said.stdout.split(' ').next().unwrap().parse::<f64>().unwrap() >= 24.0, "{}", said.stdout);
+        assert!((1..8).any(|nodes| folder.path(&format!("all{seed}/{nodes}.json")).exists()));
+    }
 }
 
 #[test]
@@ -163,6 +197,7 @@ fn what_cannot_be_evolved_is_named() {
     textured.add("TextureSample", "a.png").and_then(|node| textured.connect(node, "", 0, "Color")).unwrap();
     folder.write("textured.json", textured.to_json());
     folder.write("screen.json", Graph::new("screen", Purpose::Screen).to_json());
+    folder.write("all/1.json", Graph::new("small", Purpose::Unlit).to_json());
     folder.write("long.json", scumble_graph::testing::chain(251));
     for (options, words) in [
         ("--out a.json --start textured.json", ["textured.json", "TextureSample"]),
@@ -171,6 +206,7 @@ fn what_cannot_be_evolved_is_named() {
         ("--out a.json --max-nodes 999", ["--max-nodes", "250"]),
         ("--out a.json --loss texture", ["target.png", "8x8"]),
         ("--out screen.json --start screen.json", ["screen.json", "overwritten"]),
+        ("--out a.json --start all/1.json --front all", ["1.json", "overwritten"]),
         ("--out target.png/a.json", ["target.png", "folder"]),
     ] {
         folder.fails(&format!("evolve --target target.png {options}"), &words);

@@ -1,11 +1,13 @@
 //! The target as groups of scattered pixels, and how far a drawing is from it.
 
 mod texture;
+mod unscored;
 
 use fastrand::Rng;
 use scumble_model::Frame;
 
 use self::texture::Statistics;
+pub(crate) use self::unscored::Unscored;
 use crate::{
     Loss,
     machine::{Block, LANES, Lanes, Machine, within},
@@ -48,6 +50,7 @@ pub(crate) struct Target {
     pub variance: f32,
     /// Whether one number will do for a colour.
     pub is_grey: bool,
+    pub unscored: Unscored,
     statistics: Option<Statistics>,
 }
 
@@ -82,6 +85,7 @@ impl Target {
             finest,
             variance,
             is_grey,
+            unscored: Unscored::default(),
             statistics,
         }
     }

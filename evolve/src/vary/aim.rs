@@ -5,11 +5,12 @@
 
 use scumble_graph::flat::Register;
 
-use super::prior::Knob;
+use super::{dials::Dials, prior::Knob};
 use crate::{
-    genome::{Context, Genome},
+    context::Context,
+    genome::Genome,
     loss::{Detail, Group},
-    machine::{LANES, Lanes, Machine, Program, Variation, within},
+    machine::{Lanes, Machine, Program, within},
     tune::scale,
 };
 
@@ -103,58 +104,7 @@ impl<'a> Wish<'a> {
     }
 }
 
-/// Draws some knobs, and redraws what depends on them.
-pub(super) struct Dials<'a> {
-    knobs: Vec<Knob>,
-    /// For each knob, where its wired neighbour is read while varying.
-    besides: Vec<Option<u32>>,
-    variation: Variation,
-    machines: Vec<Machine<'a>>,
-    kept: Vec<f32>,
-}
-
-impl<'a> Dials<'a> {
-    /// Knobs that the program doesn't read are left out.
-    pub fn new(program: &'a Program, numbers: &[f32], knobs: &[Knob], groups: &[Group]) -> Self {
-        let placed = |(number, place)| Some((*knobs.iter().find(|knob| knob.number == number)?, place));
-        let (knobs, places): (Vec<_>, Vec<_>) = program.numbers().filter_map(placed).unzip();
-        let (variation, moved) = program.vary(&places);
-        let beside = |knob: &Knob| Some(moved[program.place(knob.beside?)? as usize]);
-        let machine = |group: &Group| {
-            let mut machine = Machine::new(program, numbers);
-            machine.draw(&group.blocks[0]);
-            (0..knobs.len()).for_each(|index| machine.fill(&variation, index, numbers[knobs[index].number]));
-            machine
-        };
-        let (besides, kept) =
-            (knobs.iter().map(beside).collect(), knobs.iter().map(|knob| numbers[knob.number]).collect());
-        Self { machines: groups.iter().map(machine).collect(), besides, kept, knobs, variation }
-    }
-
-    /// Draws the knobs that are `chosen`, in order, so that an edge is drawn from what now comes to it.
-    pub fn draw(&mut self, context: &mut Context, values: &mut [f32], chosen: impl Fn(usize) -> bool) {
-        let (machine, ops, mut done, mut pixel) = (&mut self.machines[0], &self.variation.ops[..], 0, 0);
-        for (index, (knob, beside)) in self.knobs.iter().zip(&self.besides).enumerate() {
-            if knob.component == 0 {
-                pixel = context.rng.usize(..LANES);
-            }
-            if chosen(index) {
-                let needed = ops.partition_point(|op| Some(op.to) <= *beside).max(done);
-                machine.redraw(&ops[std::mem::replace(&mut done, needed)..needed]);
-                values[index] = knob.draw(context, self.kept[index], beside.map(|place| machine.get(place)), pixel);
-            }
-            machine.fill(&self.variation, index, values[index]);
-        }
-    }
-
-    pub fn values(&self) -> Vec<f32> {
-        self.kept.clone()
-    }
-
-    pub fn write(&self, values: &[f32], numbers: &mut [f32]) {
-        self.knobs.iter().zip(values).for_each(|(knob, &value)| numbers[knob.number] = value);
-    }
-
+impl Dials<'_> {
     /// How much of the wish the first root meets on the first so many blocks, and how.
     fn meet(&mut self, wish: &Wish, values: &[f32], blocks: usize, mut line: impl FnMut([f32; 2])) -> f32 {
         let (mut sums, mut origin, [mut feature, mut square]) = ([[0.0; 5]; 4], None, [Lanes::ZERO; 2]);
@@ -189,7 +139,7 @@ pub(super) fn aim(genome: &mut Genome, context: &mut Context, wish: &Wish, featu
     let program = Program::new(&genome.flat, &[feature]);
     let (mut dials, all) = (Dials::new(&program, &genome.flat.numbers, knobs, wish.groups), wish.groups.len());
     let (count, mut values) = (dials.knobs.len(), dials.values());
-    let draws = (1.0 * context.magnitude(0.3, 2.0) * [0.0, 30.0, 90.0, 160.0, 220.0][count.min(4)]) as usize;
+    let draws = (context.magnitude(0.3, 2.0) * [0.0, 30.0, 90.0, 160.0, 220.0][count.min(4)]) as usize;
     let mut leaders = vec![(0.0, values.clone()); 4];
     for _ in 0..draws {
         dials.draw(context, &mut values, |_| true);
@@ -233,30 +183,4 @@ pub(super) fn aim(genome: &mut Genome, context: &mut Context, wish: &Wish, featu
     let met = dials.meet(wish, &best, all, |line| lines.push(line));
     dials.write(&best, &mut genome.flat.numbers);
     Fit { lines, promise: (wish.rest - met) / wish.energy }
-}
-
-/// Sets the knobs to the best of so many draws by the loss itself, after `adjust` has had its say on each.
-pub(super) fn scatter(
-    genome: &mut Genome,
-    context: &mut Context,
-    knobs: &[Knob],
-    draws: usize,
-    mut adjust: impl FnMut(&mut Genome, &mut Context),
-) {
-    let (groups, program) = (context.sample(Detail::Coarse), genome.program.clone());
-    let mut dials = Dials::new(&program, &genome.flat.numbers, knobs, &groups[..1]);
-    let (mut machine, mut values) = (Machine::new(&program, &genome.flat.numbers), dials.values());
-    let mut best = (f32::INFINITY, genome.flat.numbers.clone());
-    for _ in 0..draws {
-        dials.draw(context, &mut values, |_| true);
-        dials.write(&values, &mut genome.flat.numbers);
-        adjust(genome, context);
-        machine.set(&genome.flat.numbers);
-        let error = context.target.error(&mut machine, groups);
-        if error < best.0 {
-            best = (error, genome.flat.numbers.clone());
-        }
-    }
-    context.evaluations += draws as u64;
-    genome.flat.numbers = best.1;
 }

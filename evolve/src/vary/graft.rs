@@ -4,11 +4,16 @@ use scumble_graph::{Graph, NodeId, Type};
 
 use super::{
     Child,
-    aim::{Wish, aim, scatter},
+    aim::{Wish, aim},
+    dials::scatter,
     motif::{Grower, Stage},
     prior::knobs,
 };
-use crate::genome::{Context, Edit, Genome, Input, Output};
+use crate::{
+    context::Context,
+    edit::{Edit, Input, Output},
+    genome::Genome,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Join {
@@ -52,6 +57,13 @@ fn choose_site(parent: &Genome, context: &mut Context, feature: Feature) -> Opti
     }
 }
 
+/// What adds to a copy of the parent, ahead of one node.
+pub(super) fn grower<'a>(parent: &Genome, graph: &'a mut Graph, before: NodeId) -> Grower<'a> {
+    let (mut signals, later) = (parent.signals(), downstream(parent, before));
+    signals.retain(|((node, _), _)| !later.contains(node));
+    Grower { graph, signals, undrawn: Vec::new() }
+}
+
 /// The feature goes through a Lerp, whose ends are its gain and offset, and then joins the wire.
 pub(super) fn graft(parent: &Genome, context: &mut Context, feature: Feature) -> Option<Child> {
     let (site, mut graph) = (choose_site(parent, context, feature)?, parent.graph.clone());
@@ -59,10 +71,7 @@ pub(super) fn graft(parent: &Genome, context: &mut Context, feature: Feature) ->
     let values = parent.values(context.target, slot.registers());
     let wire = if is_held { None } else { Some(graph.source(site).or_else(|| graph.uv())?) };
 
-    let mut signals = parent.signals();
-    let later = downstream(parent, site.0);
-    signals.retain(|((node, _), _)| !later.contains(node));
-    let mut grower = Grower { graph: &mut graph, signals, undrawn: Vec::new() };
+    let mut grower = grower(parent, &mut graph, site.0);
     let tip = match feature {
         Feature::New => grower.feature(context)?,
         Feature::Mate(mate) => {

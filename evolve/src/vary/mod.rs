@@ -1,6 +1,7 @@
 //! Making a child: one mutation or crossover, and then tuning from coarse to fine for as long as it looks hopeful.
 
 mod aim;
+mod dials;
 mod graft;
 mod motif;
 mod nodes;
@@ -16,12 +17,7 @@ pub(crate) use self::{
     numbers::{inherit, restart},
     wiring::{Wiring, wired},
 };
-use crate::{
-    Phase,
-    genome::{Context, Genome},
-    loss::Detail,
-    tune::tune,
-};
+use crate::{Phase, context::Context, genome::Genome, loss::Detail, tune::tune};
 
 /// A graph that has been changed and not yet tuned.
 pub(crate) struct Child {
@@ -44,6 +40,7 @@ impl Child {
     /// `bar` is the error that it must get under to be kept, as a share of the `parent`'s.
     pub fn raise(self, context: &mut Context, parent: &Genome, bar: f32) -> Option<Graph> {
         let Self { mut genome, first } = self;
+        genome.is_fair(context.target).then_some(())?;
         let coarse = context.sample(if genome.flat.numbers.len() > 40 { Detail::Medium } else { Detail::Coarse });
         let wanted = bar * parent.error(context, coarse);
         // Statistics cost far more than pixels, so fewer children get the benefit of the doubt.

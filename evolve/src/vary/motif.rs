@@ -5,7 +5,10 @@ use std::sync::LazyLock;
 use scumble_graph::{Graph, NodeId, NodeKind, Purpose, Type};
 
 use super::prior::{self, Prior};
-use crate::genome::{Context, Edit, Input, Output};
+use crate::{
+    context::Context,
+    edit::{Edit, Input, Output},
+};
 
 #[derive(Clone, Copy, Debug)]
 enum Argument {
@@ -56,7 +59,7 @@ static MOTIFS: LazyLock<[Vec<(u32, Motif)>; 4]> = LazyLock::new(|| {
         .map(|stage| lines.clone().filter_map(|line| line.strip_prefix(stage)).map(motif).collect())
 });
 
-/// The kinds that work on floats and need no text, light or texture.
+/// The kinds that work on floats and need no text, light, texture or point of view.
 static KINDS: LazyLock<Vec<NodeKind>> = LazyLock::new(|| {
     let is_usable = |kind: &NodeKind| {
         let mut graph = Graph::new("", Purpose::Unlit);
@@ -67,7 +70,7 @@ static KINDS: LazyLock<Vec<NodeKind>> = LazyLock::new(|| {
             is_local && flat.inputs(node).iter().chain(flat.outputs(node)).all(|slot| slot.ty.is_float())
         })
     };
-    NodeKind::all().filter(is_usable).collect()
+    NodeKind::all().filter(|kind| kind.name() != "Fresnel").filter(is_usable).collect()
 });
 
 /// A random kind of those, which half the time is from the same section as `like`.
@@ -188,6 +191,10 @@ mod tests {
     fn the_table_gives_its_pure_float_nodes() {
         let has = |name| KINDS.iter().any(|kind| kind.name() == name);
         assert!(["Tanh", "Voronoi", "Hsv", "If", "Reflect"].into_iter().all(has));
-        assert!(!["Bump", "TextureSample", "SceneColor", "BitwiseAnd", "Less", "ConstantFloat"].into_iter().any(has));
+        assert!(
+            !["Bump", "Fresnel", "TextureSample", "SceneColor", "BitwiseAnd", "Less", "ConstantFloat"]
+                .into_iter()
+                .any(has)
+        );
     }
 }

@@ -4,22 +4,20 @@ use scumble_graph::{Graph, NodeId, Type};
 
 use super::{
     Child,
-    aim::scatter,
-    graft::{downstream, transplant},
+    dials::scatter,
+    graft::{grower, transplant},
     motif::{self, Grower, Stage},
     prior::{Prior, knobs},
 };
-use crate::genome::{Context, Edit, Genome, Input, Output};
+use crate::{
+    context::Context,
+    edit::{Edit, Input, Output},
+    genome::Genome,
+};
 
 fn wired_site(parent: &Genome, context: &mut Context) -> Option<(Input, Output)> {
     let sites = parent.sites(context.target).into_iter();
     context.pick(&sites.filter_map(|site| Some((site, parent.graph.source(site)?))).collect::<Vec<_>>())
-}
-
-fn grower<'a>(parent: &Genome, graph: &'a mut Graph, before: NodeId) -> Grower<'a> {
-    let (mut signals, later) = (parent.signals(), downstream(parent, before));
-    signals.retain(|((node, _), _)| !later.contains(node));
-    Grower { graph, signals, undrawn: Vec::new() }
 }
 
 /// Draws the new nodes' numbers, and gives the child that tunes them first.

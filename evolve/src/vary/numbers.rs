@@ -4,11 +4,16 @@ use scumble_graph::Type;
 
 use super::{
     Child,
-    aim::{Wish, aim, scatter},
+    aim::{Wish, aim},
+    dials::scatter,
     graft::downstream,
     prior::{Knob, knobs},
 };
-use crate::genome::{Context, Edit, Genome, Input};
+use crate::{
+    context::Context,
+    edit::{Edit, Input},
+    genome::Genome,
+};
 
 /// The inputs with numbers that show in the picture, in the order that they are read.
 fn settings(genome: &Genome) -> Vec<Input> {
@@ -104,7 +109,7 @@ pub(super) fn soften(genome: &mut Genome, context: &mut Context) {
 /// Steps a whole number or flips a condition, which have no slope.
 pub(super) fn count(parent: &Genome, context: &mut Context) -> Option<Child> {
     let mut graph = parent.graph.clone();
-    let inputs = parent.flat.order.iter().flat_map(|&node| graph.sockets(node));
+    let inputs = graph.upstream(graph.output().id()).into_iter().flat_map(|node| graph.sockets(node));
     let input = context
         .pick(&inputs.filter(|&it| !parent.slot(it).ty.is_float() && graph.source(it).is_none()).collect::<Vec<_>>())?;
     let was = *graph.node(input.0)?.value(graph.input_name(input))?.first()? as f32;

@@ -5,7 +5,9 @@ use std::f32::consts::PI;
 use scumble_graph::flat::Register;
 
 use crate::{
-    genome::{Context, Edit, Genome, Input},
+    context::Context,
+    edit::{Edit, Input},
+    genome::Genome,
     machine::{LANES, Lanes},
     tune::{LARGEST, scale},
 };

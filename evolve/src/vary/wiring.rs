@@ -7,7 +7,9 @@
 use scumble_graph::{Graph, NodeId};
 
 use crate::{
-    genome::{Context, Edit, Genome, Input, Output},
+    context::Context,
+    edit::{Edit, Input, Output},
+    genome::Genome,
     loss::ROUNDING,
     machine::{LANES, Lanes, Machine, Program, within},
     system::System,
@@ -16,15 +18,9 @@ use crate::{
 /// The most signals that are mixed.
 const MOST_SIGNALS: usize = 48;
 
-fn wires(graph: &Graph) -> Vec<(Output, Input)> {
-    let inputs =
-        graph.nodes().iter().flat_map(|node| node.inputs().enumerate().map(move |(at, name)| (node, at, name)));
-    inputs.filter_map(|(node, at, name)| Some((node.source(name)?, (node.id(), at)))).collect()
-}
-
 /// Changes a wire or a few. `usual` are the inputs that are likely to need one.
 pub(crate) fn rewire(graph: &mut Graph, usual: &[Input], context: &mut Context) -> Option<()> {
-    let (wires, nodes) = (wires(graph), graph.nodes().iter().map(|node| node.id()).collect::<Vec<_>>());
+    let (wires, nodes) = (graph.wires(), graph.nodes().iter().map(|node| node.id()).collect::<Vec<_>>());
     let unread: Vec<_> = nodes.iter().copied().filter(|&node| wires.iter().all(|wire| wire.0.0 != node)).collect();
     let node = context.pick(&unread).filter(|_| context.chance(0.3)).or(context.pick(&nodes))?;
     let (from, own) = ((node, context.rng.choice(0..graph.node(node)?.outputs().len())?), graph.sockets(node));
@@ -94,13 +90,13 @@ pub(crate) fn rewire(graph: &mut Graph, usual: &[Input], context: &mut Context) 
 
 /// The inputs that have wires.
 pub(crate) fn wired(graph: &Graph) -> Vec<Input> {
-    wires(graph).into_iter().map(|wire| wire.1).collect()
+    graph.wires().into_iter().map(|wire| wire.1).collect()
 }
 
 /// Counts what is odd: nodes that the output doesn't reach or that nothing reads, wires that lose components or
 /// stand for a vector with one number, nodes that only add up constants, and wires where the start had none.
 fn oddness(genome: &Genome, usual: &[Input], program: &Program) -> f32 {
-    let (graph, wires) = (&genome.graph, wires(&genome.graph));
+    let (graph, wires) = (&genome.graph, genome.graph.wires());
     let idle = graph.nodes().len() - graph.upstream(graph.output().id()).len();
     let strays = wires.iter().filter(|wire| !usual.contains(&wire.1)).count();
     let varies =
@@ -163,7 +159,7 @@ pub(crate) struct Wiring {
 
 impl Wiring {
     pub fn new(graph: Graph, usual: &[Input], context: &mut Context) -> Option<Self> {
-        let genome = Genome::new(graph, context.target).ok()?;
+        let genome = Genome::new(graph, context.target).ok().filter(|it| it.is_fair(context.target))?;
         Some(Self { merit: merit(&genome, usual, context), graph: genome.graph })
     }
 

@@ -30,9 +30,18 @@ pub struct Draft {
     graph: schema::Graph,
     /// What was lost on the way from another form.
     problems: Vec<Problem>,
+    /// Whether it was in one.
+    pub is_foreign: bool,
 }
 
 impl Draft {
+    pub fn load(path: &Path) -> Result<Self, Problem> {
+        let mut bytes = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
+        read.map_err(|error| Problem::new(format!("the file can't be read: {error}")))?;
+        Self::read(&bytes)
+    }
+
     pub fn read(bytes: &[u8]) -> Result<Self, Problem> {
         if bytes.len() > MAX_BYTES {
             return Err(Problem::new(format!("a graph's file is at most {} MiB", MAX_BYTES >> 20)));
@@ -76,11 +85,11 @@ impl Draft {
     }
 
     fn ours(graph: schema::Graph) -> Self {
-        Self { graph, problems: Vec::new() }
+        Self { graph, ..Self::default() }
     }
 
     fn imported(name: String) -> Self {
-        Self::ours(schema::Graph { version: VERSION, name, ..Default::default() })
+        Self { is_foreign: true, ..Self::ours(schema::Graph { version: VERSION, name, ..Default::default() }) }
     }
 
     fn check_version(&self) -> Result<(), Problem> {
@@ -113,10 +122,7 @@ fn parse<T: DeserializeOwned>(text: &[u8]) -> Result<T, Problem> {
 impl Graph {
     /// Reads a file in our form, ENIGMA's or SparkEngine's, whatever its name ends with.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Problems> {
-        let mut bytes = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
-        read.map_err(|error| Problem::new(format!("the file can't be read: {error}")))?;
-        Self::from_bytes(&bytes)
+        Draft::load(path.as_ref())?.check()
     }
 
     /// Reads the contents of such a file, and finds every fault at once.
@@ -127,6 +133,14 @@ impl Graph {
     /// Our form as binary protobuf.
     pub fn to_binary(&self) -> Vec<u8> {
         schema::Graph { version: VERSION, ..ours::message(self) }.encode_to_vec()
+    }
+
+    /// Our form for a file: JSON if its name ends with `.json`, and otherwise binary.
+    pub fn to_bytes_for(&self, path: &Path) -> Vec<u8> {
+        match path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")) {
+            true => self.to_json().into_bytes(),
+            false => self.to_binary(),
+        }
     }
 
     /// Our form as JSON, with a line for each node.

@@ -175,11 +175,7 @@ impl Node {
     }
 
     pub(crate) fn force(&mut self, forced: Option<Type>) -> Result<(), Problem> {
-        let allowed = match self.kind.name {
-            "Parameter" | "SubgraphInput" => &Type::ALL[..4],
-            _ if self.kind.inputs.iter().any(|input| input.rule == Rule::Shared) => &self.kind.types,
-            _ => &[],
-        };
+        let allowed = self.kind.choices();
         if let Some(ty) = forced.filter(|ty| !allowed.contains(ty)) {
             let names: Vec<_> = allowed.iter().map(|ty| ty.name()).collect();
             let remedy = if names.is_empty() {

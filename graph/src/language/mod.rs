@@ -105,6 +105,15 @@ pub(crate) struct Definition {
 }
 
 impl Definition {
+    /// The types that a node of it can be told to work at.
+    pub fn choices(&self) -> &[Type] {
+        match self.name {
+            "Parameter" | "SubgraphInput" => &Type::ALL[..4],
+            _ if self.inputs.iter().any(|input| input.rule == Rule::Shared) => &self.types,
+            _ => &[],
+        }
+    }
+
     /// The type that it works at in an expression, given those of its shared arguments.
     pub fn infer(types: impl Iterator<Item = Type> + Clone, allows: impl Fn(Type) -> bool) -> Type {
         let (floats, whole) = (Type::narrowest(types.clone()), types.clone().max().unwrap_or(Type::Float));
