@@ -18,20 +18,24 @@ pub struct Info {
     json: bool,
 }
 
+fn builtin(name: &str) -> Style {
+    Style::builtin(name).expect("it is on the list")
+}
+
 impl Info {
     pub fn run(self) -> Result<()> {
         match (self.style, self.json) {
             (Some(style), true) => say!("{:#}", json(&Style::load(style)?)),
             (Some(style), false) => describe(&Style::load(style)?)?,
             (None, true) => {
-                let mut report = json(&Style::load("identity")?);
+                let mut report = json(&builtin("identity"));
                 report["builtin_styles"] = Style::builtin_names().collect();
                 say!("{report:#}");
             }
             (None, false) => {
                 say!("built-in styles:");
                 for name in Style::builtin_names() {
-                    let style = Style::load(name)?;
+                    let style = builtin(name);
                     let depth = if style.uses_depth() { ", needs depth" } else { "" };
                     say!("  {name:10}{} bytes{depth}", Cost::of(&style).bytes);
                 }

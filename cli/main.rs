@@ -29,6 +29,7 @@ mod overlap;
 mod pairs;
 mod progress;
 mod render;
+mod studio;
 mod train;
 mod video;
 
@@ -59,6 +60,7 @@ enum Command {
     Pairs(pairs::Pairs),
     Demo(demo::Demo),
     Evolve(evolve::Evolve),
+    Studio(studio::Studio),
     Compose(compose::Compose),
     #[command(subcommand)]
     Graph(graph::Command),
@@ -98,6 +100,7 @@ fn main() -> ExitCode {
         Command::Pairs(command) => command.run(),
         Command::Demo(command) => command.run(),
         Command::Evolve(command) => command.run(),
+        Command::Studio(command) => command.run(),
         Command::Compose(command) => command.run(),
         Command::Graph(command) => command.run(),
         Command::Completions { shell } => completions(shell),

@@ -64,7 +64,7 @@ pub struct ControlArgs {
 
 impl ControlArgs {
     pub fn controls(&self) -> Controls {
-        Controls { strength: self.strength, depth_scale: self.depth_scale }
+        Controls::new(self.strength, self.depth_scale)
     }
 }
 

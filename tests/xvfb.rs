@@ -37,6 +37,7 @@ impl<'a> Window<'a> {
         let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
         let mut program = folder.command(line);
         program.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
+        program.env("XDG_DATA_HOME", folder.path("data"));
         let program = Running(program.stderr(File::create(folder.path("log")).unwrap()).spawn().unwrap());
         let mut window = Self { program, _server: server, folder, display, id: String::new() };
         window.wait("it opens", |window| !window.xdotool("search --onlyvisible --name Scumble").is_empty());

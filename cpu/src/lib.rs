@@ -22,7 +22,6 @@ mod picture;
 mod tile;
 mod vector;
 
-pub use grid::Edges;
-pub use kernel::Kernel;
+#[doc(hidden)]
+pub use self::{grid::Edges, kernel::Kernel, tile::Tile};
 pub use picture::apply;
-pub use tile::Tile;

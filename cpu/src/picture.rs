@@ -43,8 +43,7 @@ impl Job<'_> {
     /// The size of the part of a tile that is kept.
     fn tile_size(&self) -> [usize; 2] {
         let network = self.kernel.network;
-        let widest = network.layers().iter().map(|layer| layer.width).max().unwrap_or(4);
-        let area = TILE_BYTES / (4 * (4 + 2 * widest));
+        let area = TILE_BYTES / (4 * (4 + 2 * network.widest()));
         // Wide tiles read the picture in longer runs.
         let across = (2 * area).isqrt().max(8 * network.radius());
         let down = (area / across).max(6 * network.radius());
@@ -147,7 +146,7 @@ mod tests {
             let style = testing::style(testing::network(seed), seed);
             let [width, height] = [[1, 1], [3, 5], [rng.usize(1..60), rng.usize(1..60)], [210, 110]][seed as usize % 4];
             let frame = testing::frame(width, height, seed);
-            let controls = Controls { strength: 0.5 + rng.f32(), depth_scale: 0.5 + rng.f32() };
+            let controls = Controls::new(0.5 + rng.f32(), 0.5 + rng.f32());
             let expected = reference::apply(&style, &frame, controls);
             for arch in instruction_sets() {
                 let kernel = Kernel { arch, ..Kernel::new(style.network(), &style.weights()) };

@@ -49,7 +49,7 @@ impl Layout {
     /// The layout, and the floats that it takes.
     fn new(network: &Network, size: [usize; 2], training: bool) -> (Self, usize) {
         let grid = Grid::new(size, network.layers().iter().map(|layer| layer.dilation).max().unwrap_or(0));
-        let widest = network.layers().iter().map(|layer| layer.width).max().unwrap_or(0);
+        let widest = network.widest();
         let mut planes = POSITION_PLANE + 4;
         let mut take = |count: usize| {
             planes += count;

@@ -30,7 +30,7 @@ impl Batch {
     }
 
     /// Stages the file that `fill` writes, making its folder if need be.
-    pub fn add_with(
+    pub(crate) fn add_with(
         &mut self,
         path: &Path,
         fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
@@ -58,6 +58,7 @@ impl Batch {
     }
 
     /// Stages an empty file for another program to fill, and gives its name, which has the same extension.
+    #[doc(hidden)]
     pub fn reserve(&mut self, path: &Path) -> Result<PathBuf, WriteError> {
         self.add(path, "").map(|()| self.staged[self.staged.len() - 1].0.to_path_buf())
     }

@@ -77,6 +77,7 @@ impl Pixels {
     }
 
     /// New pixels of the same bit depth as these, from values in 0..1.
+    #[doc(hidden)]
     pub fn alike(&self, values: impl Iterator<Item = [f32; 4]>) -> Self {
         match self {
             Self::Eight(_) => Self::Eight(values.map(|pixel| pixel.map(Sample::from_unit)).collect()),
@@ -100,6 +101,7 @@ pub struct Rect {
 
 impl Rect {
     /// The rectangle with a margin round it, as far as a picture of this size goes.
+    #[doc(hidden)]
     pub fn grown(self, margin: usize, [width, height]: [usize; 2]) -> Self {
         let (x, y) = (self.x.saturating_sub(margin), self.y.saturating_sub(margin));
         let (right, bottom) = (self.x + self.width + margin, self.y + self.height + margin);
@@ -107,6 +109,7 @@ impl Rect {
     }
 
     /// The index ranges of its rows, in a picture `stride` pixels wide.
+    #[doc(hidden)]
     pub fn rows(self, stride: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
         (self.y..self.y + self.height).map(move |y| y * stride + self.x..y * stride + self.x + self.width)
     }
@@ -143,11 +146,13 @@ impl Frame {
     }
 
     /// The place of a frame that is the whole picture.
+    #[doc(hidden)]
     pub fn whole(&self) -> Place {
         Place { origin: [0, 0], picture: self.size() }
     }
 
     /// A picture of the same size with other pixels and no depth.
+    #[doc(hidden)]
     pub fn with_pixels(&self, pixels: Pixels) -> Self {
         Self { width: self.width, height: self.height, pixels, depth: None }
     }
@@ -176,6 +181,7 @@ impl Frame {
 
 /// What can be changed about a look without compiling anything.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Controls {
     /// 0 leaves the picture as it is, 1 (the default) is the look as learned, and more exaggerates it.
     pub strength: f32,
@@ -184,8 +190,15 @@ pub struct Controls {
     pub depth_scale: f32,
 }
 
+impl Controls {
+    /// Controls with these values.
+    pub fn new(strength: f32, depth_scale: f32) -> Self {
+        Self { strength, depth_scale }
+    }
+}
+
 impl Default for Controls {
     fn default() -> Self {
-        Self { strength: 1.0, depth_scale: 1.0 }
+        Self::new(1.0, 1.0)
     }
 }

@@ -26,8 +26,14 @@ pub mod testing;
 mod texture;
 mod tiles;
 
-pub use frame::{Controls, Frame, Pixels, Rect, Sample};
-pub use network::{Activation, DepthCurve, Layer, Network, NetworkError, Source};
-pub use quantised::QuantisedLayer;
+pub use frame::{Controls, Frame, Pixels, Rect};
+pub use network::{DepthCurve, Network, NetworkError};
 pub use style::{Notes, Scores, Style, StyleError, Training};
-pub use tiles::Place;
+
+#[doc(hidden)]
+pub use self::{
+    frame::Sample,
+    network::{Activation, Layer, Source},
+    quantised::QuantisedLayer,
+    tiles::Place,
+};

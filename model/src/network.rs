@@ -55,6 +55,7 @@ pub enum DepthCurve {
 impl DepthCurve {
     /// The network's input for a depth. NaN counts as the sky.
     #[inline]
+    #[doc(hidden)]
     pub fn apply(self, depth: f32) -> f32 {
         let depth = crate::frame::saturate(depth);
         match self {
@@ -128,7 +129,7 @@ pub enum NetworkError {
 /// A checked stack of layers from `(r, g, b, depth)`, scaled to -1..1, to a change that is added to `(r, g, b, a)`.
 ///
 /// A layer's weights are a row-major matrix with a column per output: four rows for each of its
-/// [sources](Network::sources), then a row of biases. A network's weights are its layers' in order.
+/// sources, then a row of biases. A network's weights are its layers' in order.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Network {
     layers: Vec<Layer>,
@@ -137,6 +138,7 @@ pub struct Network {
 
 impl Network {
     /// Checks the layers against the limits. Without `depth`, the fourth input is 0.
+    #[doc(hidden)]
     pub fn new(layers: Vec<Layer>, depth: Option<DepthCurve>) -> Result<Self, NetworkError> {
         if !(1..=MAX_LAYERS).contains(&layers.len()) {
             return Err(NetworkError::LayerCount(layers.len()));
@@ -165,8 +167,15 @@ impl Network {
     }
 
     /// The layers, from input to output.
+    #[doc(hidden)]
     pub fn layers(&self) -> &[Layer] {
         &self.layers
+    }
+
+    /// The most channels that a layer has.
+    #[doc(hidden)]
+    pub fn widest(&self) -> usize {
+        self.layers.iter().map(|layer| layer.width).max().unwrap_or(4)
     }
 
     /// How depth is read, if it is.
@@ -190,11 +199,13 @@ impl Network {
     }
 
     /// The channels that a layer's taps read.
+    #[doc(hidden)]
     pub fn inputs(&self, layer: usize) -> usize {
         layer.checked_sub(1).map_or(4, |before| self.layers[before].width)
     }
 
     /// A layer's blocks of four inputs, in the order of its weights: taps row by row, each with all its groups.
+    #[doc(hidden)]
     pub fn sources(&self, layer: usize) -> impl Iterator<Item = Source> + use<> {
         let Layer { dilation, reads_input, reads_position, .. } = self.layers[layer];
         let (step, groups) = (dilation as i32, self.inputs(layer) / 4);
@@ -208,6 +219,7 @@ impl Network {
 
     /// The rows of a layer's matrix that read something, each as its index, source and channel in that source. Left
     /// out are the biases, and the rows that would read depth in a network without it.
+    #[doc(hidden)]
     pub fn live_rows(&self, layer: usize) -> impl Iterator<Item = (usize, Source, usize)> + use<> {
         let has_depth = self.depth.is_some();
         self.sources(layer).enumerate().flat_map(move |(block, source)| {
@@ -218,6 +230,7 @@ impl Network {
     }
 
     /// For each weight of a layer, whether it has any effect, given whether the network may change alpha.
+    #[doc(hidden)]
     pub fn live_weights(&self, layer: usize, changes_alpha: bool) -> Vec<bool> {
         let (rows, width) = (self.rows(layer), self.layers[layer].width);
         let columns = if changes_alpha || layer + 1 < self.layers.len() { width } else { 3 };
@@ -229,11 +242,13 @@ impl Network {
     }
 
     /// The rows of a layer's weight matrix, the biases included.
+    #[doc(hidden)]
     pub fn rows(&self, layer: usize) -> usize {
         4 * self.sources(layer).count() + 1
     }
 
     /// Where a layer's matrix lies among the network's weights.
+    #[doc(hidden)]
     pub fn span(&self, layer: usize) -> Range<usize> {
         let size = |index: usize| self.rows(index) * self.layers[index].width;
         let start = (0..layer).map(size).sum();

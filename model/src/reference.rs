@@ -5,6 +5,7 @@ use ndarray::{Array3, ArrayView2, Axis};
 use crate::{Controls, Frame, Network, Pixels, Place, Source, Style};
 
 /// Values by row, column and channel.
+#[doc(hidden)]
 pub type Image = Array3<f32>;
 
 /// Applies a style to a whole picture. A missing depth counts as sky.
@@ -23,6 +24,7 @@ pub(crate) fn apply_at(style: &Style, frame: &Frame, place: Place, controls: Con
 }
 
 /// The network's input: colour scaled to -1..1, and depth through the network's curve.
+#[doc(hidden)]
 pub fn input(network: &Network, frame: &Frame, depth_scale: f32) -> Image {
     Image::from_shape_fn((frame.height, frame.width, 4), |(y, x, channel)| {
         let index = y * frame.width + x;
@@ -36,6 +38,7 @@ pub fn input(network: &Network, frame: &Frame, depth_scale: f32) -> Image {
 
 /// The change that the network makes to each pixel. `round` is applied to every number that a shader would hold in
 /// its working precision, which leaves out a first layer that differences depth.
+#[doc(hidden)]
 pub fn forward(network: &Network, weights: &[f32], input: &Image, place: Place, round: impl Fn(f32) -> f32) -> Image {
     (0..network.layers().len()).fold(input.clone(), |before, index| {
         let exact = index == 0 && network.depth().is_some();

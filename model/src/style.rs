@@ -96,7 +96,7 @@ pub enum StyleError {
     #[error("the style is cut short; copy it again, or train it again")]
     CutShort,
     #[error("this is not a well-formed style ({0}); restore it, or train it again")]
-    Malformed(serde_json::Error),
+    Malformed(String),
     #[error("the style has format version {0}, and this Scumble reads version {VERSION}; install a newer Scumble")]
     Version(u64),
     #[error("the style is inconsistent: {0}; restore it, or train it again")]
@@ -124,7 +124,7 @@ struct LayerFile {
 
 fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, StyleError> {
     serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .map_err(|error| if error.is_eof() { StyleError::CutShort } else { StyleError::Malformed(error) })
+        .map_err(|error| if error.is_eof() { StyleError::CutShort } else { StyleError::Malformed(error.to_string()) })
 }
 
 impl Style {
@@ -132,9 +132,11 @@ impl Style {
     pub const FILE: &str = "style.json";
 
     /// The name of the rough style that training keeps beside it until it ends.
+    #[doc(hidden)]
     pub const DRAFT: &str = "draft.style.json";
 
     /// Joins a network and its weights, if they fit each other. Weights that read an absent depth become 0.
+    #[doc(hidden)]
     pub fn new(network: Network, mut weights: Vec<QuantisedLayer>) -> Result<Self, StyleError> {
         let layers = network.layers();
         if weights.len() != layers.len() {
@@ -223,11 +225,13 @@ impl Style {
     }
 
     /// Each layer's integers.
+    #[doc(hidden)]
     pub fn quantised(&self) -> &[QuantisedLayer] {
         &self.weights
     }
 
     /// All weights as real numbers, in the [network's order](Network).
+    #[doc(hidden)]
     pub fn weights(&self) -> Vec<f32> {
         self.weights.iter().flat_map(QuantisedLayer::values).collect()
     }

@@ -38,6 +38,7 @@ struct Finished {
 impl Frame {
     /// Replaces the pixels with what `filter` makes of them, handing it tiles of at most `limit` pixels each way that
     /// overlap by `radius`, so that there is no seam. `limit` must be at least three times `radius`.
+    #[doc(hidden)]
     pub fn filter_in_tiles<E>(
         &mut self,
         limit: [usize; 2],

@@ -1,4 +1,4 @@
-//! Short ways to make textures and their views.
+//! Short ways to make textures, their views and their bindings.
 
 use wgpu::{Device, Texture, TextureFormat, TextureUsages, TextureView};
 
@@ -40,7 +40,22 @@ pub(crate) fn layer(texture: &Texture, index: usize) -> TextureView {
     })
 }
 
-/// Bindings that are all textures or whole buffers, by number.
+pub(crate) const UNIFORM: wgpu::BindingType = wgpu::BindingType::Buffer {
+    ty: wgpu::BufferBindingType::Uniform,
+    has_dynamic_offset: false,
+    min_binding_size: None,
+};
+
+pub(crate) fn layout(
+    device: &Device,
+    visibility: wgpu::ShaderStages,
+    types: impl IntoIterator<Item = (u32, wgpu::BindingType)>,
+) -> wgpu::BindGroupLayout {
+    let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    let entries: Vec<_> = types.into_iter().map(entry).collect();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some("scumble"), entries: &entries })
+}
+
 pub(crate) fn bind<'a>(
     device: &Device,
     layout: &wgpu::BindGroupLayout,

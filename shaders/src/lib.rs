@@ -32,6 +32,8 @@ mod portable;
 mod snippets;
 mod weights;
 
+#[doc(hidden)]
+pub use bake::MARK;
 pub use bake::{BakedFile, bake_layers, bake_wgsl};
 pub use compose::{ComposeError, Shader};
 pub use effect::{Effect, EffectPass};

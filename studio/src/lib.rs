@@ -1,4 +1,4 @@
-//! Scumble's windows.
+//! Scumble's windows: the studio, and the live demo of a scene.
 //!
 //! ```
 //! // With a scene that is there, this runs until its window is closed.
@@ -14,8 +14,11 @@ macro_rules! note {
 }
 
 mod demo;
+mod editor;
 mod orbit;
 mod window;
 
 pub use demo::demo;
+#[doc(hidden)]
+pub use editor::{Lesson, Report, Studio, Trainer, studio};
 pub use window::WindowError;

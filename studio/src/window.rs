@@ -13,10 +13,14 @@ use scumble_runtime::{offscreen::Gpu, scene::SceneError};
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum WindowError {
-    #[error("there is no display to open a window on; `scumble render` draws a scene into a picture without one")]
+    #[error(
+        "there is no display to open a window on; `scumble render`, `graph preview`, `evolve` and `train` need none"
+    )]
     NoDisplay,
     #[error("the window failed: {0}; check the graphics driver, or use `scumble render`")]
     Failed(String),
+    #[error("{0}")]
+    Graph(String),
     #[error(transparent)]
     Scene(#[from] SceneError),
 }
@@ -55,7 +59,7 @@ impl Screen {
 pub(crate) fn open<A: eframe::App + 'static>(
     title: &str,
     size: [f32; 2],
-    make: impl FnOnce(Screen) -> Result<A, WindowError>,
+    make: impl FnOnce(Screen, &egui::Context) -> Result<A, WindowError>,
 ) -> Result<(), WindowError> {
     let mut options = eframe::NativeOptions { dithering: false, ..Default::default() };
     options.viewport = options.viewport.with_inner_size(size).with_icon(egui::IconData::default());
@@ -68,7 +72,7 @@ pub(crate) fn open<A: eframe::App + 'static>(
         context.egui_ctx.set_theme(egui::Theme::Dark);
         let state = context.wgpu_render_state.clone().expect("wgpu is the only renderer that is built");
         let gpu = Gpu::adopt(state.adapter.clone(), state.device.clone(), state.queue.clone());
-        Ok(Box::new(make(Screen { gpu, state, known: HashMap::new() })?) as Box<dyn eframe::App>)
+        Ok(Box::new(make(Screen { gpu, state, known: HashMap::new() }, &context.egui_ctx)?) as Box<dyn eframe::App>)
     };
     eframe::run_native(title, options, Box::new(create)).map_err(|error| match error {
         eframe::Error::WinitEventLoop(_) => WindowError::NoDisplay,

@@ -20,6 +20,7 @@ fn every_command_shows_an_example_and_wrong_usage_exits_with_2() {
         "compose",
         "graph",
         "evolve",
+        "studio",
         "completions",
     ] {
         assert_says(&folder.run(&format!("{command} --help")).stdout, &[&format!("  scumble {command}")]);

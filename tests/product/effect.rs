@@ -102,7 +102,7 @@ fn wild_floats_are_clamped_and_do_not_spread() {
 fn a_real_depth_attachment_is_read() {
     let style = testing::style(Network::classic().with_depth(Some(DepthCurve::Log)), 6);
     let frame = Frame { depth: Some(vec![0.25; 9 * 7]), ..testing::frame(9, 7, 6) };
-    let controls = Controls { strength: 1.0, depth_scale: 2.0 };
+    let controls = Controls::new(1.0, 2.0);
     let expected = reference::apply(&style, &frame, controls);
     assert!(testing::largest_difference(&expected, &reference::apply(&style, &frame, Controls::default())) > 3.0);
     let (colour, target) = (upload(&frame, Format::Rgba8Unorm), texture([9, 7], Format::Rgba8Unorm, COPIED, 1));

@@ -85,7 +85,7 @@ fn effect_wgsl_gives_the_right_picture() {
         folder.write("style.json", style.to_json());
         folder.run("bake style.json --out baked");
         let [width, height] = [[rng.usize(130..270), rng.usize(30..80)], [3, 5], [131, 1], [1, 1]][index % 4];
-        let (frame, controls) = (testing::frame(width, height, 1), Controls { strength: 0.9, depth_scale: 1.2 });
+        let (frame, controls) = (testing::frame(width, height, 1), Controls::new(0.9, 1.2));
         let result = host(&folder.text("baked/effect.wgsl"), &folder.json("info style.json"), &frame, controls);
         assert_within(1.0, &result, &reference::apply(&style, &frame, controls), &style.network().to_string());
     }

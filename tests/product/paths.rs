@@ -28,7 +28,7 @@ fn random_networks_agree_at_random_sizes() {
         style.notes.half_precision = seed % 3 == 2;
         let sizes = [[1, 1], [3, 5], [rng.usize(1..300), rng.usize(1..20)], [rng.usize(1..40), rng.usize(1..150)]];
         let frames = sizes.map(|[width, height]| testing::frame(width, height, seed));
-        check(&style, &frames, Controls { strength: 0.5 + 0.5 * rng.f32(), depth_scale: 0.5 + rng.f32() });
+        check(&style, &frames, Controls::new(0.5 + 0.5 * rng.f32(), 0.5 + rng.f32()));
     }
 }
 

@@ -14,10 +14,13 @@ pub enum TrainError {
     #[error(transparent)]
     Write(#[from] WriteError),
     #[error("the {name} must be from {least} to {most}")]
+    #[non_exhaustive]
     Range { name: &'static str, least: f64, most: f64 },
     #[error("a budget of {budget} bytes is too small; the minimum{what} is {least} bytes")]
+    #[non_exhaustive]
     Budget { budget: usize, least: usize, what: &'static str },
     #[error("a cost of {cap} multiply-adds a pixel is too small; the minimum{what} is {least}")]
+    #[non_exhaustive]
     Cost { cap: usize, least: usize, what: &'static str },
     #[error(
         "{} has a depth picture but {} has none; give each input a NAME.depth.png, or train with --no-depth",

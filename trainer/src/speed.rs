@@ -1,4 +1,4 @@
-//! Timing training steps, for `benchmarks/`.
+//! Timing training steps, for `scumble bench --training`.
 
 use std::{
     sync::Arc,

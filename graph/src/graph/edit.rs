@@ -81,7 +81,7 @@ impl Graph {
         let index = target.input(input)?;
         let wire = target.wire(index, source, source.output(output)?)?;
         if self.ordered([from]).contains(&self.place(to)) {
-            let cause = if from == to { "itself".into() } else { format!("node {from}, which reads it") };
+            let cause = if from == to { "itself".into() } else { format!("node {from}, which reads it,") };
             return Err(Problem::at(to, input, format!("a wire from {cause} would make a cycle")));
         }
         self.get_mut(to)?.inputs[index].wire = Some(wire);

@@ -9,6 +9,7 @@ use crate::Sample;
 
 /// What the numbers in a depth picture mean. Integer pictures run from 0 to 1, and no gamma is applied.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub enum DepthEncoding {
     /// near/z, as a reversed-Z projection with an infinite far plane writes it: 1 is near, 0 the sky.
     #[default]
@@ -63,6 +64,7 @@ impl DepthEncoding {
 }
 
 /// The farthest and nearest of these depths, leaving out the sky and the outermost hundredth at each end.
+#[doc(hidden)]
 pub fn depth_range<'a>(depths: impl IntoIterator<Item = &'a [f32]>) -> Option<[f32; 2]> {
     // A few thousand values a picture place the ends well enough. An odd stride doesn't keep to a few columns.
     let sample = |depth: &'a [f32]| depth.iter().step_by((depth.len() / 8192) | 1).copied();

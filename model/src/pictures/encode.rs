@@ -34,6 +34,7 @@ pub fn add_depth(batch: &mut Batch, path: &Path, frame: &Frame) -> Result<(), Pi
 }
 
 /// A well-compressed PNG in memory.
+#[doc(hidden)]
 pub fn png_bytes(frame: &Frame) -> Vec<u8> {
     let mut bytes = Vec::new();
     write_png(&mut bytes, frame, png::Compression::Balanced).expect("writing to memory succeeds");

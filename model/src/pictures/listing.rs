@@ -14,6 +14,7 @@ use crate::Frame;
 
 /// A picture on disk, and its depth.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct PictureFile {
     /// The file's name without its extension.
     pub name: String,
@@ -38,6 +39,7 @@ impl PictureFile {
 
 /// A before and an after picture on disk.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct PairFiles {
     /// Before.
     pub input: PictureFile,
@@ -56,6 +58,7 @@ impl PairFiles {
 
 /// What [`pair`] found.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Pairing {
     /// At least one pair, in order of name.
     pub pairs: Vec<PairFiles>,

@@ -167,11 +167,9 @@ impl Stage {
         multisampled_depth: bool,
         constants: &[(&str, f64)],
     ) -> Self {
-        let ty = wgpu::BufferBindingType::Uniform;
-        let uniform = BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         let storage =
             BindingType::StorageTexture { access: wgpu::StorageTextureAccess::WriteOnly, format, view_dimension };
-        let bindings = [(0, sampled(D2, false)), (1, sampled(D2, multisampled_depth)), (3, uniform)]
+        let bindings = [(0, sampled(D2, false)), (1, sampled(D2, multisampled_depth)), (3, textures::UNIFORM)]
             .into_iter()
             .chain(pass.tile.map(|_| (2, storage)))
             .chain((!is_first).then_some((4, sampled(D2Array, false))));

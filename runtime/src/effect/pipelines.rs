@@ -29,9 +29,7 @@ impl<'a> Module<'a> {
         constants: &[(&'a str, f64)],
     ) -> Self {
         let label = Some("scumble");
-        let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-        let entries: Vec<_> = bindings.into_iter().map(entry).collect();
-        let bindings = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+        let bindings = crate::textures::layout(device, visibility, bindings);
         let layout =
             wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&bindings)], immediate_size: 0 };
         let descriptor = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(wgsl.into()) };

@@ -64,7 +64,7 @@ pub fn bench(gpu: &Gpu, style: &Style, size: [usize; 2]) -> Result<Timings, GpuE
     let options = EffectOptions { path: Path::Fused, ..Default::default() };
     let mut effect = CnnEffect::with_options(
         gpu.device(),
-        &Style::load("identity").expect("it is built in"),
+        &Style::builtin("identity").expect("it is built in"),
         surface.format(),
         options,
     );

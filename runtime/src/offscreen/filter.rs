@@ -26,15 +26,10 @@ impl Filter {
         let effect = CnnEffect::with_options(gpu.device(), style, TextureFormat::Rgba8Unorm, options);
         let (network, side) = (style.network(), gpu.device().limits().max_texture_dimension_2d as usize);
         // Two sets of hidden layers, and a 16-bit picture as floats on its way in and out.
-        let bytes_per_pixel = 8 * network.layers().iter().map(|layer| layer.width).max().unwrap_or(0) + 104;
+        let bytes_per_pixel = 8 * network.widest() + 104;
         let across = side.min(4096);
         let limit = [across, (TILE_BYTES / bytes_per_pixel / across).min(side)];
         Self { gpu: gpu.clone(), effect, radius: network.radius(), limit }
-    }
-
-    /// The path that it runs on.
-    pub fn path(&self) -> Path {
-        self.effect.path()
     }
 
     /// Applies the style to a picture in place, in tiles if it is large.

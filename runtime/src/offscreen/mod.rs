@@ -6,6 +6,7 @@ mod gpu;
 mod preview;
 mod transfer;
 
+#[doc(hidden)]
 pub use bench::{Timing, Timings, bench};
 pub use filter::Filter;
 pub use gpu::{Gpu, GpuError};

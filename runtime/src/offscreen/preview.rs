@@ -5,7 +5,7 @@ use scumble_model::{Frame, Pixels};
 use wgpu::{BindingResource, BindingType, BufferUsages, ShaderModule, TextureFormat};
 
 use super::{Gpu, GpuError};
-use crate::textures;
+use crate::textures::{self, UNIFORM};
 
 /// Column by column. The quad's corners are 0 and 1, and its world is the one that [`Interpreter`] describes.
 const WORLD: [[f32; 4]; 4] = [[2.0, 0.0, 0.0, 0.0], [0.0, -2.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [-1.0, 1.0, 0.0, 1.0]];
@@ -41,27 +41,14 @@ impl Preview {
         row_vectors: bool,
     ) -> Self {
         let device = gpu.device();
-        let uniform = BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Uniform,
-            has_dynamic_offset: false,
-            min_binding_size: None,
-        };
         let texture = |slot: &Texture| BindingType::Texture {
             sample_type: wgpu::TextureSampleType::Float { filterable: *slot != Texture::SceneDepth },
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
-        let types = [uniform, uniform, uniform, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)];
-        let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
-            ty,
-            count: None,
-        };
-        let entries: Vec<_> =
-            (0..).zip(types.into_iter().chain(compiled.textures.iter().map(texture))).map(entry).collect();
-        let bindings =
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        let fixed = [UNIFORM, UNIFORM, UNIFORM, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)];
+        let types = (0..).zip(fixed.into_iter().chain(compiled.textures.iter().map(texture)));
+        let bindings = textures::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, types);
         let layout =
             wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &[Some(&bindings)], immediate_size: 0 };
         let attributes = wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2];

@@ -10,12 +10,14 @@ fn row_bytes(texture: &Texture) -> u32 {
 
 impl Gpu {
     /// Fills a colour texture with rows that have no padding.
+    #[doc(hidden)]
     pub fn upload(&self, texture: &Texture, bytes: &[u8]) {
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes(texture)), ..Default::default() };
         self.queue().write_texture(texture.as_image_copy(), bytes, layout, texture.size());
     }
 
     /// Submits an encoder, and reads what a colour texture then holds, as rows with no padding.
+    #[doc(hidden)]
     pub fn download<T: bytemuck::Pod>(
         &self,
         mut encoder: CommandEncoder,

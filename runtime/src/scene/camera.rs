@@ -30,6 +30,7 @@ impl View {
     }
 
     /// Moved right and up, by shares of the frame's height at its target.
+    #[doc(hidden)]
     pub fn panned(self, across: f32, upwards: f32) -> Self {
         let ([right, up, _], height) = (self.axes(), 2.0 * self.distance() * self.slope());
         let shift = height * (across * right + upwards * up);

@@ -9,7 +9,7 @@ use glam::Vec3;
 use scumble_graph::{Compiled, Graph, Options, Purpose, Target, Texture};
 use scumble_model::Frame;
 
-use super::{Loader, SceneError, file::Parameters};
+use super::{Loader, Post, Scene, SceneError, file::Parameters};
 
 static WHITE: LazyLock<Arc<Frame>> = LazyLock::new(|| Arc::new(Frame::from_fn(1, 1, |_, _| [255; 4])));
 
@@ -105,7 +105,17 @@ impl Loader {
                 "a material ends with a SurfaceOutput or an UnlitOutput; a screen graph goes in [[post]]",
             ));
         }
-        let compiled = graph.compile_hosted(&Options::default()).map_err(|problem| SceneError::of(path, problem))?;
+        self.material_of(&graph, path, values, &Options::default())
+    }
+
+    fn material_of(
+        &mut self,
+        graph: &Graph,
+        path: &Path,
+        values: &Parameters,
+        options: &Options,
+    ) -> Result<Material, SceneError> {
+        let compiled = graph.compile_hosted(options).map_err(|problem| SceneError::of(path, problem))?;
         let output = graph.output();
         let is_clear = output.source("Alpha").is_some() || output.value("Alpha").is_some_and(|alpha| alpha[0] < 1.0);
         let alpha = if is_clear { Alpha::Blended } else { Alpha::Opaque };
@@ -120,6 +130,22 @@ impl Loader {
         let compiled =
             graph.compile(Target::Wgsl, &Options::default()).map_err(|problem| SceneError::of(path, problem))?;
         self.program(path, compiled, values)
+    }
+
+    /// The [showroom](Scene::showroom) with a graph as its material or its screen effect. The graph's values are
+    /// uniforms, and its textures lie beside `path`.
+    pub fn dress(&mut self, showroom: &Scene, graph: &Graph, path: &Path) -> Result<Scene, SceneError> {
+        let (mut scene, mut options, values) = (showroom.clone(), Options::default(), Parameters::new());
+        options.live = true;
+        self.start();
+        if graph.purpose() == Purpose::Screen {
+            let compiled = graph.compile(Target::Wgsl, &options).map_err(SceneError::part)?;
+            scene.post.push(Post::Graph(Arc::new(self.program(path, compiled, &values)?)));
+        } else {
+            let material = Arc::new(self.material_of(graph, path, &values, &options)?);
+            scene.objects.iter_mut().skip(1).for_each(|object| object.material = material.clone());
+        }
+        Ok(scene)
     }
 
     fn program(&mut self, path: &Path, mut compiled: Compiled, values: &Parameters) -> Result<Program, SceneError> {

@@ -17,6 +17,7 @@ mod load;
 mod material;
 mod mesh;
 mod model;
+mod reading;
 mod shapes;
 mod sources;
 mod values;
@@ -29,12 +30,14 @@ use std::{
 use glam::Mat4;
 use scumble_model::{Controls, Style};
 
+#[doc(hidden)]
+pub use self::sources::Loader;
 use self::{
     camera::Camera,
     material::{Material, Program},
     mesh::{Bounds, Mesh},
 };
-pub use self::{camera::View, draw::Renderer, sources::Loader};
+pub use self::{camera::View, draw::Renderer};
 use crate::offscreen::GpuError;
 
 /// Why a scene can't be read or drawn.
@@ -120,11 +123,13 @@ impl Scene {
     }
 
     /// One of an endless series of times and views that spread evenly along the camera's path and round it.
+    #[doc(hidden)]
     pub fn varied_view(&self, index: usize) -> (f32, View) {
         self.camera.varied(index)
     }
 
     /// The number of passes in its chain.
+    #[doc(hidden)]
     pub fn passes(&self) -> usize {
         self.post.len()
     }

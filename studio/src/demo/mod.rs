@@ -29,7 +29,7 @@ const MOST_REDUCED: f32 = 4.0;
 pub fn demo(scene: Option<PathBuf>, style: Option<PathBuf>, controls: Controls) -> Result<(), WindowError> {
     let title = scene.as_ref().map_or("Scumble".into(), |path| format!("Scumble: {}", path.display()));
     let files = Files::open(scene, style, controls)?;
-    window::open(&title, [1280.0, 720.0], |screen| {
+    window::open(&title, [1280.0, 720.0], |screen, _| {
         Ok(Demo {
             live: Live::new(&screen.gpu, files)?,
             divisor: if screen.gpu.is_software() { MOST_REDUCED } else { 1.0 },

@@ -106,6 +106,7 @@ impl Listing {
             Some(DepthEncoding::Standard { near_over_far }) => {
                 format!("--depth-kind standard (near/far {near_over_far})")
             }
+            Some(other) => format!("{other:?}"),
         };
         format!("{depth} and {}--val-input", if self.has_validation { "" } else { "no " })
     }

@@ -125,6 +125,7 @@ impl Renderer {
     }
 
     /// How many pipelines and styles it has compiled.
+    #[doc(hidden)]
     pub fn compiled(&self) -> usize {
         self.shop.pipelines.compiled
     }
@@ -135,6 +136,7 @@ impl Renderer {
     }
 
     /// Draws a frame, waits for it, and gives each pass's name and microseconds.
+    #[doc(hidden)]
     pub fn draw_timed(&mut self, size: [usize; 2], time: f32, view: View) -> Result<Vec<(String, f64)>, GpuError> {
         let queries = self.queries.clone().ok_or(GpuError::NoTimestamps)?;
         self.submit(size, time, view, Some(&queries))
@@ -199,6 +201,7 @@ impl Renderer {
     }
 
     /// The layers before the last, in the last style of the chain.
+    #[doc(hidden)]
     pub fn hidden_layers(&self) -> usize {
         let layers = |pass: &Post| {
             if let Post::Style { style, .. } = pass { Some(style.network().layers().len() - 1) } else { None }
@@ -207,6 +210,7 @@ impl Renderer {
     }
 
     /// A picture of what one of those layers made of the last frame, with a tile for each channel.
+    #[doc(hidden)]
     pub fn activations(&mut self, layer: usize) -> Result<Option<Texture>, GpuError> {
         let gpu = &self.shop.gpu;
         let sheet = self.targets.sheet.clone().map_or_else(|| gpu.texture(self.targets.size(), COLOUR), Ok)?;

@@ -7,7 +7,10 @@ use wgpu::{
     TextureFormat, TextureSampleType,
 };
 
-use crate::scene::{SceneError, material::Alpha, mesh::Vertex};
+use crate::{
+    scene::{SceneError, material::Alpha, mesh::Vertex},
+    textures::{UNIFORM, layout},
+};
 
 pub(super) const COLOUR: TextureFormat = TextureFormat::Rgba8Unorm;
 pub(super) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
@@ -36,32 +39,23 @@ pub(super) struct Pipelines {
     pub compiled: usize,
 }
 
-fn layout(device: &Device, types: impl IntoIterator<Item = (u32, BindingType)>) -> BindGroupLayout {
-    let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry {
-        binding,
-        visibility: ShaderStages::VERTEX_FRAGMENT,
-        ty,
-        count: None,
-    };
-    let entries: Vec<_> = types.into_iter().map(entry).collect();
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
-}
-
 fn texture(sample_type: TextureSampleType) -> BindingType {
     BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false }
 }
 
 /// A compiled graph's bindings, without its object. A screen graph's second texture is depth.
 pub(super) fn program_layout(device: &Device, textures: usize, is_screen: bool) -> BindGroupLayout {
-    let uniform =
-        BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: false, min_binding_size: None };
     let slots = (0..textures).map(|slot| texture(TextureSampleType::Float { filterable: !(is_screen && slot == 1) }));
-    let fixed = [(0, uniform), (2, uniform), (3, BindingType::Sampler(SamplerBindingType::Filtering))];
-    layout(device, fixed.into_iter().chain((4..).zip(slots)))
+    let fixed = [(0, UNIFORM), (2, UNIFORM), (3, BindingType::Sampler(SamplerBindingType::Filtering))];
+    layout(device, ShaderStages::VERTEX_FRAGMENT, fixed.into_iter().chain((4..).zip(slots)))
 }
 
 pub(super) fn shadow_layout(device: &Device) -> BindGroupLayout {
-    layout(device, [(0, texture(TextureSampleType::Depth)), (1, BindingType::Sampler(SamplerBindingType::Comparison))])
+    layout(
+        device,
+        ShaderStages::VERTEX_FRAGMENT,
+        [(0, texture(TextureSampleType::Depth)), (1, BindingType::Sampler(SamplerBindingType::Comparison))],
+    )
 }
 
 impl Pipelines {

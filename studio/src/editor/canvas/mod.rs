@@ -1,0 +1,233 @@
+//! The node canvas. Its snarl is made afresh from the graph for each frame, and every change goes to the graph.
+
+mod edits;
+mod lettering;
+mod palette;
+mod value;
+mod viewer;
+
+use std::collections::{BTreeSet, HashMap};
+
+use eframe::egui::{self, Color32, Id, Key, Pos2, Rect, Response, Stroke, Ui, Vec2, emath::TSTransform, pos2, vec2};
+use egui_snarl::{
+    InPinId, OutPinId, Snarl,
+    ui::{NodeLayout, PinPlacement, SelectionStyle, SnarlStyle, SnarlWidget},
+};
+use scumble_graph::{Graph, Node, NodeId};
+
+use self::viewer::Viewer;
+pub(super) use self::{palette::Palette, viewer::kind};
+use super::{commands::Command, document::Document, preview::Previews, theme};
+
+const ZOOMS: [f32; 2] = [0.05, 1.6];
+
+/// The socket at the fixed end of a wire that was dropped on the canvas.
+#[derive(Clone, Copy)]
+enum Loose {
+    Input(NodeId, usize),
+    Output(NodeId, usize),
+}
+
+/// The palette, opened at a place on the canvas.
+struct Popup {
+    at: Pos2,
+    wire: Option<Loose>,
+    palette: Palette,
+    is_new: bool,
+}
+
+/// What is known of the view and not saved with the graph.
+pub(super) struct Canvas {
+    pub selection: BTreeSet<NodeId>,
+    /// From the graph's space to the screen's.
+    view: TSTransform,
+    pub needs_fitting: bool,
+    area: Rect,
+    /// In the graph's space: the pointer if it is over the canvas, and the last frame's nodes from the back.
+    pointer: Option<Pos2>,
+    rects: Vec<(NodeId, Rect)>,
+    /// Where the pointer went down, and on which node.
+    press: Option<(Pos2, Option<NodeId>)>,
+    /// Nodes whose thumbnail is not as usual.
+    toggled: BTreeSet<NodeId>,
+    /// Text that the graph has refused, with why.
+    pub drafts: HashMap<NodeId, (String, String)>,
+    popup: Option<Popup>,
+}
+
+/// Kept to where a float can still tell pixels apart.
+fn place(node: &Node) -> Pos2 {
+    Pos2::from(node.position().map(|coordinate| coordinate.clamp(-1e6, 1e6) as f32))
+}
+
+fn snarl(graph: &Graph) -> Snarl<NodeId> {
+    let mut snarl = Snarl::new();
+    let places: HashMap<_, _> =
+        graph.nodes().iter().map(|node| (node.id(), snarl.insert_node(place(node), node.id()))).collect();
+    for node in graph.nodes() {
+        for (input, (from, output)) in node.inputs().enumerate().filter_map(|(at, name)| Some((at, node.source(name)?)))
+        {
+            snarl.connect(OutPinId { node: places[&from], output }, InPinId { node: places[&node.id()], input });
+        }
+    }
+    snarl
+}
+
+fn style() -> SnarlStyle {
+    SnarlStyle {
+        node_layout: Some(NodeLayout::flipped_sandwich()),
+        collapsible: Some(false),
+        header_drag_space: Some(Vec2::ZERO),
+        pin_placement: Some(PinPlacement::Edge),
+        pin_size: Some(12.0),
+        wire_width: Some(2.5),
+        wire_frame_size: Some(40.0),
+        wire_smoothness: Some(0.3),
+        bg_frame: Some(egui::Frame::new().fill(theme::CANVAS)),
+        min_scale: Some(ZOOMS[0]),
+        max_scale: Some(ZOOMS[1]),
+        centering: Some(false),
+        select_stoke: Some(Stroke::new(1.0, theme::ACCENT)),
+        select_fill: Some(theme::ACCENT.gamma_multiply(0.1)),
+        // The snarl's own selection can't be set, so the canvas keeps one, and shows that.
+        select_style: Some(SelectionStyle { fill: Color32::TRANSPARENT, stroke: Stroke::NONE, ..Default::default() }),
+        ..SnarlStyle::new()
+    }
+}
+
+impl Canvas {
+    pub fn new() -> Self {
+        Self {
+            selection: BTreeSet::new(),
+            view: TSTransform::IDENTITY,
+            needs_fitting: true,
+            area: Rect::ZERO,
+            pointer: None,
+            rects: Vec::new(),
+            press: None,
+            toggled: BTreeSet::new(),
+            drafts: HashMap::new(),
+            popup: None,
+        }
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, document: &mut Document, previews: &mut Previews, commands: &mut Vec<Command>) {
+        let graph = document.graph().clone();
+        self.selection.retain(|&id| graph.node(id).is_some());
+        self.drafts.retain(|&id, _| graph.node(id).is_some());
+        self.area = ui.available_rect_before_wrap();
+        let (is_steered, mut snarl) = (self.steer(ui, &graph), snarl(&graph));
+        self.rects.clear();
+        let mut viewer = Viewer { graph: &graph, document, canvas: self, previews, commands, is_steered };
+        let response = ui.scope(|ui| {
+            ui.spacing_mut().item_spacing = vec2(0.0, 2.0);
+            SnarlWidget::new().id(Id::new("canvas")).style(style()).show(&mut snarl, &mut viewer, ui)
+        });
+        let (response, latest) = (response.inner, ui.input(|input| input.pointer.latest_pos()));
+        let latest = latest.map(|at| self.view.inverse() * at);
+        self.pointer = latest.filter(|_| response.contains_pointer());
+
+        let held = self.press.and_then(|press| graph.node(press.1?));
+        if let Some((node, (moved, _))) =
+            held.and_then(|node| Some((node, snarl.nodes_pos().find(|it| *it.1 == node.id())?)))
+        {
+            self.shift(document, moved - place(node));
+        }
+        self.select(&response, latest);
+        if response.secondary_clicked() || response.double_clicked() {
+            self.ask(None);
+        }
+        self.show_popup(ui, document);
+    }
+
+    /// Fits the graph if asked to, and zooms by the wheel. Says whether it has moved the view.
+    fn steer(&mut self, ui: &Ui, graph: &Graph) -> bool {
+        if std::mem::take(&mut self.needs_fitting) {
+            let rects = graph.nodes().iter().map(|node| Rect::from_min_size(place(node), vec2(viewer::WIDTH, 170.0)));
+            let mut all = rects.fold(Rect::NOTHING, |all, rect| all.union(rect)).expand(40.0);
+            if graph.nodes().len() == 1 {
+                all.min.x = all.max.x - 0.9 * self.area.width();
+            }
+            let zoom = (self.area.size() / all.size()).min_elem().clamp(ZOOMS[0], 1.0);
+            self.view = TSTransform::new(self.area.center().to_vec2() - zoom * all.center().to_vec2(), zoom);
+            return true;
+        }
+        let Some(pivot) = self.pointer else { return false };
+        let turned = ui.input_mut(|input| std::mem::take(&mut input.smooth_scroll_delta.y));
+        let zoom = (self.view.scaling * (turned / 300.0).exp()).clamp(ZOOMS[0], ZOOMS[1]);
+        self.view = TSTransform::new((self.view * pivot).to_vec2() - zoom * pivot.to_vec2(), zoom);
+        turned != 0.0
+    }
+
+    /// A press chooses a node, Shift or Ctrl adds or drops one, and a drag with Shift adds those in a box.
+    fn select(&mut self, response: &Response, latest: Option<Pos2>) {
+        let (pointer, keys) = response.ctx.input(|input| (input.pointer.clone(), input.modifiers));
+        let adds = keys.shift || keys.command;
+        if let Some(at) = self.pointer.filter(|_| pointer.any_pressed()) {
+            let hit = self.rects.iter().rev().find(|(_, rect)| rect.contains(at)).map(|(id, _)| *id);
+            self.press = Some((at, hit));
+            match hit {
+                Some(id) if adds => _ = self.selection.remove(&id) || self.selection.insert(id),
+                Some(id) if !self.selection.contains(&id) => self.selection = [id].into(),
+                _ => {}
+            }
+        }
+        match self.press.take_if(|_| !pointer.any_down()).zip(latest) {
+            Some(((from, None), to)) if keys.shift => {
+                let boxed = self.rects.iter().filter(|(_, rect)| rect.intersects(Rect::from_two_pos(from, to)));
+                self.selection.extend(boxed.map(|(id, _)| id));
+            }
+            Some(((_, hit), _)) if pointer.primary_clicked() && !adds => self.selection = hit.into_iter().collect(),
+            _ => {}
+        }
+    }
+
+    /// Where something new goes: at the pointer, or else at the first free place from the middle of the view.
+    fn spot(&self) -> Pos2 {
+        let middle = self.view.inverse() * self.area.center() - vec2(100.0, 60.0);
+        let mut places =
+            (0..200).map(|step| middle + (14.0 * (step as f32).sqrt()).powf(1.25) * Vec2::angled(2.4 * step as f32));
+        let is_free = |at: &Pos2| {
+            self.rects
+                .iter()
+                .all(|(_, rect)| !rect.intersects(Rect::from_min_size(*at, vec2(200.0, 150.0)).expand(12.0)))
+        };
+        self.pointer.or_else(|| places.find(is_free)).unwrap_or(middle)
+    }
+
+    fn ask(&mut self, wire: Option<Loose>) {
+        self.popup = Some(Popup { at: self.spot(), wire, palette: Palette::default(), is_new: true });
+    }
+
+    pub fn ask_for_node(&mut self) {
+        self.ask(None);
+    }
+
+    fn show_popup(&mut self, ui: &Ui, document: &mut Document) {
+        let Some(mut popup) = self.popup.take() else { return };
+        // The key that opened it is not for its search field.
+        if std::mem::take(&mut popup.is_new) {
+            ui.input_mut(|input| input.events.clear());
+        }
+        let at = (self.view * popup.at).min(self.area.max - vec2(210.0, 330.0)).max(pos2(0.0, 0.0));
+        let shown =
+            egui::Area::new(Id::new("palette")).order(egui::Order::Foreground).fixed_pos(at).show(ui.ctx(), |ui| {
+                let frame = egui::Frame::popup(ui.style()).show(ui, |ui| {
+                    ui.set_width(190.0);
+                    ui.set_height(310.0);
+                    popup.palette.ui(ui, document.graph(), true)
+                });
+                frame.inner
+            });
+        let is_dismissed = ui.input(|input| {
+            input.key_pressed(Key::Escape)
+                || input.pointer.any_pressed()
+                    && !input.pointer.interact_pos().is_some_and(|at| shown.response.rect.contains(at))
+        });
+        match shown.inner {
+            Some(entry) => self.add(document, &entry, Some(popup.at), popup.wire),
+            None if is_dismissed => {}
+            None => self.popup = Some(popup),
+        }
+    }
+}

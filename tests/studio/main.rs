@@ -1,0 +1,13 @@
+//! The studio, driven through its real interface.
+
+mod canvas;
+mod files;
+mod panels;
+#[path = "../support.rs"]
+mod support;
+#[path = "../../cli/studio/trainer.rs"]
+mod trainer;
+mod user;
+mod window;
+#[path = "../xvfb.rs"]
+mod xvfb;
