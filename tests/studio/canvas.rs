@@ -138,6 +138,27 @@ fn a_wire_dropped_on_the_canvas_gets_a_node_and_one_pulled_off_goes() {
 }
 
 #[test]
+fn a_wire_in_the_hand_outlives_delete_and_its_node_leaving_the_view() {
+    let (mut user, [noise, _]) = noisy(&Folder::new());
+    user.select(noise);
+    let (before, from, to) = (user.graph(), user.output(noise, "Color"), pos2(1000.0, 800.0));
+    let button = |pos, pressed| Event::PointerButton {
+        pos,
+        button: PointerButton::Primary,
+        pressed,
+        modifiers: Modifiers::NONE,
+    };
+    [Event::PointerMoved(from), button(from, true), Event::PointerMoved(to), Event::Zoom(1.6)]
+        .into_iter()
+        .for_each(|it| user.event(it));
+    user.press(Modifiers::NONE, Key::Delete);
+    user.event(button(to, false));
+    assert_eq!(user.graph(), before);
+    let sine = user.choose("sin");
+    assert_eq!(user.graph().node(sine).unwrap().source("V"), Some((noise, 1)));
+}
+
+#[test]
 fn faults_of_text_show_on_their_nodes() {
     let mut user = User::open(&Folder::new(), "new.json");
     let type_below = |user: &mut User, node, last: &str, text: &str| {

@@ -190,7 +190,10 @@ impl Studio {
             commands.push(Command::Quit);
         }
         if self.dialog.is_none() && self.question.is_none() {
-            self.keys(context, commands);
+            // A wire that is being dragged must keep its node.
+            if !context.input(|input| input.pointer.any_down()) {
+                self.keys(context, commands);
+            }
             context
                 .input(|input| input.raw.dropped_files.clone())
                 .iter()

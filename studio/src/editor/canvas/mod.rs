@@ -60,29 +60,46 @@ fn place(node: &Node) -> Pos2 {
     Pos2::from(node.position().map(|coordinate| coordinate.clamp(-1e6, 1e6) as f32))
 }
 
-fn snarl(graph: &Graph) -> Snarl<NodeId> {
-    let mut snarl = Snarl::new();
+/// No less than the room that a node takes.
+fn extent(node: &Node) -> Rect {
+    let rows = node.inputs().len() + node.outputs().len();
+    Rect::from_min_size(place(node), vec2(viewer::WIDTH, 200.0 + 22.0 * rows as f32)).expand(30.0)
+}
+
+/// Of the nodes that are in one of these areas, or have a wire that may cross one. Each keeps its index in the graph.
+fn snarl(graph: &Graph, areas: [Rect; 2]) -> Snarl<NodeId> {
+    let (mut snarl, nodes) = (Snarl::new(), graph.nodes());
     let places: HashMap<_, _> =
-        graph.nodes().iter().map(|node| (node.id(), snarl.insert_node(place(node), node.id()))).collect();
-    for node in graph.nodes() {
+        nodes.iter().map(|node| (node.id(), snarl.insert_node(place(node), node.id()))).collect();
+    let is_seen = |rect: Rect| areas.iter().any(|area| area.intersects(rect));
+    let (mut is_kept, mut wires) = (nodes.iter().map(|node| is_seen(extent(node))).collect::<Vec<_>>(), Vec::new());
+    for node in nodes {
         for (input, (from, output)) in node.inputs().enumerate().filter_map(|(at, name)| Some((at, node.source(name)?)))
         {
-            snarl.connect(OutPinId { node: places[&from], output }, InPinId { node: places[&node.id()], input });
+            let (from, to) = (places[&from], places[&node.id()]);
+            if is_seen(extent(node).union(extent(&nodes[from.0]))) {
+                (is_kept[from.0], is_kept[to.0]) = (true, true);
+                wires.push((OutPinId { node: from, output }, InPinId { node: to, input }));
+            }
         }
     }
+    (0..nodes.len())
+        .filter(|&index| !is_kept[index])
+        .for_each(|index| _ = snarl.remove_node(egui_snarl::NodeId(index)));
+    wires.into_iter().for_each(|(from, to)| _ = snarl.connect(from, to));
     snarl
 }
 
-fn style() -> SnarlStyle {
+fn style(zoom: f32) -> SnarlStyle {
     SnarlStyle {
         node_layout: Some(NodeLayout::flipped_sandwich()),
         collapsible: Some(false),
         header_drag_space: Some(Vec2::ZERO),
         pin_placement: Some(PinPlacement::Edge),
-        pin_size: Some(12.0),
+        pin_size: Some(11.0),
         wire_width: Some(2.5),
         wire_frame_size: Some(40.0),
-        wire_smoothness: Some(0.3),
+        wire_smoothness: Some(0.3 / zoom),
         bg_frame: Some(egui::Frame::new().fill(theme::CANVAS)),
         min_scale: Some(ZOOMS[0]),
         max_scale: Some(ZOOMS[1]),
@@ -116,12 +133,18 @@ impl Canvas {
         self.selection.retain(|&id| graph.node(id).is_some());
         self.drafts.retain(|&id, _| graph.node(id).is_some());
         self.area = ui.available_rect_before_wrap();
-        let (is_steered, mut snarl) = (self.steer(ui, &graph), snarl(&graph));
+        let is_steered = self.steer(ui, &graph);
+        // What is being dragged stays, even once it is out of view.
+        let held = self
+            .press
+            .map_or(Rect::NOTHING, |(at, node)| node.and_then(|id| graph.node(id)).map_or(Rect::from_pos(at), extent));
+        let (mut snarl, style) =
+            (snarl(&graph, [self.view.inverse() * self.area.expand(60.0), held]), style(self.view.scaling));
         self.rects.clear();
         let mut viewer = Viewer { graph: &graph, document, canvas: self, previews, commands, is_steered };
         let response = ui.scope(|ui| {
             ui.spacing_mut().item_spacing = vec2(0.0, 2.0);
-            SnarlWidget::new().id(Id::new("canvas")).style(style()).show(&mut snarl, &mut viewer, ui)
+            SnarlWidget::new().id(Id::new("canvas")).style(style).show(&mut snarl, &mut viewer, ui)
         });
         let (response, latest) = (response.inner, ui.input(|input| input.pointer.latest_pos()));
         let latest = latest.map(|at| self.view.inverse() * at);

@@ -93,7 +93,7 @@ impl<'a> Viewer<'a> {
 
 fn pin(ty: Type) -> PinInfo {
     let shape = if ty.is_float() { PinInfo::circle() } else { PinInfo::square() };
-    shape.with_fill(theme::type_colour(ty)).with_stroke(Stroke::new(1.5, theme::CANVAS))
+    shape.with_fill(theme::type_colour(ty)).with_stroke(Stroke::NONE)
 }
 
 impl SnarlViewer<NodeId> for Viewer<'_> {
