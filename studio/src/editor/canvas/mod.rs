@@ -43,11 +43,15 @@ pub(super) struct Canvas {
     view: TSTransform,
     pub needs_fitting: bool,
     area: Rect,
+    /// What has been in view since the pointer went down, or else is now.
+    seen: Rect,
     /// In the graph's space: the pointer if it is over the canvas, and the last frame's nodes from the back.
     pointer: Option<Pos2>,
     rects: Vec<(NodeId, Rect)>,
     /// Where the pointer went down, and on which node.
     press: Option<(Pos2, Option<NodeId>)>,
+    /// The nodes whose values are widgets: the one under the pointer, and the last two that were pressed on.
+    awake: [Option<NodeId>; 3],
     /// Nodes whose thumbnail is not as usual.
     toggled: BTreeSet<NodeId>,
     /// Text that the graph has refused, with why.
@@ -66,18 +70,18 @@ fn extent(node: &Node) -> Rect {
     Rect::from_min_size(place(node), vec2(viewer::WIDTH, 200.0 + 22.0 * rows as f32)).expand(30.0)
 }
 
-/// Of the nodes that are in one of these areas, or have a wire that may cross one. Each keeps its index in the graph.
-fn snarl(graph: &Graph, areas: [Rect; 2]) -> Snarl<NodeId> {
+/// Of the nodes that are in an area, or have a wire that may cross it. Each keeps its index in the graph.
+fn snarl(graph: &Graph, area: Rect) -> Snarl<NodeId> {
     let (mut snarl, nodes) = (Snarl::new(), graph.nodes());
     let places: HashMap<_, _> =
         nodes.iter().map(|node| (node.id(), snarl.insert_node(place(node), node.id()))).collect();
-    let is_seen = |rect: Rect| areas.iter().any(|area| area.intersects(rect));
-    let (mut is_kept, mut wires) = (nodes.iter().map(|node| is_seen(extent(node))).collect::<Vec<_>>(), Vec::new());
+    let (mut is_kept, mut wires) =
+        (nodes.iter().map(|node| area.intersects(extent(node))).collect::<Vec<_>>(), Vec::new());
     for node in nodes {
         for (input, (from, output)) in node.inputs().enumerate().filter_map(|(at, name)| Some((at, node.source(name)?)))
         {
             let (from, to) = (places[&from], places[&node.id()]);
-            if is_seen(extent(node).union(extent(&nodes[from.0]))) {
+            if area.intersects(extent(node).union(extent(&nodes[from.0]))) {
                 (is_kept[from.0], is_kept[to.0]) = (true, true);
                 wires.push((OutPinId { node: from, output }, InPinId { node: to, input }));
             }
@@ -119,6 +123,8 @@ impl Canvas {
             view: TSTransform::IDENTITY,
             needs_fitting: true,
             area: Rect::ZERO,
+            seen: Rect::NOTHING,
+            awake: [None; 3],
             pointer: None,
             rects: Vec::new(),
             press: None,
@@ -134,14 +140,18 @@ impl Canvas {
         self.drafts.retain(|&id, _| graph.node(id).is_some());
         self.area = ui.available_rect_before_wrap();
         let is_steered = self.steer(ui, &graph);
-        // What is being dragged stays, even once it is out of view.
-        let held = self
-            .press
-            .map_or(Rect::NOTHING, |(at, node)| node.and_then(|id| graph.node(id)).map_or(Rect::from_pos(at), extent));
-        let (mut snarl, style) =
-            (snarl(&graph, [self.view.inverse() * self.area.expand(60.0), held]), style(self.view.scaling));
+        // What is being dragged stays in the snarl, even once it is out of view.
+        let view = self.view.inverse() * self.area.expand(60.0);
+        self.seen = if self.press.is_some() { self.seen.union(view) } else { view };
+        let held = self.press.and_then(|press| graph.node(press.1?));
+        let mut snarl = snarl(&graph, held.map_or(self.seen, |node| self.seen.union(extent(node))));
+        self.awake[0] =
+            ui.input(|input| input.pointer.latest_pos()).and_then(|at| self.node_at(self.view.inverse() * at));
+        let (style, is_read_aloud) =
+            (style(self.view.scaling), ui.ctx().accesskit_node_builder(ui.unique_id(), |_| ()).is_some());
         self.rects.clear();
-        let mut viewer = Viewer { graph: &graph, document, canvas: self, previews, commands, is_steered };
+        let mut viewer =
+            Viewer { graph: &graph, document, canvas: self, previews, commands, is_steered, is_read_aloud };
         let response = ui.scope(|ui| {
             ui.spacing_mut().item_spacing = vec2(0.0, 2.0);
             SnarlWidget::new().id(Id::new("canvas")).style(style).show(&mut snarl, &mut viewer, ui)
@@ -150,7 +160,6 @@ impl Canvas {
         let latest = latest.map(|at| self.view.inverse() * at);
         self.pointer = latest.filter(|_| response.contains_pointer());
 
-        let held = self.press.and_then(|press| graph.node(press.1?));
         if let Some((node, (moved, _))) =
             held.and_then(|node| Some((node, snarl.nodes_pos().find(|it| *it.1 == node.id())?)))
         {
@@ -182,13 +191,17 @@ impl Canvas {
         turned != 0.0
     }
 
+    fn node_at(&self, at: Pos2) -> Option<NodeId> {
+        self.rects.iter().rev().find(|(_, rect)| rect.contains(at)).map(|(id, _)| *id)
+    }
+
     /// A press chooses a node, Shift or Ctrl adds or drops one, and a drag with Shift adds those in a box.
     fn select(&mut self, response: &Response, latest: Option<Pos2>) {
         let (pointer, keys) = response.ctx.input(|input| (input.pointer.clone(), input.modifiers));
         let adds = keys.shift || keys.command;
         if let Some(at) = self.pointer.filter(|_| pointer.any_pressed()) {
-            let hit = self.rects.iter().rev().find(|(_, rect)| rect.contains(at)).map(|(id, _)| *id);
-            self.press = Some((at, hit));
+            let hit = self.node_at(at);
+            (self.press, self.awake) = (Some((at, hit)), [hit, hit, self.awake[1]]);
             match hit {
                 Some(id) if adds => _ = self.selection.remove(&id) || self.selection.insert(id),
                 Some(id) if !self.selection.contains(&id) => self.selection = [id].into(),

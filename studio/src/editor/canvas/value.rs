@@ -1,7 +1,7 @@
 //! Editing an input's value in place.
 
 use eframe::egui::{
-    Align2, DragValue, Id, Response, Ui,
+    Align, Align2, Button, Color32, DragValue, Id, Layout, Rect, Ui, UiBuilder,
     text::{CCursor, CCursorRange},
     text_edit::TextEditState,
     vec2,
@@ -28,7 +28,7 @@ fn widened(numbers: &[f64], width: usize) -> Vec<f64> {
 }
 
 /// A box shows the digits that fit, and typing in it gives them all.
-fn number(ui: &mut Ui, value: &mut f64, ty: Type, width: f32) -> Response {
+fn number(ui: &mut Ui, value: &mut f64, ty: Type) {
     let (id, context) = (ui.next_auto_id(), ui.ctx().clone());
     let speed = if ty.is_float() { 0.005 * value.abs().max(1.0) } else { 0.1 };
     let is_typed_in = || context.memory(|memory| memory.has_focus(id));
@@ -38,7 +38,6 @@ fn number(ui: &mut Ui, value: &mut f64, ty: Type, width: f32) -> Response {
         .clamp_existing_to_range(false)
         .update_while_editing(false)
         .custom_formatter(|value, _| if is_typed_in() { value.to_string() } else { String::new() });
-    ui.spacing_mut().interact_size.x = width;
     let response = ui.add(if ty.is_float() { drag } else { drag.max_decimals(0) });
     if response.clicked() {
         let mut state = TextEditState::default();
@@ -46,16 +45,8 @@ fn number(ui: &mut Ui, value: &mut f64, ty: Type, width: f32) -> Response {
         state.store(&context, id);
     }
     if !is_typed_in() {
-        write(
-            ui,
-            response.rect.center(),
-            Align2::CENTER_CENTER,
-            brief(*value, (width / 7.0) as usize),
-            12.5,
-            theme::TEXT,
-        );
+        write_number(ui, response.rect, *value);
     }
-    response
 }
 
 /// With about so many letters at most. Only zero shows as 0.
@@ -66,34 +57,81 @@ fn brief(value: f64, letters: usize) -> String {
     if whole > letters || value != 0.0 && text.parse() == Ok(0.0) { format!("{value:.0e}") } else { text.into() }
 }
 
-/// Fills what is left of a row, from the left.
-pub(super) fn edit(ui: &mut Ui, document: &mut Document, node: &Node, input: &str, ty: Type) {
-    let Some(old) = node.value(input) else { return };
+/// What one box of a value holds.
+enum Field {
+    Tick,
+    Colour([u8; 3]),
+    Number(usize),
+}
+
+/// The numbers that an input's value is edited as, and their boxes side by side.
+fn fields(node: &Node, input: &str, ty: Type, room: Rect) -> (Vec<f64>, Vec<(Field, Rect)>) {
+    let (old, room) = (node.value(input).unwrap_or(&[0.0]), room.shrink2(vec2(0.0, 1.0)));
     let is_vector = node.kind().starts_with("ConstantVec");
-    let mut numbers = if is_vector { widened(old, ty.width()) } else { old[..old.len().min(ty.width())].to_vec() };
-    ui.spacing_mut().item_spacing.x = 2.0;
-    ui.spacing_mut().button_padding = vec2(2.0, 1.0);
-    let is_changed = if ty == Type::Bool {
-        let mut is_true = numbers[0] > 0.0;
-        let response = ui.checkbox(&mut is_true, "");
-        numbers = vec![f64::from(u8::from(is_true))];
-        response.changed()
-    } else if is_colour(node, input, ty, &numbers) {
-        numbers = widened(&numbers, if node.kind() == "ConstantColor" { 4 } else { numbers.len().max(3) });
-        let mut colour = [0, 1, 2].map(|channel| (255.0 * numbers[channel]).round() as u8);
-        ui.spacing_mut().interact_size.x = ui.available_width() - if numbers.len() > 3 { 38.0 } else { 0.0 };
-        let is_picked = ui.color_edit_button_srgb(&mut colour).changed();
-        if is_picked {
-            numbers.splice(..3, colour.map(|byte| (f64::from(byte) / 0.255).round() / 1000.0));
+    let numbers = if is_vector { widened(old, ty.width()) } else { old[..old.len().min(ty.width())].to_vec() };
+    if ty == Type::Bool {
+        return (numbers, vec![(Field::Tick, room)]);
+    }
+    if is_colour(node, input, ty, &numbers) {
+        let numbers = widened(&numbers, if node.kind() == "ConstantColor" { 4 } else { numbers.len().max(3) });
+        let colour = Field::Colour([0, 1, 2].map(|channel| (255.0 * numbers[channel]).round() as u8));
+        let with_alpha = [room.with_max_x(room.right() - 38.0), room.with_min_x(room.right() - 36.0)];
+        let fields = if numbers.len() > 3 {
+            vec![(colour, with_alpha[0]), (Field::Number(3), with_alpha[1])]
+        } else {
+            vec![(colour, room)]
+        };
+        return (numbers, fields);
+    }
+    let step = (room.width() + 2.0) / numbers.len() as f32;
+    let rect =
+        |index: usize| Rect::from_min_size(room.min + vec2(step * index as f32, 0.0), vec2(step - 2.0, room.height()));
+    let fields = (0..numbers.len()).map(|index| (Field::Number(index), rect(index))).collect();
+    (numbers, fields)
+}
+
+fn write_number(ui: &Ui, rect: Rect, value: f64) {
+    write(ui, rect.center(), Align2::CENTER_CENTER, brief(value, (rect.width() / 7.0) as usize), 12.5, theme::TEXT);
+}
+
+/// What [`edit`] looks like, at a small part of its cost.
+pub(super) fn show(ui: &Ui, node: &Node, input: &str, ty: Type, room: Rect) {
+    let ((numbers, fields), plain) = (fields(node, input, ty, room), ui.visuals().widgets.inactive.bg_fill);
+    for (field, rect) in fields {
+        let fill =
+            if let Field::Colour([red, green, blue]) = field { Color32::from_rgb(red, green, blue) } else { plain };
+        ui.painter().rect_filled(rect, 3, fill);
+        match field {
+            Field::Tick => _ = write(ui, rect.center(), Align2::CENTER_CENTER, numbers[0] > 0.0, 12.5, theme::TEXT),
+            Field::Colour(_) => {}
+            Field::Number(index) => write_number(ui, rect, numbers[index]),
         }
-        numbers.get_mut(3).is_some_and(|alpha| number(ui, alpha, Type::Float, 36.0).on_hover_text("Alpha").changed())
-            || is_picked
-    } else {
-        let width = (ui.available_width() + 2.0) / numbers.len() as f32 - 2.0;
-        numbers.iter_mut().map(|value| number(ui, value, ty, width).changed()).filter(|&is| is).count() > 0
-    };
-    if is_changed {
-        document.edit(Some(Id::new((node.id(), input))), |graph| graph.set_value(node.id(), input, &numbers));
+    }
+}
+
+pub(super) fn edit(ui: &mut Ui, document: &mut Document, node: &Node, input: &str, ty: Type, room: Rect) {
+    let (id, (mut numbers, fields)) = (Id::new((node.id(), input)), fields(node, input, ty, room));
+    let before = numbers.clone();
+    for (place, (field, rect)) in fields.into_iter().enumerate() {
+        let builder = UiBuilder::new().id(id.with(place)).max_rect(rect);
+        let ui = &mut ui.new_child(builder.layout(Layout::left_to_right(Align::Center)));
+        (ui.spacing_mut().interact_size, ui.spacing_mut().button_padding) = (rect.size(), vec2(2.0, 1.0));
+        match field {
+            Field::Tick => {
+                if ui.add(Button::new((numbers[0] > 0.0).to_string()).min_size(rect.size())).clicked() {
+                    numbers = vec![f64::from(u8::from(numbers[0] <= 0.0))];
+                }
+            }
+            Field::Colour(mut colour) => {
+                if ui.color_edit_button_srgb(&mut colour).changed() {
+                    numbers.splice(..3, colour.map(|byte| (f64::from(byte) / 0.255).round() / 1000.0));
+                }
+            }
+            Field::Number(index) => number(ui, &mut numbers[index], ty),
+        }
+    }
+    if numbers != before {
+        document.edit(Some(id), |graph| graph.set_value(node.id(), input, &numbers));
     }
 }
 

@@ -3,8 +3,8 @@
 use std::{collections::HashMap, sync::LazyLock};
 
 use eframe::egui::{
-    self, Align, Align2, Color32, CornerRadius, Id, Layout, Margin, Painter, Rect, Response, Sense, Stroke, TextEdit,
-    Ui, UiBuilder, WidgetInfo, WidgetType, emath::TSTransform, pos2, vec2,
+    self, Align2, Color32, CornerRadius, Id, Margin, Painter, Rect, Sense, Stroke, TextEdit, Ui, WidgetInfo,
+    WidgetType, emath::TSTransform, pos2, vec2,
 };
 use egui_snarl::{
     InPin, OutPin, Snarl,
@@ -39,6 +39,7 @@ pub(super) struct Viewer<'a> {
     pub commands: &'a mut Vec<Command>,
     /// Whether the canvas has moved the view itself.
     pub is_steered: bool,
+    pub is_read_aloud: bool,
 }
 
 impl<'a> Viewer<'a> {
@@ -65,12 +66,14 @@ impl<'a> Viewer<'a> {
     }
 
     /// Takes a row's space, and names it for screen readers.
-    fn row(&self, ui: &mut Ui, height: f32, node: &Node, socket: &str) -> Response {
-        let response = ui.allocate_response(vec2(WIDTH, height), Sense::hover());
-        response.widget_info(|| {
-            WidgetInfo::labeled(WidgetType::Label, true, format!("{} {} {socket}", node.kind(), node.id()))
-        });
-        response
+    fn row(&self, ui: &mut Ui, height: f32, node: &Node, socket: &str) -> Rect {
+        let (id, rect) = ui.allocate_space(vec2(WIDTH, height));
+        if self.is_read_aloud {
+            let name =
+                || WidgetInfo::labeled(WidgetType::Label, true, format!("{} {} {socket}", node.kind(), node.id()));
+            ui.interact(rect, id, Sense::hover()).widget_info(name);
+        }
+        rect
     }
 
     fn text_field(&mut self, ui: &mut Ui, node: &Node) {
@@ -152,7 +155,7 @@ impl SnarlViewer<NodeId> for Viewer<'_> {
         _: &mut Snarl<NodeId>,
     ) {
         let node = self.node(place);
-        let rect = self.row(ui, 16.0, node, "header").rect;
+        let rect = self.row(ui, 16.0, node, "header");
         if ui.is_rect_visible(rect) {
             let title = if node.kind() == "Subgraph" { node.text() } else { node.kind() };
             let size = if self.is_legible(ui, rect) { 14.0 } else { 24.0 };
@@ -171,7 +174,7 @@ impl SnarlViewer<NodeId> for Viewer<'_> {
         // The thumbnail lies beside all the outputs, which share its height.
         let height =
             if self.has_thumbnail(node) { ROW.max((THUMBNAIL + 6.0) / node.outputs().len() as f32) } else { ROW };
-        let rect = self.row(ui, height, node, name).rect;
+        let rect = self.row(ui, height, node, name);
         let square = Rect::from_min_size(rect.min + vec2(0.0, 4.0), vec2(THUMBNAIL, THUMBNAIL));
         if index == 0 && self.has_thumbnail(node) && ui.is_rect_visible(square) {
             match self.previews.thumbnail(node.id()) {
@@ -191,27 +194,21 @@ impl SnarlViewer<NodeId> for Viewer<'_> {
         let (node, index) = (self.node(input.id.node), input.id.input);
         let (name, ty) = (node.inputs().nth(index).unwrap_or_default(), self.document.socket_type(node.id(), 0, index));
         let (row, is_constant) = (self.row(ui, ROW, node, name), node.is_constant(name));
-        if self.is_legible(ui, row.rect) {
-            let (label, rest) = row.rect.split_left_right_at_x(row.rect.left() + if is_constant { 0.0 } else { LABEL });
+        if self.is_legible(ui, row) {
+            let (label, rest) = row.split_left_right_at_x(row.left() + if is_constant { 0.0 } else { LABEL });
+            let is_awake = self.canvas.awake.contains(&Some(node.id()));
             if !is_constant {
                 write(ui, label.left_center(), Align2::LEFT_CENTER, name, 12.5, theme::TEXT);
-                let label = ui.interact(label, Id::new(("label", node.id(), index)), Sense::click());
-                label
+            }
+            if is_awake && !is_constant {
+                ui.interact(label, Id::new(("label", node.id(), index)), Sense::click())
                     .on_hover_text(format!("{ty}. Right-click for more"))
                     .context_menu(|ui| value::menu(ui, self.document, node, name, ty));
             }
             match (node.source(name), node.value(name)) {
                 (Some(_), _) => {}
-                (None, Some(_)) => {
-                    let builder = UiBuilder::new().id(Id::new(("value", node.id(), index))).max_rect(rest);
-                    value::edit(
-                        &mut ui.new_child(builder.layout(Layout::left_to_right(Align::Center))),
-                        self.document,
-                        node,
-                        name,
-                        ty,
-                    );
-                }
+                (None, Some(_)) if is_awake => value::edit(ui, self.document, node, name, ty, rest),
+                (None, Some(_)) => value::show(ui, node, name, ty, rest),
                 (None, None) => {
                     _ = write(ui, rest.right_center(), Align2::RIGHT_CENTER, "from the surface", 11.0, theme::FAINT)
                 }
