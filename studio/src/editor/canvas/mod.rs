@@ -94,7 +94,7 @@ fn snarl(graph: &Graph, area: Rect) -> Snarl<NodeId> {
     snarl
 }
 
-fn style(zoom: f32) -> SnarlStyle {
+fn style() -> SnarlStyle {
     SnarlStyle {
         node_layout: Some(NodeLayout::flipped_sandwich()),
         collapsible: Some(false),
@@ -103,7 +103,7 @@ fn style(zoom: f32) -> SnarlStyle {
         pin_size: Some(11.0),
         wire_width: Some(2.5),
         wire_frame_size: Some(40.0),
-        wire_smoothness: Some(0.3 / zoom),
+        wire_smoothness: Some(0.6),
         bg_frame: Some(egui::Frame::new().fill(theme::CANVAS)),
         min_scale: Some(ZOOMS[0]),
         max_scale: Some(ZOOMS[1]),
@@ -147,8 +147,7 @@ impl Canvas {
         let mut snarl = snarl(&graph, held.map_or(self.seen, |node| self.seen.union(extent(node))));
         self.awake[0] =
             ui.input(|input| input.pointer.latest_pos()).and_then(|at| self.node_at(self.view.inverse() * at));
-        let (style, is_read_aloud) =
-            (style(self.view.scaling), ui.ctx().accesskit_node_builder(ui.unique_id(), |_| ()).is_some());
+        let (style, is_read_aloud) = (style(), ui.ctx().accesskit_node_builder(ui.unique_id(), |_| ()).is_some());
         self.rects.clear();
         let mut viewer =
             Viewer { graph: &graph, document, canvas: self, previews, commands, is_steered, is_read_aloud };

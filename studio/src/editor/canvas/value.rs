@@ -100,7 +100,7 @@ pub(super) fn show(ui: &Ui, node: &Node, input: &str, ty: Type, room: Rect) {
     for (field, rect) in fields {
         let fill =
             if let Field::Colour([red, green, blue]) = field { Color32::from_rgb(red, green, blue) } else { plain };
-        ui.painter().rect_filled(rect, 3, fill);
+        ui.painter().rect_filled(rect, 2, fill);
         match field {
             Field::Tick => _ = write(ui, rect.center(), Align2::CENTER_CENTER, numbers[0] > 0.0, 12.5, theme::TEXT),
             Field::Colour(_) => {}

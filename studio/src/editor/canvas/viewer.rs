@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::LazyLock};
 
 use eframe::egui::{
-    self, Align2, Color32, CornerRadius, Id, Margin, Painter, Rect, Sense, Stroke, TextEdit, Ui, WidgetInfo,
+    self, Align2, Color32, CornerRadius, Id, Margin, Painter, Pos2, Rect, Sense, Stroke, TextEdit, Ui, WidgetInfo,
     WidgetType, emath::TSTransform, pos2, vec2,
 };
 use egui_snarl::{
@@ -22,6 +22,8 @@ const THUMBNAIL: f32 = 72.0;
 const LABEL: f32 = 68.0;
 /// Below this zoom, nodes have no fields and no labels.
 const LEGIBLE: f32 = 0.4;
+/// Below this one, they have no small print.
+const CLOSE: f32 = 0.6;
 
 static KINDS: LazyLock<HashMap<&str, NodeKind>> =
     LazyLock::new(|| NodeKind::all().map(|kind| (kind.name(), kind)).collect());
@@ -49,6 +51,12 @@ impl<'a> Viewer<'a> {
 
     fn is_legible(&self, ui: &Ui, rect: Rect) -> bool {
         self.canvas.view.scaling >= LEGIBLE && ui.is_rect_visible(rect)
+    }
+
+    fn small_print(&self, ui: &Ui, end: Pos2, text: impl ToString, colour: Color32) {
+        if self.canvas.view.scaling >= CLOSE {
+            write(ui, end, Align2::RIGHT_CENTER, text, 11.0, colour);
+        }
     }
 
     /// Constants have none until asked for.
@@ -124,7 +132,7 @@ impl SnarlViewer<NodeId> for Viewer<'_> {
         let colour = match () {
             _ if self.error(id).is_some() => theme::ERROR,
             _ if self.canvas.selection.contains(&id) => theme::ACCENT,
-            _ => Color32::from_rgb(12, 12, 15),
+            _ => Color32::TRANSPARENT,
         };
         egui::Frame::new()
             .fill(theme::NODE)
@@ -161,10 +169,7 @@ impl SnarlViewer<NodeId> for Viewer<'_> {
             let size = if self.is_legible(ui, rect) { 14.0 } else { 24.0 };
             write(ui, rect.left_center(), Align2::LEFT_CENTER, title, size, Color32::WHITE);
         }
-        if self.is_legible(ui, rect) {
-            let faint = Color32::from_white_alpha(110);
-            write(ui, rect.right_center(), Align2::RIGHT_CENTER, node.id(), 11.0, faint);
-        }
+        self.small_print(ui, rect.right_center(), node.id(), Color32::from_white_alpha(110));
     }
 
     fn show_output(&mut self, output: &OutPin, ui: &mut Ui, _: &mut Snarl<NodeId>) -> impl SnarlPin + 'static {
@@ -178,14 +183,14 @@ impl SnarlViewer<NodeId> for Viewer<'_> {
         let square = Rect::from_min_size(rect.min + vec2(0.0, 4.0), vec2(THUMBNAIL, THUMBNAIL));
         if index == 0 && self.has_thumbnail(node) && ui.is_rect_visible(square) {
             match self.previews.thumbnail(node.id()) {
-                Some(texture) => egui::Image::new(texture).corner_radius(4).paint_at(ui, square),
-                None => _ = ui.painter().rect_filled(square, 4, theme::CANVAS),
+                Some(texture) => egui::Image::new(texture).paint_at(ui, square),
+                None => _ = ui.painter().rect_filled(square, 0, theme::CANVAS),
             }
         }
         if self.is_legible(ui, rect) {
             let text = write(ui, rect.right_center(), Align2::RIGHT_CENTER, name, 13.0, theme::TEXT);
             let (at, colour) = (text.left_center() - vec2(6.0, 0.0), theme::type_colour(ty).gamma_multiply(0.7));
-            write(ui, at, Align2::RIGHT_CENTER, ty.name(), 11.0, colour);
+            self.small_print(ui, at, ty.name(), colour);
         }
         pin(ty)
     }
@@ -209,9 +214,7 @@ impl SnarlViewer<NodeId> for Viewer<'_> {
                 (Some(_), _) => {}
                 (None, Some(_)) if is_awake => value::edit(ui, self.document, node, name, ty, rest),
                 (None, Some(_)) => value::show(ui, node, name, ty, rest),
-                (None, None) => {
-                    _ = write(ui, rest.right_center(), Align2::RIGHT_CENTER, "from the surface", 11.0, theme::FAINT)
-                }
+                (None, None) => self.small_print(ui, rest.right_center(), "from the surface", theme::FAINT),
             }
         }
         if is_constant { PinInfo::circle().with_fill(Color32::TRANSPARENT).with_stroke(Stroke::NONE) } else { pin(ty) }
