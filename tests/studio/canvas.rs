@@ -1,5 +1,5 @@
 use eframe::egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, TouchPhase, pos2, vec2};
-use scumble_graph::{Graph, Options, Target};
+use scumble_graph::{Graph, Options, Purpose, Target};
 
 use crate::{
     support::Folder,
@@ -159,20 +159,49 @@ fn a_wire_in_the_hand_outlives_delete_and_its_node_leaving_the_view() {
 }
 
 #[test]
+fn in_a_large_graph_nodes_stay_where_they_are_as_the_pointer_comes_near_and_far_ones_are_wired() {
+    let (folder, mut graph) = (Folder::new(), Graph::new("large", Purpose::Surface));
+    for (index, kind) in
+        ["Voronoi", "Time", "Custom", "ConstantFloat", "Parameter"].into_iter().cycle().take(70).enumerate()
+    {
+        let id = graph.add(kind, if ["Custom", "Parameter"].contains(&kind) { "a" } else { "" }).unwrap();
+        graph.set_position(id, [-250.0 * (1 + index % 7) as f64, 240.0 * (index / 7) as f64]).unwrap();
+    }
+    folder.write("large.json", graph.to_json());
+    let mut user = User::open(&folder, "large.json");
+    let rows = |user: &User| {
+        let names =
+            graph.nodes().iter().flat_map(|node| node.inputs().chain(node.outputs()).map(|name| (node.id(), name)));
+        let texts = graph.nodes().iter().filter(|node| node.text() == "a").map(|node| (node.id(), "text"));
+        names.chain(texts).map(|(id, name)| (id, name, user.row(id, name))).collect::<Vec<_>>()
+    };
+    user.event(Event::PointerMoved(user.row(0, "header").center()));
+    let first = rows(&user);
+    user.event(Event::PointerMoved(user.row(70, "header").center()));
+    assert_eq!(first.iter().zip(rows(&user)).find(|(a, b)| a.2.min.distance(b.2.min) > 0.01), None);
+
+    user.connect(67, "Out", 0, "Roughness");
+    assert_eq!(user.graph().output().source("Roughness"), Some((67, 0)));
+    let pin = user.output(67, "Out");
+    user.drag_with(PointerButton::Secondary, Modifiers::NONE, pin, pin);
+    assert_eq!(user.graph(), graph);
+}
+
+#[test]
 fn faults_of_text_show_on_their_nodes() {
     let mut user = User::open(&Folder::new(), "new.json");
-    let type_below = |user: &mut User, node, last: &str, text: &str| {
-        let at = user.row(node, last).center() + vec2(0.0, 22.0);
+    let type_below = |user: &mut User, node, text: &str| {
+        let at = user.row(node, "text").center();
         user.drag(at, at);
         user.retype(text);
         user.press(Modifiers::NONE, Key::Enter);
     };
     let (custom, texture) = (user.add("custom", [220.0, 100.0]), user.add("texture", [480.0, 100.0]));
-    type_below(&mut user, custom, "D", "wobble(a)");
+    type_below(&mut user, custom, "wobble(a)");
     assert_eq!((user.sees("wobble"), user.graph().node(custom).unwrap().text()), (1, "a * b"));
-    type_below(&mut user, custom, "D", "sin(a)");
+    type_below(&mut user, custom, "sin(a)");
     assert_eq!((user.sees("wobble"), user.graph().node(custom).unwrap().text()), (0, "sin(a)"));
-    type_below(&mut user, texture, "UV", "missing.png");
+    type_below(&mut user, texture, "missing.png");
     user.wait("the file is named on the node and under the preview", |user| user.sees("missing.png") == 2);
 }
 

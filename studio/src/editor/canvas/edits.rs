@@ -3,7 +3,7 @@
 use eframe::egui::{Id, Pos2, Vec2, vec2};
 use scumble_graph::{Graph, NodeId, Problem};
 
-use super::{Canvas, Loose, palette::Entry, place, viewer::WIDTH};
+use super::{Canvas, Loose, palette::Entry, place, rows::WIDTH};
 use crate::editor::document::Document;
 
 fn put(graph: &mut Graph, id: NodeId, at: Pos2) -> Result<(), Problem> {

@@ -1,8 +1,11 @@
-//! The node canvas. Its snarl is made afresh from the graph for each frame, and every change goes to the graph.
+//! The node canvas. Its snarl is made afresh from the graph for each frame, of the nodes near the pointer, and every
+//! change goes to the graph.
 
 mod edits;
+mod far;
 mod lettering;
 mod palette;
+mod rows;
 mod value;
 mod viewer;
 
@@ -11,15 +14,20 @@ use std::collections::{BTreeSet, HashMap};
 use eframe::egui::{self, Color32, Id, Key, Pos2, Rect, Response, Stroke, Ui, Vec2, emath::TSTransform, pos2, vec2};
 use egui_snarl::{
     InPinId, OutPinId, Snarl,
-    ui::{NodeLayout, PinPlacement, SelectionStyle, SnarlStyle, SnarlWidget},
+    ui::{NodeLayout, PinPlacement, SelectionStyle, SnarlStyle, SnarlWidget, WireStyle},
 };
 use scumble_graph::{Graph, Node, NodeId};
 
 use self::viewer::Viewer;
-pub(super) use self::{palette::Palette, viewer::kind};
+pub(super) use self::{palette::Palette, rows::kind};
 use super::{commands::Command, document::Document, preview::Previews, theme};
 
 const ZOOMS: [f32; 2] = [0.05, 1.6];
+/// How many nodes round the pointer the snarl holds.
+const NEAR: usize = 32;
+const PIN: f32 = 11.0;
+const WIRE: f32 = 2.5;
+const WIRE_BEND: f32 = 120.0;
 
 /// The socket at the fixed end of a wire that was dropped on the canvas.
 #[derive(Clone, Copy)]
@@ -43,8 +51,8 @@ pub(super) struct Canvas {
     view: TSTransform,
     pub needs_fitting: bool,
     area: Rect,
-    /// What has been in view since the pointer went down, or else is now.
-    seen: Rect,
+    /// The nodes that the snarl holds.
+    near: BTreeSet<NodeId>,
     /// In the graph's space: the pointer if it is over the canvas, and the last frame's nodes from the back.
     pointer: Option<Pos2>,
     rects: Vec<(NodeId, Rect)>,
@@ -64,33 +72,23 @@ fn place(node: &Node) -> Pos2 {
     Pos2::from(node.position().map(|coordinate| coordinate.clamp(-1e6, 1e6) as f32))
 }
 
-/// No less than the room that a node takes.
-fn extent(node: &Node) -> Rect {
-    let rows = node.inputs().len() + node.outputs().len();
-    Rect::from_min_size(place(node), vec2(viewer::WIDTH, 200.0 + 22.0 * rows as f32)).expand(30.0)
+/// Each as its node and input, and the node and output that it comes from.
+fn wires(graph: &Graph) -> impl Iterator<Item = (NodeId, usize, (NodeId, usize))> {
+    let inputs =
+        graph.nodes().iter().flat_map(|node| node.inputs().enumerate().map(move |(at, name)| (node, at, name)));
+    inputs.filter_map(|(node, at, name)| Some((node.id(), at, node.source(name)?)))
 }
 
-/// Of the nodes that are in an area, or have a wire that may cross it. Each keeps its index in the graph.
-fn snarl(graph: &Graph, area: Rect) -> Snarl<NodeId> {
-    let (mut snarl, nodes) = (Snarl::new(), graph.nodes());
-    let places: HashMap<_, _> =
-        nodes.iter().map(|node| (node.id(), snarl.insert_node(place(node), node.id()))).collect();
-    let (mut is_kept, mut wires) =
-        (nodes.iter().map(|node| area.intersects(extent(node))).collect::<Vec<_>>(), Vec::new());
-    for node in nodes {
-        for (input, (from, output)) in node.inputs().enumerate().filter_map(|(at, name)| Some((at, node.source(name)?)))
-        {
-            let (from, to) = (places[&from], places[&node.id()]);
-            if area.intersects(extent(node).union(extent(&nodes[from.0]))) {
-                (is_kept[from.0], is_kept[to.0]) = (true, true);
-                wires.push((OutPinId { node: from, output }, InPinId { node: to, input }));
-            }
+fn snarl(graph: &Graph, near: &BTreeSet<NodeId>) -> Snarl<NodeId> {
+    let mut snarl = Snarl::new();
+    let mut places: HashMap<_, _> =
+        graph.nodes().iter().map(|node| (node.id(), snarl.insert_node(place(node), node.id()))).collect();
+    places.extract_if(|id, _| !near.contains(id)).for_each(|(_, place)| _ = snarl.remove_node(place));
+    for (node, input, (from, output)) in wires(graph) {
+        if let Some((&from, &node)) = places.get(&from).zip(places.get(&node)) {
+            snarl.connect(OutPinId { node: from, output }, InPinId { node, input });
         }
     }
-    (0..nodes.len())
-        .filter(|&index| !is_kept[index])
-        .for_each(|index| _ = snarl.remove_node(egui_snarl::NodeId(index)));
-    wires.into_iter().for_each(|(from, to)| _ = snarl.connect(from, to));
     snarl
 }
 
@@ -100,10 +98,11 @@ fn style() -> SnarlStyle {
         collapsible: Some(false),
         header_drag_space: Some(Vec2::ZERO),
         pin_placement: Some(PinPlacement::Edge),
-        pin_size: Some(11.0),
-        wire_width: Some(2.5),
-        wire_frame_size: Some(40.0),
-        wire_smoothness: Some(0.6),
+        pin_size: Some(PIN),
+        wire_width: Some(WIRE),
+        wire_frame_size: Some(WIRE_BEND),
+        wire_style: Some(WireStyle::Bezier3),
+        wire_smoothness: Some(0.3),
         bg_frame: Some(egui::Frame::new().fill(theme::CANVAS)),
         min_scale: Some(ZOOMS[0]),
         max_scale: Some(ZOOMS[1]),
@@ -123,7 +122,7 @@ impl Canvas {
             view: TSTransform::IDENTITY,
             needs_fitting: true,
             area: Rect::ZERO,
-            seen: Rect::NOTHING,
+            near: BTreeSet::new(),
             awake: [None; 3],
             pointer: None,
             rects: Vec::new(),
@@ -140,25 +139,23 @@ impl Canvas {
         self.drafts.retain(|&id, _| graph.node(id).is_some());
         self.area = ui.available_rect_before_wrap();
         let is_steered = self.steer(ui, &graph);
-        // What is being dragged stays in the snarl, even once it is out of view.
-        let view = self.view.inverse() * self.area.expand(60.0);
-        self.seen = if self.press.is_some() { self.seen.union(view) } else { view };
-        let held = self.press.and_then(|press| graph.node(press.1?));
-        let mut snarl = snarl(&graph, held.map_or(self.seen, |node| self.seen.union(extent(node))));
-        self.awake[0] =
-            ui.input(|input| input.pointer.latest_pos()).and_then(|at| self.node_at(self.view.inverse() * at));
-        let (style, is_read_aloud) = (style(), ui.ctx().accesskit_node_builder(ui.unique_id(), |_| ()).is_some());
+        let faulty =
+            previews.faulty().chain(self.drafts.keys().copied()).chain(document.notice.as_ref().and_then(|it| it.node));
+        self.gather(&graph, ui.input(|input| input.pointer.latest_pos()), faulty.collect());
+        let (mut snarl, is_read_aloud) =
+            (snarl(&graph, &self.near), ui.ctx().accesskit_node_builder(ui.unique_id(), |_| ()).is_some());
         self.rects.clear();
         let mut viewer =
             Viewer { graph: &graph, document, canvas: self, previews, commands, is_steered, is_read_aloud };
         let response = ui.scope(|ui| {
-            ui.spacing_mut().item_spacing = vec2(0.0, 2.0);
-            SnarlWidget::new().id(Id::new("canvas")).style(style).show(&mut snarl, &mut viewer, ui)
+            ui.spacing_mut().item_spacing = vec2(0.0, rows::GAP);
+            SnarlWidget::new().id(Id::new("canvas")).style(style()).show(&mut snarl, &mut viewer, ui)
         });
         let (response, latest) = (response.inner, ui.input(|input| input.pointer.latest_pos()));
         let latest = latest.map(|at| self.view.inverse() * at);
         self.pointer = latest.filter(|_| response.contains_pointer());
 
+        let held = self.press.and_then(|press| graph.node(press.1?));
         if let Some((node, (moved, _))) =
             held.and_then(|node| Some((node, snarl.nodes_pos().find(|it| *it.1 == node.id())?)))
         {
@@ -171,10 +168,24 @@ impl Canvas {
         self.show_popup(ui, document);
     }
 
+    /// Chooses the nodes that can be handled. While the pointer is down none leaves, since it may be what is held.
+    fn gather(&mut self, graph: &Graph, pointer: Option<Pos2>, faulty: Vec<NodeId>) {
+        let at = self.view.inverse() * pointer.unwrap_or(self.area.center());
+        self.awake[0] = pointer.and_then(|_| self.node_at(at));
+        if self.press.is_none() {
+            self.near.clear();
+        }
+        let mut nodes: Vec<_> =
+            graph.nodes().iter().map(|node| (place(node).distance_sq(at - vec2(90.0, 70.0)), node.id())).collect();
+        nodes.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        self.near
+            .extend(nodes.iter().take(NEAR).map(|node| node.1).chain(self.awake.into_iter().flatten()).chain(faulty));
+    }
+
     /// Fits the graph if asked to, and zooms by the wheel. Says whether it has moved the view.
     fn steer(&mut self, ui: &Ui, graph: &Graph) -> bool {
         if std::mem::take(&mut self.needs_fitting) {
-            let rects = graph.nodes().iter().map(|node| Rect::from_min_size(place(node), vec2(viewer::WIDTH, 170.0)));
+            let rects = graph.nodes().iter().map(|node| Rect::from_min_size(place(node), vec2(rows::WIDTH, 170.0)));
             let mut all = rects.fold(Rect::NOTHING, |all, rect| all.union(rect)).expand(40.0);
             if graph.nodes().len() == 1 {
                 all.min.x = all.max.x - 0.9 * self.area.width();

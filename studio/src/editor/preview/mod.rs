@@ -112,6 +112,10 @@ impl Previews {
         self.faults.iter().find(|fault| fault.0 == Some(node)).map(|fault| &fault.1)
     }
 
+    pub fn faulty(&self) -> impl Iterator<Item = NodeId> {
+        self.faults.iter().filter_map(|fault| fault.0)
+    }
+
     /// Whether the main picture is of this graph.
     pub fn shows(&self, graph: &Arc<Graph>) -> bool {
         self.picture.is_some() && self.shown.as_ref().is_some_and(|order| Arc::ptr_eq(&order.graph, graph))
