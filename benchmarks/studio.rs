@@ -104,7 +104,7 @@ impl Bench {
         let studio =
             Studio::new(&context, Some(&file), Arc::new(|_, _, _| Err(String::new())), &folder.join(&graph.name));
         let mut bench = Self { context, studio: studio.unwrap() };
-        bench.until_previewed();
+        bench.until(Studio::previewed);
         bench
     }
 
@@ -112,8 +112,11 @@ impl Bench {
         frame(&self.context, events, |ui| self.studio.show(ui))
     }
 
-    fn until_previewed(&mut self) {
-        while self.studio.previewed().is_none() {
+    fn until(&mut self, shown: fn(&Studio) -> Option<usize>) -> usize {
+        loop {
+            if let Some(figure) = shown(&self.studio) {
+                return figure;
+            }
             thread::sleep(Duration::from_millis(1));
             self.frame(vec![]);
         }
@@ -153,12 +156,18 @@ fn rewiring(graph: &Graph, folder: &std::path::Path, gpu: &Gpu) {
     let (mut bench, mut plain, nodes) = (Bench::open(&salted(), folder), salted(), graph.nodes().len());
     let time = |work: &mut dyn FnMut()| (Instant::now(), work()).0.elapsed().as_secs_f64() * 1e3;
     let through_studio = |turn| {
-        time(&mut || {
-            bench.studio.edit(|graph| rewire(graph, turn));
-            bench.until_previewed();
-        })
+        let began = Instant::now();
+        bench.studio.edit(|graph| rewire(graph, turn));
+        [Studio::sketched, Studio::previewed].map(|shown| (bench.until(shown), 1e3 * began.elapsed().as_secs_f64()))
     };
-    report(&format!("from a rewiring to its preview, {nodes} nodes"), (0..40).map(through_studio));
+    let runs: Vec<_> = (0..40).map(through_studio).collect();
+    let mut widths: Vec<_> = runs.iter().map(|run| run[0].0).collect();
+    let width = widths.select_nth_unstable(20).1;
+    report(
+        &format!("from a rewiring to a new preview, {width} pixels wide, {nodes} nodes"),
+        runs.iter().map(|run| run[0].1),
+    );
+    report("until its compiled shader takes over", runs.iter().map(|run| run[1].1));
     let mut options = Options::default();
     (options.live, options.sphere) = (true, Some(1.0));
     let alone = |turn| {

@@ -1,5 +1,7 @@
 //! Drawing a graph on the CPU, as its shaders draw it on a quad.
 
+use std::ops::Range;
+
 use scumble_model::{Frame, Pixels, Sample};
 
 use crate::{
@@ -45,23 +47,37 @@ impl Interpreter {
     /// `textures` has a picture for each slot; the scene's depth is that picture's. A slot with none is white.
     pub fn values(&self, [width, height]: [usize; 2], time: f32, textures: &[&Frame]) -> Vec<[f32; 4]> {
         let mut values = Vec::with_capacity(width * height);
-        self.rows([width, height], time, textures, |row| values.extend_from_slice(row));
+        self.rows([width, height], 0..height, time, textures, |row| values.extend_from_slice(row));
         values
     }
 
     /// The same, clamped to 0..1, as an 8-bit picture.
     pub fn draw(&self, [width, height]: [usize; 2], time: f32, textures: &[&Frame]) -> Frame {
-        let mut pixels = Vec::with_capacity(width * height);
-        self.rows([width, height], time, textures, |row| {
-            pixels.extend(row.iter().map(|pixel| pixel.map(u8::from_unit)))
-        });
+        let mut pixels = vec![[0; 4]; width * height];
+        self.draw_band([width, height], 0, time, textures, &mut pixels);
         Frame { width, height, pixels: Pixels::Eight(pixels), depth: None }
     }
 
-    fn rows(&self, [width, height]: [usize; 2], time: f32, textures: &[&Frame], mut take: impl FnMut(&[[f32; 4]])) {
+    /// Fills `pixels` with some of that picture's rows, from an even one on.
+    #[doc(hidden)]
+    pub fn draw_band(&self, size: [usize; 2], top: usize, time: f32, textures: &[&Frame], pixels: &mut [[u8; 4]]) {
+        let (band, mut pixels) = (top..top + pixels.len() / size[0].max(1), pixels.iter_mut());
+        self.rows(size, band, time, textures, |row| {
+            row.iter().zip(&mut pixels).for_each(|(value, pixel)| *pixel = value.map(u8::from_unit));
+        });
+    }
+
+    fn rows(
+        &self,
+        [width, height]: [usize; 2],
+        band: Range<usize>,
+        time: f32,
+        textures: &[&Frame],
+        mut take: impl FnMut(&[[f32; 4]]),
+    ) {
         let mut room = vec![[[0; LANES]; 4]; self.routine.room];
         let mut rows = [0; 2].map(|_| vec![[0.0; 4]; width.next_multiple_of(LANES / 2)]);
-        for top in (0..height).step_by(2) {
+        for top in band.clone().step_by(2) {
             for left in (0..width).step_by(LANES / 2) {
                 let pixel = |lane: usize| [left + lane / 4 * 2 + lane % 2, top + lane / 2 % 2];
                 let uv = |lane| {
@@ -92,7 +108,7 @@ impl Interpreter {
                     rows[y - top][x] = result.each_ref().map(|lanes| f32::from_bits(lanes[lane]));
                 }
             }
-            rows.iter().take(height - top).for_each(|row| take(&row[..width]));
+            rows.iter().take(band.end - top).for_each(|row| take(&row[..width]));
         }
     }
 }

@@ -143,9 +143,14 @@ impl Studio {
         self.document.edit(None, change);
     }
 
-    /// Once the main preview shows the graph as it is: how many pipelines have been compiled.
+    /// Once the main preview shows the graph as it is: its width.
+    pub fn sketched(&self) -> Option<usize> {
+        self.previews.shows(self.document.graph(), false)
+    }
+
+    /// Once the GPU has drawn that: how many pipelines have been compiled.
     pub fn previewed(&self) -> Option<usize> {
-        self.previews.shows(self.document.graph()).then_some(self.previews.compiled)
+        self.previews.shows(self.document.graph(), true).map(|_| self.previews.compiled)
     }
 
     /// One frame.

@@ -72,6 +72,14 @@ fn place(node: &Node) -> Pos2 {
     Pos2::from(node.position().map(|coordinate| coordinate.clamp(-1e6, 1e6) as f32))
 }
 
+/// About what a node takes.
+fn room(node: &Node) -> Rect {
+    Rect::from_min_size(
+        place(node),
+        vec2(rows::WIDTH, 80.0 + 22.0 * (node.inputs().len() + node.outputs().len()) as f32),
+    )
+}
+
 /// Each as its node and input, and the node and output that it comes from.
 fn wires(graph: &Graph) -> impl Iterator<Item = (NodeId, usize, (NodeId, usize))> {
     let inputs =
@@ -178,6 +186,13 @@ impl Canvas {
         let mut nodes: Vec<_> =
             graph.nodes().iter().map(|node| (place(node).distance_sq(at - vec2(90.0, 70.0)), node.id())).collect();
         nodes.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        // A wire can be clicked only if the snarl has both its ends.
+        let span = |ends: &[NodeId; 2]| {
+            ends.iter().filter_map(|&id| graph.node(id)).fold(Rect::NOTHING, |all, node| all.union(room(node)))
+        };
+        self.near.extend(
+            wires(graph).map(|wire| [wire.0, wire.2.0]).filter(|ends| span(ends).contains(at)).take(NEAR / 2).flatten(),
+        );
         self.near
             .extend(nodes.iter().take(NEAR).map(|node| node.1).chain(self.awake.into_iter().flatten()).chain(faulty));
     }
@@ -185,7 +200,7 @@ impl Canvas {
     /// Fits the graph if asked to, and zooms by the wheel. Says whether it has moved the view.
     fn steer(&mut self, ui: &Ui, graph: &Graph) -> bool {
         if std::mem::take(&mut self.needs_fitting) {
-            let rects = graph.nodes().iter().map(|node| Rect::from_min_size(place(node), vec2(rows::WIDTH, 170.0)));
+            let rects = graph.nodes().iter().map(room);
             let mut all = rects.fold(Rect::NOTHING, |all, rect| all.union(rect)).expand(40.0);
             if graph.nodes().len() == 1 {
                 all.min.x = all.max.x - 0.9 * self.area.width();

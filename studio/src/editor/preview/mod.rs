@@ -1,6 +1,8 @@
 //! The main preview and the thumbnails: what to draw, and what has been drawn.
 
 mod painter;
+mod pictures;
+mod sketch;
 mod thumbnails;
 mod worker;
 
@@ -58,9 +60,9 @@ pub(super) struct Previews {
     // Before the job, which ends when this is dropped.
     orders: mpsc::Sender<Order>,
     job: Option<Job<Drawn>>,
-    /// The last order that was sent, and the last that was drawn.
     sent: Option<Order>,
-    shown: Option<Order>,
+    /// The graph in the main picture, and whether the GPU drew it.
+    shown: Option<(Arc<Graph>, bool)>,
     picture: Option<TextureHandle>,
     faults: Vec<Fault>,
     thumbnails: HashMap<NodeId, TextureHandle>,
@@ -116,9 +118,13 @@ impl Previews {
         self.faults.iter().filter_map(|fault| fault.0)
     }
 
-    /// Whether the main picture is of this graph.
-    pub fn shows(&self, graph: &Arc<Graph>) -> bool {
-        self.picture.is_some() && self.shown.as_ref().is_some_and(|order| Arc::ptr_eq(&order.graph, graph))
+    /// The main picture's width, if it is of this graph, and the GPU's if it must be.
+    pub fn shows(&self, graph: &Arc<Graph>, must_be_compiled: bool) -> Option<usize> {
+        let (shown, is_compiled) = self.shown.as_ref()?;
+        self.picture
+            .as_ref()
+            .filter(|_| Arc::ptr_eq(shown, graph) && *is_compiled >= must_be_compiled)
+            .map(|it| it.size()[0])
     }
 
     /// Puts a style on top, in place of any of the same name.
@@ -134,9 +140,10 @@ impl Previews {
                 Drawn::Main { order, picture, faults, compiled } => {
                     self.thumbnails.retain(|&id, _| order.graph.node(id).is_some());
                     // A broken graph leaves the last good picture.
-                    (self.picture, self.shown) = (picture.or(self.picture.take()), Some(order));
+                    (self.picture, self.shown) = (picture.or(self.picture.take()), Some((order.graph, true)));
                     (self.faults, self.compiled) = (faults, compiled);
                 }
+                Drawn::Sketch(graph, picture) => (self.picture, self.shown) = (Some(picture), Some((graph, false))),
                 Drawn::Thumbnail(node, Some(picture)) => _ = self.thumbnails.insert(node, picture),
                 Drawn::Thumbnail(node, None) => _ = self.thumbnails.remove(&node),
             }

@@ -9,7 +9,7 @@ use std::{
 use scumble_graph::{Interpreter, NodeId, Options};
 use scumble_model::Frame;
 
-use super::{Order, painter::Pictures};
+use super::{Order, pictures::Pictures};
 
 pub(super) const SIZE: [usize; 2] = [64, 64];
 

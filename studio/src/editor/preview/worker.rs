@@ -9,12 +9,13 @@ use std::{
 };
 
 use eframe::egui::{Context, TextureHandle};
-use scumble_graph::{NodeId, Purpose};
+use scumble_graph::{Graph, NodeId, Purpose};
 use scumble_runtime::offscreen::Gpu;
 
 use super::{
     Order,
-    painter::{Fault, Painter, Pictures},
+    painter::{Fault, Painter},
+    pictures::Pictures,
     thumbnails::{self, Thumbnails},
 };
 use crate::editor::job::texture;
@@ -24,6 +25,7 @@ const SLICE: Duration = Duration::from_millis(6);
 
 pub(super) enum Drawn {
     Main { order: Order, picture: Option<TextureHandle>, faults: Vec<Fault>, compiled: usize },
+    Sketch(Arc<Graph>, TextureHandle),
     Thumbnail(NodeId, Option<TextureHandle>),
 }
 
@@ -34,8 +36,11 @@ pub(super) fn work(context: &Context, orders: &Receiver<Order>, send: &dyn Fn(Dr
     let mut next = orders.recv().ok();
     while let Some(order) = next.take().map(|first| orders.try_iter().last().unwrap_or(first)) {
         if last.replace(order.clone()).is_none_or(|last| !last.has_same_picture(&order)) {
-            let painted =
-                painter.as_mut().map_err(|cause| (None, cause.clone())).and_then(|it| it.paint(&order, &mut pictures));
+            let meanwhile = |frame| send(Drawn::Sketch(order.graph.clone(), texture(context, &frame)));
+            let painted = painter
+                .as_mut()
+                .map_err(|cause| (None, cause.clone()))
+                .and_then(|it| it.paint(&order, &mut pictures, &meanwhile));
             let mut faults = pictures.faults(&order.graph, &order.file);
             let picture = painted.map_err(|fault| faults.push(fault)).ok().map(|frame| texture(context, &frame));
             send(Drawn::Main {
