@@ -23,8 +23,9 @@ pub(super) use self::{palette::Palette, rows::kind};
 use super::{commands::Command, document::Document, preview::Previews, theme};
 
 const ZOOMS: [f32; 2] = [0.05, 1.6];
-/// How many nodes round the pointer the snarl holds.
-const NEAR: usize = 32;
+/// How many round the pointer the snarl holds.
+const NEAR_NODES: usize = 24;
+const NEAR_WIRES: usize = 8;
 const PIN: f32 = 11.0;
 const WIRE: f32 = 2.5;
 const WIRE_BEND: f32 = 120.0;
@@ -85,6 +86,12 @@ fn wires(graph: &Graph) -> impl Iterator<Item = (NodeId, usize, (NodeId, usize))
     let inputs =
         graph.nodes().iter().flat_map(|node| node.inputs().enumerate().map(move |(at, name)| (node, at, name)));
     inputs.filter_map(|(node, at, name)| Some((node.id(), at, node.source(name)?)))
+}
+
+fn nearest<T>(by_distance: impl Iterator<Item = (f32, T)>, count: usize) -> impl Iterator<Item = T> {
+    let mut all: Vec<_> = by_distance.collect();
+    all.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    all.into_iter().take(count).map(|(_, item)| item)
 }
 
 fn snarl(graph: &Graph, near: &BTreeSet<NodeId>) -> Snarl<NodeId> {
@@ -183,18 +190,15 @@ impl Canvas {
         if self.press.is_none() {
             self.near.clear();
         }
-        let mut nodes: Vec<_> =
-            graph.nodes().iter().map(|node| (place(node).distance_sq(at - vec2(90.0, 70.0)), node.id())).collect();
-        nodes.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let nodes = graph.nodes().iter().map(|node| (room(node).center().distance_sq(at), node.id()));
         // A wire can be clicked only if the snarl has both its ends.
-        let span = |ends: &[NodeId; 2]| {
-            ends.iter().filter_map(|&id| graph.node(id)).fold(Rect::NOTHING, |all, node| all.union(room(node)))
-        };
-        self.near.extend(
-            wires(graph).map(|wire| [wire.0, wire.2.0]).filter(|ends| span(ends).contains(at)).take(NEAR / 2).flatten(),
-        );
-        self.near
-            .extend(nodes.iter().take(NEAR).map(|node| node.1).chain(self.awake.into_iter().flatten()).chain(faulty));
+        let wires = wires(graph).filter_map(|(to, _, (from, _))| {
+            let (start, end) = (room(graph.node(from)?).right_center(), room(graph.node(to)?).left_center());
+            let along = (at - start).dot(end - start) / start.distance_sq(end).max(1.0);
+            Some((start.lerp(end, along.clamp(0.0, 1.0)).distance_sq(at), [from, to]))
+        });
+        self.near.extend(nearest(nodes, NEAR_NODES).chain(nearest(wires, NEAR_WIRES).flatten()));
+        self.near.extend(self.awake.into_iter().flatten().chain(faulty));
     }
 
     /// Fits the graph if asked to, and zooms by the wheel. Says whether it has moved the view.
