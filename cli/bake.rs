@@ -28,8 +28,8 @@ enum Target {
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  scumble bake looks/mine --out shaders
-  scumble bake looks/mine --out shaders --check
+  scumble bake looks/mine --out game/look
+  scumble bake looks/mine --out game/look --check
   scumble bake ink --to html --out ink.html")]
 pub struct Bake {
     /// A style's folder, its style.json, or a built-in name

@@ -1,8 +1,9 @@
 use std::{path::PathBuf, time::Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Error, Result, bail};
 use clap::{Args, ValueEnum};
 use scumble_evolve::{EvolveError, Settings, contact_sheet};
+use scumble_graph::{Graph, Purpose};
 use scumble_model::{files::Batch, pictures};
 use scumble_runtime::offscreen::Gpu;
 
@@ -67,15 +68,15 @@ pub struct Evolve {
     /// Stop after this long [default: 60, or no limit with --evaluations]
     #[arg(long, value_name = "S", value_parser = positive)]
     seconds: Option<f32>,
-    /// Stop after this many drawings, which gives the same graph each time
+    /// Stop after this many evaluations of a graph, which gives the same graph each time
     #[arg(long, value_name = "N", value_parser = options::count)]
     evaluations: Option<usize>,
     /// Stop at this score
     #[arg(long, value_name = "DB", value_parser = finite)]
     goal: Option<f32>,
-    /// The most nodes, up to 250
-    #[arg(long, value_name = "N", default_value = "60", value_parser = options::count)]
-    max_nodes: usize,
+    /// The most nodes, up to 250, unless the start has more
+    #[arg(long, value_name = "N", default_value = "60", value_parser = clap::value_parser!(u8).range(1..=Settings::NODE_LIMIT as i64))]
+    max_nodes: u8,
     /// Also write the smaller graphs into this folder, each named by its number of nodes
     #[arg(long, value_name = "DIR")]
     front: Option<PathBuf>,
@@ -85,6 +86,10 @@ pub struct Evolve {
     /// Where to score
     #[arg(long, default_value = "cpu")]
     device: Device,
+}
+
+fn counted(nodes: usize) -> String {
+    format!("{nodes} node{}", if nodes == 1 { "" } else { "s" })
 }
 
 impl Evolve {
@@ -104,7 +109,7 @@ impl Evolve {
         settings.start = self.start.as_deref().map(graph::load).transpose()?;
         settings.evaluations = self.evaluations.map(|count| count as u64);
         settings.seconds = self.seconds.map(f64::from).or(settings.seconds.filter(|_| self.evaluations.is_none()));
-        (settings.goal, settings.max_nodes, settings.seed) = (self.goal, self.max_nodes, self.seed);
+        (settings.goal, settings.max_nodes, settings.seed) = (self.goal, self.max_nodes.into(), self.seed);
         settings.gpu = (self.device == Device::Gpu).then(Gpu::new).transpose()?;
         Ok(settings)
     }
@@ -115,11 +120,11 @@ impl Evolve {
         for input in [&self.target].into_iter().chain(&self.start) {
             [&self.out, &sheet].into_iter().try_for_each(|out| options::keep_apart(out, input))?;
         }
-        if let Some((folder, name)) =
-            self.front.as_ref().zip(self.start.as_ref().and_then(|it| it.file_stem()?.to_str()?.parse::<usize>().ok()))
-        {
-            self.start.iter().try_for_each(|start| options::keep_apart(&folder.join(format!("{name}.json")), start))?;
+        for (folder, start) in self.front.iter().zip(&self.start) {
+            (1..=Settings::NODE_LIMIT)
+                .try_for_each(|nodes| options::keep_apart(&folder.join(format!("{nodes}.json")), start))?;
         }
+        Graph::new("", Purpose::Unlit).to_bytes_for(&self.out).map_err(Error::msg)?;
         // A place that can't be written to is better found before a minute's work.
         for out in [self.out.clone(), sheet.clone()].into_iter().chain(self.front.as_ref().map(|it| it.join("1.json")))
         {
@@ -130,18 +135,17 @@ impl Evolve {
         let (mut progress, began) = (Progress::new("%"), Instant::now());
         let outcome = scumble_evolve::evolve(&target, &settings, &interrupt::STOP, &mut |state| {
             let (score, nodes) = state.best();
-            progress.set((100.0 * state.share) as usize, 100, &format!("{score:.2} dB with {nodes} nodes"));
+            progress.set((100.0 * state.share) as usize, 100, &format!("{score:.2} dB with {}", counted(nodes)));
         });
         drop(progress);
         let culprit = match &outcome {
-            Err(EvolveError::TooLarge(size)) if *size == self.max_nodes => "--max-nodes".into(),
             Err(EvolveError::TooSmall(_)) => self.target.display().to_string(),
             Err(EvolveError::Gpu(_)) => "--device gpu".into(),
             _ => self.start.as_ref().unwrap_or(&self.target).display().to_string(),
         };
         let (outcome, mut batch) = (outcome.context(culprit)?, Batch::default());
 
-        batch.add(&self.out, outcome.best().graph.to_bytes_for(&self.out))?;
+        batch.add(&self.out, outcome.best().graph.to_bytes_for(&self.out).map_err(Error::msg)?)?;
         pictures::add(&mut batch, &sheet, &contact_sheet(&target, &outcome.front))?;
         for (folder, bred) in self.front.iter().flat_map(|folder| outcome.front.iter().map(move |bred| (folder, bred)))
         {
@@ -151,14 +155,18 @@ impl Evolve {
         let (best, measure) = (outcome.best(), if self.loss == Loss::Texture { " in texture" } else { "" });
         let (nodes, seconds) = (best.graph.nodes().len(), began.elapsed().as_secs_f64());
         say!(
-            "{:.2} dB{measure} with {nodes} nodes, after {} evaluations in {seconds:.1} s",
+            "{:.2} dB{measure} with {}, after {} evaluations in {seconds:.1} s",
             best.score,
+            counted(nodes),
             outcome.evaluations
         );
         say!("graph  {}", self.out.display());
         say!("front  {}", sheet.display());
+        if let Some(goal) = self.goal.filter(|&goal| best.score < goal) {
+            note!("the goal of {goal} dB was not reached");
+        }
         if interrupt::is_caught() {
-            bail!("stopped early, with the best so far saved; give it as --start to go on");
+            bail!("stopped early, with the best so far saved; give it as --start, with another --out, to go on");
         }
         Ok(())
     }

@@ -20,7 +20,7 @@ enum Language {
 
 /// Write a graph's shaders
 #[derive(Args)]
-#[command(after_help = "Example:\n  scumble graph compile data/graphs/brick.json --to hlsl --out shaders")]
+#[command(after_help = "Example:\n  scumble graph compile data/graphs/brick.json --to hlsl --out brick-hlsl")]
 pub struct Compile {
     /// The graph
     file: PathBuf,

@@ -44,7 +44,7 @@ impl Command {
             Self::Nodes => say!("{}", scumble_graph::node_reference().trim_end()),
             Self::Convert(Convert { file, out }) => {
                 options::keep_apart(&out, &file)?;
-                files::write(&out, load(&file)?.to_bytes_for(&out))?;
+                files::write(&out, load(&file)?.to_bytes_for(&out).map_err(anyhow::Error::msg)?)?;
                 say!("{}", out.display());
             }
         }

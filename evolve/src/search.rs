@@ -14,7 +14,7 @@ use crate::{
     population::{Front, Individual, Island},
     score::Scorer,
     tune::tune,
-    vary::{self, Change, Child, Wiring},
+    vary::{self, Change, Child, Mending, Wiring},
 };
 
 const ISLANDS: usize = 6;
@@ -22,6 +22,8 @@ const ISLANDS: usize = 6;
 const BROOD: usize = 8;
 /// In the second phase, each island also has a wiring that drifts so many steps a generation.
 const DRIFT: usize = 1000;
+/// The start is mended for so many generations of it.
+const MENDING: usize = 30;
 
 /// One piece of a generation's work.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,6 +31,7 @@ enum Task {
     Breed,
     Polish,
     Drift,
+    Mend,
     Found,
 }
 
@@ -36,6 +39,7 @@ enum Task {
 struct Born {
     graph: Option<Graph>,
     wiring: Option<Wiring>,
+    mending: Option<Mending>,
     evaluations: u64,
 }
 
@@ -47,6 +51,7 @@ pub(crate) struct Search<'a> {
     /// An island that is to be founded has none.
     islands: Vec<Option<Island>>,
     wirings: Vec<Option<Wiring>>,
+    mending: Mending,
     rng: Rng,
     pub front: Front,
     pub evaluations: u64,
@@ -62,6 +67,7 @@ impl<'a> Search<'a> {
             settings,
             islands: (0..ISLANDS).map(|_| Some(Island::new(start.clone()))).collect(),
             wirings: vec![None; ISLANDS],
+            mending: Mending::new(start.graph.clone()),
             rng: Rng::with_seed(settings.seed),
             front: Front(vec![start.clone()]),
             start,
@@ -80,6 +86,10 @@ impl<'a> Search<'a> {
             };
             tasks.extend((!island.leader().is_polished).then_some((Task::Polish, index)));
             tasks.extend((self.settings.phase == Phase::Wires).then_some((Task::Drift, index)));
+            tasks.extend(
+                (self.settings.phase == Phase::Wires && index == 0 && self.generations < MENDING)
+                    .then_some((Task::Mend, 0)),
+            );
             tasks.extend([(Task::Breed, index); BROOD]);
         }
         // The long ones go first.
@@ -98,6 +108,9 @@ impl<'a> Search<'a> {
         let (goes_on, graphs) = (brood.len() == tasks.len(), brood.iter().filter_map(|born| born.graph.as_ref()));
         let mut errors = self.scorer.errors(&graphs.collect::<Vec<_>>())?.into_iter();
         for ((task, index), born) in tasks.into_iter().zip(brood) {
+            if let Some(mending) = born.mending {
+                self.mending = mending;
+            }
             if born.wiring.is_some() {
                 self.wirings[index] = born.wiring;
             }
@@ -129,10 +142,14 @@ impl<'a> Search<'a> {
     }
 
     fn work(&self, task: Task, index: usize, seed: u64) -> Born {
-        let (mut context, mut wiring) = (Context::new(self.target, seed), None);
+        let (mut context, mut wiring, mut mending) = (Context::new(self.target, seed), None, None);
         let graph = match (task, &self.islands[index]) {
             (Task::Breed, Some(island)) => self.breed(island, &mut context),
             (Task::Drift, Some(island)) => self.drift(index, island, &mut wiring, &mut context),
+            (Task::Mend, Some(island)) => {
+                let mended = mending.insert(self.mending.clone()).step(&vary::wired(&self.start.graph), &mut context);
+                mended.and_then(|graph| self.raise(graph, island, &mut context))
+            }
             (_, Some(island)) => self.genome(island.leader()).map(|mut genome| {
                 let all = context.sample(Detail::Full);
                 tune(&mut genome, &mut context, all, if self.target.is_texture() { 2 } else { 12 }, |_| true);
@@ -145,7 +162,7 @@ impl<'a> Search<'a> {
                 genome.into_graph()
             }),
         };
-        Born { graph, wiring, evaluations: context.evaluations }
+        Born { graph, wiring, mending, evaluations: context.evaluations }
     }
 
     fn genome(&self, individual: &Individual) -> Option<Genome> {
@@ -186,6 +203,11 @@ impl<'a> Search<'a> {
         }
         let temperature = context.magnitude(0.02, 0.12);
         let best = wiring.drift(usual, context, if self.target.is_texture() { DRIFT / 10 } else { DRIFT }, temperature);
-        Child::new(Genome::new(best.graph, self.target).ok()?).raise(context, &self.genome(island.leader())?, 1.0)
+        self.raise(best.graph, island, context)
+    }
+
+    /// Tunes a new wiring, if that makes it better than an island's leader.
+    fn raise(&self, graph: Graph, island: &Island, context: &mut Context) -> Option<Graph> {
+        Child::new(Genome::new(graph, self.target).ok()?).raise(context, &self.genome(island.leader())?, 1.0)
     }
 }

@@ -51,7 +51,10 @@ pub fn contact_sheet(target: &Frame, graphs: &[Bred]) -> Frame {
     let original = Frame::from_fn(width, height, |x, y| {
         target.pixels.eight(y * target.height / height * target.width + x * target.width / width)
     });
-    let caption = |bred: &Bred| format!("{} NODES  {:.1} DB", bred.graph.nodes().len(), bred.score);
+    let caption = |bred: &Bred| match bred.graph.nodes().len() {
+        1 => format!("1 NODE  {:.1} DB", bred.score),
+        nodes => format!("{nodes} NODES  {:.1} DB", bred.score),
+    };
     let drawn = graphs.iter().map(|bred| (bred.draw([width, height]), caption(bred)));
     let cells: Vec<_> = [(original, "TARGET".into())].into_iter().chain(drawn).collect();
     let (columns, across, down) =

@@ -58,6 +58,22 @@ fn phase_2_finds_the_wires_and_keeps_the_nodes() {
 }
 
 #[test]
+fn phase_2_mends_any_one_wrong_wire_of_a_large_graph() {
+    let (folder, truth) = target("sunset");
+    let readers =
+        truth.nodes().iter().filter_map(|node| Some((node.id(), node.inputs().find(|it| node.source(it).is_some())?)));
+    for (node, input) in readers.step_by(3) {
+        let (mut start, split) =
+            (truth.clone(), truth.nodes().iter().find(|it| it.kind() == "SplitVector").unwrap().id());
+        if start.connect(split, "X", node, input).is_ok() {
+            folder.write("start.json", start.to_json());
+            let (_, psnr) = evolve(&folder, "--start start.json --phase 2 --evaluations 20000");
+            assert!(psnr > 45.0, "{psnr} dB with node {node}'s {input} wrong");
+        }
+    }
+}
+
+#[test]
 fn phase_3_gives_a_small_tidy_graph_and_its_front() {
     let (folder, _) = target("rings");
     let (bred, psnr) = evolve(&folder, "--evaluations 1500000 --front all --max-nodes 20");
@@ -184,7 +200,7 @@ fn ctrl_c_saves_the_best_so_far() {
     let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
     assert_says(&lines.next().unwrap(), &["dB with"]);
     assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
-    assert_says(&lines.collect::<String>(), &["--start to go on"]);
+    assert_says(&lines.collect::<String>(), &["--start", "to go on"]);
     assert_eq!(child.wait().unwrap().code(), Some(1));
     assert!(Graph::load(folder.path("bred.json")).unwrap().nodes().len() > 1);
 }
@@ -203,7 +219,7 @@ fn what_cannot_be_evolved_is_named() {
         ("--out a.json --start textured.json", ["textured.json", "TextureSample"]),
         ("--out a.json --start screen.json", ["screen.json", "UnlitOutput"]),
         ("--out a.json --start long.json", ["long.json", "250"]),
-        ("--out a.json --max-nodes 999", ["--max-nodes", "250"]),
+        ("--out a.png", ["a.png", ".json"]),
         ("--out a.json --loss texture", ["target.png", "8x8"]),
         ("--out screen.json --start screen.json", ["screen.json", "overwritten"]),
         ("--out a.json --start all/1.json --front all", ["1.json", "overwritten"]),

@@ -3,6 +3,7 @@
 mod aim;
 mod dials;
 mod graft;
+mod mending;
 mod motif;
 mod nodes;
 mod numbers;
@@ -13,6 +14,7 @@ use scumble_graph::{Graph, NodeId};
 
 use self::graft::{Feature, graft};
 pub(crate) use self::{
+    mending::Mending,
     nodes::{bypassed, random, stilled},
     numbers::{inherit, restart},
     wiring::{Wiring, wired},

@@ -135,11 +135,17 @@ impl Graph {
         schema::Graph { version: VERSION, ..ours::message(self) }.encode_to_vec()
     }
 
-    /// Our form for a file: JSON if its name ends with `.json`, and otherwise binary.
-    pub fn to_bytes_for(&self, path: &Path) -> Vec<u8> {
-        match path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")) {
-            true => self.to_json().into_bytes(),
-            false => self.to_binary(),
+    /// Our form for a file: JSON if its name ends with `.json`, and otherwise binary. It refuses the name of a picture,
+    /// a shader or a scene.
+    #[doc(hidden)]
+    pub fn to_bytes_for(&self, path: &Path) -> Result<Vec<u8>, String> {
+        let others = "bmp dds exr glb glsl gltf hlsl html jpeg jpg png tga tif tiff toml webp wgsl";
+        match path.extension().unwrap_or_default().to_ascii_lowercase() {
+            ending if ending == "json" => Ok(self.to_json().into_bytes()),
+            ending if others.split(' ').any(|other| ending == other) => {
+                Err(format!("{} would hold a graph; end its name with .json, or with .pb for binary", path.display()))
+            }
+            _ => Ok(self.to_binary()),
         }
     }
 

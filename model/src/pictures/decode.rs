@@ -66,6 +66,9 @@ fn decode_from(path: &Path, mut reader: ImageReader<impl BufRead + Seek>) -> Res
         image::ImageError::Unsupported(cause) if matches!(cause.kind(), UnsupportedErrorKind::Color(_)) => {
             PictureError::Variety(path.into())
         }
+        image::ImageError::Unsupported(cause) if matches!(cause.kind(), UnsupportedErrorKind::Format(_)) => {
+            unreadable(path, "it is another kind of file")
+        }
         error => unreadable(path, error),
     })?;
     let (width, height) = decoder.dimensions();

@@ -89,7 +89,7 @@ impl Document {
     }
 
     pub fn save(&mut self, path: &Path) -> Result<(), String> {
-        files::write(path, self.graph.to_bytes_for(path)).map_err(|error| error.to_string())?;
+        files::write(path, self.graph.to_bytes_for(path)?).map_err(|error| error.to_string())?;
         (self.saved, self.path) = (Some(self.graph.clone()), Some(path.into()));
         (self.is_foreign, self.is_changed) = (false, false);
         self.tell(format!("Saved {}", path.display()));
