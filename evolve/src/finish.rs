@@ -88,6 +88,13 @@ impl Finisher<'_> {
     }
 }
 
+/// While only values change, a layout that the graph has stays.
+pub(crate) fn lay_out(graph: &mut Graph, phase: Phase) {
+    if phase != Phase::Values || graph.nodes().iter().all(|node| node.position() == [0.0; 2]) {
+        graph.arrange();
+    }
+}
+
 /// It costs about 0.05 dB. What the phase holds fixed stays as it was at the `start`, its layout included.
 pub(crate) fn finish(graph: &Graph, error: f32, target: &Target, settings: &Settings, start: &Graph) -> Graph {
     let (phase, allowed) = (settings.phase, 1.005 * error + 0.005 * ROUNDING);
@@ -107,8 +114,6 @@ pub(crate) fn finish(graph: &Graph, error: f32, target: &Target, settings: &Sett
             _ = graph.set_value(node, &name, &[]);
         }
     }
-    if phase != Phase::Values || graph.nodes().iter().all(|node| node.position() == [0.0; 2]) {
-        graph.arrange();
-    }
+    lay_out(&mut graph, phase);
     graph
 }

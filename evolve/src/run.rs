@@ -15,7 +15,7 @@ use scumble_model::Frame;
 use crate::{
     EvolveError, Loss, Phase, Settings,
     edit::Edit,
-    finish::finish,
+    finish::{finish, lay_out},
     genome::Genome,
     loss::{Target, Unscored, decibels},
     machine::Card,
@@ -73,7 +73,7 @@ impl Progress<'_> {
     /// The front as it stands, laid out but not yet pruned or rounded.
     pub fn outcome(&self) -> Outcome {
         let mut outcome = outcome(self.search, &self.search.front);
-        outcome.front.iter_mut().for_each(|bred| bred.graph.arrange());
+        outcome.front.iter_mut().for_each(|bred| lay_out(&mut bred.graph, self.search.settings.phase));
         outcome
     }
 }

@@ -46,7 +46,7 @@ struct Born {
 pub(crate) struct Search<'a> {
     target: &'a Target,
     scorer: Scorer<'a>,
-    settings: &'a Settings,
+    pub settings: &'a Settings,
     start: Arc<Individual>,
     /// An island that is to be founded has none.
     islands: Vec<Option<Island>>,

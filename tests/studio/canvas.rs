@@ -97,7 +97,8 @@ fn dragging_a_value_compiles_nothing_and_is_one_undo() {
 
 #[test]
 fn a_click_on_a_number_keeps_all_its_digits_and_typing_replaces_them() {
-    let (mut user, [noise, _]) = noisy(&Folder::new());
+    let folder = Folder::new();
+    let (mut user, [noise, _]) = noisy(&folder);
     let (field, scale) =
         (user.field(noise, "Scale"), |user: &User| user.graph().node(noise).unwrap().value("Scale").unwrap()[0]);
     for (typed, wanted) in [("0.123456789", 0.123456789), ("", 0.123456789), ("3", 3.0), ("many", 3.0)] {
@@ -106,6 +107,27 @@ fn a_click_on_a_number_keeps_all_its_digits_and_typing_replaces_them() {
         user.press(Modifiers::NONE, Key::Enter);
         assert_eq!(scale(&user), wanted);
     }
+    assert!(user.sees("not a number") > 0);
+    for (modifiers, key, wanted) in [(Modifiers::NONE, Key::Escape, 3.0), (CTRL, Key::S, 9.0)] {
+        user.drag(field, field);
+        user.event(Event::Text("9".into()));
+        user.press(modifiers, key);
+        assert_eq!(scale(&user), wanted);
+    }
+    assert_eq!(Graph::load(folder.path("new.json")).unwrap(), user.graph());
+}
+
+#[test]
+fn tab_goes_to_a_vectors_next_number() {
+    let mut user = User::open(&Folder::new(), "new.json");
+    let vector = user.add("constantvec3", [300.0, 200.0]);
+    let first = user.row(vector, "Value").lerp_inside(vec2(0.1, 0.5));
+    user.drag(first, first);
+    for text in ["4", "5", "6"] {
+        user.event(Event::Text(text.into()));
+        user.press(Modifiers::NONE, Key::Tab);
+    }
+    assert_eq!(user.graph().node(vector).unwrap().value("Value").unwrap(), [4.0, 5.0, 6.0]);
 }
 
 #[test]
@@ -128,13 +150,15 @@ fn a_box_selects_nodes_which_move_and_are_copied_together() {
 }
 
 #[test]
-fn a_wire_dropped_on_the_canvas_gets_a_node_and_one_pulled_off_goes() {
+fn a_wire_dropped_on_the_canvas_gets_a_node_and_one_pulled_off_moves_or_goes() {
     let (mut user, [_, ramp]) = noisy(&Folder::new());
     user.drag(user.output(ramp, "Out"), pos2(500.0, 650.0));
     let step = user.choose("smooth step");
     assert_eq!(user.graph().node(step).unwrap().source("V"), Some((ramp, 0)));
-    user.drag(user.input(0, "Albedo"), pos2(800.0, 100.0));
-    assert_eq!(user.graph().output().source("Albedo"), None);
+    user.drag(user.input(0, "Albedo"), user.input(0, "Emissive"));
+    assert_eq!(["Albedo", "Emissive"].map(|input| user.graph().output().source(input)), [None, Some((ramp, 0))]);
+    user.drag(user.input(0, "Emissive"), pos2(800.0, 100.0));
+    assert_eq!(user.graph().output().source("Emissive"), None);
 }
 
 #[test]
@@ -199,6 +223,9 @@ fn faults_of_text_show_on_their_nodes() {
     let (custom, texture) = (user.add("custom", [220.0, 100.0]), user.add("texture", [480.0, 100.0]));
     type_below(&mut user, custom, "wobble(a)");
     assert_eq!((user.sees("wobble"), user.graph().node(custom).unwrap().text()), (1, "a * b"));
+    type_below(&mut user, custom, "a + b * sin(c");
+    user.press(CTRL, Key::S);
+    assert_eq!((user.sees("old text"), user.graph().node(custom).unwrap().text()), (1, "a * b"));
     type_below(&mut user, custom, "sin(a)");
     assert_eq!((user.sees("wobble"), user.graph().node(custom).unwrap().text()), (0, "sin(a)"));
     type_below(&mut user, texture, "missing.png");

@@ -1,9 +1,14 @@
-use eframe::egui::{Key, ViewportCommand, ViewportEvent, ViewportId};
+use std::{
+    fs::File,
+    time::{Duration, UNIX_EPOCH},
+};
+
+use eframe::egui::{Key, Modifiers, ViewportCommand, ViewportEvent, ViewportId};
 use scumble_graph::{Graph, Purpose};
 
 use crate::{
     canvas::noisy,
-    support::{Folder, assert_says},
+    support::{Folder, assert_says, opaque},
     user::{CTRL, User},
 };
 
@@ -43,6 +48,51 @@ fn another_programs_file_is_laid_out_and_never_saved_over() {
     user.click("📥  Save");
     assert_eq!(folder.text("theirs.json"), SPARK);
     assert_eq!(Graph::load(folder.path("theirs.scumble.json")).unwrap(), user.graph());
+}
+
+#[test]
+fn a_file_that_changes_is_read_again_and_is_not_saved_over_unasked() {
+    let folder = Folder::new();
+    let (mut user, _) = noisy(&folder);
+    user.press(CTRL, Key::S);
+    let write = |name: &str, seconds| {
+        folder.write("new.json", Graph::new(name, Purpose::Unlit).to_json());
+        File::open(folder.path("new.json")).unwrap().set_modified(UNIX_EPOCH + Duration::from_secs(seconds)).unwrap();
+    };
+    write("first", 1);
+    user.settle();
+    assert_eq!((&user.graph().name[..], user.sees("not saved")), ("first", 0));
+    user.add("noise", [220.0, 150.0]);
+    write("second", 2);
+    user.press(CTRL, Key::S);
+    user.press(Modifiers::NONE, Key::Enter);
+    assert_eq!(
+        (Graph::load(folder.path("new.json")).unwrap().name, user.sees("another program")),
+        ("second".into(), 0)
+    );
+    user.press(CTRL, Key::S);
+    user.click("Go on");
+    assert_eq!(Graph::load(folder.path("new.json")).unwrap(), user.graph());
+}
+
+#[test]
+fn saving_elsewhere_adds_an_ending_keeps_textures_and_spares_other_programs_files() {
+    let (folder, mut graph) = (Folder::new(), Graph::new("textured", Purpose::Unlit));
+    let node = graph.add("TextureSample", "maps/a.png").unwrap();
+    folder.save("old/maps/a.png", &opaque([4, 4], 0));
+    folder.write("old/graph.json", graph.to_json());
+    folder.write("theirs.json", SPARK);
+    let mut user = User::open(&folder, "old/graph.json");
+    let save_as = |user: &mut User, name: &str| {
+        user.press(CTRL | Modifiers::SHIFT, Key::S);
+        user.retype(name);
+        user.click("📥  Save");
+    };
+    save_as(&mut user, "../copy");
+    assert_eq!(Graph::load(folder.path("copy.json")).unwrap().node(node).unwrap().text(), "old/maps/a.png");
+    save_as(&mut user, "theirs");
+    user.click("Go on");
+    assert_eq!((user.sees("another program's form"), folder.text("theirs.json")), (1, SPARK.into()));
 }
 
 #[test]

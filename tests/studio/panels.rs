@@ -31,6 +31,7 @@ fn a_look_is_trained_stopped_and_exported() {
     user.click("Cancel");
     user.fill("Export to", &folder.path("look").display().to_string());
     user.click("Web page");
+    user.click("HLSL");
     user.click("Export");
     assert!(folder.json("eval look --input before --target after")["psnr"].as_f64().unwrap() > 29.0);
     assert!(folder.bytes("look/effect.wgsl").len() <= 8192 && folder.path("look/look.html").exists());
@@ -40,6 +41,14 @@ fn a_look_is_trained_stopped_and_exported() {
     user.click("Export");
     user.click("Cancel");
     assert_eq!(Style::load(folder.path("look")).unwrap(), other);
+
+    // A mistyped path costs no look, and an extra that is no longer wanted doesn't stay behind.
+    user.fill("After", "nowhere");
+    user.click("Train");
+    user.wait("the fault", |user| user.sees("nowhere") == 1 && user.sees("Stop") == 0);
+    assert!(folder.path("look/hlsl/pass_0.hlsl").exists());
+    ["HLSL", "Export", "Go on"].into_iter().for_each(|label| user.click(label));
+    assert!(Style::load(folder.path("look")).unwrap() != other && !folder.path("look/hlsl/pass_0.hlsl").exists());
 }
 
 #[test]

@@ -124,6 +124,18 @@ impl Graph {
         self.ordered(self.node(id).map(Node::id)).into_iter().map(|place| self.nodes[place].id).collect()
     }
 
+    /// Whether one of its nodes may read the time.
+    #[doc(hidden)]
+    pub fn may_move(&self, node: &Node) -> bool {
+        fn is_clock(node: &Node) -> bool {
+            node.kind() == "Time" || node.kind() == "Custom" && node.text().to_lowercase().contains("time")
+        }
+        fn has_clock(subgraph: &Subgraph) -> bool {
+            subgraph.graph.nodes.iter().any(is_clock) || subgraph.graph.subgraphs.iter().any(has_clock)
+        }
+        is_clock(node) || node.kind() == "Subgraph" && self.subgraphs.iter().any(has_clock)
+    }
+
     /// The nodes that it comes to with its subgraphs written out.
     pub(crate) fn size(&self) -> usize {
         self.nodes.iter().map(Node::size).sum()

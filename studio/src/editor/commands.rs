@@ -6,12 +6,7 @@ use eframe::egui::{self, Button, Context, Event, Key, KeyboardShortcut, Modifier
 use scumble_graph::{Graph, Purpose};
 use scumble_model::Style;
 
-use super::{
-    Mode, Studio,
-    canvas::Canvas,
-    document::Document,
-    files::{Errand, Question},
-};
+use super::{Mode, Studio, canvas::Canvas, document::Document, files::Errand, question::Question};
 
 #[derive(Clone)]
 pub(super) enum Command {
@@ -19,6 +14,7 @@ pub(super) enum Command {
     Browse(Errand),
     Load(PathBuf),
     Save,
+    SaveAs(PathBuf),
     Quit,
     Undo,
     Redo,
@@ -69,7 +65,7 @@ impl Command {
             AddNode => ("Add a node…", &[(PLAIN, Key::Space)]),
             Arrange => ("Arrange the nodes", &[(CTRL, Key::L)]),
             Fit => ("Show all", &[(PLAIN, Key::F), (PLAIN, Key::Home)]),
-            Load(_) | Take(_) | Train | Export => ("", &[]),
+            Load(_) | SaveAs(_) | Take(_) | Train | Export => ("", &[]),
         }
     }
 
@@ -153,8 +149,12 @@ impl Studio {
 
     /// The same, once changes to the graph don't matter.
     pub(super) fn obey_unsaved(&mut self, command: Command, context: &Context) {
-        let loss = match command {
+        let loss = match &command {
             Quit | Train if self.looks.is_unsaved() => "The look hasn't been exported, and will be lost.".into(),
+            Save if self.document.is_stale() && !self.document.is_foreign => {
+                format!("{} has been changed by another program, and those changes will be lost.", self.document.name())
+            }
+            SaveAs(path) if path.exists() => format!("{} will be replaced.", path.display()),
             Export if self.looks.out().join(Style::FILE).exists() => {
                 format!("{} holds a look, which will be replaced.", self.looks.out().display())
             }
@@ -173,10 +173,12 @@ impl Studio {
                 Err(cause) => self.question = Some(Question::Failure(cause)),
             },
             Save => self.save(self.document.path.clone().filter(|_| !self.document.is_foreign), context),
+            SaveAs(path) => self.save(Some(path), context),
             Quit => self.quit(context),
             Undo | Redo => {
+                let before = document.graph().clone();
                 document.step(matches!(command, Undo));
-                canvas.drafts.clear();
+                canvas.follow(&before, document.graph());
             }
             Cut | Copy => {
                 canvas.copy(document).into_iter().for_each(|copy| context.copy_text(copy.to_json()));

@@ -4,12 +4,14 @@ use std::{
     collections::HashMap,
     path::{Path, PathBuf},
     sync::Arc,
-    time::Instant,
+    time::{Instant, SystemTime},
 };
 
 use eframe::egui::Id;
 use scumble_graph::{Draft, Graph, NodeId, Problem, Purpose, Type, flat::Flat};
 use scumble_model::files;
+
+use super::paths;
 
 /// Beyond this, the canvas is too slow to use.
 const MOST_NODES: usize = 2000;
@@ -30,6 +32,8 @@ pub(super) struct Document {
     pub path: Option<PathBuf>,
     /// Whether that file is in another program's form, which saving must not replace.
     pub is_foreign: bool,
+    /// When the file was written: as it was read or saved, and as it was last looked at.
+    stamps: [Option<SystemTime>; 2],
     undos: Vec<Arc<Graph>>,
     redos: Vec<Arc<Graph>>,
     /// Edits that go on from one frame to the next, such as a drag, are one step of the history.
@@ -47,6 +51,10 @@ fn check_size(graph: &Graph) -> Result<(), String> {
     }
 }
 
+fn stamp(path: Option<&Path>) -> Option<SystemTime> {
+    path?.metadata().ok()?.modified().ok()
+}
+
 impl Document {
     pub fn new(purpose: Purpose) -> Self {
         Self::of(Graph::new("untitled", purpose), None)
@@ -57,6 +65,7 @@ impl Document {
         let mut document = Self {
             saved: Some(graph.clone()),
             graph,
+            stamps: [stamp(path.as_deref()); 2],
             path,
             is_foreign: false,
             undos: Vec::new(),
@@ -88,9 +97,51 @@ impl Document {
         Self { saved: None, is_changed: true, ..Self::of(graph, path) }
     }
 
+    /// Textures lie beside it.
+    pub fn file(&self) -> &Path {
+        self.path.as_deref().unwrap_or("untitled".as_ref())
+    }
+
+    /// Whether another program has written the file since it was read or saved.
+    pub fn is_stale(&self) -> bool {
+        stamp(self.path.as_deref()).is_some_and(|now| Some(now) != self.stamps[0])
+    }
+
+    /// Takes in such a change as a step of the history, unless there are changes here too.
+    pub fn refresh(&mut self) {
+        let now = stamp(self.path.as_deref());
+        if self.is_changed || now.is_none() || std::mem::replace(&mut self.stamps[1], now) == now {
+            return;
+        }
+        match Self::open(self.file()) {
+            Ok(new) => {
+                self.change(None, |graph| *graph = (*new.graph).clone());
+                (self.saved, self.stamps, self.is_foreign, self.is_changed) =
+                    (new.saved, new.stamps, new.is_foreign, false);
+                self.tell(format!("Read {} again, since it has changed", self.name()));
+            }
+            Err(cause) => self.refuse(cause, None),
+        }
+    }
+
+    /// In another folder, its nodes go on naming the same pictures.
     pub fn save(&mut self, path: &Path) -> Result<(), String> {
-        files::write(path, self.graph.to_bytes_for(path)?).map_err(|error| error.to_string())?;
-        (self.saved, self.path) = (Some(self.graph.clone()), Some(path.into()));
+        if path.exists() && Draft::load(path).is_ok_and(|draft| draft.is_foreign) {
+            return Err(format!(
+                "{} is in another program's form, which Scumble can't write; choose another name",
+                path.display()
+            ));
+        }
+        let mut graph = (*self.graph).clone();
+        for node in self.graph.nodes().iter().filter(|node| node.kind() == "TextureSample") {
+            let [old, new] = [self.file(), path].map(|file| paths::texture(file, node.text()));
+            if old.is_file() && old.canonicalize().ok() != new.canonicalize().ok() {
+                graph.set_text(node.id(), &paths::texture_name(path, &old)).map_err(|problem| problem.to_string())?;
+            }
+        }
+        files::write(path, graph.to_bytes_for(path)?).map_err(|error| error.to_string())?;
+        self.change(None, |old| *old = graph);
+        (self.saved, self.path, self.stamps) = (Some(self.graph.clone()), Some(path.into()), [stamp(Some(path)); 2]);
         (self.is_foreign, self.is_changed) = (false, false);
         self.tell(format!("Saved {}", path.display()));
         Ok(())

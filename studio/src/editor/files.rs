@@ -1,15 +1,23 @@
-//! Opening, saving and choosing files, and asking before anything is lost.
+//! Opening, saving and choosing files.
 
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use eframe::egui::{Align2, Context, Id, Modal, RichText, ViewportCommand};
-use egui_file_dialog::FileDialog;
+use eframe::egui::{Align2, Context};
+use egui_file_dialog::{FileDialog, Filter};
+use scumble_graph::NodeId;
 use scumble_model::Style;
 
-use super::{Mode, Studio, Tab, canvas::Canvas, commands::Command, document::Document, recovery::Locker, theme};
+use super::{Mode, Studio, Tab, canvas::Canvas, commands::Command, document::Document, paths, question::Question};
+
+const GRAPHS: [&str; 3] = ["json", "pb", "bin"];
+const PICTURES: [&str; 10] = ["png", "jpg", "jpeg", "webp", "tga", "bmp", "tif", "tiff", "dds", "exr"];
+
+fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    path.extension().is_some_and(|it| endings.iter().any(|ending| it.eq_ignore_ascii_case(ending)))
+}
 
 /// What a file is being chosen for.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,6 +26,7 @@ pub(super) enum Errand {
     Save,
     Style,
     Target,
+    Texture(NodeId),
     Pictures { side: usize, is_folder: bool },
     Export,
 }
@@ -29,21 +38,12 @@ impl Errand {
             Self::Save => "Save the graph",
             Self::Style => "Choose a look's style.json",
             Self::Target => "Choose a picture to evolve towards",
+            Self::Texture(_) => "Choose a texture",
             Self::Pictures { side: 0, .. } => "Choose what is before the look",
             Self::Pictures { .. } => "Choose what is after the look",
             Self::Export => "Choose a folder for the look",
         }
     }
-}
-
-/// What the user must answer before going on.
-pub(super) enum Question {
-    /// The command would lose changes to the graph.
-    Unsaved(Command),
-    /// It would lose this.
-    Loses(Command, String),
-    Recover(Locker, Box<Document>),
-    Failure(String),
 }
 
 impl Studio {
@@ -63,6 +63,18 @@ impl Studio {
             .default_size([760.0, 520.0])
             .initial_directory(folder.unwrap_or(".".as_ref()).into())
             .default_file_name(&name);
+        let filter = match errand {
+            Errand::Open | Errand::Style => Some(("Scumble's files", &GRAPHS[..])),
+            Errand::Target | Errand::Texture(_) | Errand::Pictures { is_folder: false, .. } => {
+                Some(("Pictures", &PICTURES[..]))
+            }
+            _ => None,
+        };
+        if let Some((name, endings)) = filter {
+            dialog = dialog
+                .add_file_filter(name, Filter::new(|path: &Path| has_ending(path, endings)))
+                .default_file_filter(name);
+        }
         match errand {
             Errand::Save => dialog.save_file(),
             Errand::Export | Errand::Pictures { is_folder: true, .. } => dialog.pick_directory(),
@@ -77,7 +89,12 @@ impl Studio {
         match (self.document.save(&path), self.after_saving.take()) {
             (Err(cause), _) => self.question = Some(Question::Failure(cause)),
             (Ok(()), Some(command)) => self.obey(command, context),
-            (Ok(()), None) => {}
+            (Ok(()), None) => {
+                if let Some(node) = self.canvas.unfinished() {
+                    self.document
+                        .refuse(format!("saved, with node {node}'s old text, since the new has a fault"), None);
+                }
+            }
         }
     }
 
@@ -93,7 +110,15 @@ impl Studio {
         };
         match errand {
             Errand::Open => self.obey(Command::Load(path), context),
+            // The dialog has asked about replacing only the name that was typed.
+            Errand::Save if path.extension().is_none() => {
+                self.obey(Command::SaveAs(path.with_extension("json")), context)
+            }
             Errand::Save => self.save(Some(path), context),
+            Errand::Texture(node) => {
+                let name = paths::texture_name(self.document.file(), &path);
+                self.document.edit(None, |graph| graph.set_text(node, &name));
+            }
             Errand::Style => self.wear(&path),
             Errand::Target => self.evolving.aim_at(&path, context),
             Errand::Pictures { side, .. } => self.looks.choose(Some(side), &path, context),
@@ -115,10 +140,7 @@ impl Studio {
     pub(super) fn take_dropped(&mut self, path: &Path, context: &Context) {
         if path.ends_with(Style::FILE) || path.join(Style::FILE).exists() {
             self.wear(path);
-        } else if path
-            .extension()
-            .is_some_and(|it| ["json", "pb", "bin"].iter().any(|ending| it.eq_ignore_ascii_case(ending)))
-        {
+        } else if has_ending(path, &GRAPHS) {
             self.obey(Command::Load(path.into()), context);
         } else if self.mode == Mode::Looks || path.is_dir() {
             self.mode = Mode::Looks;
@@ -127,62 +149,5 @@ impl Studio {
             self.tab = Tab::Evolve;
             self.evolving.aim_at(path, context);
         }
-    }
-
-    pub(super) fn offer_recovery(&mut self) {
-        self.question = self.recovery.abandoned().map(|locker| match locker.read() {
-            Ok(document) => Question::Recover(locker, Box::new(document)),
-            Err(cause) => Question::Failure(format!("unsaved work can't be recovered: {cause}")),
-        });
-    }
-
-    pub(super) fn show_question(&mut self, context: &Context) {
-        let Some(question) = self.question.take() else { return };
-        let (text, answers) = match &question {
-            Question::Unsaved(_) => {
-                (format!("{} has changes that aren't saved.", self.document.name()), &["Save", "Discard", "Cancel"][..])
-            }
-            Question::Loses(_, what) => (what.clone(), &["Go on", "Cancel"][..]),
-            Question::Recover(_, document) => {
-                let (name, count) = (document.name(), document.graph().nodes().len());
-                (
-                    format!("The studio didn't close properly, and left unsaved work: {name}, with {count} nodes."),
-                    &["Recover", "Discard", "Later"][..],
-                )
-            }
-            Question::Failure(cause) => (theme::sentence(cause), &["OK"][..]),
-        };
-        let shown = Modal::new(Id::new("question")).show(context, |ui| {
-            ui.set_width(440.0);
-            eframe::egui::ScrollArea::vertical()
-                .max_height(400.0)
-                .show(ui, |ui| ui.label(RichText::new(text).size(14.0)));
-            ui.add_space(8.0);
-            ui.horizontal(|ui| answers.iter().copied().filter(|answer| ui.button(*answer).clicked()).last()).inner
-        });
-        match (shown.inner, question) {
-            (Some("Save"), Question::Unsaved(command)) => {
-                self.after_saving = Some(command);
-                self.obey(Command::Save, context);
-            }
-            (Some("Discard"), Question::Unsaved(command)) => self.obey_unsaved(command, context),
-            (Some("Go on"), Question::Loses(command, _)) => self.perform(command, context),
-            (Some("Recover"), Question::Recover(locker, document)) => {
-                self.replace(*document);
-                self.recovery.adopt(locker);
-            }
-            (Some("Discard"), Question::Recover(locker, _)) => {
-                locker.discard();
-                self.offer_recovery();
-            }
-            (None, question) if !shown.should_close() => self.question = Some(question),
-            _ => {}
-        }
-    }
-
-    pub(super) fn quit(&mut self, context: &Context) {
-        self.recovery.clear();
-        self.is_closing = true;
-        context.send_viewport_cmd(ViewportCommand::Close);
     }
 }

@@ -8,7 +8,9 @@ mod evolving;
 mod files;
 mod job;
 mod looks;
+mod paths;
 mod preview;
+mod question;
 mod recovery;
 mod theme;
 
@@ -28,9 +30,10 @@ use self::{
     commands::Command,
     document::Document,
     evolving::Evolving,
-    files::{Errand, Question},
+    files::Errand,
     looks::Looks,
     preview::Previews,
+    question::Question,
     recovery::Recovery,
 };
 use crate::window::{self, WindowError};
@@ -113,6 +116,7 @@ impl Studio {
 
     fn of(context: &Context, document: Document, trainer: Trainer, recovery: &Path) -> Self {
         theme::apply(context);
+        context.send_viewport_cmd(ViewportCommand::MinInnerSize(egui::vec2(1000.0, 640.0)));
         let mut studio = Self {
             document,
             recovery: Recovery::new(recovery),
@@ -164,6 +168,7 @@ impl Studio {
             Mode::Graphs => self.graphs(ui, &mut commands),
             Mode::Looks => self.looks.ui(ui, &mut commands),
         }
+        self.canvas.commit(&mut self.document, &context);
         self.show_dialog(&context);
         self.show_question(&context);
         commands.into_iter().for_each(|command| self.obey(command, &context));
@@ -185,6 +190,7 @@ impl Studio {
 
     /// Takes in what the other threads and the window have for it.
     fn listen(&mut self, context: &Context, commands: &mut Vec<Command>) {
+        self.document.refresh();
         self.previews.receive();
         self.evolving.receive();
         if let Some(style) = self.looks.receive() {
@@ -203,6 +209,11 @@ impl Studio {
                 .input(|input| input.raw.dropped_files.clone())
                 .iter()
                 .for_each(|file| self.take_dropped(file.path(), context));
+        }
+        // What is being typed counts before a command is obeyed, and a menu may be of a node that will be gone.
+        if !commands.is_empty() {
+            context.memory_mut(egui::Memory::stop_text_input);
+            egui::Popup::close_all(context);
         }
     }
 

@@ -1,9 +1,14 @@
 //! What the commands do to the selected nodes.
 
-use eframe::egui::{Id, Pos2, Vec2, vec2};
+use eframe::egui::{Context, Id, Pos2, Vec2, vec2};
 use scumble_graph::{Graph, NodeId, Problem};
 
-use super::{Canvas, Loose, palette::Entry, place, rows::WIDTH};
+use super::{
+    Canvas, Loose, PIN,
+    palette::Entry,
+    place,
+    rows::{WIDTH, text_field},
+};
 use crate::editor::document::Document;
 
 fn put(graph: &mut Graph, id: NodeId, at: Pos2) -> Result<(), Problem> {
@@ -50,6 +55,38 @@ impl Canvas {
         if by != Vec2::ZERO {
             document.edit(Some(Id::new("move")), |graph| moved(graph, self.selection.iter().copied(), by));
         }
+    }
+
+    /// A wire that is dragged from its input to another goes there.
+    pub(super) fn move_wire(&self, document: &mut Document, from: Pos2, to: Pos2) -> Option<()> {
+        let graph = document.graph().clone();
+        let input = |at: Pos2| {
+            let &(_, node, index) = self.inputs.iter().rev().find(|pin| pin.0.distance(at) < PIN)?;
+            Some((node, graph.node(node)?.inputs().nth(index)?))
+        };
+        let (old, new) = input(from).zip(input(to)).filter(|(old, new)| old != new)?;
+        let (source, output) = graph.node(old.0)?.source(old.1)?;
+        let output = graph.node(source)?.outputs().nth(output)?;
+        document.edit(None, |graph| {
+            graph.connect(source, output, new.0, new.1).and_then(|()| graph.disconnect(old.0, old.1))
+        })
+    }
+
+    /// Gives the graph the text of fields that have been left. What it refuses stays in its field, with the fault.
+    pub fn commit(&mut self, document: &mut Document, context: &Context) {
+        self.drafts.retain(|&id, (text, fault)| {
+            if fault.is_some() || context.memory(|memory| memory.has_focus(text_field(id))) {
+                return true;
+            }
+            document.change(None, |graph| *fault = graph.set_text(id, text).err().map(|problem| problem.message));
+            context.request_repaint();
+            fault.is_some()
+        });
+    }
+
+    /// A node whose text the graph has refused.
+    pub fn unfinished(&self) -> Option<NodeId> {
+        self.drafts.keys().min().copied()
     }
 
     fn copyable(&self, graph: &Graph) -> Vec<NodeId> {

@@ -4,6 +4,7 @@
 mod edits;
 mod far;
 mod lettering;
+mod number;
 mod palette;
 mod rows;
 mod value;
@@ -22,7 +23,7 @@ use self::viewer::Viewer;
 pub(super) use self::{palette::Palette, rows::kind};
 use super::{commands::Command, document::Document, preview::Previews, theme};
 
-const ZOOMS: [f32; 2] = [0.05, 1.6];
+const ZOOMS: [f32; 2] = [0.02, 1.6];
 /// How many round the pointer the snarl holds.
 const NEAR_NODES: usize = 24;
 const NEAR_WIRES: usize = 8;
@@ -57,14 +58,16 @@ pub(super) struct Canvas {
     /// In the graph's space: the pointer if it is over the canvas, and the last frame's nodes from the back.
     pointer: Option<Pos2>,
     rects: Vec<(NodeId, Rect)>,
+    /// Where its input pins were.
+    inputs: Vec<(Pos2, NodeId, usize)>,
     /// Where the pointer went down, and on which node.
     press: Option<(Pos2, Option<NodeId>)>,
     /// The nodes whose values are widgets: the one under the pointer, and the last two that were pressed on.
     awake: [Option<NodeId>; 3],
     /// Nodes whose thumbnail is not as usual.
     toggled: BTreeSet<NodeId>,
-    /// Text that the graph has refused, with why.
-    pub drafts: HashMap<NodeId, (String, String)>,
+    /// Text that is being typed, or that the graph has refused, with why.
+    drafts: HashMap<NodeId, (String, Option<String>)>,
     popup: Option<Popup>,
 }
 
@@ -141,6 +144,7 @@ impl Canvas {
             awake: [None; 3],
             pointer: None,
             rects: Vec::new(),
+            inputs: Vec::new(),
             press: None,
             toggled: BTreeSet::new(),
             drafts: HashMap::new(),
@@ -160,6 +164,7 @@ impl Canvas {
         let (mut snarl, is_read_aloud) =
             (snarl(&graph, &self.near), ui.ctx().accesskit_node_builder(ui.unique_id(), |_| ()).is_some());
         self.rects.clear();
+        self.inputs.clear();
         let mut viewer =
             Viewer { graph: &graph, document, canvas: self, previews, commands, is_steered, is_read_aloud };
         let response = ui.scope(|ui| {
@@ -175,6 +180,11 @@ impl Canvas {
             held.and_then(|node| Some((node, snarl.nodes_pos().find(|it| *it.1 == node.id())?)))
         {
             self.shift(document, moved - place(node));
+        }
+        if let Some(((from, _), to)) =
+            self.press.zip(latest).filter(|_| ui.input(|it| it.pointer.primary_released() && it.modifiers.is_none()))
+        {
+            self.move_wire(document, from, to);
         }
         self.select(&response, latest);
         if response.secondary_clicked() || response.double_clicked() {
@@ -257,11 +267,18 @@ impl Canvas {
                 .iter()
                 .all(|(_, rect)| !rect.intersects(Rect::from_min_size(*at, vec2(200.0, 150.0)).expand(12.0)))
         };
-        self.pointer.or_else(|| places.find(is_free)).unwrap_or(middle)
+        let last = (self.view.inverse() * self.area.max - vec2(200.0, 170.0)).max(middle);
+        self.pointer.or_else(|| places.find(is_free)).unwrap_or(middle).min(last)
     }
 
     fn ask(&mut self, wire: Option<Loose>) {
         self.popup = Some(Popup { at: self.spot(), wire, palette: Palette::default(), is_new: true });
+    }
+
+    /// Shows all if most of the nodes are not where they were.
+    pub fn follow(&mut self, before: &Graph, after: &Graph) {
+        let moved = after.nodes().iter().filter(|node| before.node(node.id()).map(place) != Some(place(node))).count();
+        self.needs_fitting |= moved > 2 && 2 * moved > after.nodes().len();
     }
 
     pub fn ask_for_node(&mut self) {

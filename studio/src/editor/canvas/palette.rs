@@ -59,8 +59,10 @@ impl Palette {
         }
         let (search, mut entries, mut chosen) = (self.search.trim().to_lowercase(), entries(graph), None);
         let mut button = |ui: &mut Ui, entry: &Entry, is_marked: bool| {
-            let button =
-                Button::selectable(is_marked, name(entry)).right_text("").min_size(vec2(ui.available_width(), 0.0));
+            let button = Button::selectable(is_marked, name(entry))
+                .truncate()
+                .right_text("")
+                .min_size(vec2(ui.available_width(), 0.0));
             if ui.add(button).on_hover_text(entry.0.help()).clicked() || (is_marked && is_entered) {
                 chosen = Some(entry.clone());
             }

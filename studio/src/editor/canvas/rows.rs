@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::LazyLock};
 
 use eframe::egui::{
-    self, Align2, Color32, CornerRadius, Frame, Id, Margin, Pos2, Rect, Sense, Stroke, TextEdit, Ui, WidgetInfo,
+    self, Align2, Color32, CornerRadius, Frame, Id, Key, Margin, Pos2, Rect, Sense, Stroke, TextEdit, Ui, WidgetInfo,
     WidgetType, vec2,
 };
 use egui_snarl::ui::PinInfo;
@@ -35,6 +35,10 @@ pub(crate) fn kind(node: &Node) -> NodeKind {
 /// A Subgraph's text is its title.
 pub(super) fn has_text(node: &Node) -> bool {
     kind(node).has_text() && node.kind() != "Subgraph"
+}
+
+pub(super) fn text_field(node: NodeId) -> Id {
+    Id::new(("text", node))
 }
 
 pub(super) fn header_frame(node: &Node) -> Frame {
@@ -70,7 +74,7 @@ impl Viewer<'_> {
     pub(super) fn error(&self, node: NodeId) -> Option<&str> {
         let refusal =
             self.document.notice.as_ref().filter(|notice| notice.node == Some(node)).map(|notice| &notice.text);
-        let draft = self.canvas.drafts.get(&node).map(|(_, error)| error);
+        let draft = self.canvas.drafts.get(&node).and_then(|(_, error)| error.as_ref());
         let text = draft.or(refusal).or(self.previews.problem(node))?;
         // On the node, its number says nothing.
         Some(text.strip_prefix(&format!("node {node}")).map_or(text, |rest| rest.trim_start_matches([',', ':', ' '])))
@@ -130,13 +134,14 @@ impl Viewer<'_> {
     pub(super) fn input(&mut self, ui: &mut Ui, rect: Rect, node: &Node, index: usize) -> PinInfo {
         let (name, ty) = (node.inputs().nth(index).unwrap_or_default(), self.document.socket_type(node.id(), 0, index));
         let is_constant = node.is_constant(name);
+        self.canvas.inputs.push((rect.left_center() - vec2(MARGIN.leftf(), 0.0), node.id(), index));
         if self.begin(ui, rect, node, name, 0) {
             let (label, rest) = rect.split_left_right_at_x(rect.left() + if is_constant { 0.0 } else { LABEL });
             if !is_constant {
                 write(ui, label.left_center(), Align2::LEFT_CENTER, cut(name, 10.0), 12.5, theme::TEXT);
             }
             if self.is_awake(node) && !is_constant {
-                ui.interact(label, Id::new(("label", node.id(), index)), Sense::click())
+                ui.interact(label, Id::new(("label", node.id(), index)), Sense::CLICK)
                     .on_hover_text(format!("{name}, a {ty}. Right-click for more"))
                     .context_menu(|ui| value::menu(ui, self.document, node, name, ty));
             }
@@ -151,7 +156,7 @@ impl Viewer<'_> {
     }
 
     pub(super) fn text(&mut self, ui: &mut Ui, rect: Rect, node: &Node) {
-        let (id, field) = (node.id(), Id::new(("text", node.id())));
+        let (id, field) = (node.id(), text_field(node.id()));
         let mut text = self.canvas.drafts.get(&id).map_or(node.text(), |(draft, _)| draft).to_owned();
         let hint = if node.kind() == "TextureSample" { "a picture's path" } else { "" };
         if !self.begin(ui, rect, node, "text", 2) {
@@ -161,14 +166,17 @@ impl Viewer<'_> {
             let (shown, colour) = if text.is_empty() { (hint, theme::FAINT) } else { (&text[..], theme::TEXT) };
             ui.painter().rect_filled(rect, 2, theme::CANVAS);
             write(ui, rect.left_center() + vec2(4.0, 0.0), Align2::LEFT_CENTER, cut(shown, 26.0), 13.0, colour);
-        } else if ui.place(rect, TextEdit::singleline(&mut text).id(field).hint_text(hint)).changed() {
-            // Half-typed text stays in the field, with its fault, and the graph keeps the last that was sound.
-            let mut fault = None;
-            self.document.change(Some(field), |graph| fault = graph.set_text(id, &text).err());
-            match fault {
-                Some(problem) => self.canvas.drafts.insert(id, (text, problem.message)),
-                None => self.canvas.drafts.remove(&id),
-            };
+            return;
+        }
+        let edit =
+            TextEdit::singleline(&mut text).id(field).hint_text(hint).clip_text(!ui.memory(|it| it.has_focus(field)));
+        let response = ui.place(rect, edit);
+        if response.lost_focus() && ui.input(|input| input.key_pressed(Key::Escape)) {
+            self.canvas.drafts.remove(&id);
+        } else if response.changed() {
+            self.canvas.drafts.insert(id, (text, None));
+        } else if text.len() > 26 {
+            response.on_hover_text(text);
         }
     }
 }

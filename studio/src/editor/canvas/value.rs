@@ -1,14 +1,9 @@
 //! Editing an input's value in place.
 
-use eframe::egui::{
-    Align, Align2, Button, Color32, DragValue, Id, Layout, Rect, Ui, UiBuilder,
-    text::{CCursor, CCursorRange},
-    text_edit::TextEditState,
-    vec2,
-};
+use eframe::egui::{Align, Align2, Button, Color32, Id, Layout, Rect, StrokeKind, Ui, UiBuilder, vec2};
 use scumble_graph::{Node, Type};
 
-use super::lettering::write;
+use super::{lettering::write, number};
 use crate::editor::{document::Document, theme};
 
 /// Whether a value is best picked as a colour. One beyond 0..1 can only be shown as numbers.
@@ -25,36 +20,6 @@ fn is_colour(node: &Node, input: &str, ty: Type, numbers: &[f64]) -> bool {
 fn widened(numbers: &[f64], width: usize) -> Vec<f64> {
     let at = |index: usize| numbers.get(if numbers.len() == 1 { 0 } else { index }).copied();
     (0..width).map(|index| at(index).unwrap_or(f64::from(u8::from(index == 3)))).collect()
-}
-
-/// A box shows the digits that fit, and typing in it gives them all.
-fn number(ui: &mut Ui, value: &mut f64, ty: Type) {
-    let (id, context) = (ui.next_auto_id(), ui.ctx().clone());
-    let speed = if ty.is_float() { 0.005 * value.abs().max(1.0) } else { 0.1 };
-    let is_typed_in = || context.memory(|memory| memory.has_focus(id));
-    let drag = DragValue::new(value)
-        .speed(speed)
-        .range(if ty == Type::Uint { 0.0 } else { -3e38 }..=3e38)
-        .clamp_existing_to_range(false)
-        .update_while_editing(false)
-        .custom_formatter(|value, _| if is_typed_in() { value.to_string() } else { String::new() });
-    let response = ui.add(if ty.is_float() { drag } else { drag.max_decimals(0) });
-    if response.clicked() {
-        let mut state = TextEditState::default();
-        state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(value.to_string().len()))));
-        state.store(&context, id);
-    }
-    if !is_typed_in() {
-        write_number(ui, response.rect, *value);
-    }
-}
-
-/// With about so many letters at most. Only zero shows as 0.
-fn brief(value: f64, letters: usize) -> String {
-    let whole = format!("{:.0}", value.trunc()).len();
-    let text = format!("{value:.*}", letters.saturating_sub(whole + 1).min(4));
-    let text = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
-    if whole > letters || value != 0.0 && text.parse() == Ok(0.0) { format!("{value:.0e}") } else { text.into() }
 }
 
 /// What one box of a value holds.
@@ -90,10 +55,6 @@ fn fields(node: &Node, input: &str, ty: Type, room: Rect) -> (Vec<f64>, Vec<(Fie
     (numbers, fields)
 }
 
-fn write_number(ui: &Ui, rect: Rect, value: f64) {
-    write(ui, rect.center(), Align2::CENTER_CENTER, brief(value, (rect.width() / 7.0) as usize), 12.5, theme::TEXT);
-}
-
 /// What [`edit`] looks like, at a small part of its cost.
 pub(super) fn show(ui: &Ui, node: &Node, input: &str, ty: Type, room: Rect) {
     let ((numbers, fields), plain) = (fields(node, input, ty, room), ui.visuals().widgets.inactive.bg_fill);
@@ -103,8 +64,8 @@ pub(super) fn show(ui: &Ui, node: &Node, input: &str, ty: Type, room: Rect) {
         ui.painter().rect_filled(rect, 2, fill);
         match field {
             Field::Tick => _ = write(ui, rect.center(), Align2::CENTER_CENTER, numbers[0] > 0.0, 12.5, theme::TEXT),
-            Field::Colour(_) => {}
-            Field::Number(index) => write_number(ui, rect, numbers[index]),
+            Field::Colour(_) => _ = ui.painter().rect_stroke(rect, 2, (1.0, plain), StrokeKind::Inside),
+            Field::Number(index) => number::show(ui, rect, numbers[index]),
         }
     }
 }
@@ -127,7 +88,8 @@ pub(super) fn edit(ui: &mut Ui, document: &mut Document, node: &Node, input: &st
                     numbers.splice(..3, colour.map(|byte| (f64::from(byte) / 0.255).round() / 1000.0));
                 }
             }
-            Field::Number(index) => number(ui, &mut numbers[index], ty),
+            Field::Number(index) => number::edit(ui, &mut numbers[index], ty)
+                .unwrap_or_else(|cause| document.refuse(cause, Some(node.id()))),
         }
     }
     if numbers != before {
@@ -163,14 +125,5 @@ pub(super) fn menu(ui: &mut Ui, document: &mut Document, node: &Node, input: &st
     }
     if ui.button("Reset").clicked() {
         document.edit(None, |graph| graph.set_value(id, input, &[]));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_number_fits_its_box() {
-        let shown = [0.0, 100.0, -0.256, 0.0004, 12.345, 1234567.0].map(|value| super::brief(value, 5));
-        assert_eq!(shown, ["0", "100", "-0.26", "4e-4", "12.35", "1e6"]);
     }
 }

@@ -12,7 +12,7 @@ use super::{
     rows::{HEADER, LEGIBLE, ROW, WIDTH, has_text, header_frame, kind},
     value,
 };
-use crate::editor::{commands::Command, document::Document, preview::Previews, theme};
+use crate::editor::{commands::Command, document::Document, files::Errand, preview::Previews, theme};
 
 /// A node's place in the snarl is its index in the graph.
 pub(super) struct Viewer<'a> {
@@ -135,6 +135,9 @@ impl SnarlViewer<NodeId> for Viewer<'_> {
                     }
                 }
             });
+        }
+        if node.kind() == "TextureSample" {
+            Command::Browse(Errand::Texture(id)).button(ui, true, self.commands);
         }
         for command in [Command::Copy, Command::Duplicate, Command::Delete] {
             command.button(ui, true, self.commands);

@@ -7,7 +7,7 @@ use std::{
 };
 
 use scumble_model::{Style, files::Batch};
-use scumble_shaders::{BakedFile, bake_glsl, bake_hlsl, bake_html, bake_mpv};
+use scumble_shaders::{BakedFile, MARK, bake_glsl, bake_hlsl, bake_html, bake_mpv};
 
 /// What goes beside the style and its WGSL.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,15 +35,26 @@ impl Extra {
     }
 }
 
-/// Copies all that the trainer wrote, with the extras, whole or not at all.
+/// Copies all that the trainer wrote, with the extras, whole or not at all. No extra of an older look stays.
 pub(super) fn export(trained: &Path, style: &Style, extras: &[Extra], out: &Path) -> Result<(), Box<dyn Error>> {
     let mut batch = Batch::default();
     for entry in fs::read_dir(trained)? {
         let entry = entry?;
         batch.add(&out.join(entry.file_name()), fs::read(entry.path())?)?;
     }
-    for extra in extras {
-        extra.files(style)?.into_iter().try_for_each(|(name, text)| batch.add(&out.join(name), text))?;
+    let (mut written, old_page) =
+        (Vec::new(), Some(Extra::Page).filter(|page| !extras.contains(page) && out.join("look.html").exists()));
+    for extra in extras.iter().chain(&old_page) {
+        for (name, text) in extra.files(style)? {
+            batch.add(written.push_mut(out.join(name)), text)?;
+        }
     }
-    Ok(batch.commit()?)
+    batch.commit()?;
+    let shaders =
+        ["glsl", "hlsl"].iter().flat_map(|folder| fs::read_dir(out.join(folder)).into_iter().flatten().flatten());
+    let mut others =
+        shaders.map(|entry| entry.path()).chain([out.join("mpv.glsl")]).filter(|path| !written.contains(path));
+    Ok(others.try_for_each(|path| {
+        if fs::read_to_string(&path).is_ok_and(|text| text.contains(MARK)) { fs::remove_file(path) } else { Ok(()) }
+    })?)
 }

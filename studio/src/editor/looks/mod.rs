@@ -23,6 +23,7 @@ use super::{
     commands::Command,
     files::Errand,
     job::{Job, texture},
+    paths::typed,
     theme,
 };
 
@@ -35,10 +36,11 @@ pub(super) struct Looks {
     pub out: String,
     extras: Vec<Extra>,
 
-    // Before the folder that it writes in.
+    // Before the folders that it writes in.
     job: Option<Job<News>>,
     is_training: bool,
-    folder: Option<TempDir>,
+    /// Where the look is, and where the next will be once its pictures have been read.
+    folders: [Option<TempDir>; 2],
     pair: Option<[TextureHandle; 2]>,
     result: Option<TextureHandle>,
     curve: Vec<(f32, f64)>,
@@ -48,11 +50,6 @@ pub(super) struct Looks {
     /// The size of its `effect.wgsl`.
     bytes: usize,
     is_exported: bool,
-}
-
-/// Paths that are copied from a file manager come with quotes or a line end.
-fn typed(text: &str) -> PathBuf {
-    text.trim().trim_matches('"').into()
 }
 
 impl Looks {
@@ -66,7 +63,7 @@ impl Looks {
             extras: Vec::new(),
             job: None,
             is_training: false,
-            folder: None,
+            folders: [None, None],
             pair: None,
             result: None,
             curve: Vec::new(),
@@ -95,7 +92,7 @@ impl Looks {
 
     /// A look that has been learned keeps the pictures that it is shown on.
     fn show_pair(&mut self, context: &Context) {
-        if self.job.is_none() && self.style.is_none() && self.paths.iter().all(|path| !path.trim().is_empty()) {
+        if self.job.is_none() && self.paths.iter().all(|path| !path.trim().is_empty()) {
             let (paths, own) = (self.paths.each_ref().map(|path| typed(path)), context.clone());
             self.failure = None;
             self.job = Some(Job::spawn(context, move |_, send| {
@@ -119,8 +116,7 @@ impl Looks {
         self.job = Some(Job::spawn(context, move |stop, send| {
             run::train(&own, &trainer, &lesson, stop, send).unwrap_or_else(|cause| send(News::Failed(cause)));
         }));
-        (self.folder, self.is_training, self.is_exported) = (Some(folder), true, false);
-        (self.style, self.result, self.failure, self.curve, self.notices) = Default::default();
+        (self.folders[1], self.is_training, self.failure) = (Some(folder), true, None);
     }
 
     /// Gives a look that has just been learned.
@@ -128,12 +124,20 @@ impl Looks {
         let mut learned = None;
         for news in Job::poll(&mut self.job) {
             match news {
-                News::Pair(pair) => self.pair = Some(pair),
+                News::Pair(pair) if self.is_training => {
+                    (self.style, self.result, self.curve, self.notices, self.is_exported) = Default::default();
+                    (self.folders[0], self.pair) = (self.folders[1].take(), Some(pair));
+                }
+                News::Pair(pair) if self.style.is_none() => self.pair = Some(pair),
+                News::Pair(_) => {}
                 News::Result(picture) => self.result = Some(picture),
                 News::Notice(text) => self.notices.push(text),
                 News::Progress(share, psnr) => self.curve.push((share, psnr)),
                 News::Failed(cause) => self.failure = Some(cause),
                 News::Done(style) => {
+                    let share = self.curve.last().map_or(0.0, |point| point.0);
+                    self.curve.extend(style.notes.scores.as_ref().map(|scores| (share, scores.psnr)));
+                    self.notices.retain(|text| text.starts_with("Warning"));
                     self.bytes = scumble_shaders::Effect::new(&style).wgsl.len();
                     learned = Some(self.style.insert(style.into()).clone());
                 }
@@ -145,7 +149,8 @@ impl Looks {
 
     /// Gives what to tell the user.
     pub fn export(&mut self) -> Result<String, String> {
-        let (folder, style) = self.folder.as_ref().zip(self.style.as_ref()).ok_or("there is no look to export yet")?;
+        let (folder, style) =
+            self.folders[0].as_ref().zip(self.style.as_ref()).ok_or("there is no look to export yet")?;
         export::export(folder.path(), style, &self.extras, &self.out()).map_err(|error| error.to_string())?;
         self.is_exported = true;
         Ok(format!("Exported {}", self.out().join("effect.wgsl").display()))

@@ -13,7 +13,7 @@ use std::{
 };
 
 use eframe::egui::{self, ComboBox, Context, Rect, Sense, TextureHandle, Ui, Vec2, vec2};
-use scumble_graph::{Graph, Node, NodeId, Purpose};
+use scumble_graph::{Graph, NodeId, Purpose};
 use scumble_model::Style;
 
 use self::{painter::Fault, worker::Drawn};
@@ -51,9 +51,8 @@ impl Order {
     }
 }
 
-/// Whether a node may read the time.
-fn may_move(node: &Node) -> bool {
-    matches!(node.kind(), "Time" | "Subgraph") || node.kind() == "Custom" && node.text().to_lowercase().contains("time")
+fn moves(graph: &Graph) -> bool {
+    graph.nodes().iter().any(|node| graph.may_move(node))
 }
 
 pub(super) struct Previews {
@@ -163,14 +162,14 @@ impl Previews {
     /// moving graph runs as fast as it can be drawn and a still one costs nothing.
     pub fn order(&mut self, document: &Document, context: &Context) {
         let graph = document.graph();
-        let moves = graph.nodes().iter().any(may_move);
+        let moves = moves(graph);
         if moves && !self.is_paused {
             self.time += f64::from(context.input(|input| input.unstable_dt)).min(0.25);
         }
         self.in_view.sort_unstable();
         let order = Order {
             graph: graph.clone(),
-            file: document.path.clone().unwrap_or("untitled".into()),
+            file: document.file().into(),
             shape: self.shape(graph),
             style: self.style.map(|index| self.styles[index].1.clone()),
             time: if moves { self.time as f32 } else { 0.0 },
@@ -206,7 +205,7 @@ impl Previews {
             }
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 self.style_menu(ui, commands);
-                if graph.nodes().iter().any(may_move) {
+                if moves(graph) {
                     self.is_paused ^= ui
                         .button(if self.is_paused { "▶" } else { "⏸" })
                         .on_hover_text("Run or pause the time")
@@ -222,7 +221,8 @@ impl Previews {
             });
         });
         if let Some((_, text)) = self.faults.first() {
-            theme::failure(ui, text);
+            let mut over = ui.new_child(egui::UiBuilder::new().max_rect(area.shrink(8.0)));
+            egui::Frame::popup(ui.style()).show(&mut over, |ui| theme::failure(ui, text));
         }
     }
 

@@ -12,7 +12,7 @@ use scumble_graph::{Graph, Texture};
 use scumble_model::{Frame, pictures};
 
 use super::painter::Fault;
-use crate::editor::job::shrunk;
+use crate::editor::{job::shrunk, paths};
 
 /// A texture is sent to the device for each drawing, so a larger one is thinned to this.
 const LARGEST_TEXTURE: usize = 1024;
@@ -21,8 +21,8 @@ const LARGEST_TEXTURE: usize = 1024;
 pub(super) struct Pictures(HashMap<PathBuf, (Option<SystemTime>, Result<Arc<Frame>, String>)>);
 
 impl Pictures {
-    fn read(&mut self, beside: &Path, name: &str) -> Result<Arc<Frame>, String> {
-        let path = beside.parent().unwrap_or(beside).join(name.trim().replace('\\', "/"));
+    pub fn read(&mut self, beside: &Path, name: &str) -> Result<Arc<Frame>, String> {
+        let path = paths::texture(beside, name);
         let time = fs::metadata(&path).and_then(|about| about.modified()).ok();
         if self.0.get(&path).is_none_or(|known| known.0 != time) {
             let picture = pictures::read(&path).map(|frame| Arc::new(shrunk(&frame, LARGEST_TEXTURE)));

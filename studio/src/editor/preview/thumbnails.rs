@@ -24,7 +24,7 @@ pub(super) struct Thumbnails {
 }
 
 impl Thumbnails {
-    pub fn follow(&mut self, order: &Order) {
+    pub fn follow(&mut self, order: &Order, pictures: &mut Pictures) {
         let graph = &order.graph;
         self.wanted.clear();
         self.drawn.retain(|&id, _| graph.node(id).is_some());
@@ -36,8 +36,11 @@ impl Thumbnails {
                 continue;
             }
             let mut hasher = DefaultHasher::new();
-            let time = super::may_move(node).then_some(order.time.to_bits());
+            let time = graph.may_move(node).then_some(order.time.to_bits());
             (node.kind(), node.text(), node.forced_type(), time, &order.file).hash(&mut hasher);
+            if node.kind() == "TextureSample" {
+                pictures.read(&order.file, node.text()).ok().map(|picture| Arc::as_ptr(&picture)).hash(&mut hasher);
+            }
             for input in node.inputs() {
                 node.source(input).map(|(from, output)| (self.wanted[&from], output)).hash(&mut hasher);
                 node.value(input).unwrap_or_default().iter().for_each(|number| number.to_bits().hash(&mut hasher));

@@ -53,7 +53,7 @@ pub(super) fn work(context: &Context, orders: &Receiver<Order>, send: &dyn Fn(Dr
         if let (Purpose::Screen, None, Ok(painter)) = (order.graph.purpose(), &thumbnails.scene, &mut painter) {
             thumbnails.scene = painter.scene(None, thumbnails::SIZE).ok().map(Arc::new);
         }
-        thumbnails.follow(&order);
+        thumbnails.follow(&order, &mut pictures);
         let began = Instant::now();
         while let Some((node, frame)) = thumbnails.next(&order, &mut pictures) {
             send(Drawn::Thumbnail(node, frame.map(|frame| texture(context, &frame))));
