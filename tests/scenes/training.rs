@@ -19,8 +19,8 @@ fn a_graphs_outline_and_fog_are_distilled_into_a_style() {
     folder.link("fog.json", "data/graphs/fog.json");
     folder.write("scene.toml", format!("{SCENE}camera = {{ position = [0, 3, 8], target = [0, 0.6, 0] }}"));
     assert_says(
-        &folder.run("pairs scene.toml --look fog.json --count 10 --size 192x128 --out pairs").stdout,
-        &["8 train and 2 val"],
+        &folder.run("pairs scene.toml --look fog.json --count 40 --size 192x128 --out pairs").stdout,
+        &["32 train and 8 val"],
     );
     folder.run("train --input pairs/before/train --target pairs/after/train --steps 3000 --out look");
     assert!(!folder.path("look/draft.style.json").exists());

@@ -17,11 +17,13 @@ use crate::editor::{job::shrunk, paths};
 /// A texture is sent to the device for each drawing, so a larger one is thinned to this.
 const LARGEST_TEXTURE: usize = 1024;
 
+type Reading = Result<Arc<Frame>, String>;
+
 #[derive(Default)]
-pub(super) struct Pictures(HashMap<PathBuf, (Option<SystemTime>, Result<Arc<Frame>, String>)>);
+pub(super) struct Pictures(HashMap<PathBuf, (Option<SystemTime>, Reading)>);
 
 impl Pictures {
-    pub fn read(&mut self, beside: &Path, name: &str) -> Result<Arc<Frame>, String> {
+    pub fn read(&mut self, beside: &Path, name: &str) -> Reading {
         let path = paths::texture(beside, name);
         let time = fs::metadata(&path).and_then(|about| about.modified()).ok();
         if self.0.get(&path).is_none_or(|known| known.0 != time) {
