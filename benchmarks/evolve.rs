@@ -142,8 +142,11 @@ fn phases(cases: &[Case]) {
     println!("| reached, of {} | | {} |\n", cases.len(), reached.map(|count| count.to_string()).join(" | "));
 }
 
+/// A name, and a search from a seed.
+type Way<'a> = (&'a str, &'a (dyn Fn(&Case, u64) -> Graph + Sync));
+
 /// Prints a row for each way of searching: its median over the targets, and on how many the first way beats it.
-fn compare(cases: &[Case], phase: usize, ways: &[(&str, &(dyn Fn(&Case, u64) -> Graph + Sync))]) {
+fn compare(cases: &[Case], phase: usize, ways: &[Way]) {
     let scores =
         ways.iter().map(|(_, run)| cases.iter().map(|case| case.median_psnr(|seed| run(case, seed))).collect());
     let scores: Vec<Vec<_>> = scores.collect();
@@ -162,8 +165,7 @@ fn baselines(cases: &[Case]) {
     for (number, (phase, ..)) in (1..).zip(PHASES) {
         let ours = |case: &Case, seed| case.evolve(phase, seed, |it| it.evaluations = Some(EVALUATIONS));
         let random = |case: &Case, seed| case.random_search(phase, seed);
-        let ways: [(_, &(dyn Fn(&Case, u64) -> Graph + Sync)); _] =
-            [("Scumble", &ours), ("random", &random), ("ENIGMA's settings", &Case::enigma)];
+        let ways: [Way; _] = [("Scumble", &ours), ("random", &random), ("ENIGMA's settings", &Case::enigma)];
         compare(cases, number, &ways[..if phase == Phase::Values { 3 } else { 2 }]);
     }
     println!();
@@ -224,8 +226,8 @@ fn main() {
         .map(|file| Graph::load(file).unwrap())
         .map(|truth| Case { picture: preview(&truth), truth })
         .collect();
-    let parts: [(_, fn(&[Case])); _] =
-        [("phases", phases), ("baselines", baselines), ("crossover", crossover), ("speed", speed)];
+    let parts =
+        [("phases", phases as fn(&[Case])), ("baselines", baselines), ("crossover", crossover), ("speed", speed)];
     let is_named = |name: &str| words.iter().any(|word| word == name);
     let runs_all = !parts.iter().any(|(name, _)| is_named(name));
     parts.iter().filter(|(name, _)| runs_all || is_named(name)).for_each(|(_, part)| part(&cases));
