@@ -114,20 +114,24 @@ impl Evolve {
         Ok(settings)
     }
 
+    fn front_file(&self, nodes: usize) -> Option<PathBuf> {
+        self.front.as_ref().map(|folder| folder.join(format!("{nodes}.json")))
+    }
+
     pub fn run(self) -> Result<()> {
         let (target, settings, sheet) =
             (pictures::read(&self.target)?, self.settings()?, self.out.with_extension("front.png"));
         for input in [&self.target].into_iter().chain(&self.start) {
             [&self.out, &sheet].into_iter().try_for_each(|out| options::keep_apart(out, input))?;
         }
-        for (folder, start) in self.front.iter().zip(&self.start) {
+        if let Some(start) = &self.start {
             (1..=Settings::NODE_LIMIT)
-                .try_for_each(|nodes| options::keep_apart(&folder.join(format!("{nodes}.json")), start))?;
+                .filter_map(|nodes| self.front_file(nodes))
+                .try_for_each(|out| options::keep_apart(&out, start))?;
         }
         Graph::new("", Purpose::Unlit).to_bytes_for(&self.out).map_err(Error::msg)?;
         // A place that can't be written to is better found before a minute's work.
-        for out in [self.out.clone(), sheet.clone()].into_iter().chain(self.front.as_ref().map(|it| it.join("1.json")))
-        {
+        for out in [self.out.clone(), sheet.clone()].into_iter().chain(self.front_file(1)) {
             Batch::default().add(&out, "")?;
         }
 
@@ -147,9 +151,10 @@ impl Evolve {
 
         batch.add(&self.out, outcome.best().graph.to_bytes_for(&self.out).map_err(Error::msg)?)?;
         pictures::add(&mut batch, &sheet, &contact_sheet(&target, &outcome.front))?;
-        for (folder, bred) in self.front.iter().flat_map(|folder| outcome.front.iter().map(move |bred| (folder, bred)))
-        {
-            batch.add(&folder.join(format!("{}.json", bred.graph.nodes().len())), bred.graph.to_json())?;
+        for bred in &outcome.front {
+            if let Some(path) = self.front_file(bred.graph.nodes().len()) {
+                batch.add(&path, bred.graph.to_json())?;
+            }
         }
         batch.commit()?;
         let (best, measure) = (outcome.best(), if self.loss == Loss::Texture { " in texture" } else { "" });
@@ -162,6 +167,14 @@ impl Evolve {
         );
         say!("graph  {}", self.out.display());
         say!("front  {}", sheet.display());
+        let stale: Vec<_> = (1..=Settings::NODE_LIMIT)
+            .filter(|&nodes| outcome.front.iter().all(|bred| bred.graph.nodes().len() != nodes))
+            .filter_map(|nodes| self.front_file(nodes).filter(|path| path.exists()))
+            .map(|path| path.display().to_string())
+            .collect();
+        if !stale.is_empty() {
+            note!("warning: left from an earlier run: {}", stale.join(", "));
+        }
         if let Some(goal) = self.goal.filter(|&goal| best.score < goal) {
             note!("the goal of {goal} dB was not reached");
         }

@@ -192,6 +192,17 @@ fn the_saved_graph_reaches_the_goal_and_the_front_starts_small() {
 }
 
 #[test]
+fn an_earlier_front_is_kept_and_named() {
+    let (folder, _) = target("sunset");
+    let line = "evolve --target target.png --out bred.json --evaluations 5000 --front all";
+    folder.run(line);
+    assert!(!folder.run(line).stderr.contains("earlier"));
+    folder.write("all/99.json", "{}");
+    assert_says(&folder.run(line).stderr, &["earlier run", "99.json"]);
+    assert_eq!(folder.text("all/99.json"), "{}");
+}
+
+#[test]
 fn ctrl_c_saves_the_best_so_far() {
     let folder = Folder::new();
     folder.save("target.png", &opaque([64, 64], 0));
