@@ -16,6 +16,7 @@ macro_rules! note {
 mod demo;
 mod editor;
 mod orbit;
+mod pointer;
 mod window;
 
 pub use demo::demo;

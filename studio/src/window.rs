@@ -8,6 +8,8 @@ use eframe::{
 };
 use scumble_runtime::{offscreen::Gpu, scene::SceneError};
 
+use crate::pointer::Pacing;
+
 /// Why a window can't be opened.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -70,6 +72,7 @@ pub(crate) fn open<A: eframe::App + 'static>(
     options.wgpu_options.wgpu_setup = WgpuSetup::CreateNew(setup);
     let create = |context: &eframe::CreationContext| {
         context.egui_ctx.set_theme(egui::Theme::Dark);
+        context.egui_ctx.add_plugin(Pacing::default());
         let state = context.wgpu_render_state.clone().expect("wgpu is the only renderer that is built");
         let gpu = Gpu::adopt(state.adapter.clone(), state.device.clone(), state.queue.clone());
         Ok(Box::new(make(Screen { gpu, state, known: HashMap::new() }, &context.egui_ctx)?) as Box<dyn eframe::App>)

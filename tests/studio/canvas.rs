@@ -54,6 +54,17 @@ fn a_graph_is_built_undone_redone_saved_and_opened_again_with_the_same_shader() 
 }
 
 #[test]
+fn a_hand_faster_than_the_frames_still_moves_a_node_and_wires_it() {
+    let (mut user, [noise, _]) = noisy(&Folder::new());
+    let (header, output) = (user.row(noise, "header").center(), user.row(0, "header"));
+    user.flick(header, header + vec2(40.0, -80.0));
+    assert!(user.row(noise, "header").center().distance(header + vec2(40.0, -80.0)) < 1.5);
+    assert_eq!(user.row(0, "header"), output);
+    user.flick(user.output(noise, "Out"), user.input(0, "Roughness"));
+    assert_eq!(user.graph().output().source("Roughness"), Some((noise, 0)));
+}
+
+#[test]
 fn the_output_node_cannot_be_deleted() {
     let (mut user, _) = noisy(&Folder::new());
     let before = user.graph();

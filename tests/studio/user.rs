@@ -136,6 +136,19 @@ impl User {
         self.drag_with(PointerButton::Primary, Modifiers::NONE, from, to);
     }
 
+    /// A drag, and a move away after it, all between two frames.
+    pub fn flick(&mut self, from: Pos2, to: Pos2) {
+        let button = |pos, pressed| Event::PointerButton {
+            pos,
+            button: PointerButton::Primary,
+            pressed,
+            modifiers: Modifiers::NONE,
+        };
+        let [start, middle, end, away] = [from, from.lerp(to, 0.5), to, to + vec2(0.0, 90.0)].map(Event::PointerMoved);
+        self.harness.input_mut().events.extend([start, button(from, true), middle, end, button(to, false), away]);
+        (0..2).for_each(|_| self.settle());
+    }
+
     /// A row of a node on the screen: a socket's, or its `header`.
     #[track_caller]
     pub fn row(&self, node: NodeId, name: &str) -> Rect {

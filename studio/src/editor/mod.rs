@@ -36,7 +36,10 @@ use self::{
     question::Question,
     recovery::Recovery,
 };
-use crate::window::{self, WindowError};
+use crate::{
+    pointer::Pacing,
+    window::{self, WindowError},
+};
 
 const NOTICE: Duration = Duration::from_secs(6);
 const HINTS: [(&str, &str); 8] = [
@@ -111,6 +114,7 @@ pub struct Studio {
 impl Studio {
     /// Unsaved work is kept under `recovery`.
     pub fn new(context: &Context, file: Option<&Path>, trainer: Trainer, recovery: &Path) -> Result<Self, WindowError> {
+        context.add_plugin(Pacing::default());
         Ok(Self::of(context, first_document(file)?, trainer, recovery))
     }
 
