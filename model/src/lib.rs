@@ -11,29 +11,26 @@
 //! ```
 
 mod builtin;
-pub mod files;
-mod frame;
+mod controls;
 mod network;
 mod notation;
-#[cfg(feature = "pictures")]
-pub mod pictures;
 mod quantised;
 pub mod reference;
-pub mod score;
 mod style;
 #[doc(hidden)]
 pub mod testing;
-mod texture;
-mod tiles;
 
-pub use frame::{Controls, Frame, Pixels, Rect};
+pub use controls::Controls;
 pub use network::{DepthCurve, Network, NetworkError};
+#[cfg(feature = "pictures")]
+pub use scumble_pictures::codecs as pictures;
+pub use scumble_pictures::{Frame, Pixels, Rect, files, score};
+#[doc(hidden)]
+pub use scumble_pictures::{Place, Sample};
 pub use style::{Notes, Scores, Style, StyleError, Training};
 
 #[doc(hidden)]
 pub use self::{
-    frame::Sample,
     network::{Activation, Layer, Source},
     quantised::QuantisedLayer,
-    tiles::Place,
 };

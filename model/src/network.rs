@@ -57,7 +57,7 @@ impl DepthCurve {
     #[inline]
     #[doc(hidden)]
     pub fn apply(self, depth: f32) -> f32 {
-        let depth = crate::frame::saturate(depth);
+        let depth = scumble_pictures::saturate(depth);
         match self {
             Self::Log => (depth + 0.0625).log2() * 0.5 + 1.0,
         }

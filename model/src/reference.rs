@@ -106,4 +106,16 @@ mod tests {
         assert_eq!(apply(&style, &frame, Controls { strength: 0.0, depth_scale: 1.0 }), frame.pixels);
         assert_ne!(apply(&style, &frame, Controls::default()), frame.pixels);
     }
+
+    #[test]
+    fn tiles_leave_no_seam() {
+        for seed in 0..6 {
+            let (style, mut frame) = (testing::style(testing::network(seed), seed), testing::frame(61, 47, seed));
+            let whole = apply(&style, &frame, Controls::default());
+            let radius = style.network().radius();
+            let filter = |tile: &_, place| Ok::<_, ()>(apply_at(&style, tile, place, Controls::default()));
+            frame.filter_in_tiles([3 * radius + 9, 3 * radius + 2], radius, filter).unwrap();
+            assert!(frame.pixels == whole, "seed {seed}");
+        }
+    }
 }

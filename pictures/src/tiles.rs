@@ -78,20 +78,3 @@ impl Frame {
         }
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use crate::{Controls, reference, testing};
-
-    #[test]
-    fn tiles_leave_no_seam() {
-        for seed in 0..6 {
-            let (style, mut frame) = (testing::style(testing::network(seed), seed), testing::frame(61, 47, seed));
-            let whole = reference::apply(&style, &frame, Controls::default());
-            let radius = style.network().radius();
-            let filter = |tile: &_, place| Ok::<_, ()>(reference::apply_at(&style, tile, place, Controls::default()));
-            frame.filter_in_tiles([3 * radius + 9, 3 * radius + 2], radius, filter).unwrap();
-            assert!(frame.pixels == whole, "seed {seed}");
-        }
-    }
-}
