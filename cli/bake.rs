@@ -1,28 +1,14 @@
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
-use clap::{Args, ValueEnum};
+use anyhow::{Context, Result, anyhow, bail};
+use clap::{
+    Args,
+    builder::{PossibleValue, PossibleValuesParser, TypedValueParser},
+};
 use scumble_model::{Style, files::Batch};
-use scumble_shaders::{BakedFile, bake_glsl, bake_hlsl, bake_html, bake_layers, bake_mpv, bake_wgsl};
+use scumble_shaders::{BakeError, Export, Target};
 
 use crate::options;
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Target {
-    /// effect.wgsl, cnn_weights_generated.wgsl and a layer_N.wgsl for each layer, into a folder
-    Wgsl,
-    /// Passes for OpenGL 3.3 and WebGL 2, with a manifest, into a folder
-    Glsl,
-    /// Passes for shader model 5, with a manifest, into a folder
-    Hlsl,
-    /// One user shader for mpv and libplacebo
-    Mpv,
-    /// One WebGPU page that shows the look
-    Html,
-}
 
 /// Write a style's shaders
 #[derive(Args)]
@@ -38,85 +24,55 @@ pub struct Bake {
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
     /// What to write
-    #[arg(long, default_value = "wgsl")]
+    #[arg(long, default_value = "wgsl", value_parser = target_parser())]
     to: Target,
     /// Write nothing, and fail if what is there is stale
     #[arg(long)]
     check: bool,
 }
 
-fn read(path: &Path) -> Option<String> {
-    fs::read_to_string(path).ok()
+fn target_parser() -> impl TypedValueParser<Value = Target> {
+    let values = Target::ALL.iter().map(|target| PossibleValue::new(target.name()).help(target.summary()));
+    PossibleValuesParser::new(values)
+        .map(|name| *Target::ALL.iter().find(|target| target.name() == name).expect("clap takes only these names"))
+}
+
+/// The error, with the flag that avoids it.
+pub fn advise(error: BakeError) -> anyhow::Error {
+    match error {
+        BakeError::NeedsDepth => anyhow!("{error} (--no-depth)"),
+        other => other.into(),
+    }
 }
 
 impl Bake {
-    fn files(&self, style: &Style) -> Result<Vec<(PathBuf, String)>> {
-        let files = match self.to {
-            Target::Mpv => return Ok(vec![(self.out.clone(), bake_mpv(style)?)]),
-            Target::Html => return Ok(vec![(self.out.clone(), bake_html(style))]),
-            Target::Glsl => bake_glsl(style)?,
-            Target::Hlsl => bake_hlsl(style),
-            Target::Wgsl => {
-                let mut layers = bake_layers(style);
-                // `train` writes no layers, and its folder isn't stale for that.
-                if self.check && !layers.iter().any(|layer| self.out.join(&layer.name).exists()) {
-                    layers.clear();
-                }
-                [bake_wgsl(style), layers].concat()
-            }
-        };
-        Ok(files.into_iter().map(|BakedFile { name, text, .. }| (self.out.join(name), text)).collect())
-    }
-
-    /// Numbered files that an earlier, larger style left behind.
-    fn leftovers(&self, files: &[(PathBuf, String)]) -> Vec<PathBuf> {
-        let patterns: &[&str] = match self.to {
-            Target::Wgsl => &["layer_N.wgsl"],
-            Target::Glsl => &["pass_N.frag", "pass_N.es.frag"],
-            Target::Hlsl => &["pass_N.hlsl"],
-            Target::Mpv | Target::Html => &[],
-        };
-        let numbered =
-            |pattern: &'static str| (0..).map(move |number| self.out.join(pattern.replace('N', &number.to_string())));
-        let is_ours = |path: &PathBuf| read(path).is_some_and(|text| text.contains(scumble_shaders::MARK));
-        let extra = |&pattern| {
-            numbered(pattern).skip_while(|path| files.iter().any(|file| file.0 == *path)).take_while(is_ours)
-        };
-        patterns.iter().flat_map(extra).collect()
-    }
-
     pub fn run(self) -> Result<()> {
-        let files =
-            self.files(&Style::load(&self.style)?).with_context(|| format!("cannot bake {}", self.style.display()))?;
-        let leftovers = self.leftovers(&files);
-        if self.check {
-            let is_stale =
-                |(path, text): &&(PathBuf, String)| read(path).is_none_or(|old| !old.lines().eq(text.lines()));
-            let stale: Vec<_> = files
-                .iter()
-                .filter(is_stale)
-                .map(|file| &file.0)
-                .chain(&leftovers)
-                .map(|path| path.display().to_string())
-                .collect();
-            if !stale.is_empty() {
-                bail!("stale or missing: {}; bake again without --check", stale.join(", "));
-            }
-            say!("{} is up to date", self.out.display());
-            return Ok(());
+        let style = Style::load(&self.style)?;
+        let export = Export::new(&style, self.to, &self.out)
+            .map_err(advise)
+            .with_context(|| format!("cannot bake {}", self.style.display()))?;
+        if self.check { self.check(&export) } else { self.write(&export) }
+    }
+
+    fn check(&self, export: &Export) -> Result<()> {
+        let stale: Vec<String> = export.stale().iter().map(|path| path.display().to_string()).collect();
+        if !stale.is_empty() {
+            bail!("stale or missing: {}; bake again without --check", stale.join(", "));
         }
+        say!("{} is up to date", self.out.display());
+        Ok(())
+    }
+
+    fn write(&self, export: &Export) -> Result<()> {
         let mut batch = Batch::default();
-        for (path, text) in &files {
-            [&self.style, &self.style.join(Style::FILE)]
-                .into_iter()
-                .try_for_each(|input| options::keep_apart(path, input))?;
+        for (path, text) in export.files() {
+            options::keep_apart(path, &self.style)?;
+            options::keep_apart(path, &self.style.join(Style::FILE))?;
             batch.add(path, text)?;
         }
         batch.commit()?;
-        for path in leftovers {
-            fs::remove_file(&path).with_context(|| format!("cannot remove the stale {}", path.display()))?;
-        }
-        for (path, text) in &files {
+        export.remove_leftovers()?;
+        for (path, text) in export.files() {
             say!("{}, {} bytes", path.display(), text.len());
         }
         Ok(())

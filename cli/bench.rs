@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::Args;
 use scumble_cpu::Kernel;
 use scumble_model::{Controls, Network, Style, testing};
-use scumble_runtime::offscreen::{self, Gpu, Timing};
+use scumble_runtime::offscreen::{self, Gpu, Timing, Timings};
 use serde_json::{Value, json};
 
 use crate::options::{self, Device, NetworkArgs, count};
@@ -43,46 +43,85 @@ impl Bench {
             Some(style) => Style::load(style)?,
             None => testing::style(self.network.network().unwrap_or_else(Network::classic), 0),
         };
-        if let Some(device) = self.training {
-            let microseconds =
-                1e6 * scumble_trainer::step_time(style.network(), device.into(), self.pairs, 2048)?.as_secs_f64();
-            match self.json {
-                true => say!("{:#}", json!({ "microseconds": { "step": microseconds } })),
-                false => say!("{microseconds:.1} µs a step"),
-            }
-            return Ok(());
+        match self.training {
+            Some(device) => self.time_training(&style, device),
+            None => self.time_frames(&style),
         }
+    }
 
-        let gpu = Gpu::new().inspect_err(|error| note!("only the CPU is timed: {error}")).ok();
-        let timings = gpu.as_ref().map(|gpu| offscreen::bench(gpu, &style, self.size)).transpose()?;
-        let (adapter, cpu) = (gpu.map_or("none".into(), |gpu| gpu.name()), cpu_microseconds(&style, self.size));
-        let paths = timings.as_ref().map_or(&[][..], |timings| &timings.paths);
-        let milliseconds = |path: &Timing| 1e3 * path.compile.as_secs_f64();
+    fn time_training(&self, style: &Style, device: Device) -> Result<()> {
+        let step = scumble_trainer::step_time(style.network(), device.into(), self.pairs, 2048)?;
+        let microseconds = 1e6 * step.as_secs_f64();
         if self.json {
-            let report = json!({
-                "adapter": adapter,
-                "size": self.size,
-                "microseconds": paths.iter().map(|path| (path.name, path.microseconds)).chain([("cpu", cpu)]).collect::<Value>(),
-                "compile_milliseconds": paths.iter().map(|path| (path.name, milliseconds(path))).collect::<Value>(),
-                "copy_microseconds": timings.as_ref().map(|timings| timings.copy),
-                "blit_microseconds": timings.as_ref().map(|timings| timings.blit),
-            });
-            say!("{report:#}");
+            say!("{:#}", json!({ "microseconds": { "step": microseconds } }));
+        } else {
+            say!("{microseconds:.1} µs a step");
+        }
+        Ok(())
+    }
+
+    fn time_frames(&self, style: &Style) -> Result<()> {
+        let mut report = Report { adapter: "none".into(), size: self.size, gpu: None, cpu_microseconds: 0.0 };
+        match Gpu::new() {
+            Ok(gpu) => {
+                report.adapter = gpu.name();
+                report.gpu = Some(offscreen::bench(&gpu, style, self.size)?);
+            }
+            Err(error) => note!("only the CPU is timed: {error}"),
+        }
+        report.cpu_microseconds = cpu_microseconds(style, self.size);
+        if self.json {
+            say!("{:#}", report.json());
             return Ok(());
         }
-        say!("{adapter}, {}x{}, {} multiply-adds a pixel", self.size[0], self.size[1], style.network().weight_count());
-        say!("path          median µs   compile ms   a copy's share");
-        for (path, timings) in paths.iter().zip(timings.iter().cycle()) {
-            let share = 100.0 * timings.copy / path.microseconds;
-            say!("{:12}{:11.1}{:13.0}{share:16.0}%", path.name, path.microseconds, milliseconds(path));
+        report.print(style)
+    }
+}
+
+/// The times of a frame.
+struct Report {
+    adapter: String,
+    size: [usize; 2],
+    gpu: Option<Timings>,
+    cpu_microseconds: f64,
+}
+
+fn compile_milliseconds(path: &Timing) -> f64 {
+    1e3 * path.compile.as_secs_f64()
+}
+
+impl Report {
+    fn json(&self) -> Value {
+        let mut microseconds = json!({});
+        let mut compile = json!({});
+        for path in self.gpu.iter().flat_map(|timings| &timings.paths) {
+            microseconds[path.name] = path.microseconds.into();
+            compile[path.name] = compile_milliseconds(path).into();
         }
-        say!("{:12}{cpu:11.1}", "cpu");
-        if let Some(timings) = timings {
-            say!(
-                "a plain copy takes {:.1} µs; an sRGB or BGRA target adds a blit of {:.1} µs",
-                timings.copy,
-                timings.blit
-            );
+        microseconds["cpu"] = self.cpu_microseconds.into();
+        json!({
+            "adapter": self.adapter,
+            "size": self.size,
+            "microseconds": microseconds,
+            "compile_milliseconds": compile,
+            "copy_microseconds": self.gpu.as_ref().map(|timings| timings.copy),
+            "blit_microseconds": self.gpu.as_ref().map(|timings| timings.blit),
+        })
+    }
+
+    fn print(&self, style: &Style) -> Result<()> {
+        let [width, height] = self.size;
+        say!("{}, {width}x{height}, {} multiply-adds a pixel", self.adapter, style.network().weight_count());
+        say!("path          median µs   compile ms   a copy's share");
+        if let Some(Timings { paths, copy, .. }) = &self.gpu {
+            for path in paths {
+                let share = 100.0 * copy / path.microseconds;
+                say!("{:12}{:11.1}{:13.0}{share:16.0}%", path.name, path.microseconds, compile_milliseconds(path));
+            }
+        }
+        say!("{:12}{:11.1}", "cpu", self.cpu_microseconds);
+        if let Some(Timings { copy, blit, .. }) = &self.gpu {
+            say!("a plain copy takes {copy:.1} µs; an sRGB or BGRA target adds a blit of {blit:.1} µs");
         }
         Ok(())
     }
@@ -90,8 +129,10 @@ impl Bench {
 
 /// The median by the wall clock, from 8-bit pixels to 8-bit pixels on all cores.
 fn cpu_microseconds(style: &Style, [width, height]: [usize; 2]) -> f64 {
-    let (kernel, frame) = (Kernel::new(style.network(), &style.weights()), testing::frame(width, height, 0));
-    let (start, mut times) = (Instant::now(), Vec::new());
+    let kernel = Kernel::new(style.network().plan(), &style.weights());
+    let frame = testing::frame(width, height, 0);
+    let start = Instant::now();
+    let mut times = Vec::new();
     while times.len() < 3 || start.elapsed() < Duration::from_millis(600) {
         let begun = Instant::now();
         std::hint::black_box(kernel.apply(&frame, frame.whole(), Controls::default()));

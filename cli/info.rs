@@ -46,7 +46,9 @@ impl Info {
 }
 
 fn json(style: &Style) -> Value {
-    let (cost, effect, notes) = (Cost::of(style), Effect::new(style), &style.notes);
+    let cost = Cost::of(style);
+    let effect = Effect::new(style);
+    let notes = &style.notes;
     json!({
         "bytes": cost.bytes,
         "code_bytes": cost.code_bytes,
@@ -69,7 +71,9 @@ fn json(style: &Style) -> Value {
 }
 
 fn describe(style: &Style) -> Result<()> {
-    let (cost, network, notes) = (Cost::of(style), style.network(), &style.notes);
+    let cost = Cost::of(style);
+    let network = style.network();
+    let notes = &style.notes;
     let bits: Vec<_> = style.quantised().iter().map(|layer| format!("{:.1}", f64::from(layer.levels).log2())).collect();
     say!(
         "effect.wgsl  {} bytes: {} of code and {} of weights; {} compressed",
@@ -91,23 +95,23 @@ fn describe(style: &Style) -> Result<()> {
         (true, Some([far, near])) => say!("depth        needed; it learned from near/z of {far:.4} to {near:.4}"),
     }
     say!("alpha        {}", if style.changes_alpha() { "learned" } else { "carried through" });
-    if let Some(it) = &notes.training {
+    if let Some(training) = &notes.training {
         say!(
             "training     {} steps of {} loss on the {}; pairs: {}; seed: {}",
-            it.steps,
-            it.loss,
-            it.device,
-            it.pairs,
-            it.seed
+            training.steps,
+            training.loss,
+            training.device,
+            training.pairs,
+            training.seed
         );
     }
-    if let Some(it) = &notes.scores {
+    if let Some(scores) = &notes.scores {
         say!(
             "score        {:.2} dB ({:.2} before quantising), SSIM {:.4}, on {}",
-            it.psnr,
-            it.unquantised_psnr,
-            it.ssim,
-            it.measured_on
+            scores.psnr,
+            scores.unquantised_psnr,
+            scores.ssim,
+            scores.measured_on
         );
     }
     Ok(())

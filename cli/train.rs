@@ -1,11 +1,12 @@
 use std::{
+    ffi::OsStr,
     path::{Path, PathBuf},
     time::Instant,
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use clap::{Args, ValueEnum};
-use scumble_trainer::{Cost, Event, Job};
+use scumble_trainer::{Cost, Event, Job, Outcome, TrainError};
 
 use crate::{
     interrupt,
@@ -19,6 +20,15 @@ enum Loss {
     Pixel,
     /// For painted or generated targets, which a pixel loss would blur
     Texture,
+}
+
+impl From<Loss> for scumble_trainer::Loss {
+    fn from(loss: Loss) -> Self {
+        match loss {
+            Loss::Pixel => Self::Pixel,
+            Loss::Texture => Self::Texture,
+        }
+    }
 }
 
 /// Learn a look from before/after pictures
@@ -90,56 +100,86 @@ pub struct Train {
 
 /// `looks/ink` for the targets `ink.png`, `ink` and `ink/train`.
 fn default_out(target: &Path) -> PathBuf {
-    let is_telling =
-        |name: &&std::ffi::OsStr| !["train", "after", "target"].iter().any(|word| name.eq_ignore_ascii_case(word));
-    Path::new("looks").join(target.ancestors().filter_map(Path::file_stem).find(is_telling).unwrap_or("look".as_ref()))
+    let is_generic = |name: &OsStr| ["train", "after", "target"].iter().any(|word| name.eq_ignore_ascii_case(word));
+    let name = target.ancestors().filter_map(Path::file_stem).find(|name| !is_generic(name));
+    Path::new("looks").join(name.unwrap_or("look".as_ref()))
+}
+
+/// The trainer's error, with the flags that get round it.
+pub fn with_advice(error: TrainError) -> anyhow::Error {
+    const START_AGAIN: &str = "To start again, leave out --resume";
+    match &error {
+        TrainError::MixedDepth(..) => anyhow!("{error}, or train with --no-depth"),
+        TrainError::NoAdapter(_) => anyhow!("{error}, or use --device cpu"),
+        TrainError::Device(_) => anyhow!("{error}; go on with --resume --device cpu"),
+        TrainError::Diverged => anyhow!("{error}; try a lower --rate or other layers"),
+        TrainError::Checkpoint(..) => anyhow!("{error}. {START_AGAIN}"),
+        TrainError::PairsReadDifferently { checkpoint, earlier, now, .. } => anyhow!(
+            "cannot resume from {}: it had {earlier}, and this run has {now}; give the same options again. \
+             {START_AGAIN}",
+            checkpoint.display()
+        ),
+        _ => error.into(),
+    }
 }
 
 impl Train {
     fn job(self) -> Result<Job> {
         let out = self.out.unwrap_or_else(|| default_out(&self.target));
         let mut job = Job::new(self.input, self.target, out);
-        job.validation = self.val_input.zip(self.val_target).map(Into::into);
-        for input in [&job.input, &job.target].into_iter().chain(job.validation.iter().flatten()) {
-            options::keep_apart(&job.out, input)?;
+        if let (Some(input), Some(target)) = (self.val_input, self.val_target) {
+            job.validation = Some([input, target]);
         }
+        for pictures in [&job.input, &job.target].into_iter().chain(job.validation.iter().flatten()) {
+            options::keep_apart(&job.out, pictures)?;
+        }
+        let depth = self.depth.encoding()?;
+
         let settings = &mut job.settings;
-        (settings.network, settings.budget, settings.max_cost) = (self.network.network(), self.budget, self.max_cost);
-        (settings.steps, settings.batch, settings.patch, settings.seed) =
-            (self.steps, self.batch, self.patch, self.seed);
-        (settings.position, settings.steady, settings.rate) = (self.position, self.steady, self.rate.map(f64::from));
-        (settings.device, settings.resume) = (self.device.into(), self.resume);
-        settings.depth = Some(self.depth.encoding()?).filter(|_| !self.no_depth);
-        settings.loss = self.loss.map(|loss| match loss {
-            Loss::Pixel => scumble_trainer::Loss::Pixel,
-            Loss::Texture => scumble_trainer::Loss::Texture,
-        });
+        settings.network = self.network.network();
+        settings.budget = self.budget;
+        settings.max_cost = self.max_cost;
+        settings.position = self.position;
+        settings.loss = self.loss.map(Into::into);
+        settings.steady = self.steady;
+        settings.steps = self.steps;
+        settings.batch = self.batch;
+        settings.patch = self.patch;
+        settings.seed = self.seed;
+        settings.rate = self.rate.map(f64::from);
+        settings.depth = if self.no_depth { None } else { Some(depth) };
+        settings.device = self.device.into();
+        settings.resume = self.resume;
         Ok(job)
     }
 
     pub fn run(self) -> Result<()> {
-        let (job, start) = (self.job()?, Instant::now());
+        let job = self.job()?;
+        let start = Instant::now();
         interrupt::catch("stopping, and saving the best so far")?;
-        let mut progress = Progress::new("step");
-        let outcome = scumble_trainer::train(&job, &interrupt::STOP, &mut |event| match event {
-            Event::Notice(text) => progress.note(&text),
-            Event::Warning(text) => progress.note(&format!("warning: {text}")),
-            Event::Progress { step, steps, psnr, .. } => progress.set(step, steps, &format!("{psnr:.2} dB")),
-            _ => {}
-        })?;
-        drop(progress);
+        let outcome = train_with_progress(&job).map_err(with_advice)?;
 
-        let (scores, out) = (outcome.style.notes.scores.clone().unwrap_or_default(), &job.out);
+        let scores = outcome.style.notes.scores.clone().unwrap_or_default();
         say!("{:.2} dB on {} (the input scores {:.2})", scores.psnr, scores.measured_on, scores.input_psnr);
         if let Some(alpha) = scores.alpha_psnr {
             say!("{alpha:.2} dB in alpha");
         }
-        say!("style   {}, in {:.1} s", out.display(), start.elapsed().as_secs_f64());
-        say!("shader  {}, {} bytes", out.join("effect.wgsl").display(), Cost::of(&outcome.style).bytes);
-        say!("report  {}", out.join("report.html").display());
+        say!("style   {}, in {:.1} s", job.out.display(), start.elapsed().as_secs_f64());
+        say!("shader  {}, {} bytes", job.out.join("effect.wgsl").display(), Cost::of(&outcome.style).bytes);
+        say!("report  {}", job.out.join("report.html").display());
         if outcome.was_stopped {
             bail!("stopped early, with the best so far saved; add --resume to go on");
         }
         Ok(())
     }
+}
+
+fn train_with_progress(job: &Job) -> Result<Outcome, TrainError> {
+    let mut progress = Progress::new("step");
+    scumble_trainer::train(job, &interrupt::STOP, &mut |event| match event {
+        Event::Notice(text) => progress.note(&text),
+        Event::Warning(text) => progress.note(&format!("warning: {text}")),
+        Event::Progress { step, steps, psnr, .. } => progress.set(step, steps, &format!("{psnr:.2} dB")),
+        _ => {}
+    })
 }

@@ -4,15 +4,22 @@
 //! gradient follows without another exponential.
 
 use pulp::Simd;
-use scumble_model::Activation;
+use scumble_model::plan::Activation;
 
 use crate::vector::{Group, sigmoid};
 
+/// What [`Activation::Gate`] multiplies the neighbour's sum by.
+const GATE_SLOPE: f32 = 4.0;
+
+#[inline(always)]
 pub(crate) fn has_gate(activation: Activation) -> bool {
-    matches!(activation, Activation::Silu | Activation::Gate)
+    match activation {
+        Activation::Linear | Activation::Leaky => false,
+        Activation::Silu | Activation::Gate => true,
+    }
 }
 
-/// Activates the sums in place, and gives the gates, if there are any.
+/// Activates the sums in place, and gives the gates. Those mean nothing unless the activation [has some](has_gate).
 #[inline(always)]
 pub(crate) fn activate<S: Simd, const V: usize>(
     simd: S,
@@ -22,14 +29,13 @@ pub(crate) fn activate<S: Simd, const V: usize>(
     let mut gates = *sums;
     for c in 0..4 {
         for v in 0..V {
-            let (sum, neighbour) = (sums[c][v], sums[(c + 3) % 4][v]);
+            let sum = sums[c][v];
+            let neighbour = sums[(c + 3) % 4][v];
             match activation {
                 Activation::Linear => {}
-                Activation::Leaky => {
-                    sums[c][v] = simd.max_f32s(sum, simd.mul_f32s(sum, simd.splat_f32s(Activation::LEAK)))
-                }
+                Activation::Leaky => sums[c][v] = simd.max_f32s(sum, leak(simd, sum)),
                 Activation::Silu => gates[c][v] = sigmoid(simd, sum, 1.0),
-                Activation::Gate => gates[c][v] = sigmoid(simd, neighbour, 4.0),
+                Activation::Gate => gates[c][v] = sigmoid(simd, neighbour, GATE_SLOPE),
             }
         }
     }
@@ -43,34 +49,50 @@ pub(crate) fn activate<S: Simd, const V: usize>(
     gates
 }
 
-/// Turns the gradient of one vector of a group's outputs into that of its sums.
+/// Turns the gradient of a group's outputs into that of its sums.
 #[inline(always)]
-pub(crate) fn differentiate<S: Simd>(
+pub(crate) fn differentiate<S: Simd, const V: usize>(
     simd: S,
     activation: Activation,
-    gradient: [S::f32s; 4],
-    outputs: [S::f32s; 4],
-    gates: [S::f32s; 4],
-) -> [S::f32s; 4] {
-    let (zero, one) = (simd.splat_f32s(0.0), simd.splat_f32s(1.0));
-    let mut result = gradient;
-    for c in 0..4 {
-        // The channel whose gate this one's sum controls.
-        let gated = if activation == Activation::Silu { c } else { (c + 1) % 4 };
-        let (output, gate) = (outputs[gated], gates[gated]);
-        let through_gate = simd.mul_f32s(simd.mul_f32s(gradient[gated], output), simd.sub_f32s(one, gate));
-        let through_sum = simd.mul_f32s(gradient[c], gates[c]);
-        result[c] = match activation {
-            Activation::Linear => gradient[c],
-            Activation::Leaky => {
-                let leaked = simd.mul_f32s(gradient[c], simd.splat_f32s(Activation::LEAK));
-                simd.select_f32s(simd.less_than_f32s(outputs[c], zero), leaked, gradient[c])
-            }
-            Activation::Silu => simd.add_f32s(through_gate, through_sum),
-            Activation::Gate => simd.mul_add_e_f32s(through_gate, simd.splat_f32s(4.0), through_sum),
-        };
+    gradient: &Group<S, V>,
+    outputs: &Group<S, V>,
+    gates: &Group<S, V>,
+) -> Group<S, V> {
+    let mut result = *gradient;
+    for v in 0..V {
+        for c in 0..4 {
+            let own = gradient[c][v];
+            result[c][v] = match activation {
+                Activation::Linear => own,
+                Activation::Leaky => {
+                    let is_negative = simd.less_than_f32s(outputs[c][v], simd.splat_f32s(0.0));
+                    simd.select_f32s(is_negative, leak(simd, own), own)
+                }
+                Activation::Silu => {
+                    let through_gate = through_gate(simd, own, outputs[c][v], gates[c][v]);
+                    simd.add_f32s(through_gate, simd.mul_f32s(own, gates[c][v]))
+                }
+                Activation::Gate => {
+                    // The channel whose gate this one's sum controls.
+                    let gated = (c + 1) % 4;
+                    let through_gate = through_gate(simd, gradient[gated][v], outputs[gated][v], gates[gated][v]);
+                    simd.mul_add_e_f32s(through_gate, simd.splat_f32s(GATE_SLOPE), simd.mul_f32s(own, gates[c][v]))
+                }
+            };
+        }
     }
     result
+}
+
+#[inline(always)]
+fn leak<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+    simd.mul_f32s(x, simd.splat_f32s(Activation::LEAK))
+}
+
+/// The gradient of `x`, from that of `output = sum * gate`, where `gate` is the sigmoid of `x`.
+#[inline(always)]
+fn through_gate<S: Simd>(simd: S, gradient: S::f32s, output: S::f32s, gate: S::f32s) -> S::f32s {
+    simd.mul_f32s(simd.mul_f32s(gradient, output), simd.sub_f32s(simd.splat_f32s(1.0), gate))
 }
 
 /// Runs `$body` with `$name` a constant equal to `$activation`, so that the loops in it are compiled for each.

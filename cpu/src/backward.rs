@@ -1,76 +1,154 @@
 //! The backward pass over one tile.
+//!
+//! What is kept for each convolution is the gradient of its sums, before the activation. It is zero outside the tile,
+//! so loops can run through the pads here too.
 
 use std::ops::Range;
 
 use pulp::{Simd, WithSimd};
-use scumble_model::Activation;
+use scumble_model::plan::{Activation, Matrix, MatrixId, Operation, Value};
 
 use crate::{
     Kernel, Tile,
     activation::{differentiate, has_gate, specialise},
-    tile::{CacheLine, LayerLayout},
-    vector::{Group, correlate, load, load_group, store_group, weighted_sum},
+    layout::StepLayout,
+    tile::Memory,
+    vector::{Group, MANY_REGISTERS, add_totals, correlate, load_group, store_group, weighted_sum},
 };
 
 /// Pixels that every weight's gradient is summed over before moving on, so that they are read from the nearest cache.
 const CHUNK: usize = 512;
 
 impl Kernel<'_> {
-    /// Turns the loss's gradient, left in a tile's [output](Tile::output), into that of the weights. The layers
-    /// before `first_layer` are skipped, and their part of `gradient` is left as it is.
-    pub fn backward(&self, tile: &mut Tile, first_layer: usize, gradient: &mut [f32]) {
-        let edges = tile.edges;
-        let (floats, layout, sums) = tile.parts();
-        let (grid, layers) = (layout.grid, self.network.layers());
-        let pad = (grid.stride - grid.width) / 2;
-        // All of a gradient plane that any layer reads.
-        let extent = grid.blocks(crate::Edges::ALL.valid(grid.size(), 0), pad);
-
-        let last = &layout.layers[layers.len() - 1];
-        for channel in (0..4).map(|channel| channel * grid.plane) {
-            let to = last.gradients + channel;
-            floats[to..][extent.clone()].fill(0.0);
-            for row in edges.valid(grid.size(), last.radius).rows(grid.stride) {
-                let from = last.outputs + channel + grid.origin;
-                floats.copy_within(from + row.start..from + row.end, to + grid.origin + row.start);
+    /// Turns the loss's gradient, left in a tile's [output](Tile::output), into that of the weights. The matrices
+    /// before `first_matrix` are skipped, and their part of `gradient` is left as it is.
+    pub fn backward(&self, tile: &mut Tile, first_matrix: MatrixId, gradient: &mut [f32]) {
+        let first = self.plan.matrix(first_matrix);
+        gradient[first.span.start..].fill(0.0);
+        // Matrices are numbered by their first use, so no earlier step uses one that is wanted.
+        for (value, step) in self.plan.steps().skip(first.users[0].index()).rev() {
+            match &step.operation {
+                Operation::Source(_) => {}
+                Operation::Convolve(convolution) => {
+                    if value == self.plan.output() {
+                        take_loss_gradient(tile, value);
+                    } else {
+                        self.gather_from_readers(tile, value, convolution.activation);
+                    }
+                    if convolution.matrix >= first_matrix {
+                        self.add_weight_gradient(tile, value, self.plan.matrix(convolution.matrix), gradient);
+                    }
+                }
             }
         }
+    }
 
-        for index in (first_layer..layers.len()).rev() {
-            let (place, dilation, plane) = (&layout.layers[index], layers[index].dilation, grid.plane);
-            let rows = edges.valid(grid.size(), place.radius);
-            let matrix = &mut gradient[self.network.span(index)];
-            self.arch.dispatch(WeightGradient { floats, place, plane, range: grid.blocks(rows, 0), sums, matrix });
-            if index == first_layer {
-                break;
+    /// Works out the gradient of a convolution's sums from those of all its readers.
+    fn gather_from_readers(&self, tile: &mut Tile, value: Value, activation: Activation) {
+        let grid = tile.layout.grid;
+        let step = tile.layout.step(value);
+        let written = tile.layout.runs_with_border(value, tile.edges);
+        self.arch.dispatch(SumGradient {
+            floats: tile.memory.floats(),
+            weights: &self.weights[value.index()].backward,
+            step,
+            plane: grid.plane,
+            range: written.clone(),
+            activation,
+        });
+        let padded = grid.padded_runs();
+        for &first_plane in &step.gradients {
+            for plane in tile.memory.planes(grid, first_plane) {
+                // The rest of the plane still holds another step's gradient.
+                plane[padded.start..written.start].fill(0.0);
+                plane[written.end.min(padded.end)..padded.end].fill(0.0);
+                grid.fold(plane, tile.edges, step.border);
             }
-            let (before, range) = (&layout.layers[index - 1], grid.blocks(rows, dilation));
-            let (weights, activation) = (&self.layers[index].backward[..], layers[index - 1].activation);
-            self.arch.dispatch(InputGradient {
-                floats,
-                weights,
-                place,
-                before,
-                plane,
-                range: range.clone(),
-                activation,
-            });
-            for plane in floats[before.gradients..].chunks_mut(plane).take(layers[index - 1].width) {
-                plane[extent.start..range.start].fill(0.0);
-                plane[range.end.min(extent.end)..extent.end].fill(0.0);
-                grid.fold(plane, edges, dilation);
+        }
+    }
+
+    fn add_weight_gradient(&self, tile: &mut Tile, value: Value, matrix: &Matrix, gradient: &mut [f32]) {
+        self.arch.dispatch(WeightGradient {
+            floats: tile.memory.floats(),
+            step: tile.layout.step(value),
+            plane: tile.layout.grid.plane,
+            range: tile.layout.runs(value, tile.edges),
+            sums: &mut tile.sums,
+            matrix: &mut gradient[matrix.span.clone()],
+        });
+    }
+}
+
+/// The output is linear, so the gradient of its sums is the loss's, and zero outside the valid part.
+fn take_loss_gradient(tile: &mut Tile, output: Value) {
+    let grid = tile.layout.grid;
+    let step = tile.layout.step(output);
+    let valid = tile.edges.valid(grid.size(), step.inset);
+    let floats = tile.memory.floats();
+    for channel in 0..4 {
+        let from = step.outputs[0] + channel * grid.plane;
+        let to = step.gradients[0] + channel * grid.plane;
+        floats[to..][grid.padded_runs()].fill(0.0);
+        for y in valid.y..valid.y + valid.height {
+            let start = grid.row(y).start + valid.x;
+            floats.copy_within(from + start..from + start + valid.width, to + start);
+        }
+    }
+}
+
+/// The gradient of one convolution's sums, over a range of each plane.
+struct SumGradient<'a> {
+    floats: &'a mut [f32],
+    weights: &'a [[f32; 4]],
+    step: &'a StepLayout,
+    /// Floats from one plane to the next.
+    plane: usize,
+    range: Range<usize>,
+    activation: Activation,
+}
+
+impl WithSimd for SumGradient<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        specialise!(self.activation, activation => match S::REGISTER_COUNT {
+            MANY_REGISTERS.. => self.run::<S, 4>(simd, activation),
+            _ => self.run::<S, 2>(simd, activation),
+        });
+    }
+}
+
+impl SumGradient<'_> {
+    /// Works on `V` vectors of pixels and one group at a time.
+    #[inline(always)]
+    fn run<S: Simd, const V: usize>(self, simd: S, activation: Activation) {
+        let Self { floats, weights, step, plane, range, .. } = self;
+        let terms = &step.reader_gradients[..];
+        // An activation without gates ignores what is loaded for them.
+        let gate_planes = if has_gate(activation) { &step.gates } else { &step.outputs };
+        for at in range.step_by(V * S::F32_LANES) {
+            for (group, &first_plane) in step.gradients.iter().enumerate() {
+                let weights = &weights[group * terms.len()..][..terms.len()];
+                let of_outputs = weighted_sum::<S, V>(simd, floats, at, terms, weights, [0.0; 4]);
+                let outputs = load_group::<S, V>(floats, step.outputs[group] + at, plane);
+                let gates = load_group::<S, V>(floats, gate_planes[group] + at, plane);
+                let of_sums = differentiate(simd, activation, &of_outputs, &outputs, &gates);
+                store_group::<S, V>(floats, first_plane + at, plane, &of_sums);
             }
         }
     }
 }
 
-/// The gradient of one layer's matrix.
+/// One convolution's share of the gradient of its matrix.
 struct WeightGradient<'a> {
     floats: &'a [f32],
-    place: &'a LayerLayout,
+    step: &'a StepLayout,
+    /// Floats from one plane to the next.
     plane: usize,
     range: Range<usize>,
-    sums: &'a mut Vec<CacheLine>,
+    sums: &'a mut Memory,
+    /// What the share is added to.
     matrix: &'a mut [f32],
 }
 
@@ -80,97 +158,52 @@ impl WithSimd for WeightGradient<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         match S::REGISTER_COUNT {
-            32.. => self.run::<S, 4>(simd),
+            MANY_REGISTERS.. => self.run::<S, 4>(simd),
             _ => self.run::<S, 2>(simd),
         }
     }
 }
 
 impl WeightGradient<'_> {
-    /// Works on `V` rows and four columns of the matrix at a time.
+    /// Works on a panel of `V` rows and four columns of the matrix at a time.
     #[inline(always)]
     fn run<S: Simd, const V: usize>(self, simd: S) {
-        let Self { floats, place, plane, range, sums, matrix } = self;
-        let rows = 4 * place.blocks.len();
-        let width = matrix.len() / (rows + 1);
+        let Self { floats, step, plane, range, sums, matrix } = self;
+        let rows = 4 * step.blocks.len();
+        let columns = 4 * step.gradients.len();
+        let panels_per_group = rows / V;
+
+        // Each weight's sum is a vector, whose lanes are added up only at the end.
         sums.clear();
-        sums.resize(matrix.len(), CacheLine::default());
-        let vectors: &mut [S::f32s] = bytemuck::cast_slice_mut(sums);
-        let (weights, biases) = vectors[..matrix.len()].split_at_mut(rows * width);
-        let weights: &mut [Group<S, V>] = bytemuck::cast_slice_mut(weights);
+        sums.grow_to(matrix.len() * S::F32_LANES);
+        let vectors: &mut [S::f32s] = bytemuck::cast_slice_mut(sums.floats());
+        let (weights, biases) = vectors[..matrix.len()].split_at_mut(rows * columns);
+        let panels: &mut [Group<S, V>] = bytemuck::cast_slice_mut(weights);
+        let (biases, _) = biases.as_chunks_mut::<4>();
 
         for start in range.clone().step_by(CHUNK) {
             let length = CHUNK.min(range.end - start);
-            let slice = |first: usize, channel: usize| &floats[first.wrapping_add(start + channel * plane)..][..length];
-            for (group, weights) in weights.chunks_exact_mut(rows / V).enumerate() {
-                let outputs: [_; 4] = std::array::from_fn(|c| slice(place.gradients, 4 * group + c));
-                for (index, sums) in weights.iter_mut().enumerate() {
-                    let inputs = std::array::from_fn(|c| slice(place.blocks[index * V / 4], index * V % 4 + c));
-                    correlate::<S, V>(simd, outputs, inputs, sums);
+            let chunk = |first_plane: usize, channel: usize| {
+                &floats[first_plane.wrapping_add(start + channel * plane)..][..length]
+            };
+            for (group, panels) in panels.chunks_exact_mut(panels_per_group).enumerate() {
+                let gradients: [_; 4] = std::array::from_fn(|channel| chunk(step.gradients[group], channel));
+                for (index, panel) in panels.iter_mut().enumerate() {
+                    let first_row = index * V;
+                    let inputs = std::array::from_fn(|row| chunk(step.blocks[first_row / 4], first_row % 4 + row));
+                    correlate::<S, V>(simd, gradients, inputs, panel);
                 }
-                let mut totals = [simd.splat_f32s(0.0); 4];
-                for at in (0..length).step_by(S::F32_LANES) {
-                    for c in 0..4 {
-                        totals[c] = simd.add_f32s(totals[c], load::<S, 1>(outputs[c], at)[0]);
-                    }
-                }
-                for c in 0..4 {
-                    biases[4 * group + c] = simd.add_f32s(biases[4 * group + c], totals[c]);
-                }
+                add_totals(simd, gradients, &mut biases[group]);
             }
         }
 
-        for column in 0..width {
+        for column in 0..columns {
+            let group = column / 4;
             for row in 0..rows {
-                let sum = weights[column / 4 * (rows / V) + row / V][column % 4][row % V];
-                matrix[row * width + column] = simd.reduce_sum_f32s(sum);
+                let panel = &panels[group * panels_per_group + row / V];
+                matrix[row * columns + column] += simd.reduce_sum_f32s(panel[column % 4][row % V]);
             }
-            matrix[rows * width + column] = simd.reduce_sum_f32s(biases[column]);
-        }
-    }
-}
-
-/// The gradient of the sums of the layer before, pads included.
-struct InputGradient<'a> {
-    floats: &'a mut [f32],
-    weights: &'a [[f32; 4]],
-    place: &'a LayerLayout,
-    before: &'a LayerLayout,
-    plane: usize,
-    range: Range<usize>,
-    activation: Activation,
-}
-
-impl WithSimd for InputGradient<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) {
-        specialise!(self.activation, activation => match S::REGISTER_COUNT {
-            32.. => self.run::<S, 4>(simd, activation),
-            _ => self.run::<S, 2>(simd, activation),
-        });
-    }
-}
-
-impl InputGradient<'_> {
-    #[inline(always)]
-    fn run<S: Simd, const V: usize>(self, simd: S, activation: Activation) {
-        let Self { floats, weights, place, before, plane, range, .. } = self;
-        let gates = before.gates.filter(|_| has_gate(activation)).unwrap_or(before.outputs);
-        for at in range.step_by(V * S::F32_LANES) {
-            for (group, weights) in weights.chunks_exact(place.transposed.len()).enumerate() {
-                let mut sums = weighted_sum::<S, V>(simd, floats, at, &place.transposed, weights, [0.0; 4]);
-                let at = at + 4 * group * plane;
-                let outputs = load_group::<S, V>(floats, before.outputs + at, plane);
-                let gates = load_group::<S, V>(floats, gates + at, plane);
-                for v in 0..V {
-                    let lane = |group: &Group<S, V>| [group[0][v], group[1][v], group[2][v], group[3][v]];
-                    [sums[0][v], sums[1][v], sums[2][v], sums[3][v]] =
-                        differentiate(simd, activation, lane(&sums), lane(&outputs), lane(&gates));
-                }
-                store_group::<S, V>(floats, before.gradients + at, plane, &sums);
-            }
+            matrix[rows * columns + column] += simd.reduce_sum_f32s(biases[group][column % 4]);
         }
     }
 }

@@ -3,76 +3,89 @@
 use std::ops::Range;
 
 use pulp::{Simd, WithSimd};
-use scumble_model::Activation;
+use scumble_model::plan::{Activation, Operation, Value};
 
 use crate::{
     Kernel, Tile,
     activation::{activate, has_gate, specialise},
-    kernel::Packed,
-    tile::LayerLayout,
-    vector::{store_group, weighted_sum},
+    kernel::PackedWeights,
+    layout::StepLayout,
+    vector::{MANY_REGISTERS, store_group, weighted_sum},
 };
 
 impl Kernel<'_> {
-    /// Runs the network from a tile's input to its output.
+    /// Runs the plan from a tile's [sources](Tile::fill_sources) to its [output](Tile::output).
     pub fn forward(&self, tile: &mut Tile) {
-        let edges = tile.edges;
-        let (floats, layout, _) = tile.parts();
-        let grid = layout.grid;
-        for (index, (layer, place)) in self.network.layers().iter().zip(&layout.layers).enumerate() {
-            let before = index.checked_sub(1).map(|before| &layout.layers[before]);
-            let read = [Some(before.map_or(0, |before| before.outputs)), before.and_then(|before| before.gates)];
-            for first in read.into_iter().flatten().filter(|_| layer.dilation > 0) {
-                for plane in floats[first..].chunks_mut(grid.plane).take(self.network.inputs(index)) {
-                    grid.clamp(plane, edges, layer.dilation);
-                }
+        for (value, step) in self.plan.steps() {
+            match &step.operation {
+                Operation::Source(_) => {}
+                Operation::Convolve(convolution) => self.arch.dispatch(Convolve {
+                    floats: tile.memory.floats(),
+                    weights: &self.weights[value.index()],
+                    step: tile.layout.step(value),
+                    plane: tile.layout.grid.plane,
+                    range: tile.layout.runs(value, tile.edges),
+                    activation: convolution.activation,
+                }),
             }
-            self.arch.dispatch(Convolution {
-                floats,
-                weights: &self.layers[index],
-                place,
-                plane: grid.plane,
-                range: grid.blocks(edges.valid(grid.size(), place.radius), 0),
-                activation: layer.activation,
-            });
+            clamp(tile, value);
         }
     }
 }
 
-struct Convolution<'a> {
+/// Repeats a value beyond the picture's edges, as far as its readers read. The gates go with it, because the backward
+/// pass differentiates the border before folding it back.
+fn clamp(tile: &mut Tile, value: Value) {
+    let grid = tile.layout.grid;
+    let step = tile.layout.step(value);
+    if step.border == 0 {
+        return;
+    }
+    for &first_plane in step.outputs.iter().chain(&step.gates) {
+        for plane in tile.memory.planes(grid, first_plane) {
+            grid.clamp(plane, tile.edges, step.border);
+        }
+    }
+}
+
+/// One convolution, over a range of each plane.
+struct Convolve<'a> {
     floats: &'a mut [f32],
-    weights: &'a Packed,
-    place: &'a LayerLayout,
+    weights: &'a PackedWeights,
+    step: &'a StepLayout,
+    /// Floats from one plane to the next.
     plane: usize,
     range: Range<usize>,
     activation: Activation,
 }
 
-impl WithSimd for Convolution<'_> {
+impl WithSimd for Convolve<'_> {
     type Output = ();
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         specialise!(self.activation, activation => match S::REGISTER_COUNT {
-            32.. => self.run::<S, 4>(simd, activation),
+            MANY_REGISTERS.. => self.run::<S, 4>(simd, activation),
             _ => self.run::<S, 2>(simd, activation),
         });
     }
 }
 
-impl Convolution<'_> {
+impl Convolve<'_> {
+    /// Works on `V` vectors of pixels and one group at a time.
     #[inline(always)]
     fn run<S: Simd, const V: usize>(self, simd: S, activation: Activation) {
-        let Self { floats, weights, place, plane, range, .. } = self;
+        let Self { floats, weights, step, plane, range, .. } = self;
+        let rows = &step.rows[..];
+        let keeps_gates = has_gate(activation) && !step.gates.is_empty();
         for at in range.step_by(V * S::F32_LANES) {
-            let groups = weights.forward.chunks_exact(place.rows.len()).zip(&weights.biases);
-            for (group, (weights, &biases)) in groups.enumerate() {
-                let mut sums = weighted_sum::<S, V>(simd, floats, at, &place.rows, weights, biases);
-                let gates = activate(simd, activation, &mut sums);
-                let at = at + 4 * group * plane;
-                store_group::<S, V>(floats, place.outputs + at, plane, &sums);
-                if let Some(first) = place.gates.filter(|_| has_gate(activation)) {
-                    store_group::<S, V>(floats, first + at, plane, &gates);
+            for (group, (&first_plane, &biases)) in step.outputs.iter().zip(&weights.biases).enumerate() {
+                let weights = &weights.forward[group * rows.len()..][..rows.len()];
+                let mut values = weighted_sum::<S, V>(simd, floats, at, rows, weights, biases);
+                let gates = activate(simd, activation, &mut values);
+                store_group::<S, V>(floats, first_plane + at, plane, &values);
+                if keeps_gates {
+                    store_group::<S, V>(floats, step.gates[group] + at, plane, &gates);
                 }
             }
         }

@@ -2,44 +2,16 @@
 
 use std::ops::Range;
 
-use scumble_model::Rect;
+use scumble_pictures::Rect;
 
-/// Floats that the inner loops handle at once. Every range that they run over is a whole number of blocks.
-pub(crate) const BLOCK: usize = 64;
+use crate::Edges;
 
-/// Which sides of a tile are edges of its picture. Those are clamped; along the others, outputs within the network's
-/// radius mean nothing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub struct Edges {
-    pub left: bool,
-    pub right: bool,
-    pub top: bool,
-    pub bottom: bool,
-}
-
-impl Edges {
-    /// The edges of a whole picture.
-    pub const ALL: Self = Self { left: true, right: true, top: true, bottom: true };
-
-    /// The edges of a part of a tile that has these edges and this size.
-    pub fn of_part(self, part: Rect, [width, height]: [usize; 2]) -> Self {
-        Self {
-            left: self.left && part.x == 0,
-            right: self.right && part.x + part.width == width,
-            top: self.top && part.y == 0,
-            bottom: self.bottom && part.y + part.height == height,
-        }
-    }
-
-    /// The part of a tile of this size that is right after layers with this radius. It may be empty.
-    pub fn valid(self, [width, height]: [usize; 2], radius: usize) -> Rect {
-        let inset = |is_edge: bool| if is_edge { 0 } else { radius };
-        let (x, y) = (inset(self.left).min(width), inset(self.top).min(height));
-        let (width, height) = (width - x, height - y);
-        Rect { x, y, width: width.saturating_sub(inset(self.right)), height: height.saturating_sub(inset(self.bottom)) }
-    }
-}
+/// Floats that the inner loops handle at once. Every range that they run over is a whole number of runs.
+const RUN: usize = 64;
+/// Floats in a cache line.
+pub(crate) const LINE: usize = 16;
+/// Floats in a page of memory.
+const PAGE: usize = 1024;
 
 /// A plane is rows of `stride` floats, each ending in the pad to its right and the pad to the left of the next, with
 /// a margin before the first and after the last. Loops run straight through the pads.
@@ -47,6 +19,8 @@ impl Edges {
 pub(crate) struct Grid {
     pub width: usize,
     pub height: usize,
+    /// Pixels of room on every side.
+    pub pad: usize,
     pub stride: usize,
     /// The index of the top left pixel.
     pub origin: usize,
@@ -58,69 +32,96 @@ impl Grid {
     pub fn new([width, height]: [usize; 2], pad: usize) -> Self {
         let stride = width + 2 * pad;
         // The backward pass runs over the pad rows, and reads as far again beyond them.
-        let origin = 2 * (pad * stride + pad + BLOCK).next_multiple_of(BLOCK);
+        let origin = 2 * (pad * stride + pad + RUN).next_multiple_of(RUN);
         // Planes a whole number of pages apart would compete for the same cache sets.
-        let plane = (2 * origin + height * stride).next_multiple_of(1024) + 144;
-        Self { width, height, stride, origin, plane }
+        let plane = (2 * origin + height * stride).next_multiple_of(PAGE) + 9 * LINE;
+        Self { width, height, pad, stride, origin, plane }
     }
 
     pub fn size(self) -> [usize; 2] {
         [self.width, self.height]
     }
 
+    /// The floats from a pixel to the one `dx` to its right and `dy` below it.
+    pub fn shift(self, dx: i32, dy: i32) -> isize {
+        dy as isize * self.stride as isize + dx as isize
+    }
+
+    #[inline(always)]
     pub fn row(self, y: usize) -> Range<usize> {
         let start = self.origin + y * self.stride;
         start..start + self.width
     }
 
-    /// Whole blocks that cover a rectangle's rows, and `reach` pixels in every direction beyond.
-    pub fn blocks(self, rows: Rect, reach: usize) -> Range<usize> {
-        let start = self.origin + rows.y * self.stride - reach * (self.stride + 1);
-        let end = self.origin + (rows.y + rows.height + reach) * self.stride;
+    /// Whole runs that cover a rectangle's rows, and `border` pixels in every direction beyond.
+    pub fn runs(self, rows: Rect, border: usize) -> Range<usize> {
+        let start = self.origin + rows.y * self.stride - border * (self.stride + 1);
+        let end = self.origin + (rows.y + rows.height + border) * self.stride;
         // Starting on a cache line keeps the loads of the centre tap aligned.
-        let start = start / 16 * 16;
-        start..start + (end - start).next_multiple_of(BLOCK)
+        let start = start / LINE * LINE;
+        start..start + (end - start).next_multiple_of(RUN)
     }
 
-    /// The top and bottom rows with `reach` pixels of pad, each with the distance to the next row outwards.
-    fn end_rows(self, edges: Edges, reach: usize) -> impl Iterator<Item = (Range<usize>, isize)> {
-        let ends = [(edges.top, 0, -(self.stride as isize)), (edges.bottom, self.height - 1, self.stride as isize)];
-        let padded = move |y| self.row(y).start - reach..self.row(y).end + reach;
-        ends.into_iter().filter(|end| end.0).map(move |(_, y, outwards)| (padded(y), outwards))
+    /// Whole runs that cover the tile and all of its pads.
+    pub fn padded_runs(self) -> Range<usize> {
+        self.runs(Rect { x: 0, y: 0, width: self.width, height: self.height }, self.pad)
     }
 
-    /// Calls `visit` with each left or right edge pixel and each of the `reach` pad pixels beside it.
-    #[inline(always)]
-    fn for_sides(self, edges: Edges, reach: usize, mut visit: impl FnMut(usize, usize)) {
-        for distance in 1..=reach {
-            if edges.left {
-                (0..self.height).map(|y| self.row(y).start).for_each(|edge| visit(edge, edge - distance));
-            }
-            if edges.right {
-                (0..self.height).map(|y| self.row(y).end - 1).for_each(|edge| visit(edge, edge + distance));
-            }
-        }
-    }
-
-    /// Repeats the edge pixels `reach` pixels outwards.
-    pub fn clamp(self, plane: &mut [f32], edges: Edges, reach: usize) {
-        self.for_sides(edges, reach, |edge, pad| plane[pad] = plane[edge]);
-        for (row, outwards) in self.end_rows(edges, reach) {
-            for distance in 1..=reach as isize {
-                plane.copy_within(row.clone(), row.start.wrapping_add_signed(distance * outwards));
-            }
-        }
+    /// Repeats the edge pixels `border` pixels outwards.
+    pub fn clamp(self, plane: &mut [f32], edges: Edges, border: usize) {
+        self.visit_sides(edges, border, |edge, pad| plane[pad] = plane[edge]);
+        self.visit_ends(edges, border, |edge_row, pad_start| plane.copy_within(edge_row, pad_start));
     }
 
     /// The gradient of [`Grid::clamp`]: moves what lies in the pads onto the edge pixels that they repeat.
-    pub fn fold(self, plane: &mut [f32], edges: Edges, reach: usize) {
-        for (row, outwards) in self.end_rows(edges, reach) {
-            for distance in 1..=reach as isize {
-                for edge in row.clone() {
-                    plane[edge] += std::mem::take(&mut plane[edge.wrapping_add_signed(distance * outwards)]);
+    pub fn fold(self, plane: &mut [f32], edges: Edges, border: usize) {
+        let mut move_onto_edge = |edge: usize, pad: usize| {
+            plane[edge] += plane[pad];
+            plane[pad] = 0.0;
+        };
+        self.visit_ends(edges, border, |edge_row, pad_start| {
+            for (edge, pad) in edge_row.zip(pad_start..) {
+                move_onto_edge(edge, pad);
+            }
+        });
+        self.visit_sides(edges, border, move_onto_edge);
+    }
+
+    /// Calls `visit` with each left or right edge pixel and each of the `border` pad pixels beside it.
+    #[inline(always)]
+    fn visit_sides(self, edges: Edges, border: usize, mut visit: impl FnMut(usize, usize)) {
+        for distance in 1..=border {
+            if edges.left {
+                for y in 0..self.height {
+                    let edge = self.row(y).start;
+                    visit(edge, edge - distance);
+                }
+            }
+            if edges.right {
+                for y in 0..self.height {
+                    let edge = self.row(y).end - 1;
+                    visit(edge, edge + distance);
                 }
             }
         }
-        self.for_sides(edges, reach, |edge, pad| plane[edge] += std::mem::take(&mut plane[pad]));
+    }
+
+    /// Calls `visit` with the top or bottom edge row, widened by `border` pixels each way, and the start of each of
+    /// the `border` pad rows beyond it.
+    #[inline(always)]
+    fn visit_ends(self, edges: Edges, border: usize, mut visit: impl FnMut(Range<usize>, usize)) {
+        let widened = |y| self.row(y).start - border..self.row(y).end + border;
+        if edges.top {
+            let row = widened(0);
+            for distance in 1..=border {
+                visit(row.clone(), row.start - distance * self.stride);
+            }
+        }
+        if edges.bottom {
+            let row = widened(self.height - 1);
+            for distance in 1..=border {
+                visit(row.clone(), row.start + distance * self.stride);
+            }
+        }
     }
 }

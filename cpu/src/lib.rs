@@ -1,7 +1,7 @@
 //! Scumble's networks on the CPU, forward and backward, with vector instructions chosen at run time.
 //!
 //! A picture is worked on in tiles small enough to stay in cache. A tile's channels lie in flat, padded planes, so
-//! every tap of every layer is the same loop at another offset.
+//! every tap of every convolution is the same loop at another offset.
 //!
 //! ```
 //! use scumble_model::{Controls, Frame, Style};
@@ -15,13 +15,19 @@
 
 mod activation;
 mod backward;
+mod edges;
 mod forward;
 mod grid;
 mod kernel;
+mod layout;
 mod picture;
+mod slots;
+#[cfg(test)]
+mod tests;
 mod tile;
 mod vector;
 
+pub use self::picture::apply;
+// What the trainer needs. It is not part of the promised API.
 #[doc(hidden)]
-pub use self::{grid::Edges, kernel::Kernel, tile::Tile};
-pub use picture::apply;
+pub use self::{edges::Edges, kernel::Kernel, slots::Purpose, tile::Tile};

@@ -1,11 +1,15 @@
-//! Applying a network to a whole picture, on all cores.
+//! Applying a plan to a whole picture, on all cores.
 
 use std::{cell::RefCell, convert::Infallible};
 
 use rayon::prelude::*;
-use scumble_model::{Controls, Frame, Pixels, Place, Rect, Sample, Style};
+use scumble_model::{
+    Controls, Style,
+    plan::{Plan, Site, surround},
+};
+use scumble_pictures::{Frame, Pixels, Place, Rect, Sample};
 
-use crate::{Edges, Kernel, Tile};
+use crate::{Edges, Kernel, Purpose, Tile, slots::Slots};
 
 /// Pictures larger than this are filtered in place a part at a time, so that they are never held twice.
 const LARGEST_PART: [usize; 2] = [8192, 2304];
@@ -16,165 +20,120 @@ thread_local!(static TILE: RefCell<Tile> = RefCell::default());
 
 /// Applies a style to a picture in place. A missing depth counts as sky.
 pub fn apply(style: &Style, frame: &mut Frame, controls: Controls) {
-    let kernel = Kernel::new(style.network(), &style.weights());
+    let plan = style.network().plan();
+    let kernel = Kernel::new(plan, &style.weights());
     let filter = |part: &Frame, place| Ok::<_, Infallible>(kernel.apply(part, place, controls));
-    let Ok(()) = frame.filter_in_tiles(LARGEST_PART, style.network().radius(), filter);
+    let Ok(()) = frame.filter_in_tiles(LARGEST_PART, plan.radius(), filter);
 }
 
 impl Kernel<'_> {
-    /// The pixels that the network makes of a frame, which is clamped at its own edges.
+    /// The pixels that the plan makes of a frame, which is clamped at its own edges.
     pub fn apply(&self, frame: &Frame, place: Place, controls: Controls) -> Pixels {
-        let job = Job { kernel: self, frame, place, controls };
         match &frame.pixels {
-            Pixels::Eight(pixels) => Pixels::Eight(job.run(pixels)),
-            Pixels::Sixteen(pixels) => Pixels::Sixteen(job.run(pixels)),
+            Pixels::Eight(pixels) => Pixels::Eight(Filter::new(self, frame, pixels, place, controls).run()),
+            Pixels::Sixteen(pixels) => Pixels::Sixteen(Filter::new(self, frame, pixels, place, controls).run()),
         }
     }
 }
 
-struct Job<'a> {
-    kernel: &'a Kernel<'a>,
-    frame: &'a Frame,
-    place: Place,
-    controls: Controls,
+/// The size of the part of a tile that is kept, such that tiles of about equal size cover a frame.
+fn kept_size(plan: &Plan, [width, height]: [usize; 2]) -> [usize; 2] {
+    let bytes_per_pixel = Slots::new(plan, Purpose::Inference).count * size_of::<[f32; 4]>();
+    let area = TILE_BYTES / bytes_per_pixel;
+    // Wide tiles read the picture in longer runs.
+    let across = (2 * area).isqrt().max(8 * plan.radius());
+    let down = (area / across).max(6 * plan.radius());
+    let divide_evenly = |total: usize, most_read: usize| {
+        let tiles = total.div_ceil(most_read - 2 * plan.radius());
+        total.div_ceil(tiles)
+    };
+    [divide_evenly(width, across), divide_evenly(height, down)]
 }
 
-impl Job<'_> {
-    /// The size of the part of a tile that is kept.
-    fn tile_size(&self) -> [usize; 2] {
-        let network = self.kernel.network;
-        let area = TILE_BYTES / (4 * (4 + 2 * network.widest()));
-        // Wide tiles read the picture in longer runs.
-        let across = (2 * area).isqrt().max(8 * network.radius());
-        let down = (area / across).max(6 * network.radius());
-        let even = |total: usize, most: usize| total.div_ceil(total.div_ceil(most - 2 * network.radius()));
-        [even(self.frame.width, across), even(self.frame.height, down)]
+/// A kernel at work on one frame, whose samples are of type `T`.
+struct Filter<'a, T> {
+    kernel: &'a Kernel<'a>,
+    frame: &'a Frame,
+    pixels: &'a [[T; 4]],
+    place: Place,
+    controls: Controls,
+    /// A row of depths, for a frame that has none.
+    sky: Vec<f32>,
+}
+
+impl<'a, T: Sample> Filter<'a, T> {
+    fn new(kernel: &'a Kernel, frame: &'a Frame, pixels: &'a [[T; 4]], place: Place, controls: Controls) -> Self {
+        Self { kernel, frame, pixels, place, controls, sky: vec![0.0; frame.width] }
     }
 
-    fn run<T: Sample>(&self, pixels: &[[T; 4]]) -> Vec<[T; 4]> {
-        let (width, [across, down]) = (self.frame.width, self.tile_size());
-        let mut result = vec![[T::default(); 4]; pixels.len()];
+    /// Each core takes a band of rows at a time, and works along it a tile at a time.
+    fn run(&self) -> Vec<[T; 4]> {
+        let width = self.frame.width;
+        let [across, down] = kept_size(self.kernel.plan, self.frame.size());
+        let mut result = vec![[T::default(); 4]; self.pixels.len()];
         result.par_chunks_mut(down * width).with_max_len(1).enumerate().for_each(|(index, band)| {
-            TILE.with_borrow_mut(|tile| {
-                for x in (0..width).step_by(across) {
-                    let kept = Rect { x, y: index * down, width: across.min(width - x), height: band.len() / width };
-                    self.filter(tile, pixels, kept, band);
-                }
-            });
+            for x in (0..width).step_by(across) {
+                let kept = Rect { x, y: index * down, width: across.min(width - x), height: band.len() / width };
+                TILE.with_borrow_mut(|tile| self.filter_tile(tile, kept, band));
+            }
         });
         result
     }
 
-    fn filter<T: Sample>(&self, tile: &mut Tile, pixels: &[[T; 4]], kept: Rect, band: &mut [[T; 4]]) {
-        let (network, frame) = (self.kernel.network, self.frame);
-        let read = kept.grown(network.radius(), frame.size());
-        tile.begin(network, [read.width, read.height], Edges::ALL.of_part(read, frame.size()), false);
+    fn filter_tile(&self, tile: &mut Tile, kept: Rect, band: &mut [[T; 4]]) {
+        let Kernel { plan, arch, .. } = self.kernel;
+        let read = kept.grown(plan.radius(), self.frame.size());
+        let edges = Edges::ALL.of_part(read, self.frame.size());
+        tile.begin(plan, [read.width, read.height], edges, Purpose::Inference);
         // Inside `dispatch`, plain loops are compiled for the widest vectors too.
-        self.kernel.arch.dispatch(
+        arch.dispatch(
             #[inline(always)]
-            || {
-                for (y, row) in read.rows(frame.width).enumerate() {
-                    let depth = frame.depth.as_ref().map(|depth| &depth[row.clone()]);
-                    self.read_row(&pixels[row], depth, tile.input(y));
-                }
-            },
+            || self.fill_sources(tile, read),
         );
-        for y in (0..read.height).filter(|_| network.reads_position()) {
-            tile.set_position(y, |x| self.place.of(read).position(x, y));
-        }
         self.kernel.forward(tile);
-        self.kernel.arch.dispatch(
+        arch.dispatch(
             #[inline(always)]
-            || {
-                for ((y, row), result) in
-                    (kept.y - read.y..).zip(kept.rows(frame.width)).zip(band.chunks_mut(frame.width))
-                {
-                    let change = tile.output(y).map(|channel| &channel[kept.x - read.x..][..kept.width]);
-                    write_row(&pixels[row], change, self.controls.strength, &mut result[kept.x..][..kept.width]);
-                }
-            },
+            || self.write_result(tile, read, kept, band),
         );
     }
 
     #[inline(always)]
-    fn read_row<T: Sample>(&self, pixels: &[[T; 4]], depth: Option<&[f32]>, [r, g, b, d]: [&mut [f32]; 4]) {
-        for (((pixel, r), g), b) in pixels.iter().zip(r).zip(g).zip(b) {
-            let centred = |sample: T| 2.0 * sample.to_unit() - 1.0;
-            (*r, *g, *b) = (centred(pixel[0]), centred(pixel[1]), centred(pixel[2]));
+    fn fill_sources(&self, tile: &mut Tile, read: Rect) {
+        let place = self.place.of(read);
+        let depth_scale = self.controls.depth_scale;
+        for (y, row) in read.rows(self.frame.width).enumerate() {
+            let depths = match &self.frame.depth {
+                Some(depths) => &depths[row.clone()],
+                None => &self.sky[..read.width],
+            };
+            let sites = self.pixels[row].iter().zip(depths).enumerate().map(
+                #[inline(always)]
+                move |(x, (&[red, green, blue, alpha], &depth))| Site {
+                    colour: [red.to_unit(), green.to_unit(), blue.to_unit(), alpha.to_unit()],
+                    depth: surround::scaled_depth(depth, depth_scale),
+                    uv: surround::uv(place, x, y),
+                    pixel: surround::pixel(place, x, y),
+                },
+            );
+            tile.fill_sources(y, sites);
         }
-        match (self.kernel.network.depth(), depth) {
-            (Some(curve), Some(depth)) => {
-                for (input, depth) in d.iter_mut().zip(depth) {
-                    *input = curve.apply(depth * self.controls.depth_scale);
-                }
-            }
-            (Some(curve), None) => d.fill(curve.apply(0.0)),
-            (None, _) => {}
+    }
+
+    /// Writes the `kept` part of a tile into the band that holds its rows.
+    #[inline(always)]
+    fn write_result(&self, tile: &mut Tile, read: Rect, kept: Rect, band: &mut [[T; 4]]) {
+        let width = self.frame.width;
+        for (y, (row, band_row)) in kept.rows(width).zip(band.chunks_mut(width)).enumerate() {
+            let changes = tile.output(kept.y - read.y + y).map(|channel| &channel[kept.x - read.x..][..kept.width]);
+            finish_row(&self.pixels[row], changes, self.controls.strength, &mut band_row[kept.x..][..kept.width]);
         }
     }
 }
 
 #[inline(always)]
-fn write_row<T: Sample>(pixels: &[[T; 4]], [r, g, b, a]: [&[f32]; 4], strength: f32, result: &mut [[T; 4]]) {
-    let blend = |before: T, change: f32| {
-        let before = before.to_unit();
-        T::from_unit(before + strength * ((before + change).clamp(0.0, 1.0) - before))
-    };
+fn finish_row<T: Sample>(pixels: &[[T; 4]], [r, g, b, a]: [&[f32]; 4], strength: f32, result: &mut [[T; 4]]) {
+    let finish = |before: T, change: f32| T::from_unit(surround::finish(before.to_unit(), change, strength));
     for (((((result, pixel), &r), &g), &b), &a) in result.iter_mut().zip(pixels).zip(r).zip(g).zip(b).zip(a) {
-        *result = [blend(pixel[0], r), blend(pixel[1], g), blend(pixel[2], b), blend(pixel[3], a)];
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use scumble_model::{reference, testing};
-
-    use super::*;
-
-    /// Every set of vector instructions that this machine has.
-    fn instruction_sets() -> Vec<pulp::Arch> {
-        let mut sets = vec![pulp::Arch::Scalar, pulp::Arch::new()];
-        #[cfg(target_arch = "x86_64")]
-        sets.extend(pulp::x86::V3::try_new().map(pulp::Arch::V3));
-        sets
-    }
-
-    #[test]
-    fn every_instruction_set_agrees_with_the_reference() {
-        let mut rng = fastrand::Rng::with_seed(1);
-        for seed in 0..24 {
-            let style = testing::style(testing::network(seed), seed);
-            let [width, height] = [[1, 1], [3, 5], [rng.usize(1..60), rng.usize(1..60)], [210, 110]][seed as usize % 4];
-            let frame = testing::frame(width, height, seed);
-            let controls = Controls::new(0.5 + rng.f32(), 0.5 + rng.f32());
-            let expected = reference::apply(&style, &frame, controls);
-            for arch in instruction_sets() {
-                let kernel = Kernel { arch, ..Kernel::new(style.network(), &style.weights()) };
-                let gap = testing::largest_difference(&kernel.apply(&frame, frame.whole(), controls), &expected);
-                assert!(gap <= 1.0, "seed {seed} on {arch:?} is off by {gap}");
-            }
-        }
-    }
-
-    #[test]
-    fn every_instruction_set_gives_the_same_gradient() {
-        for seed in 0..12 {
-            let style = testing::style(testing::network(seed), seed);
-            let gradients = instruction_sets().into_iter().map(|arch| {
-                let kernel = Kernel { arch, ..Kernel::new(style.network(), &style.weights()) };
-                let (mut tile, mut rng) = (Tile::default(), fastrand::Rng::with_seed(seed));
-                tile.begin(style.network(), [21, 13], Edges::ALL, true);
-                (0..13).for_each(|y| tile.input(y).into_iter().flatten().for_each(|value| *value = rng.f32() - 0.5));
-                kernel.forward(&mut tile);
-                let mut gradient = vec![0.0; style.network().weight_count()];
-                kernel.backward(&mut tile, 0, &mut gradient);
-                gradient
-            });
-            let gradients: Vec<_> = gradients.collect();
-            let largest = gradients[0].iter().fold(0.0, |most, value| value.abs().max(most));
-            for other in &gradients[1..] {
-                assert!(gradients[0].iter().zip(other).all(|(a, b)| (a - b).abs() < 1e-4 * largest), "seed {seed}");
-            }
-        }
+        *result = [finish(pixel[0], r), finish(pixel[1], g), finish(pixel[2], b), finish(pixel[3], a)];
     }
 }

@@ -2,6 +2,9 @@
 
 use pulp::Simd;
 
+/// With this many registers, a [`Group`] of four vectors a channel fits beside its operands. With fewer, two do.
+pub(crate) const MANY_REGISTERS: usize = 32;
+
 /// Four channels of `V` vectors each, held in registers.
 pub(crate) type Group<S, const V: usize> = [[<S as Simd>::f32s; V]; 4];
 
@@ -10,6 +13,7 @@ pub(crate) fn load<S: Simd, const V: usize>(floats: &[f32], at: usize) -> [S::f3
     bytemuck::pod_read_unaligned(bytemuck::cast_slice(&floats[at..at + V * S::F32_LANES]))
 }
 
+/// Loads from four planes that lie `plane` floats apart.
 #[inline(always)]
 pub(crate) fn load_group<S: Simd, const V: usize>(floats: &[f32], at: usize, plane: usize) -> Group<S, V> {
     [
@@ -27,7 +31,7 @@ pub(crate) fn store_group<S: Simd, const V: usize>(floats: &mut [f32], at: usize
     }
 }
 
-/// `start[c] + Σ weights[k][c] * floats[offsets[k] + at..]`, for four channels `c`.
+/// `start[c] + Σ weights[k][c] * floats[offsets[k] + at..]`, for four channels `c`. Offsets below zero wrap round.
 #[inline(always)]
 pub(crate) fn weighted_sum<S: Simd, const V: usize>(
     simd: S,
@@ -62,7 +66,8 @@ pub(crate) fn correlate<S: Simd, const V: usize>(
     sums: &mut Group<S, V>,
 ) {
     let mut held = *sums;
-    for at in (0..outputs[0].len() / S::F32_LANES).map(|index| index * S::F32_LANES) {
+    for vector in 0..outputs[0].len() / S::F32_LANES {
+        let at = vector * S::F32_LANES;
         let mut values = [simd.splat_f32s(0.0); V];
         for i in 0..V {
             [values[i]] = load::<S, 1>(inputs[i], at);
@@ -75,6 +80,21 @@ pub(crate) fn correlate<S: Simd, const V: usize>(
         }
     }
     *sums = held;
+}
+
+/// Adds to `sums[c]` the lane-wise total of `channels[c]`. They are all of one length.
+#[inline(always)]
+pub(crate) fn add_totals<S: Simd>(simd: S, channels: [&[f32]; 4], sums: &mut [S::f32s; 4]) {
+    let mut totals = [simd.splat_f32s(0.0); 4];
+    for at in (0..channels[0].len()).step_by(S::F32_LANES) {
+        for c in 0..4 {
+            let [values] = load::<S, 1>(channels[c], at);
+            totals[c] = simd.add_f32s(totals[c], values);
+        }
+    }
+    for c in 0..4 {
+        sums[c] = simd.add_f32s(sums[c], totals[c]);
+    }
 }
 
 /// `1 / (1 + exp(-slope * x))`, to a relative error of 3e-7.
@@ -94,6 +114,7 @@ pub(crate) fn sigmoid<S: Simd>(simd: S, x: S::f32s, slope: f32) -> S::f32s {
     for term in &POWER[1..] {
         power = simd.mul_add_e_f32s(power, fraction, simd.splat_f32s(*term));
     }
+    // Adding to a float's exponent bits multiplies it by a power of two.
     let octaves = simd.wrapping_dyn_shl_u32s(simd.transmute_u32s_f32s(whole), simd.splat_u32s(23));
     let power = simd.transmute_f32s_u32s(simd.add_u32s(simd.transmute_u32s_f32s(power), octaves));
     let one = simd.splat_f32s(1.0);

@@ -1,6 +1,6 @@
 //! The styles that need no file.
 
-use crate::{Network, QuantisedLayer, Style};
+use crate::{Network, Style, plan::QuantisedMatrix};
 
 const IDENTITY: &str = "identity";
 
@@ -18,14 +18,17 @@ pub(crate) fn names() -> impl Iterator<Item = &'static str> {
 }
 
 pub(crate) fn find(name: &str) -> Option<Style> {
-    let trained = TRAINED.iter().find(|&&(known, _)| known == name);
-    trained.map(|(_, json)| Style::from_json(json).expect("tests read each one")).or((name == IDENTITY).then(identity))
+    if name == IDENTITY {
+        return Some(identity());
+    }
+    let (_, json) = TRAINED.iter().find(|&&(known, _)| known == name)?;
+    Some(Style::from_json(json).expect("tests read each one"))
 }
 
 /// A network's output is added to its input, so one with no weights changes nothing.
 fn identity() -> Style {
     let network: Network = "4".parse().expect("one layer is a network");
-    let zeros = QuantisedLayer { levels: 255, scales: vec![0; 4], weights: vec![0; network.weight_count()] };
+    let zeros = QuantisedMatrix { levels: 255, scales: vec![0; 4], weights: vec![0; network.weight_count()] };
     let mut style = Style::new(network, vec![zeros]).expect("the zeros fit the layer");
     style.notes.half_precision = true;
     style

@@ -1,4 +1,4 @@
-//! What a Scumble network is: its layers, its quantised weights, the style file, the frames it works on, and the
+//! What a Scumble network is: its layers, the plan that they lower to, the style file, and the
 //! plain CPU reference that every faster way of running is tested against.
 //!
 //! ```
@@ -13,8 +13,8 @@
 mod builtin;
 mod controls;
 mod network;
-mod notation;
-mod quantised;
+#[doc(hidden)]
+pub mod plan;
 pub mod reference;
 mod style;
 #[doc(hidden)]
@@ -30,7 +30,4 @@ pub use scumble_pictures::{Place, Sample};
 pub use style::{Notes, Scores, Style, StyleError, Training};
 
 #[doc(hidden)]
-pub use self::{
-    network::{Activation, Layer, Source},
-    quantised::QuantisedLayer,
-};
+pub use network::NetworkFile;

@@ -1,83 +1,106 @@
 //! A network run as plainly as possible. It is slow, and defines what every other way of running must give.
 
 use ndarray::{Array3, ArrayView2, Axis};
+use scumble_pictures::Place;
 
-use crate::{Controls, Frame, Network, Pixels, Place, Source, Style};
+use crate::{
+    Controls, Frame, Pixels, Style,
+    plan::{Convolution, Operation, Plan, Site, Source, surround},
+};
 
 /// Values by row, column and channel.
-#[doc(hidden)]
-pub type Image = Array3<f32>;
+type Image = Array3<f32>;
 
 /// Applies a style to a whole picture. A missing depth counts as sky.
 pub fn apply(style: &Style, frame: &Frame, controls: Controls) -> Pixels {
     apply_at(style, frame, frame.whole(), controls)
 }
 
-pub(crate) fn apply_at(style: &Style, frame: &Frame, place: Place, controls: Controls) -> Pixels {
-    let (network, weights) = (style.network(), style.weights());
-    let input = input(network, frame, controls.depth_scale);
-    let change = forward(network, &weights, &input, place, |value| value);
-    frame.pixels.alike(change.rows().into_iter().enumerate().map(|(index, change)| {
+fn apply_at(style: &Style, frame: &Frame, place: Place, controls: Controls) -> Pixels {
+    let plan = style.network().plan();
+    let changes = changes(plan, &style.weights(), frame, place, controls.depth_scale, |value| value);
+    frame.pixels.alike(changes.iter().enumerate().map(|(index, change)| {
         let before = frame.pixels.unit(index);
-        std::array::from_fn(|c| before[c] + controls.strength * ((before[c] + change[c]).clamp(0.0, 1.0) - before[c]))
+        std::array::from_fn(|channel| surround::finish(before[channel], change[channel], controls.strength))
     }))
 }
 
-/// The network's input: colour scaled to -1..1, and depth through the network's curve.
+/// The change that a plan makes to each pixel of a frame. `round` is applied to every number that a shader would hold
+/// in its working precision.
 #[doc(hidden)]
-pub fn input(network: &Network, frame: &Frame, depth_scale: f32) -> Image {
-    Image::from_shape_fn((frame.height, frame.width, 4), |(y, x, channel)| {
-        let index = y * frame.width + x;
-        if channel < 3 {
-            return 2.0 * frame.pixels.unit(index)[channel] - 1.0;
-        }
-        let depth = frame.depth.as_ref().map_or(0.0, |depth| depth[index]);
-        network.depth().map_or(0.0, |curve| curve.apply(depth * depth_scale))
-    })
-}
-
-/// The change that the network makes to each pixel. `round` is applied to every number that a shader would hold in
-/// its working precision, which leaves out a first layer that differences depth.
-#[doc(hidden)]
-pub fn forward(network: &Network, weights: &[f32], input: &Image, place: Place, round: impl Fn(f32) -> f32) -> Image {
-    (0..network.layers().len()).fold(input.clone(), |before, index| {
-        let exact = index == 0 && network.depth().is_some();
-        let mut after = sums(network, index, weights, [&before, input], place, |x| if exact { x } else { round(x) });
-        for mut group in after.exact_chunks_mut((1, 1, 4)) {
-            let activated = network.layers()[index].activation.apply(std::array::from_fn(|c| group[[0, 0, c]]));
-            group.iter_mut().zip(activated).for_each(|(value, new)| *value = round(new));
-        }
-        after
-    })
-}
-
-/// One layer before its activation.
-fn sums(
-    network: &Network,
-    layer: usize,
+pub fn changes(
+    plan: &Plan,
     weights: &[f32],
-    [before, input]: [&Image; 2],
+    frame: &Frame,
     place: Place,
+    depth_scale: f32,
+    round: impl Fn(f32) -> f32,
+) -> Vec<[f32; 4]> {
+    let mut values: Vec<Image> = Vec::new();
+    for (value, step) in plan.steps() {
+        let image = match &step.operation {
+            Operation::Source(source) => source_image(*source, frame, place, depth_scale),
+            Operation::Convolve(convolution) => {
+                let is_exact = plan.needs_full_precision(value);
+                let round_sum = |number| if is_exact { number } else { round(number) };
+                let mut image = sums(plan, convolution, weights, &values, round_sum);
+                for group in groups(&mut image) {
+                    *group = convolution.activation.apply(*group).map(&round);
+                }
+                image
+            }
+        };
+        values.push(image);
+    }
+    groups(&mut values[plan.output().index()]).to_vec()
+}
+
+/// An image's groups of four channels, pixel by pixel.
+fn groups(image: &mut Image) -> &mut [[f32; 4]] {
+    image.as_slice_mut().expect("images are in standard order").as_chunks_mut().0
+}
+
+fn source_image(source: Source, frame: &Frame, place: Place, depth_scale: f32) -> Image {
+    let mut image = Image::zeros((frame.height, frame.width, 4));
+    for (index, channels) in groups(&mut image).iter_mut().enumerate() {
+        let x = index % frame.width;
+        let y = index / frame.width;
+        let depth = frame.depth.as_ref().map_or(0.0, |depth| depth[index]);
+        *channels = source.at(Site {
+            colour: frame.pixels.unit(index),
+            depth: surround::scaled_depth(depth, depth_scale),
+            uv: surround::uv(place, x, y),
+            pixel: surround::pixel(place, x, y),
+        });
+    }
+    image
+}
+
+/// A convolution before its activation. `values` are those of the steps before it.
+fn sums(
+    plan: &Plan,
+    convolution: &Convolution,
+    weights: &[f32],
+    values: &[Image],
     round: impl Fn(f32) -> f32,
 ) -> Image {
-    let ((height, width, _), outputs) = (input.dim(), network.layers()[layer].width);
-    let matrix = ArrayView2::from_shape((network.rows(layer), outputs), &weights[network.span(layer)])
-        .expect("a layer's span is its matrix")
+    let shape = plan.matrix(convolution.matrix);
+    let matrix = ArrayView2::from_shape((shape.rows, shape.columns), &weights[shape.span.clone()])
+        .expect("a matrix's span has its size")
         .mapv(&round);
+    let blocks = plan.blocks(&convolution.reads);
+    let (height, width, _) = values[0].dim();
     let clamp = |at: usize, offset: i32, size: usize| at.saturating_add_signed(offset as isize).min(size - 1);
-    let mut sums = Image::zeros((height, width, outputs));
+
+    let mut sums = Image::zeros((height, width, shape.columns));
     for (index, mut sum) in sums.lanes_mut(Axis(2)).into_iter().enumerate() {
-        let (x, y) = (index % width, index / width);
-        sum.assign(&matrix.row(matrix.nrows() - 1));
-        let values = network.sources(layer).flat_map(|source| {
-            (0..4).map(move |c| match source {
-                Source::Tap { dx, dy, group } => before[[clamp(y, dy, height), clamp(x, dx, width), 4 * group + c]],
-                Source::Input => input[[y, x, c]],
-                Source::Position => place.position(x, y)[c],
-            })
-        });
-        for (value, row) in values.map(&round).zip(matrix.rows()) {
-            sum.zip_mut_with(&row, |sum, weight| *sum = round(*sum + weight * value));
+        sum.assign(&matrix.row(shape.bias_row()));
+        for &row in &shape.live_rows {
+            let block = blocks[row / 4];
+            let x = clamp(index % width, block.dx, width);
+            let y = clamp(index / width, block.dy, height);
+            let read = round(values[block.value.index()][[y, x, 4 * block.group + row % 4]]);
+            sum.zip_mut_with(&matrix.row(row), |sum, weight| *sum = round(*sum + weight * read));
         }
     }
     sums
@@ -86,7 +109,7 @@ fn sums(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{QuantisedLayer, testing};
+    use crate::{Network, plan::QuantisedMatrix, testing};
 
     #[test]
     fn taps_are_clamped_at_the_corners() {
@@ -94,7 +117,7 @@ mod tests {
         let network: Network = "4:3x3".parse().unwrap();
         let mut weights = vec![0; network.weight_count()];
         weights[4] = 64;
-        let style = Style::new(network, vec![QuantisedLayer { levels: 255, scales: vec![0; 4], weights }]).unwrap();
+        let style = Style::new(network, vec![QuantisedMatrix { levels: 255, scales: vec![0; 4], weights }]).unwrap();
         let frame = Frame::from_fn(2, 2, |x, y| [100, if (x, y) == (0, 0) { 255 } else { 0 }, 7, 200]);
         let Pixels::Eight(result) = apply(&style, &frame, Controls::default()) else { panic!("8 bits in, 8 out") };
         assert_eq!(result, [[164, 255, 7, 200], [164, 0, 7, 200], [164, 0, 7, 200], [164, 0, 7, 200]]);
@@ -102,7 +125,8 @@ mod tests {
 
     #[test]
     fn no_strength_changes_nothing() {
-        let (style, frame) = (testing::style(Network::wide(), 1), testing::frame(9, 8, 1));
+        let style = testing::style(Network::wide(), 1);
+        let frame = testing::frame(9, 8, 1);
         assert_eq!(apply(&style, &frame, Controls { strength: 0.0, depth_scale: 1.0 }), frame.pixels);
         assert_ne!(apply(&style, &frame, Controls::default()), frame.pixels);
     }
@@ -110,7 +134,8 @@ mod tests {
     #[test]
     fn tiles_leave_no_seam() {
         for seed in 0..6 {
-            let (style, mut frame) = (testing::style(testing::network(seed), seed), testing::frame(61, 47, seed));
+            let style = testing::style(testing::network(seed), seed);
+            let mut frame = testing::frame(61, 47, seed);
             let whole = apply(&style, &frame, Controls::default());
             let radius = style.network().radius();
             let filter = |tile: &_, place| Ok::<_, ()>(apply_at(&style, tile, place, Controls::default()));

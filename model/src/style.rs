@@ -7,16 +7,19 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use crate::{DepthCurve, Layer, Network, QuantisedLayer, builtin};
+use crate::{
+    DepthCurve, Network, builtin,
+    network::{LayerFile, NEWEST_VERSION, NetworkFile},
+    plan::{Plan, QuantisedMatrix},
+};
 
-const VERSION: u64 = 1;
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
 /// A network with its quantised weights: everything needed to run a look or to bake it again.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Style {
     network: Network,
-    weights: Vec<QuantisedLayer>,
+    weights: Vec<QuantisedMatrix>,
     /// What the trainer found out about it.
     pub notes: Notes,
 }
@@ -97,7 +100,9 @@ pub enum StyleError {
     CutShort,
     #[error("this is not a well-formed style ({0}); restore it, or train it again")]
     Malformed(String),
-    #[error("the style has format version {0}, and this Scumble reads version {VERSION}; install a newer Scumble")]
+    #[error(
+        "the style has format version {0}, and this Scumble reads versions 1 to {NEWEST_VERSION}; install a newer Scumble"
+    )]
     Version(u64),
     #[error("the style is inconsistent: {0}; restore it, or train it again")]
     Inconsistent(String),
@@ -111,15 +116,15 @@ struct StyleFile {
     depth: Option<DepthCurve>,
     #[serde(flatten)]
     notes: Notes,
-    layers: Vec<LayerFile>,
+    layers: Vec<WeightedLayer>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct LayerFile {
+struct WeightedLayer {
     #[serde(flatten)]
-    shape: Layer,
+    shape: LayerFile,
     #[serde(flatten)]
-    numbers: QuantisedLayer,
+    numbers: QuantisedMatrix,
 }
 
 fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, StyleError> {
@@ -132,21 +137,25 @@ impl Style {
     pub const FILE: &str = "style.json";
 
     /// The name of the rough style that training keeps beside it until it ends.
-    #[doc(hidden)]
     pub const DRAFT: &str = "draft.style.json";
 
     /// Joins a network and its weights, if they fit each other. Weights that read an absent depth become 0.
     #[doc(hidden)]
-    pub fn new(network: Network, mut weights: Vec<QuantisedLayer>) -> Result<Self, StyleError> {
-        let layers = network.layers();
-        if weights.len() != layers.len() {
-            return Err(StyleError::Inconsistent(format!("{} layers have {} matrices", layers.len(), weights.len())));
+    pub fn new(network: Network, mut weights: Vec<QuantisedMatrix>) -> Result<Self, StyleError> {
+        let plan = network.plan();
+        if weights.len() != plan.matrices().len() {
+            let cause = format!("{} layers have {} matrices", plan.matrices().len(), weights.len());
+            return Err(StyleError::Inconsistent(cause));
         }
-        for (index, (layer, numbers)) in layers.iter().zip(&mut weights).enumerate() {
-            let fault = |what| StyleError::Inconsistent(format!("layer {index} {what}"));
-            numbers.check(network.rows(index), layer.width).map_err(fault)?;
-            let live = network.live_weights(index, true);
-            numbers.weights.iter_mut().zip(live).for_each(|(weight, live)| *weight *= i32::from(live));
+        for ((id, matrix), numbers) in plan.matrices().zip(&mut weights) {
+            if let Err(fault) = numbers.check(matrix.rows, matrix.columns) {
+                return Err(StyleError::Inconsistent(format!("layer {} {fault}", id.index())));
+            }
+            for (weight, is_live) in numbers.weights.iter_mut().zip(plan.live_weights(id, true)) {
+                if !is_live {
+                    *weight = 0;
+                }
+            }
         }
         Ok(Self { network, weights, notes: Notes::default() })
     }
@@ -158,14 +167,16 @@ impl Style {
         if !file.exists() {
             return path.to_str().and_then(builtin::find).ok_or(StyleError::Missing(file));
         }
-        let read = || {
-            if fs::metadata(&file).map_err(StyleError::Read)?.len() > MAX_FILE_BYTES {
-                return Err(StyleError::TooLarge);
-            }
-            let text = String::from_utf8(fs::read(&file).map_err(StyleError::Read)?);
-            Self::from_json(&text.map_err(|_| StyleError::NotText)?)
-        };
-        read().map_err(|error| StyleError::InFile(file.clone(), Box::new(error)))
+        Self::read(&file).map_err(|error| StyleError::InFile(file, Box::new(error)))
+    }
+
+    fn read(file: &Path) -> Result<Self, StyleError> {
+        if fs::metadata(file).map_err(StyleError::Read)?.len() > MAX_FILE_BYTES {
+            return Err(StyleError::TooLarge);
+        }
+        let bytes = fs::read(file).map_err(StyleError::Read)?;
+        let text = String::from_utf8(bytes).map_err(|_| StyleError::NotText)?;
+        Self::from_json(&text)
     }
 
     /// The names that [`Style::load`] knows without a file.
@@ -185,38 +196,28 @@ impl Style {
             version: u64,
         }
         let Header { version } = parse(text)?;
-        if version != VERSION {
+        if !(1..=NEWEST_VERSION).contains(&version) {
             return Err(StyleError::Version(version));
         }
         let file: StyleFile = parse(text)?;
         let (layers, weights) = file.layers.into_iter().map(|layer| (layer.shape, layer.numbers)).unzip();
-        let network = Network::new(layers, file.depth).map_err(|error| StyleError::Inconsistent(error.to_string()))?;
+        let shape = NetworkFile { depth: file.depth, layers };
+        let network = shape.network().map_err(|error| StyleError::Inconsistent(error.to_string()))?;
         Ok(Self { notes: file.notes, ..Self::new(network, weights)? })
     }
 
-    /// The text of a `style.json`, with each list of numbers on one line.
+    /// The text of a `style.json`, in the oldest format version that can hold it.
     pub fn to_json(&self) -> String {
-        let layers = self.network.layers().iter().zip(&self.weights);
+        let shape = NetworkFile::new(&self.network);
+        let version = shape.version();
+        let layers = shape.layers.into_iter().zip(self.weights.clone());
         let file = StyleFile {
-            version: VERSION,
-            depth: self.network.depth(),
+            version,
+            depth: shape.depth,
             notes: self.notes.clone(),
-            layers: layers.map(|(&shape, numbers)| LayerFile { shape, numbers: numbers.clone() }).collect(),
+            layers: layers.map(|(shape, numbers)| WeightedLayer { shape, numbers }).collect(),
         };
-        let mut text = String::new();
-        let mut in_numbers = false;
-        for line in serde_json::to_string_pretty(&file).expect("a style is plain data").lines() {
-            let is_number = line.trim_start().starts_with(|c: char| c == '-' || c.is_ascii_digit());
-            if is_number || in_numbers {
-                text.pop();
-                text += line.trim_start();
-            } else {
-                text += line;
-            }
-            text.push('\n');
-            in_numbers = is_number;
-        }
-        text
+        join_numbers(&serde_json::to_string_pretty(&file).expect("a style is plain data"))
     }
 
     /// Its shape.
@@ -224,16 +225,15 @@ impl Style {
         &self.network
     }
 
-    /// Each layer's integers.
+    /// The integers of each of its plan's matrices.
     #[doc(hidden)]
-    pub fn quantised(&self) -> &[QuantisedLayer] {
+    pub fn quantised(&self) -> &[QuantisedMatrix] {
         &self.weights
     }
 
     /// All weights as real numbers, in the [network's order](Network).
-    #[doc(hidden)]
     pub fn weights(&self) -> Vec<f32> {
-        self.weights.iter().flat_map(QuantisedLayer::values).collect()
+        self.weights.iter().flat_map(QuantisedMatrix::values).collect()
     }
 
     /// Whether it needs a depth picture.
@@ -243,6 +243,28 @@ impl Style {
 
     /// Whether it can change alpha. If not, alpha is carried through untouched.
     pub fn changes_alpha(&self) -> bool {
-        self.weights[self.weights.len() - 1].weights.chunks(4).any(|row| row[3] != 0)
+        let plan: &Plan = self.network.plan();
+        let mut matrices = plan.matrices().zip(&self.weights);
+        matrices.any(|((_, matrix), numbers)| {
+            matrix.users.contains(&plan.output()) && numbers.weights.chunks(4).any(|row| row[3] != 0)
+        })
     }
+}
+
+/// Puts each list of numbers in pretty JSON on one line.
+fn join_numbers(pretty: &str) -> String {
+    let mut text = String::new();
+    let mut follows_number = false;
+    for line in pretty.lines() {
+        let is_number = line.trim_start().starts_with(|c: char| c == '-' || c.is_ascii_digit());
+        if is_number || follows_number {
+            text.pop();
+            text += line.trim_start();
+        } else {
+            text += line;
+        }
+        text.push('\n');
+        follows_number = is_number;
+    }
+    text
 }

@@ -1,47 +1,102 @@
 //! Seeded random networks and pictures for the tests and benchmarks of Scumble's crates. Not part of the promised API.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 
-use crate::{Activation, DepthCurve, Frame, Layer, Network, Pixels, QuantisedLayer, Style, reference};
+use crate::{
+    DepthCurve, Frame, Network, Pixels, Style,
+    network::Layer,
+    plan::{Activation, Operation, PlanBuilder, QuantisedMatrix, Reads, Source, Value},
+    reference,
+};
 
-/// A small network that may use any feature.
+fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+    choices[rng.usize(..choices.len())]
+}
+
+/// A small network that may use any feature of layers.
 pub fn network(seed: u64) -> Network {
     let mut rng = Rng::with_seed(seed);
     let count = rng.usize(1..=6);
-    let layers = (1..=count).map(|number| Layer {
-        width: if number == count { 4 } else { [4, 4, 8, 12][rng.usize(..4)] },
-        dilation: [0, 0, 1, 1, 1, 2, 3][rng.usize(..7)],
-        reads_input: rng.u8(..4) == 0,
-        reads_position: rng.u8(..8) == 0,
-        activation: match number == count {
-            true => Activation::Linear,
-            false => [Activation::Linear, Activation::Leaky, Activation::Silu, Activation::Gate][rng.usize(..4)],
-        },
-    });
-    let layers = layers.collect();
+    let mut layers = Vec::new();
+    for number in 1..=count {
+        let is_last = number == count;
+        let width = if is_last { 4 } else { pick(&mut rng, &[4, 4, 8, 12]) };
+        let dilation = pick(&mut rng, &[0, 0, 1, 1, 1, 2, 3]);
+        let reads_input = rng.u8(..4) == 0;
+        let sources: BTreeSet<_> = Source::OPTIONAL.into_iter().filter(|_| rng.u8(..8) == 0).collect();
+        let activation = if is_last { Activation::Linear } else { pick(&mut rng, &Activation::ALL) };
+        layers.push(Layer { width, dilation, reads_input, sources, activation });
+    }
     let depth = (rng.usize(..3) > 0).then_some(DepthCurve::Log);
     Network::new(layers, depth).expect("these layers are within the limits")
+}
+
+/// A small network with every source, whose plan does what layers can't say: its steps read any earlier values, in
+/// windows or not, and two of them share a matrix. It has no notation, and can't be saved.
+pub fn branching_network(seed: u64) -> Network {
+    let mut rng = Rng::with_seed(seed);
+    let mut builder = PlanBuilder::default();
+    let depth = rng.bool().then_some(DepthCurve::Log);
+    let input = builder.source(if depth.is_some() { Source::ColourAndLogDepth } else { Source::Colour });
+    let mut values = vec![input];
+    values.extend(Source::OPTIONAL.map(|source| builder.source(source)));
+    let fits = "the steps are well formed";
+
+    let all_sources = Reads { pointwise: values.clone(), ..Reads::default() };
+    let start = builder.convolve(all_sources, 1, Activation::Silu).expect(fits);
+    let cell = |state, dilation| Reads { windowed: vec![state], dilation, pointwise: vec![start] };
+    let once = builder.convolve(cell(start, 1), 1, Activation::Gate).expect(fits);
+    let twice = builder.convolve_again(cell(once, rng.usize(1..=2)), once).expect(fits);
+    values.extend([start, once, twice]);
+
+    for _ in 0..rng.usize(1..=3) {
+        let reads = random_reads(&mut rng, &values);
+        let groups = rng.usize(1..=2);
+        let activation = pick(&mut rng, &Activation::ALL);
+        values.push(builder.convolve(reads, groups, activation).expect(fits));
+    }
+    builder.convolve(random_reads(&mut rng, &values), 1, Activation::Linear).expect(fits);
+    Network::from_plan(builder.finish().expect(fits), depth)
+}
+
+/// The last of the values and one or two others, each in the window or not.
+fn random_reads(rng: &mut Rng, values: &[Value]) -> Reads {
+    let mut operands = vec![values[values.len() - 1]];
+    for _ in 0..rng.usize(1..=2) {
+        operands.push(pick(rng, values));
+    }
+    rng.shuffle(&mut operands);
+    let (windowed, pointwise): (Vec<_>, Vec<_>) = operands.into_iter().partition(|_| rng.u8(..3) == 0);
+    let dilation = if windowed.is_empty() { 0 } else { rng.usize(1..=2) };
+    Reads { windowed, dilation, pointwise }
 }
 
 /// Random weights, scaled so that the result is neither flat nor saturated.
 pub fn style(network: Network, seed: u64) -> Style {
     let mut rng = Rng::with_seed(seed);
-    let layers = 0..network.layers().len();
+    let plan = network.plan();
     let mut weights = Vec::new();
-    for layer in layers.clone() {
-        let bound = (4.0 / network.rows(layer) as f32).sqrt();
-        weights.extend(network.span(layer).map(|_| (2.0 * rng.f32() - 1.0) * bound));
+    for (_, matrix) in plan.matrices() {
+        let bound = (4.0 / matrix.rows as f32).sqrt();
+        weights.extend(matrix.span.clone().map(|_| (2.0 * rng.f32() - 1.0) * bound));
     }
+
     let probe = frame(24, 24, seed);
-    let input = reference::input(&network, &probe, 1.0);
-    let change = reference::forward(&network, &weights, &input, probe.whole(), |x| x);
-    let size = change.mapv(|x| x * x).mean().unwrap_or(1.0).sqrt();
-    weights[network.span(layers.end - 1)].iter_mut().for_each(|weight| *weight *= 0.15 / size);
-    let quantise = |layer| {
-        let levels = [17, 56, 100, 255, 255][rng.usize(..5)];
-        QuantisedLayer::nearest(&weights[network.span(layer)], network.layers()[layer].width, levels)
-    };
-    let quantised = layers.map(quantise).collect();
+    let changes = reference::changes(plan, &weights, &probe, probe.whole(), 1.0, |value| value).into_flattened();
+    let root_mean_square = (changes.iter().map(|change| change * change).sum::<f32>() / changes.len() as f32).sqrt();
+    if let Operation::Convolve(output) = &plan.step(plan.output()).operation {
+        for weight in &mut weights[plan.matrix(output.matrix).span.clone()] {
+            *weight *= 0.15 / root_mean_square;
+        }
+    }
+
+    let mut quantised = Vec::new();
+    for (_, matrix) in plan.matrices() {
+        let levels = pick(&mut rng, &[17, 56, 100, 255, 255]);
+        quantised.push(QuantisedMatrix::nearest(&weights[matrix.span.clone()], matrix.columns, levels));
+    }
     Style::new(network, quantised).expect("the weights were made for the network")
 }
 
@@ -51,11 +106,13 @@ pub fn frame(width: usize, height: usize, seed: u64) -> Frame {
     let waves: [[f32; 3]; 5] = std::array::from_fn(|_| [rng.f32() * 0.4, rng.f32() * 0.4, rng.f32() * 6.0]);
     let mut value = |channel: usize, x: usize, y: usize| {
         let [across, down, phase] = waves[channel];
+        let wave = (across * x as f32 + down * y as f32 + phase).sin();
         let step = ((x / 7 + y / 5 + channel) % 3) as f32 - 1.0;
-        0.5 + 0.2 * (across * x as f32 + down * y as f32 + phase).sin() + 0.15 * step + 0.1 * (rng.f32() - 0.5)
+        0.5 + 0.2 * wave + 0.15 * step + 0.1 * (rng.f32() - 0.5)
     };
-    let frame = Frame::from_fn(width, height, |x, y| std::array::from_fn(|c| (value(c, x, y) * 255.0) as u8));
-    Frame { depth: Some((0..width * height).map(|index| value(4, index % width, index / width)).collect()), ..frame }
+    let colour = Frame::from_fn(width, height, |x, y| std::array::from_fn(|c| (value(c, x, y) * 255.0) as u8));
+    let depth = (0..width * height).map(|index| value(4, index % width, index / width)).collect();
+    Frame { depth: Some(depth), ..colour }
 }
 
 /// The largest difference in any channel of any pixel, in 255ths.
@@ -65,6 +122,11 @@ pub fn largest_difference(a: &Pixels, b: &Pixels) -> f32 {
         Pixels::Sixteen(pixels) => pixels.len(),
     };
     assert_eq!(count(a), count(b), "the pictures differ in size");
-    let gaps = (0..count(a)).flat_map(|index| std::iter::zip(a.unit(index), b.unit(index)).map(|(a, b)| (a - b).abs()));
-    (gaps.fold(0.0, f32::max) * 255_000.0).round() / 1000.0
+    let mut largest = 0.0_f32;
+    for index in 0..count(a) {
+        for (a, b) in a.unit(index).into_iter().zip(b.unit(index)) {
+            largest = largest.max((a - b).abs());
+        }
+    }
+    (largest * 255_000.0).round() / 1000.0
 }

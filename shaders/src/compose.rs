@@ -11,7 +11,7 @@ use std::{
 
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use crate::snippets;
+use crate::snippets::{self, DepthTexture};
 
 const MAX_DEPTH: usize = 64;
 const MAX_BYTES: usize = 16 << 20;
@@ -65,19 +65,13 @@ impl Shader {
         Self::compose_noting(name, source, &mut |_| {})
     }
 
-    /// The same, telling `note` of each file before it is read.
-    #[doc(hidden)]
+    /// The same, telling `note` of each file before it is read, so that a program can watch them for changes.
     pub fn compose_noting(
         name: impl AsRef<Path>,
         source: &str,
         note: &mut dyn FnMut(&Path),
     ) -> Result<Self, ComposeError> {
-        let mut composer =
-            Composer { directives: vec![], lines: vec![], bytes: 0, open: vec![], seen: HashSet::new(), note };
-        composer.add(&Unit::file(name.as_ref()), source)?;
-        let lines = composer.directives.into_iter().chain(composer.lines);
-        let (lines, origins): (Vec<_>, _) = lines.map(|(line, origin)| (line + "\n", origin)).unzip();
-        Ok(Self { name: name.as_ref().display().to_string(), text: lines.concat(), origins })
+        Composer::new(DepthTexture::Plain, note).compose(name.as_ref(), source)
     }
 
     /// Reads a file and resolves its includes.
@@ -88,13 +82,16 @@ impl Shader {
 
     /// Checks it with naga.
     pub fn validate(&self) -> Result<(), ComposeError> {
-        let module = naga::front::wgsl::parse_str(&self.text)
-            .map_err(|error| self.fault(error.labels().next().map(|label| label.0), error.message().into()))?;
+        let module = naga::front::wgsl::parse_str(&self.text).map_err(|error| {
+            let span = error.labels().next().map(|(span, _)| span);
+            self.fault(span, error.message().into())
+        })?;
         Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).map_err(|error| {
             let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
             let message = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
             // Spans run from the enclosing function to the expression at fault.
-            self.fault(error.spans().last().map(|span| span.0), message)
+            let span = error.spans().last().map(|&(span, _)| span);
+            self.fault(span, message)
         })?;
         Ok(())
     }
@@ -112,8 +109,9 @@ impl Shader {
 }
 
 /// The WGSL of an emitter's text, which includes built-in snippets alone.
-pub(crate) fn generated(source: &str) -> String {
-    Shader::compose("generated", source).expect("emitters include only built-in snippets").text
+pub(crate) fn generated(source: &str, depth: DepthTexture) -> String {
+    let shader = Composer::new(depth, &mut |_| {}).compose(Path::new("generated"), source);
+    shader.expect("emitters include only built-in snippets").text
 }
 
 fn read(path: &Path, place: &str) -> Result<String, ComposeError> {
@@ -150,12 +148,28 @@ struct Composer<'a> {
     directives: Vec<(String, Origin)>,
     lines: Vec<(String, Origin)>,
     bytes: usize,
+    /// The chain of includes that leads to the line being read.
     open: Vec<Unit>,
     seen: HashSet<PathBuf>,
+    depth: DepthTexture,
     note: &'a mut dyn FnMut(&Path),
 }
 
-impl Composer<'_> {
+impl<'a> Composer<'a> {
+    fn new(depth: DepthTexture, note: &'a mut dyn FnMut(&Path)) -> Self {
+        Self { directives: vec![], lines: vec![], bytes: 0, open: vec![], seen: HashSet::new(), depth, note }
+    }
+
+    fn compose(mut self, name: &Path, source: &str) -> Result<Shader, ComposeError> {
+        self.add(&Unit::file(name), source)?;
+        let mut shader = Shader { name: name.display().to_string(), text: String::new(), origins: Vec::new() };
+        for (line, origin) in self.directives.into_iter().chain(self.lines) {
+            put!(shader.text, "{line}");
+            shader.origins.push(origin);
+        }
+        Ok(shader)
+    }
+
     fn add(&mut self, unit: &Unit, source: &str) -> Result<(), ComposeError> {
         self.bytes += source.len();
         if self.bytes > MAX_BYTES || self.open.len() > MAX_DEPTH {
@@ -163,18 +177,20 @@ impl Composer<'_> {
         }
         self.seen.insert(unit.identity.clone());
         self.open.push(unit.clone());
-        let mut comments = 0;
+        let mut open_comments = 0;
         for (index, line) in source.trim_start_matches('\u{feff}').lines().enumerate() {
             let origin = Origin { file: unit.name.clone(), line: index + 1 };
-            let code = if comments == 0 { line.split("//").next().unwrap_or(line).trim() } else { "" };
-            if let Some(rest) = line.trim_start().strip_prefix('#').filter(|_| comments == 0) {
-                self.include(unit, rest, &origin.to_string())?;
+            let is_code = open_comments == 0;
+            if is_code && let Some(directive) = line.trim_start().strip_prefix('#') {
+                self.include(unit, directive, &origin.to_string())?;
                 continue;
             }
-            comments = open_comments(line, comments);
-            let starts = |word| code.starts_with(word);
-            let is_directive = code.ends_with(';') && ["enable ", "requires ", "diagnostic("].into_iter().any(starts);
-            if is_directive { &mut self.directives } else { &mut self.lines }.push((line.into(), origin));
+            open_comments = comments_open_after(line, open_comments);
+            if is_code && is_wgsl_directive(line) {
+                self.directives.push((line.into(), origin));
+            } else {
+                self.lines.push((line.into(), origin));
+            }
         }
         self.open.pop();
         Ok(())
@@ -188,7 +204,7 @@ impl Composer<'_> {
         }
         let snippet = snippets::find(name).filter(|_| !(may_be_file && path.is_file()));
         let unit = match snippet {
-            Some((name, _)) => Unit::snippet(name),
+            Some(snippet) => Unit::snippet(snippet.name),
             None if may_be_file => Unit::file(&path),
             None => return Err(ComposeError::Unknown(place.into(), name.into())),
         };
@@ -196,9 +212,11 @@ impl Composer<'_> {
             let names: Vec<&str> = self.open[start..].iter().chain([&unit]).map(|unit| &*unit.name).collect();
             return Err(ComposeError::Cycle(place.into(), names.join(" -> ")));
         }
+        if self.seen.contains(&unit.identity) {
+            return Ok(());
+        }
         match snippet {
-            _ if self.seen.contains(&unit.identity) => Ok(()),
-            Some((_, text)) => self.add(&unit, text),
+            Some(snippet) => self.add(&unit, &(snippet.text)(self.depth)),
             None => self.add(&unit, &read(&path, place)?),
         }
     }
@@ -214,16 +232,27 @@ fn parse_include(directive: &str) -> Option<(&str, bool)> {
     (after.is_empty() || is_comment).then_some((name, quoted))
 }
 
+fn is_wgsl_directive(line: &str) -> bool {
+    let code = line.split_once("//").map_or(line, |(code, _)| code).trim();
+    code.ends_with(';') && ["enable ", "requires ", "diagnostic("].iter().any(|word| code.starts_with(word))
+}
+
 /// How many block comments, which nest, are open after a line.
-fn open_comments(line: &str, mut open: usize) -> usize {
+fn comments_open_after(line: &str, mut open: usize) -> usize {
     let mut rest = line.as_bytes();
     loop {
-        (rest, open) = match rest {
-            [b'/', b'/', ..] if open == 0 => return 0,
-            [b'/', b'*', after @ ..] => (after, open + 1),
-            [b'*', b'/', after @ ..] if open > 0 => (after, open - 1),
-            [_, after @ ..] => (after, open),
+        match rest {
             [] => return open,
-        };
+            [b'/', b'/', ..] if open == 0 => return 0,
+            [b'/', b'*', after @ ..] => {
+                open += 1;
+                rest = after;
+            }
+            [b'*', b'/', after @ ..] if open > 0 => {
+                open -= 1;
+                rest = after;
+            }
+            [_, after @ ..] => rest = after,
+        }
     }
 }

@@ -1,21 +1,25 @@
-//! Scumble's shader text: the WGSL snippet library, the `#include` composer, and the emitters that bake a style.
+//! Scumble's shader text: the WGSL snippet library, the `#include` composer, and baking a style for a host.
 //!
 //! ```
 //! use scumble_model::Style;
-//! use scumble_shaders::{Effect, Shader};
+//! use scumble_shaders::{Effect, Shader, Target, bake};
 //!
-//! let effect = Effect::new(&Style::load("identity")?);
-//! assert_eq!(effect.passes[0].entry, "main");
+//! let style = Style::load("identity")?;
+//! assert_eq!(Effect::new(&style).passes[0].entry, "main");
+//! assert!(bake(&style, Target::Glsl)?.iter().any(|file| file.name == "manifest.json"));
 //!
 //! let shader = Shader::compose("mine.wgsl", "#include <activations>\nfn f() -> vec4f { return cnn_silu(vec4(1.0)); }")?;
 //! shader.validate()?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// A style's plan is cut into passes by `schedule`, each pass is written by `emit`, and a file in `hosts` wraps them.
+
 /// Appends a formatted line to a `String`.
 macro_rules! put {
     ($text:expr, $($format:tt)*) => {{
-        $text.push_str(&format!($($format)*));
+        let line = format!($($format)*);
+        $text.push_str(&line);
         $text.push('\n');
     }};
 }
@@ -23,20 +27,23 @@ macro_rules! put {
 mod bake;
 mod compose;
 mod effect;
-mod fused;
-mod layer;
-mod page;
-#[doc(hidden)]
-pub mod passes;
-mod portable;
+mod emit;
+mod export;
+mod hosts;
+mod schedule;
 mod snippets;
-mod weights;
 
-#[doc(hidden)]
-pub use bake::MARK;
-pub use bake::{BakedFile, bake_layers, bake_wgsl};
+pub use bake::{BakeError, BakedFile, Target, bake};
 pub use compose::{ComposeError, Shader};
 pub use effect::{Effect, EffectPass};
-pub use page::bake_html;
-pub use portable::{BakeError, bake_glsl, bake_hlsl, bake_mpv};
+pub use export::{Export, RemoveError};
+#[doc(hidden)]
+pub use hosts::wgpu;
+pub use hosts::{
+    glsl::bake_glsl,
+    hlsl::bake_hlsl,
+    html::bake_html,
+    mpv::bake_mpv,
+    wgsl::{bake_layers, bake_wgsl},
+};
 pub use snippets::snippet_names;

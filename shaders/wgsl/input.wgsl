@@ -1,9 +1,8 @@
+// Reading the frame. The emitter adds the binding `cnn_depth`, and a function for each source.
 #include <controls>
 #include <srgb>
 
 @group(0) @binding(0) var cnn_colour: texture_2d<f32>;
-// near/z: 1 at the near plane, 0 at the sky.
-@group(0) @binding(1) var cnn_depth: texture_2d<f32>;
 
 // Set where the colour can lie outside 0..1 or be NaN, as in a float texture.
 override cnn_float_colour: bool = false;
@@ -22,6 +21,10 @@ fn cnn_size() -> vec2i {
 // The border rule of every layer: a pixel outside the picture is the nearest one inside it.
 fn cnn_clamp(pixel: vec2i) -> vec2i {
     return clamp(pixel, vec2(0), cnn_size() - 1);
+}
+
+fn cnn_neighbour(pixel: vec2i, right: i32, down: i32) -> vec2i {
+    return cnn_clamp(pixel + vec2(right, down));
 }
 
 // Clamps to 0..1, with NaN becoming 0. It compares bits, since a compiler may assume that floats are never NaN.
@@ -46,19 +49,14 @@ fn cnn_depth_at(pixel: vec2i) -> f32 {
     return cnn_unit(vec4(textureLoad(cnn_depth, cnn_clamp(pixel), 0).x * cnn_controls.y)).x;
 }
 
-// A network's input, without depth and with it.
-fn cnn_input(pixel: vec2i) -> vec4f {
-    return vec4(2.0 * cnn_colour_at(pixel).rgb - 1.0, 0.0);
-}
-
-fn cnn_input_log_depth(pixel: vec2i) -> vec4f {
-    return vec4(cnn_input(pixel).rgb, 0.5 * log2(cnn_depth_at(pixel) + 0.0625) + 1.0);
-}
-
-// (u, v, u², v²), with u and v running from -1 to 1 across the picture.
-fn cnn_position(pixel: vec2i) -> vec4f {
+// From -1 to 1 across and down the whole picture.
+fn cnn_uv_at(pixel: vec2i) -> vec2f {
     let origin = vec2(cnn_beyond_left, cnn_beyond_top);
     let size = origin + vec2f(cnn_size()) + vec2(cnn_beyond_right, cnn_beyond_bottom);
-    let along = (2.0 * (origin + vec2f(pixel)) + 1.0) / size - 1.0;
-    return vec4(along, along * along);
+    return (2.0 * (origin + vec2f(pixel)) + 1.0) / size - 1.0;
+}
+
+// The column and row in the whole picture.
+fn cnn_pixel_at(pixel: vec2i) -> vec2u {
+    return vec2u(pixel + vec2i(vec2(cnn_beyond_left, cnn_beyond_top)));
 }

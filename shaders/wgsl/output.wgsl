@@ -5,8 +5,7 @@ override cnn_linear_target: bool = false;
 
 // What to write at a pixel, given the last layer's result there.
 fn cnn_output(pixel: vec2i, change: vec4f) -> vec4f {
-    let before = cnn_colour_at(pixel);
-    let after = saturate(before + cnn_controls.x * (saturate(before + change) - before));
+    let after = saturate(cnn_finish(cnn_colour_at(pixel), change, cnn_controls.x));
     if cnn_linear_target {
         return cnn_decode_srgb(after);
     }

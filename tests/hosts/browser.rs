@@ -1,10 +1,11 @@
 //! The page in Chromium's WebGPU, and the GLSL in its WebGL 2.
 
 use scumble_model::{Frame, score};
+use scumble_shaders::Target;
 use serde_json::json;
 
 use crate::{
-    assert_matches, cases, input,
+    assert_close, assert_matches, bake_branching, cases, colour_bytes, depth_bytes, input,
     support::{Folder, assert_says, assert_within},
     tool,
 };
@@ -21,7 +22,8 @@ fn the_page_runs_the_shipped_shader_on_dropped_pictures() {
     let (folder, _) = cases(true);
     folder.write("in.html", "no picture");
     folder.write("other.depth.png", "not its depth");
-    let (styles, mut steps) = (["classic", "ink", "depth"], String::from("page.mjs"));
+    let styles = ["classic", "every", "ink", "depth"];
+    let mut steps = String::from("page.mjs");
     for style in styles {
         folder.run(&format!("bake {style} --to html --out {style}.html"));
         folder.run(&format!("bake {style} --out wgsl"));
@@ -33,7 +35,9 @@ fn the_page_runs_the_shipped_shader_on_dropped_pictures() {
         &format!("{steps} set=strength,0.5 set=scale,-1 save=weak.png drop=in.png drop=in.depth.png,in.html"),
     );
     assert_says(&said, &["in.png, 151×67", "\nThis look reads depth", "can't read in.html"]);
-    styles.into_iter().for_each(|style| assert_matches(&folder, style, "", &folder.picture(&format!("{style}.png"))));
+    for style in styles {
+        assert_matches(&folder, style, "", &folder.picture(&format!("{style}.png")));
+    }
     assert_matches(&folder, "depth", "--strength 0.5 --depth-scale 0.5", &folder.picture("weak.png"));
 }
 
@@ -62,39 +66,57 @@ fn the_page_shows_the_scene_a_slider_and_video_and_says_when_it_lacks_webgpu() {
     assert!(r.min(b).abs_diff(0x30) < 20 && r.max(b).abs_diff(0xc0) < 20, "the video shows {r}, {b}");
 }
 
+/// Rows of four bytes a pixel, in the other order.
+fn upside_down(bytes: &[u8], width: usize) -> Vec<u8> {
+    bytes.rchunks(4 * width).collect::<Vec<_>>().concat()
+}
+
+/// Compiles each OpenGL pass of a baked folder with its vertex shader.
+fn validate_for_opengl(folder: &Folder, baked: &str) {
+    let manifest: serde_json::Value = serde_json::from_str(&folder.text(&format!("{baked}/manifest.json"))).unwrap();
+    for pass in manifest["passes"].as_array().unwrap() {
+        let file = format!("{baked}/{}", pass["files"]["opengl"].as_str().unwrap());
+        assert!(folder.text(&file).starts_with("#version 330 core"));
+        tool(folder, &format!("glslangValidator -l {baked}/vertex.vert {file}"));
+    }
+}
+
 #[test]
 fn the_glsl_runs_in_webgl_2_either_way_up_and_is_valid_for_opengl() {
     let (folder, styles) = cases(true);
-    let ((colour, depth), [width, height]) = (input(&folder), folder.picture("in.png").size());
-    let flipped = |bytes: &[u8]| bytes.rchunks(4 * width).collect::<Vec<_>>().concat();
-    for (name, bytes) in [("colour", colour.as_flattened()), ("depth", bytemuck::cast_slice(&depth))] {
-        folder.write(&format!("{name}0"), bytes);
-        folder.write(&format!("{name}1"), flipped(bytes));
+    let frame = input(&folder);
+    let [width, height] = frame.size();
+    for (name, bytes) in [("colour", colour_bytes(&frame)), ("depth", depth_bytes(&frame))] {
+        folder.write(&format!("flipped-{name}"), upside_down(&bytes, width));
+        folder.write(name, bytes);
     }
+    let upright_job = |baked: &str| {
+        validate_for_opengl(&folder, baked);
+        json!({ "folder": baked, "size": [width, height], "controls": [1, 1, 0, 0], "colour": "colour", "depth": "depth" })
+    };
     let mut jobs = Vec::new();
-    for (style, flip) in styles.iter().map(|style| (style, 0)).chain([(&styles[2], 1)]) {
-        let (out, amount) = (format!("{style}-{flip}"), 1.0 - 0.5 * f64::from(flip));
-        let listed = folder.run(&format!("bake {style} --to glsl --out {out}")).stdout;
-        for pass in listed
-            .lines()
-            .filter_map(|line| line.split(',').next())
-            .filter(|name| name.ends_with(".frag") && !name.contains(".es."))
-        {
-            assert!(folder.text(pass).starts_with("#version 330 core"));
-            tool(&folder, &format!("glslangValidator -l {out}/vertex.vert {pass}"));
-        }
-        jobs.push(json!({ "folder": out, "size": [width, height], "controls": [amount, amount, flip, 0], "colour": format!("colour{flip}"), "depth": format!("depth{flip}") }));
+    for style in &styles {
+        folder.run(&format!("bake {style} --to glsl --out {style}-glsl"));
+        jobs.push(upright_job(&format!("{style}-glsl")));
     }
+    let branching = bake_branching(&folder, Target::Glsl, "branching");
+    jobs.push(upright_job("branching"));
+    folder.run("bake every --to glsl --out flipped");
+    jobs.push(json!({
+        "folder": "flipped",
+        "size": [width, height],
+        "controls": [0.5, 0.5, 1, 0],
+        "colour": "flipped-colour",
+        "depth": "flipped-depth",
+    }));
     folder.write("jobs.json", json!(jobs).to_string());
     node(&folder, "webgl.mjs jobs.json");
-    let frame = |bytes: Vec<u8>| Frame::from_fn(width, height, |x, y| bytes.as_chunks().0[y * width + x]);
-    styles
-        .iter()
-        .for_each(|style| assert_matches(&folder, style, "", &frame(folder.bytes(&format!("{style}-0/result.raw")))));
-    assert_matches(
-        &folder,
-        "every",
-        "--strength 0.5 --depth-scale 0.5",
-        &frame(flipped(&folder.bytes("every-1/result.raw"))),
-    );
+
+    let picture = |bytes: Vec<u8>| Frame::from_fn(width, height, |x, y| bytes.as_chunks().0[y * width + x]);
+    for style in &styles {
+        assert_matches(&folder, style, "", &picture(folder.bytes(&format!("{style}-glsl/result.raw"))));
+    }
+    assert_close("branching", &picture(folder.bytes("branching/result.raw")), &branching);
+    let turned_back = picture(upside_down(&folder.bytes("flipped/result.raw"), width));
+    assert_matches(&folder, "every", "--strength 0.5 --depth-scale 0.5", &turned_back);
 }

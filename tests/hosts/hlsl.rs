@@ -3,125 +3,131 @@
 use std::collections::HashMap;
 
 use scumble_model::{Frame, Pixels};
+use scumble_shaders::Target;
 use serde_json::Value;
-use wgpu::{BindingType, TextureFormat, TextureUsages as Usage, util::DeviceExt};
+use wgpu::{BindingResource, BindingType, ShaderModule, TextureFormat, TextureUsages as Usage, util::DeviceExt};
 
 use crate::{
-    assert_matches, cases, input,
+    assert_close, assert_matches, bake_branching, cases, colour_bytes, depth_bytes, input,
     support::{Folder, GPU, describe, glslang},
 };
 
 /// `glslang` moves `t0` to this binding.
 const FIRST_TEXTURE: u32 = 4;
 
+/// The controls at `b0`, and the inputs from `t0` on.
+fn bind(inputs: &[wgpu::TextureView]) -> (wgpu::BindGroupLayout, wgpu::BindGroup) {
+    let device = GPU.device();
+    let controls = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: None,
+        contents: bytemuck::bytes_of(&[1.0_f32, 1.0, 0.0, 0.0]),
+        usage: wgpu::BufferUsages::UNIFORM,
+    });
+    let uniform =
+        BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: false, min_binding_size: None };
+    let texture = BindingType::Texture {
+        sample_type: wgpu::TextureSampleType::Float { filterable: false },
+        view_dimension: wgpu::TextureViewDimension::D2,
+        multisampled: false,
+    };
+    let mut types = Vec::new();
+    let mut entries = Vec::new();
+    let mut add = |binding, ty, resource| {
+        types.push(wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::FRAGMENT, ty, count: None });
+        entries.push(wgpu::BindGroupEntry { binding, resource });
+    };
+    // wgpu closes any gaps between bindings, which a shader that is passed through knows nothing of.
+    for binding in 0..FIRST_TEXTURE {
+        add(binding, uniform, controls.as_entire_binding());
+    }
+    for (binding, view) in (FIRST_TEXTURE..).zip(inputs) {
+        add(binding, texture, BindingResource::TextureView(view));
+    }
+    let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &types });
+    let group =
+        device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &layout, entries: &entries });
+    (layout, group)
+}
+
+fn pipeline(
+    vertex: &ShaderModule,
+    fragment: &ShaderModule,
+    bindings: &wgpu::BindGroupLayout,
+    format: TextureFormat,
+) -> wgpu::RenderPipeline {
+    let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(bindings)], ..Default::default() };
+    GPU.device().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: None,
+        layout: Some(&GPU.device().create_pipeline_layout(&layout)),
+        vertex: wgpu::VertexState {
+            module: vertex,
+            entry_point: Some("main"),
+            compilation_options: Default::default(),
+            buffers: &[],
+        },
+        fragment: Some(wgpu::FragmentState {
+            module: fragment,
+            entry_point: Some("main"),
+            compilation_options: Default::default(),
+            targets: &[Some(format.into())],
+        }),
+        // Direct3D's default.
+        primitive: wgpu::PrimitiveState {
+            front_face: wgpu::FrontFace::Cw,
+            cull_mode: Some(wgpu::Face::Back),
+            ..Default::default()
+        },
+        depth_stencil: None,
+        multisample: Default::default(),
+        multiview_mask: None,
+        cache: None,
+    })
+}
+
 fn draw(folder: &Folder, baked: &str) -> Frame {
-    let (device, [width, height]) = (GPU.device(), folder.picture("in.png").size());
+    let frame = input(folder);
     let usage = Usage::TEXTURE_BINDING | Usage::RENDER_ATTACHMENT | Usage::COPY_SRC | Usage::COPY_DST;
-    let create = |format| device.create_texture(&describe([width, height], format, usage));
+    let create = |format| GPU.device().create_texture(&describe(frame.size(), format, usage));
     let mut textures = HashMap::from([
         ("cnn_colour", create(TextureFormat::Rgba8Unorm)),
         ("cnn_depth", create(TextureFormat::R32Float)),
     ]);
-    let (colour, depth) = input(folder);
-    GPU.upload(&textures["cnn_colour"], colour.as_flattened());
-    GPU.upload(&textures["cnn_depth"], bytemuck::cast_slice(&depth));
-    let contents = bytemuck::bytes_of(&[1.0_f32, 1.0, 0.0, 0.0]);
-    let controls = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-        label: None,
-        contents,
-        usage: wgpu::BufferUsages::UNIFORM,
-    });
+    GPU.upload(&textures["cnn_colour"], &colour_bytes(&frame));
+    GPU.upload(&textures["cnn_depth"], &depth_bytes(&frame));
 
     let manifest: Value = serde_json::from_str(&folder.text(&format!("{baked}/manifest.json"))).unwrap();
-    let module = |files: &Value, stage| {
-        glslang(&folder.text(&format!("{baked}/{}", files["hlsl"].as_str().unwrap())), true, stage)
+    let compile = |files: &Value, stage| {
+        let text = folder.text(&format!("{baked}/{}", files["hlsl"].as_str().unwrap()));
+        glslang(&text, true, stage)
     };
-    let (vertex, mut encoder) =
-        (module(&manifest["vertex"], "vert"), device.create_command_encoder(&Default::default()));
+    let vertex = compile(&manifest["vertex"], "vert");
+    let mut encoder = GPU.device().create_command_encoder(&Default::default());
     for pass in manifest["passes"].as_array().unwrap() {
         let format = match pass["format"].as_str().unwrap() {
             "rgba8" => TextureFormat::Rgba8Unorm,
             "rgba16f" => TextureFormat::Rgba16Float,
-            _ => TextureFormat::Rgba32Float,
+            "rgba32f" => TextureFormat::Rgba32Float,
+            other => panic!("the manifest has the format {other}"),
         };
-        let view = &textures
-            .entry(pass["output"].as_str().unwrap())
-            .or_insert_with(|| create(format))
-            .create_view(&Default::default());
-        let inputs: Vec<_> = pass["inputs"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|name| textures[name.as_str().unwrap()].create_view(&Default::default()))
-            .collect();
-        let uniform = BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Uniform,
-            has_dynamic_offset: false,
-            min_binding_size: None,
-        };
-        let sample_type = wgpu::TextureSampleType::Float { filterable: false };
-        let texture =
-            BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false };
-        let slots = (FIRST_TEXTURE..)
-            .zip(&inputs)
-            .map(|(binding, view)| (binding, texture, wgpu::BindingResource::TextureView(view)));
-        let (types, entries): (Vec<_>, Vec<_>) = slots
-            // wgpu closes any gaps between bindings, which a shader that is passed through knows nothing of.
-            .chain((0..FIRST_TEXTURE).map(|binding| (binding, uniform, controls.as_entire_binding())))
-            .map(|(binding, ty, resource)| {
-                (
-                    wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::FRAGMENT, ty, count: None },
-                    wgpu::BindGroupEntry { binding, resource },
-                )
-            })
-            .unzip();
-        let layout =
-            &device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &types });
-        let (entry_point, whole) = (
-            Some("main"),
-            wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(layout)], ..Default::default() },
-        );
-        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: None,
-            layout: Some(&device.create_pipeline_layout(&whole)),
-            vertex: wgpu::VertexState {
-                module: &vertex,
-                entry_point,
-                compilation_options: Default::default(),
-                buffers: &[],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module: &module(&pass["files"], "frag"),
-                entry_point,
-                compilation_options: Default::default(),
-                targets: &[Some(format.into())],
-            }),
-            // Direct3D's default.
-            primitive: wgpu::PrimitiveState {
-                front_face: wgpu::FrontFace::Cw,
-                cull_mode: Some(wgpu::Face::Back),
-                ..Default::default()
-            },
-            depth_stencil: None,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        });
+        let output = textures.entry(pass["output"].as_str().unwrap()).or_insert_with(|| create(format));
+        let view = &output.create_view(&Default::default());
+        let mut inputs = Vec::new();
+        for name in pass["inputs"].as_array().unwrap() {
+            inputs.push(textures[name.as_str().unwrap()].create_view(&Default::default()));
+        }
+        let (layout, bindings) = bind(&inputs);
+
         let attachment =
             wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() };
         let mut drawing = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(attachment)],
             ..Default::default()
         });
-        drawing.set_pipeline(&pipeline);
-        drawing.set_bind_group(
-            0,
-            &device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries }),
-            &[],
-        );
+        drawing.set_pipeline(&pipeline(&vertex, &compile(&pass["files"], "frag"), &layout, format));
+        drawing.set_bind_group(0, &bindings, &[]);
         drawing.draw(0..3, 0..1);
     }
-    Frame { width, height, pixels: Pixels::Eight(GPU.download(encoder, &textures["result"]).unwrap()), depth: None }
+    frame.with_pixels(Pixels::Eight(GPU.download(encoder, &textures["result"]).unwrap()))
 }
 
 #[test]
@@ -131,4 +137,6 @@ fn the_hlsl_draws_the_look() {
         folder.run(&format!("bake {style} --to hlsl --out baked"));
         assert_matches(&folder, &style, "", &draw(&folder, "baked"));
     }
+    let expected = bake_branching(&folder, Target::Hlsl, "branching");
+    assert_close("branching", &draw(&folder, "branching"), &expected);
 }

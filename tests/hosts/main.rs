@@ -9,7 +9,8 @@ mod video;
 
 use std::process::Command;
 
-use scumble_model::{DepthCurve, Frame, Network, Style, testing};
+use scumble_model::{Controls, DepthCurve, Frame, Network, Style, pictures, plan::Source, reference, testing};
+use scumble_shaders::{Target, bake};
 use support::{Folder, assert_within};
 
 /// A folder with `in.png`, its depth, and styles. Gives the styles' names.
@@ -19,10 +20,8 @@ use support::{Folder, assert_within};
 fn cases(with_depth: bool) -> (Folder, Vec<String>) {
     let folder = Folder::new();
     // A real frame on the left, and noise on the right.
-    let (drawn, noisy) = (
-        scumble_model::pictures::read(format!("{}/data/pairs/before/val/000.png", support::ROOT).as_ref()).unwrap(),
-        testing::frame(151, 67, 3),
-    );
+    let drawn = pictures::read(format!("{}/data/pairs/before/val/000.png", support::ROOT).as_ref()).unwrap();
+    let noisy = testing::frame(151, 67, 3);
     let frame = Frame::from_fn(151, 67, |x, y| {
         let [r, g, b, _] =
             if x < 110 { drawn.pixels.eight((y + 70) * drawn.width + x + 90) } else { noisy.pixels.eight(y * 151 + x) };
@@ -32,12 +31,21 @@ fn cases(with_depth: bool) -> (Folder, Vec<String>) {
     folder.link("trained", "examples/baked/look");
     let depth = with_depth.then_some(DepthCurve::Log);
     folder.style("classic", Network::classic().with_depth(depth));
-    folder.style(
-        "every",
-        "8:position:leaky,12:3x3:d3:gate,8:3x3:input:silu,4:position".parse::<Network>().unwrap().with_depth(depth),
-    );
+    let sources = Source::OPTIONAL.map(Source::name).join(":");
+    let every: Network = format!("8:{sources}:leaky,12:3x3:d3:gate,8:3x3:input:silu,4:{sources}").parse().unwrap();
+    folder.style("every", every.with_depth(depth));
     let builtin = Style::builtin_names().filter(|&name| with_depth || !Style::builtin(name).unwrap().uses_depth());
     (folder, ["trained", "classic", "every"].into_iter().chain(builtin).map(String::from).collect())
+}
+
+/// Bakes a plan with branches and shared weights into the folder `out`, and gives what it should make of `in.png`.
+fn bake_branching(folder: &Folder, target: Target, out: &str) -> Frame {
+    let style = testing::style(testing::branching_network(3), 3);
+    for file in bake(&style, target).unwrap() {
+        folder.write(&format!("{out}/{}", file.name), file.text);
+    }
+    let frame = input(folder);
+    frame.with_pixels(reference::apply(&style, &frame, Controls::default()))
 }
 
 /// Checks a host's picture against `scumble apply --path cpu` with these flags.
@@ -60,8 +68,19 @@ fn tool(folder: &Folder, line: &str) -> String {
     folder.exits(0, Command::new(words.next().unwrap()).args(words).current_dir(folder.path(""))).stdout
 }
 
-/// The colour and depth of `in.png`.
-fn input(folder: &Folder) -> (Vec<[u8; 4]>, Vec<f32>) {
-    let [colour, depth] = ["in.png", "in.depth.png"].map(|name| folder.picture(name));
-    (0..colour.area()).map(|index| (colour.pixels.eight(index), depth.pixels.unit(index)[0])).unzip()
+/// `in.png` with its depth.
+fn input(folder: &Folder) -> Frame {
+    let grey = folder.picture("in.depth.png");
+    let depth = (0..grey.area()).map(|index| grey.pixels.unit(index)[0]).collect();
+    Frame { depth: Some(depth), ..folder.picture("in.png") }
+}
+
+/// A frame's colour as the bytes of an `rgba8` texture.
+fn colour_bytes(frame: &Frame) -> Vec<u8> {
+    (0..frame.area()).flat_map(|index| frame.pixels.eight(index)).collect()
+}
+
+/// A frame's depth as the bytes of an `r32f` texture.
+fn depth_bytes(frame: &Frame) -> Vec<u8> {
+    bytemuck::cast_slice(frame.depth.as_deref().unwrap()).to_vec()
 }

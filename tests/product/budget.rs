@@ -34,21 +34,26 @@ fn too_small_a_budget_or_cost_is_refused_with_the_least_that_works() {
     }
 }
 
+/// Darkens a 40×40 picture towards its corners.
+fn vignette(frame: &Frame) -> Frame {
+    Frame::from_fn(40, 40, |x, y| {
+        let shade = 1.0 - (x.abs_diff(20).pow(2) + y.abs_diff(20).pow(2)) as f32 / 1000.0;
+        let darken = |value: u8| (f32::from(value) * shade) as u8;
+        let [r, g, b, a] = frame.pixels.eight(y * 40 + x);
+        [darken(r), darken(g), darken(b), a]
+    })
+}
+
 #[test]
 fn position_lets_a_vignette_be_learned() {
     let folder = Folder::new();
-    folder.pairs(8, [40, 40], |frame| {
-        let shade = |x: usize, y: usize| 1.0 - (x.abs_diff(20).pow(2) + y.abs_diff(20).pow(2)) as f32 / 1000.0;
-        Frame::from_fn(40, 40, |x, y| {
-            let [r, g, b, a] = frame.pixels.eight(y * 40 + x);
-            let [r, g, b] = [r, g, b].map(|value| (f32::from(value) * shade(x, y)) as u8);
-            [r, g, b, a]
-        })
-    });
-    let [without, with] = ["", "--position"].map(|flag| {
+    folder.pairs(8, [40, 40], vignette);
+    let psnr_with = |flag: &str| {
         folder.run(&format!("{TRAIN} --steps 600 --layers 8,8,4 {flag}"));
         folder.json("info look")["scores"]["psnr"].as_f64().unwrap()
-    });
+    };
+    let without = psnr_with("");
+    let with = psnr_with("--position");
     assert!(with > without + 10.0, "{with} dB against {without}");
 }
 
@@ -57,10 +62,12 @@ fn steady_makes_noise_count_for_less() {
     let folder = Folder::new();
     folder.link("before", "data/pairs/before/val");
     folder.link("after", "data/pairs/sketch/val");
-    let [plain, steady] = [0, 8].map(|noise| {
+    let flicker_with = |noise: u8| {
         folder.run(&format!("{TRAIN} --steps 1500 --preset classic --steady {noise}"));
         folder.json("eval look --input before --target after")["steadiness"]["noise"]["output"].as_f64().unwrap()
-    });
+    };
+    let plain = flicker_with(0);
+    let steady = flicker_with(8);
     assert!(steady < 0.9 * plain, "{steady} against {plain}");
 }
 

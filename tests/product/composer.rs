@@ -50,6 +50,8 @@ fn faults_are_traced_to_their_file_and_line() {
 #[test]
 fn includes_past_the_depth_limit_are_refused() {
     let folder = Folder::new();
-    (0..70).for_each(|index| folder.write(&format!("{index}.wgsl"), format!("#include \"{}.wgsl\"", index + 1)));
+    for index in 0..70 {
+        folder.write(&format!("{index}.wgsl"), format!("#include \"{}.wgsl\"", index + 1));
+    }
     folder.fails("compose 0.wgsl", &["64 deep"]);
 }

@@ -1,12 +1,14 @@
 //! `CnnEffect` on a caller's own textures.
 
 use half::f16;
-use scumble_model::{Controls, DepthCurve, Frame, Network, Pixels, Sample, Style, reference, testing};
-use scumble_runtime::{CnnEffect, EffectError, EffectOptions, Path};
+use scumble_model::{Controls, DepthCurve, Frame, Network, Pixels, Style, reference, testing};
+use scumble_pictures::Sample;
+use scumble_runtime::{CnnEffect, EffectError, EffectOptions, Path, View, wgpu};
 use wgpu::{Texture, TextureFormat as Format, TextureUsages as Usage};
 
 use crate::support::{GPU, assert_within, describe, map};
 
+const PATHS: [Path; 3] = [Path::Fused, Path::PingPong, Path::Fragment];
 const DRAWN: Usage = Usage::TEXTURE_BINDING.union(Usage::RENDER_ATTACHMENT);
 const COPIED: Usage = DRAWN.union(Usage::COPY_SRC).union(Usage::COPY_DST);
 
@@ -65,16 +67,20 @@ fn small_style() -> Style {
 
 #[test]
 fn every_format_gives_the_same_look() {
-    let (style, frame) = (small_style(), testing::frame(37, 21, 5));
+    let style = small_style();
+    let frame = testing::frame(37, 21, 5);
     let expected = reference::apply(&style, &frame, Controls::default());
-    let formats =
-        [Format::Rgba8Unorm, Format::Rgba8UnormSrgb, Format::Bgra8Unorm, Format::Bgra8UnormSrgb, Format::Rgba16Float];
-    for path in [Path::Fused, Path::PingPong, Path::Fragment] {
+    let cases = [
+        (Format::Rgba8Unorm, Format::Rgba16Float, COPIED),
+        (Format::Rgba8UnormSrgb, Format::Bgra8UnormSrgb, COPIED),
+        (Format::Bgra8Unorm, Format::Bgra8Unorm, COPIED),
+        (Format::Bgra8UnormSrgb, Format::Rgba8UnormSrgb, COPIED),
+        (Format::Rgba16Float, Format::Rgba8Unorm, COPIED),
+        (Format::Rgba16Float, Format::Rgba16Float, COPIED | Usage::STORAGE_BINDING),
+    ];
+    for path in PATHS {
         let mut effect = effect(&style, Format::Rgba8Unorm, path);
-        let plain = formats.iter().zip(formats.iter().rev()).map(|(&from, &to)| (from, to, COPIED));
-        for (from, to, usage) in
-            plain.chain([(Format::Rgba16Float, Format::Rgba16Float, COPIED | Usage::STORAGE_BINDING)])
-        {
+        for (from, to, usage) in cases {
             let result = run(&mut effect, &upload(&frame, from), None, &texture(frame.size(), to, usage, 1));
             assert_within(1.0, &result, &expected, &format!("{path:?} from {from:?} to {to:?}"));
         }
@@ -91,43 +97,147 @@ fn wild_floats_are_clamped_and_do_not_spread() {
     };
     let colour = texture(tame.size(), Format::Rgba16Float, COPIED, 1);
     GPU.upload(&colour, bytemuck::cast_slice(&(0..60).flat_map(pixel).map(f16::from_f32).collect::<Vec<_>>()));
-    let (style, target) = (small_style(), texture(tame.size(), Format::Rgba16Float, COPIED, 1));
+    let style = small_style();
+    let target = texture(tame.size(), Format::Rgba16Float, COPIED, 1);
     for path in [Path::Fused, Path::Fragment] {
         let result = run(&mut effect(&style, target.format(), path), &colour, None, &target);
         assert_within(1.0, &result, &reference::apply(&style, &tame, Controls::default()), "wild floats");
     }
 }
 
+/// The size of the frames with depth.
+const RAMP_SIZE: [usize; 2] = [16, 7];
+
+/// Draws depth that rises from left to right, the same at every sample of a pixel, as a renderer would leave it.
+fn depth_attachment(format: Format, samples: u32) -> Texture {
+    let wgsl = "
+        @vertex fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+            return vec4(f32(index & 1u) * 4.0 - 1.0, f32(index >> 1u) * 4.0 - 1.0, 0.0, 1.0);
+        }
+        @fragment fn ramp(@builtin(position) position: vec4f) -> @builtin(frag_depth) f32 {
+            return floor(position.x) / 32.0;
+        }";
+    let device = GPU.device();
+    let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+    let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+    let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: None,
+        layout: None,
+        vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            targets: &[],
+        }),
+        primitive: Default::default(),
+        depth_stencil: Some(wgpu::DepthStencilState {
+            format,
+            depth_write_enabled: Some(true),
+            depth_compare: Some(wgpu::CompareFunction::Always),
+            stencil: Default::default(),
+            bias: Default::default(),
+        }),
+        multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
+        multiview_mask: None,
+        cache: None,
+    });
+
+    let depth = texture(RAMP_SIZE, format, DRAWN, samples);
+    let depth_stencil_attachment = Some(wgpu::RenderPassDepthStencilAttachment {
+        view: &depth.create_view(&Default::default()),
+        depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store: wgpu::StoreOp::Store }),
+        stencil_ops: format.has_stencil_aspect().then(Default::default),
+    });
+    let mut encoder = device.create_command_encoder(&Default::default());
+    let mut pass =
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor { depth_stencil_attachment, ..Default::default() });
+    pass.set_pipeline(&pipeline);
+    pass.draw(0..3, 0..1);
+    drop(pass);
+    GPU.queue().submit([encoder.finish()]);
+    depth
+}
+
+/// A frame with the depth that [`depth_attachment`] draws.
+fn ramp_frame() -> Frame {
+    let [width, height] = RAMP_SIZE;
+    let depth = (0..width * height).map(|index| (index % width) as f32 / 32.0).collect();
+    Frame { depth: Some(depth), ..testing::frame(width, height, 6) }
+}
+
+fn depth_style() -> Style {
+    testing::style(Network::classic().with_depth(Some(DepthCurve::Log)), 6)
+}
+
 #[test]
-fn a_real_depth_attachment_is_read() {
-    let style = testing::style(Network::classic().with_depth(Some(DepthCurve::Log)), 6);
-    let frame = Frame { depth: Some(vec![0.25; 9 * 7]), ..testing::frame(9, 7, 6) };
+fn a_real_depth_attachment_is_read_on_every_path_multisampled_or_not() {
+    let style = depth_style();
+    let frame = ramp_frame();
     let controls = Controls::new(1.0, 2.0);
     let expected = reference::apply(&style, &frame, controls);
     assert!(testing::largest_difference(&expected, &reference::apply(&style, &frame, Controls::default())) > 3.0);
-    let (colour, target) = (upload(&frame, Format::Rgba8Unorm), texture([9, 7], Format::Rgba8Unorm, COPIED, 1));
-    for (format, samples, path) in [
-        (Format::Depth32Float, 1, Path::Fused),
-        (Format::Depth24PlusStencil8, 1, Path::Fragment),
-        (Format::Depth32Float, 4, Path::PingPong),
-    ] {
-        let depth = texture([9, 7], format, DRAWN, samples);
-        let mut encoder = GPU.device().create_command_encoder(&Default::default());
-        let depth_stencil_attachment = Some(wgpu::RenderPassDepthStencilAttachment {
-            view: &depth.create_view(&Default::default()),
-            depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.25), store: wgpu::StoreOp::Store }),
-            stencil_ops: format.has_stencil_aspect().then(Default::default),
-        });
-        drop(encoder.begin_render_pass(&wgpu::RenderPassDescriptor { depth_stencil_attachment, ..Default::default() }));
-        GPU.queue().submit([encoder.finish()]);
-        let mut effect = effect(&style, target.format(), path);
+    let colour = upload(&frame, Format::Rgba8Unorm);
+    for path in PATHS {
+        let mut effect = effect(&style, Format::Rgba8Unorm, path);
         effect.set_controls(GPU.queue(), controls);
-        assert_within(
-            1.0,
-            &run(&mut effect, &colour, Some(&depth), &target),
-            &expected,
-            &format!("{format:?} x{samples}"),
-        );
+        for format in [Format::Depth32Float, Format::Depth24PlusStencil8] {
+            for samples in [1, 4] {
+                let target = texture(RAMP_SIZE, Format::Rgba8Unorm, COPIED, 1);
+                let result = run(&mut effect, &colour, Some(&depth_attachment(format, samples)), &target);
+                assert_within(1.0, &result, &expected, &format!("{path:?} with {format:?} x{samples}"));
+            }
+        }
+    }
+}
+
+#[test]
+fn views_are_read_and_written_in_their_own_format_layer_and_mip_level() {
+    let style = depth_style();
+    let frame = ramp_frame();
+    let expected = reference::apply(&style, &frame, Controls::default());
+    let [width, height] = RAMP_SIZE.map(|side| side as u32);
+    let extent = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
+    let depth = depth_attachment(Format::Depth32Float, 4).create_view(&Default::default());
+
+    for path in PATHS {
+        // The picture goes from one array layer to the other, at the second mip level.
+        let array = GPU.device().create_texture(&wgpu::TextureDescriptor {
+            size: wgpu::Extent3d { width: 2 * width, height: 2 * height, depth_or_array_layers: 2 },
+            mip_level_count: 2,
+            view_formats: &[Format::Rgba8UnormSrgb],
+            ..describe(RAMP_SIZE, Format::Rgba8Unorm, COPIED)
+        });
+        let layer = |z| wgpu::TexelCopyTextureInfo {
+            mip_level: 1,
+            origin: wgpu::Origin3d { x: 0, y: 0, z },
+            ..array.as_image_copy()
+        };
+        let view_of = |base_array_layer, format| {
+            array.create_view(&wgpu::TextureViewDescriptor {
+                format: Some(format),
+                dimension: Some(wgpu::TextureViewDimension::D2),
+                base_mip_level: 1,
+                base_array_layer,
+                array_layer_count: Some(1),
+                ..Default::default()
+            })
+        };
+        let plain = view_of(0, Format::Rgba8Unorm);
+        let srgb = view_of(1, Format::Rgba8UnormSrgb);
+        let colour = View::new(&plain).with_mip_level(1);
+        let target = View::new(&srgb).with_mip_level(1).with_format(Format::Rgba8UnormSrgb);
+
+        let mut encoder = GPU.device().create_command_encoder(&Default::default());
+        encoder.copy_texture_to_texture(upload(&frame, Format::Rgba8Unorm).as_image_copy(), layer(0), extent);
+        let mut effect = effect(&style, Format::Rgba8UnormSrgb, path);
+        let in_place = effect.encode_views(&mut encoder, colour, Some((&depth).into()), colour);
+        assert_eq!(in_place, Err(EffectError::InPlace));
+        effect.encode_views(&mut encoder, colour, Some((&depth).into()), target).unwrap();
+        let result = texture(RAMP_SIZE, Format::Rgba8Unorm, COPIED, 1);
+        encoder.copy_texture_to_texture(layer(1), result.as_image_copy(), extent);
+        let result = Pixels::Eight(GPU.download(encoder, &result).unwrap());
+        assert_within(1.0, &result, &expected, &format!("{path:?} between views"));
     }
 }
 
@@ -135,11 +245,11 @@ fn a_real_depth_attachment_is_read() {
 fn it_follows_a_resize_and_swaps_styles() {
     let mut effect = effect(&Style::load("identity").unwrap(), Format::Rgba8Unorm, Path::PingPong);
     for (seed, size) in [(1, [40, 30]), (1, [7, 90]), (9, [7, 90]), (9, [64, 64])] {
-        let (style, frame) =
-            (testing::style(testing::network(seed).with_depth(None), seed), testing::frame(size[0], size[1], 1));
+        let style = testing::style(testing::network(seed).with_depth(None), seed);
+        let frame = testing::frame(size[0], size[1], 1);
         effect.set_style(&style);
-        let result =
-            run(&mut effect, &upload(&frame, Format::Rgba8Unorm), None, &texture(size, Format::Rgba8Unorm, COPIED, 1));
+        let target = texture(size, Format::Rgba8Unorm, COPIED, 1);
+        let result = run(&mut effect, &upload(&frame, Format::Rgba8Unorm), None, &target);
         assert_within(1.0, &result, &reference::apply(&style, &frame, Controls::default()), "after a change");
     }
 }

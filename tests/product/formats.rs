@@ -20,8 +20,9 @@ fn version_1_files_open_whole() {
     folder.write("look/checkpoint.json", folder.bytes("kept/checkpoint.json"));
     let output = folder.run("train --input kept/before.png --target kept/after.png --out look --resume --device cpu");
     assert_says(&output.stderr, &["resuming from step"]);
-    let [was, is] = [style, Style::load(folder.path("look")).unwrap()].map(|style| style.notes.scores.unwrap().psnr);
-    assert!(is > was - 1.0, "{is} dB, from {was}");
+    let stored_psnr = style.notes.scores.unwrap().psnr;
+    let resumed_psnr = Style::load(folder.path("look")).unwrap().notes.scores.unwrap().psnr;
+    assert!(resumed_psnr > stored_psnr - 1.0, "{resumed_psnr} dB, from {stored_psnr}");
 }
 
 #[test]

@@ -1,7 +1,11 @@
 //! Baked shaders, checked by other people's compilers and hosted with plain wgpu calls.
 
 use scumble_model::{Controls, DepthCurve, Frame, Network, Pixels, Style, reference, testing};
-use scumble_shaders::{Shader, bake_layers, bake_wgsl, snippet_names};
+use scumble_shaders::{
+    Effect, Shader, Target, bake, bake_wgsl, snippet_names,
+    wgpu::{DepthTexture, Formats, Method, StorageFormat, StripLimits, shaders},
+};
+use serde_json::json;
 use wgpu::{TextureFormat, TextureUsages as Usage, util::DeviceExt};
 
 use crate::support::{Folder, assert_tint_accepts, assert_within, describe, run_tint};
@@ -78,17 +82,63 @@ fn styles() -> impl Iterator<Item = Style> {
     (0..).zip(networks).map(|(seed, network)| testing::style(network, seed)).chain([Style::load("identity").unwrap()])
 }
 
+/// What `info` would say of a shader with one pass.
+fn one_pass(tile: [usize; 2]) -> serde_json::Value {
+    json!({ "scratch_bytes_per_pixel": 0, "passes": [{ "entry": "main", "tile": tile }] })
+}
+
 #[test]
 fn effect_wgsl_gives_the_right_picture() {
-    let (folder, mut rng) = (Folder::new(), fastrand::Rng::with_seed(2));
+    let folder = Folder::new();
+    let mut rng = fastrand::Rng::with_seed(2);
     for (index, style) in styles().enumerate() {
         folder.write("style.json", style.to_json());
         folder.run("bake style.json --out baked");
         let [width, height] = [[rng.usize(130..270), rng.usize(30..80)], [3, 5], [131, 1], [1, 1]][index % 4];
-        let (frame, controls) = (testing::frame(width, height, 1), Controls::new(0.9, 1.2));
+        let frame = testing::frame(width, height, 1);
+        let controls = Controls::new(0.9, 1.2);
         let result = host(&folder.text("baked/effect.wgsl"), &folder.json("info style.json"), &frame, controls);
         assert_within(1.0, &result, &reference::apply(&style, &frame, controls), &style.network().to_string());
     }
+}
+
+#[test]
+fn effect_wgsl_runs_plans_with_branches_and_shared_weights() {
+    for seed in 0..4 {
+        let style = testing::style(testing::branching_network(seed), seed);
+        let effect = Effect::new(&style);
+        let frame = testing::frame(140, 50, seed);
+        let result = host(&effect.wgsl, &one_pass(effect.passes[0].tile), &frame, Controls::default());
+        assert_within(1.0, &result, &reference::apply(&style, &frame, Controls::default()), &format!("seed {seed}"));
+    }
+}
+
+#[test]
+fn a_shader_written_on_the_snippets_and_the_weights_gives_the_look() {
+    let network: Network = "4:3x3:d2:position:silu,4:input".parse().unwrap();
+    let style = testing::style(network.with_depth(Some(DepthCurve::Log)), 4);
+    let own_code = "
+        #include <activations>
+        #include <convolution>
+        #include <output>
+        @group(0) @binding(2) var result: texture_storage_2d<rgba8unorm, write>;
+        @compute @workgroup_size(8, 8)
+        fn main(@builtin(global_invocation_id) id: vec3u) {
+            let pixel = vec2i(id.xy);
+            if any(pixel >= cnn_size()) { return; }
+            var window: CnnWindow;
+            for (var tap = 0; tap < 9; tap++) { window[tap] = cnn_input_log_depth(cnn_tap(pixel, tap, 2)); }
+            let first = CNN_L0_OUT0_BIASES + cnn_convolve_3x3(CNN_L0_OUT0_IN0, window)
+                + cnn_convolve_1x1(CNN_L0_OUT0_POSITION, cnn_position(pixel));
+            let second = CNN_L1_OUT0_BIASES + cnn_convolve_1x1(CNN_L1_OUT0_IN0, cnn_silu(first * CNN_L0_OUT0_STEPS))
+                + cnn_convolve_1x1(CNN_L1_OUT0_INPUT, cnn_input_log_depth(pixel));
+            textureStore(result, pixel, cnn_output(pixel, second * CNN_L1_OUT0_STEPS));
+        }";
+    let weights = &bake_wgsl(&style)[0].text;
+    let wgsl = Shader::compose("own.wgsl", &format!("{weights}{own_code}")).unwrap().into_text();
+    let frame = testing::frame(21, 13, 4);
+    let result = host(&wgsl, &one_pass([8, 8]), &frame, Controls::default());
+    assert_within(1.0, &result, &reference::apply(&style, &frame, Controls::default()), "the user's own shader");
 }
 
 #[test]
@@ -96,8 +146,8 @@ fn everything_baked_passes_naga_and_tint() {
     let library: String =
         snippet_names().filter(|&name| name != "blit").map(|name| format!("#include <{name}>\n")).collect();
     let mut shaders = Vec::new();
-    for style in styles() {
-        for file in bake_wgsl(&style).into_iter().chain(bake_layers(&style)) {
+    for style in styles().chain([testing::style(testing::branching_network(0), 0)]) {
+        for file in bake(&style, Target::Wgsl).unwrap() {
             let beside = if file.name == "cnn_weights_generated.wgsl" { &library[..] } else { "" };
             let shader = Shader::compose(&file.name, &format!("{beside}{}", file.text)).unwrap();
             shader.validate().unwrap();
@@ -105,6 +155,19 @@ fn everything_baked_passes_naga_and_tint() {
         }
     }
     assert_tint_accepts(&shaders);
+}
+
+#[test]
+fn the_runtimes_compute_shaders_pass_tint() {
+    let formats = Formats { hidden: StorageFormat::Rgba32Float, target: StorageFormat::Rgba8Unorm };
+    let limits = StripLimits { lanes: 256, memory_bytes: 16 << 10, half: false };
+    let mut texts = Vec::new();
+    for style in [Style::load("depth").unwrap(), testing::style(testing::branching_network(1), 1)] {
+        for method in [Method::Fused(formats, limits), Method::PingPong(formats)] {
+            texts.extend(shaders(&style, method, DepthTexture::Multisampled).into_iter().map(|shader| shader.wgsl));
+        }
+    }
+    assert_tint_accepts(&texts);
 }
 
 #[test]

@@ -1,23 +1,37 @@
 //! Every way of running against the CPU reference.
 
 use fastrand::Rng;
-use scumble_model::{Controls, DepthCurve, Frame, Network, Pixels, Style, reference, testing};
+use scumble_model::{Controls, DepthCurve, Frame, Network, Pixels, Style, plan::Source, reference, testing};
 use scumble_runtime::{Path, offscreen::Filter};
 
 use crate::support::{GPU, assert_within};
 
 const PATHS: [Path; 3] = [Path::Fused, Path::PingPong, Path::Fragment];
 
+fn filtered(style: &Style, path: Path, frame: &Frame) -> Pixels {
+    let mut result = frame.clone();
+    Filter::new(&GPU, style, path).apply(&mut result, Controls::default()).unwrap();
+    result.pixels
+}
+
 fn check(style: &Style, frames: &[Frame], controls: Controls) {
     let expected: Vec<_> = frames.iter().map(|frame| reference::apply(style, frame, controls)).collect();
+    let bound = if style.notes.half_precision { 2.0 } else { 1.0 };
     for path in PATHS {
         let mut filter = Filter::new(&GPU, style, path);
         for (mut frame, expected) in frames.iter().cloned().zip(&expected) {
             filter.apply(&mut frame, controls).unwrap();
-            let what = format!("{path:?} with {} at {:?}", style.network(), frame.size());
-            assert_within(if style.notes.half_precision { 2.0 } else { 1.0 }, &frame.pixels, expected, &what);
+            let what = format!("{path:?} with '{}' at {:?}", style.network(), frame.size());
+            assert_within(bound, &frame.pixels, expected, &what);
         }
     }
+}
+
+/// A test picture in 16 bits, with values between those that 8 bits have.
+fn fine_frame(width: usize, height: usize, seed: u64) -> Frame {
+    let eight = testing::frame(width, height, seed);
+    let values = (0..eight.area()).map(|index| eight.pixels.unit(index).map(|value| value + 0.001));
+    Frame { pixels: Pixels::Sixteen(vec![]).alike(values), depth: eight.depth.clone(), width, height }
 }
 
 #[test]
@@ -33,12 +47,24 @@ fn random_networks_agree_at_random_sizes() {
 }
 
 #[test]
+fn plans_with_branches_and_shared_weights_agree() {
+    for seed in 0..6 {
+        let style = testing::style(testing::branching_network(seed), seed);
+        let frames = [[1, 1], [261, 9], [7, 90]].map(|[width, height]| testing::frame(width, height, seed));
+        check(&style, &frames, Controls::new(0.8, 1.3));
+    }
+}
+
+#[test]
 fn random_styles_draw_pictures_that_are_neither_flat_nor_saturated() {
     for seed in 0..14 {
-        let (style, frame) = (testing::style(testing::network(seed), seed), testing::frame(30, 30, seed));
-        let result = reference::apply(&style, &frame, Controls::default());
-        let inside = (0..900).flat_map(|index| result.eight(index)).filter(|value| (1..255).contains(value)).count();
-        assert!(inside > 3000 && testing::largest_difference(&result, &frame.pixels) > 20.0, "seed {seed}");
+        for network in [testing::network(seed), testing::branching_network(seed)] {
+            let frame = testing::frame(30, 30, seed);
+            let result = reference::apply(&testing::style(network, seed), &frame, Controls::default());
+            let samples = (0..frame.area()).flat_map(|index| result.eight(index));
+            assert!(samples.filter(|value| (1..255).contains(value)).count() > 3000, "seed {seed}");
+            assert!(testing::largest_difference(&result, &frame.pixels) > 20.0, "seed {seed}");
+        }
     }
 }
 
@@ -51,6 +77,24 @@ fn the_presets_agree_in_both_precisions() {
     }
 }
 
+/// A 16-bit picture shows what 8 bits hide: 32-bit floats stay within a hundredth of a 255th, and 16-bit floats don't.
+/// The fused path is one dispatch here, so only its arithmetic can do the rounding.
+#[test]
+fn a_style_that_bears_16_bit_floats_really_runs_in_them() {
+    let has_f16 = GPU.device().features().contains(wgpu::Features::SHADER_F16);
+    assert!(has_f16, "this test needs an adapter with 16-bit floats, and {} has none", GPU.name());
+    let mut style = testing::style(Network::classic(), 2);
+    let frame = fine_frame(40, 30, 2);
+    let expected = reference::apply(&style, &frame, Controls::default());
+    for path in PATHS {
+        style.notes.half_precision = false;
+        assert_within(0.01, &filtered(&style, path, &frame), &expected, &format!("{path:?} in 32 bits"));
+        style.notes.half_precision = true;
+        let gap = testing::largest_difference(&filtered(&style, path, &frame), &expected);
+        assert!(gap > 0.025 && gap <= 2.0, "{path:?} in 16 bits is off by {gap}/255");
+    }
+}
+
 #[test]
 fn a_network_too_large_for_one_dispatch_agrees() {
     let style = testing::style("4,12:3x3:d4,4,12:3x3:d5:input,4:3x3:d9".parse().unwrap(), 0);
@@ -58,31 +102,21 @@ fn a_network_too_large_for_one_dispatch_agrees() {
 }
 
 #[test]
-fn sixteen_bits_stay_sixteen() {
-    let (style, eight) = (testing::style(Network::classic(), 2), testing::frame(20, 9, 2));
-    let fine = (0..eight.area()).map(|index| eight.pixels.unit(index).map(|value| value + 0.001));
-    let mut frame = eight.with_pixels(Pixels::Sixteen(vec![]).alike(fine));
-    let expected = reference::apply(&style, &frame, Controls::default());
-    Filter::new(&GPU, &style, Path::Fused).apply(&mut frame, Controls::default()).unwrap();
-    assert_within(0.01, &frame.pixels, &expected, "a 16-bit picture");
-}
-
-#[test]
 fn a_picture_wider_than_any_texture_has_no_seam() {
-    let width = GPU.device().limits().max_texture_dimension_2d as usize + 5;
-    let style = testing::style("4:3x3:position,4:3x3".parse().unwrap(), 3);
-    check(&style, &[testing::frame(width, 3, 3), testing::frame(2, width, 3)], Controls::default());
+    let side = GPU.device().limits().max_texture_dimension_2d as usize + 5;
+    for source in Source::OPTIONAL {
+        let style = testing::style(format!("4:3x3:{},4:3x3", source.name()).parse().unwrap(), 3);
+        check(&style, &[testing::frame(side, 3, 3), testing::frame(2, side, 3)], Controls::default());
+    }
 }
 
 #[test]
 fn flat_grey_stays_flat_to_the_corners() {
-    let (style, grey) = (testing::style(Network::wide(), 4), Frame::from_fn(133, 41, |_, _| [128, 128, 128, 255]));
-    let mut results = vec![grey; 4];
-    scumble_cpu::apply(&style, &mut results[3], Controls::default());
-    for (frame, path) in results.iter_mut().zip(PATHS) {
-        Filter::new(&GPU, &style, path).apply(frame, Controls::default()).unwrap();
-    }
-    for frame in results {
-        assert!((0..frame.area()).all(|index| frame.pixels.eight(index) == frame.pixels.eight(0)));
+    let style = testing::style(Network::wide(), 4);
+    let grey = Frame::from_fn(133, 41, |_, _| [128, 128, 128, 255]);
+    let mut on_cpu = grey.clone();
+    scumble_cpu::apply(&style, &mut on_cpu, Controls::default());
+    for pixels in PATHS.map(|path| filtered(&style, path, &grey)).into_iter().chain([on_cpu.pixels]) {
+        assert!((0..grey.area()).all(|index| pixels.eight(index) == pixels.eight(0)));
     }
 }

@@ -84,10 +84,8 @@ fn the_score_says_what_it_was_measured_on() {
     for (size, words) in cases {
         folder.save("a.png", &opaque(size, 0));
         folder.save("b.png", &tint(&opaque(size, 0)));
-        assert_says(
-            &folder.run("train --input a.png --target b.png --steps 20 --device cpu").stdout,
-            &[words, "looks/b"],
-        );
+        let output = folder.run("train --input a.png --target b.png --steps 20 --device cpu");
+        assert_says(&output.stdout, &[words, "looks/b"]);
     }
     let given = folder.run(&format!("{TRAIN} --steps 20 --device cpu --val-input a.png --val-target b.png"));
     assert_says(&given.stdout, &["given for validation"]);
@@ -128,13 +126,12 @@ fn ctrl_c_saves_the_best_so_far_and_resume_goes_on_exactly() {
     assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
     assert_eq!(child.wait().unwrap().code(), Some(1));
     let notes = Style::load(folder.path("stopped")).unwrap().notes;
-    assert!((1..6000).contains(&notes.training.unwrap().steps) && notes.scores.unwrap().psnr > 25.0);
+    assert!((1..6000).contains(&notes.training.unwrap().steps));
+    assert!(notes.scores.unwrap().psnr > 25.0);
     assert_eq!(Style::load(folder.path("stopped/previous.style.json")).unwrap(), earlier);
 
-    assert_says(
-        &folder.run("train --input before --target after --device cpu --out stopped --resume").stderr,
-        &["resuming"],
-    );
+    let resumed = folder.run("train --input before --target after --device cpu --out stopped --resume");
+    assert_says(&resumed.stderr, &["resuming"]);
     folder.run(&format!("{line} --out whole"));
     assert_eq!(folder.text("stopped/style.json"), folder.text("whole/style.json"));
 }
@@ -161,8 +158,6 @@ fn a_kill_or_a_full_disk_leaves_the_earlier_style() {
     assert_says(&folder.exits(1, &mut limited).stderr, &["cannot write", "free space"]);
     assert!(files() == earlier);
     assert_eq!(std::fs::read_dir(folder.path("look")).unwrap().count(), 5);
-    assert_says(
-        &folder.run(&format!("{TRAIN} --steps 40 --device cpu --out look --resume")).stderr,
-        &["resuming from step"],
-    );
+    let resumed = folder.run(&format!("{TRAIN} --steps 40 --device cpu --out look --resume"));
+    assert_says(&resumed.stderr, &["resuming from step"]);
 }

@@ -1,6 +1,6 @@
 //! Fitting `effect.wgsl` into a number of bytes: which layers, and how many levels for their weights.
 
-use scumble_model::{Network, QuantisedLayer, Style};
+use scumble_model::{Network, Style, plan::QuantisedMatrix};
 use scumble_shaders::Effect;
 
 use crate::TrainError;
@@ -9,6 +9,8 @@ pub(crate) const DEFAULT: usize = 8192;
 
 /// The most levels whose four digits fit a decimal number of 5, 6, 7, 8, 9 and 10 characters.
 const LEVELS: [u32; 6] = [17, 31, 56, 100, 177, 255];
+/// One of our shapes is chosen only if there is room for all its weights to have so many levels.
+const ENOUGH_LEVELS: u32 = LEVELS[2];
 
 /// From the smallest to the largest. A 3×3 layer costs nine times what a 1×1 one does, so each reads a narrow linear
 /// layer, and reading the input again keeps those from having to carry it.
@@ -57,16 +59,22 @@ impl Cost {
     }
 }
 
-/// The largest that `effect.wgsl` can be, given the layers that are `done` and the levels of the rest.
-fn worst_bytes(network: &Network, changes_alpha: bool, done: &[QuantisedLayer], levels: &[u32]) -> usize {
-    // -1 is written as the highest digit.
-    let worst = |(index, &levels): (usize, &u32)| QuantisedLayer {
-        levels,
-        scales: vec![-1; network.layers()[index].width],
-        weights: network.live_weights(index, changes_alpha).into_iter().map(|live| -i32::from(live)).collect(),
-    };
-    let layers = done.iter().cloned().chain((done.len()..).zip(levels).map(worst)).collect();
-    Effect::new(&Style::new(network.clone(), layers).expect("the layers were made for the network")).wgsl.len()
+/// The largest that `effect.wgsl` can be, given the matrices that are `done` and the levels of the rest.
+fn worst_bytes(network: &Network, changes_alpha: bool, done: &[QuantisedMatrix], levels: &[u32]) -> usize {
+    let plan = network.plan();
+    let mut matrices = done.to_vec();
+    for ((id, matrix), &levels) in plan.matrices().skip(done.len()).zip(levels) {
+        // -1 is written as the highest digit.
+        let weights = plan.live_weights(id, changes_alpha).into_iter().map(|is_live| -i32::from(is_live)).collect();
+        matrices.push(QuantisedMatrix { levels, scales: vec![-1; matrix.columns], weights });
+    }
+    let style = Style::new(network.clone(), matrices).expect("the matrices were made for the network");
+    Effect::new(&style).wgsl.len()
+}
+
+/// The same when every matrix has these levels, and alpha changes.
+fn worst_bytes_with(network: &Network, levels: u32) -> usize {
+    worst_bytes(network, true, &[], &vec![levels; network.plan().matrices().len()])
 }
 
 /// The network to train: `given` if it fits, or else the best of our own. `complete` adds depth and position.
@@ -76,43 +84,52 @@ pub(crate) fn choose(
     max_cost: Option<usize>,
     complete: impl Fn(Network) -> Network,
 ) -> Result<Network, TrainError> {
-    let (shapes, what): (Vec<_>, _) = match given {
-        Some(network) => (vec![complete(network.clone())], " for these layers"),
-        None => (SHAPES.iter().map(|shape| complete(shape.parse().expect("our shapes are well formed"))).collect(), ""),
+    let candidates: Vec<Network> = match given {
+        Some(network) => vec![complete(network.clone())],
+        None => SHAPES.iter().map(|shape| complete(shape.parse().expect("our shapes are well formed"))).collect(),
     };
-    let bytes = |network: &Network, levels| worst_bytes(network, true, &[], &vec![levels; network.layers().len()]);
-    let (least, cap) = (bytes(&shapes[0], LEVELS[0]), max_cost.unwrap_or(usize::MAX));
+    let smallest = &candidates[0];
+    let what = if given.is_some() { " for these layers" } else { "" };
+    let least = worst_bytes_with(smallest, LEVELS[0]);
     if budget < least {
         return Err(TrainError::Budget { budget, least, what });
     }
-    if cap < shapes[0].weight_count() {
-        return Err(TrainError::Cost { cap, least: shapes[0].weight_count(), what });
+    let cap = max_cost.unwrap_or(usize::MAX);
+    if cap < smallest.weight_count() {
+        return Err(TrainError::Cost { cap, least: smallest.weight_count(), what });
     }
-    let fits = |network: &&Network| network.weight_count() <= cap && bytes(network, LEVELS[2]) <= budget;
-    Ok(shapes.iter().take_while(fits).last().unwrap_or(&shapes[0]).clone())
+    let fits = |network: &&Network| network.weight_count() <= cap && worst_bytes_with(network, ENOUGH_LEVELS) <= budget;
+    Ok(candidates.iter().take_while(fits).last().unwrap_or(smallest).clone())
 }
 
-/// The levels for the first layer that isn't `done`, leaving the later ones at least as many. They have fewer layers
+/// The levels for the first matrix that isn't `done`, leaving the later ones at least as many. They have fewer matrices
 /// after them to make up for their rounding. The network's first is the exception, and stays a rung ahead: what it
 /// loses of the picture, no later one gets back.
-pub(crate) fn next_levels(network: &Network, changes_alpha: bool, done: &[QuantisedLayer], budget: usize) -> u32 {
-    let mut levels = vec![LEVELS[0]; network.layers().len() - done.len()];
-    let mut raise = |index: usize, to: u32| {
-        let before = levels[index];
-        levels[index] = to.max(before);
-        let fits = worst_bytes(network, changes_alpha, done, &levels) <= budget;
-        levels[index] = if fits { levels[index] } else { before };
-        fits
-    };
-    let last = network.layers().len() - done.len() - 1;
-    'raising: for rung in 1..LEVELS.len() {
-        for index in (0..=last).rev() {
-            let ahead = usize::from(index == 0 && done.is_empty());
-            if !raise(index, LEVELS[(rung + ahead).min(LEVELS.len() - 1)]) && !raise(index, LEVELS[rung]) && index == 0
-            {
-                break 'raising;
-            }
+pub(crate) fn next_levels(network: &Network, changes_alpha: bool, done: &[QuantisedMatrix], budget: usize) -> u32 {
+    let fits = |levels: &[u32]| worst_bytes(network, changes_alpha, done, levels) <= budget;
+    let mut levels = vec![LEVELS[0]; network.plan().matrices().len() - done.len()];
+    for rung in 1..LEVELS.len() {
+        for later in (1..levels.len()).rev() {
+            try_raising(&mut levels, later, LEVELS[rung], fits);
+        }
+        let rung_ahead = LEVELS[(rung + 1).min(LEVELS.len() - 1)];
+        if done.is_empty() && try_raising(&mut levels, 0, rung_ahead, fits) {
+            continue;
+        }
+        if !try_raising(&mut levels, 0, LEVELS[rung], fits) {
+            break;
         }
     }
     levels[0]
+}
+
+/// Gives one matrix at least so many levels, if that fits, and says whether it did.
+fn try_raising(levels: &mut [u32], index: usize, least: u32, fits: impl Fn(&[u32]) -> bool) -> bool {
+    let before = levels[index];
+    levels[index] = before.max(least);
+    if fits(levels) {
+        return true;
+    }
+    levels[index] = before;
+    false
 }

@@ -2,13 +2,15 @@
 
 use std::{fs, io, path::Path};
 
-use scumble_model::files::{self, WriteError};
+use scumble_model::NetworkFile;
+use scumble_pictures::files::{self, WriteError};
 use serde::{Deserialize, Serialize};
 
-use crate::{TrainError, learner::Snapshot, settings::Recipe};
+use crate::{TrainError, learner::Snapshot, recipe::Recipe};
 
-pub(crate) const FILE: &str = "checkpoint.json";
-const VERSION: u64 = 1;
+const FILE: &str = "checkpoint.json";
+/// Versions differ only in what the [network's shape](NetworkFile::version) can say.
+const NEWEST_VERSION: u64 = 2;
 
 /// The scores after some number of steps.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,62 +40,88 @@ pub(crate) struct Checkpoint {
     pub best: Vec<f32>,
 }
 
+/// Why a checkpoint can't be resumed. Each message follows the file's name.
+#[derive(Debug, thiserror::Error)]
+enum ResumeError {
+    #[error(transparent)]
+    Read(io::Error),
+    #[error("it is damaged ({0})")]
+    Damaged(#[from] serde_json::Error),
+    #[error("it has format version {0}, and this Scumble reads versions 1 to {NEWEST_VERSION}")]
+    Version(u64),
+    #[error("its numbers don't fit its layers")]
+    Misfit,
+    #[error("it has the layers {earlier}, and these settings give {now}")]
+    OtherLayers { earlier: String, now: String },
+}
+
+impl ResumeError {
+    fn in_folder(self, folder: &Path) -> TrainError {
+        TrainError::Checkpoint(folder.join(FILE), self.to_string())
+    }
+}
+
 impl Checkpoint {
     pub fn initial(recipe: &Recipe, reading: &str) -> Self {
-        let latest = Snapshot::initial(&recipe.network, recipe.seed);
-        let best = latest.weights.clone();
+        let latest = Snapshot::initial(recipe.network.plan(), recipe.seed);
         Self {
-            version: VERSION,
+            version: NetworkFile::new(&recipe.network).version(),
             recipe: recipe.clone(),
             reading: reading.into(),
             step: 0,
             symmetric: None,
             setbacks: 0,
-            history: vec![],
+            history: Vec::new(),
+            best: latest.weights.clone(),
             latest,
-            best,
         }
     }
 
     /// The checkpoint in a folder, if there is one.
     pub fn load(folder: &Path) -> Result<Option<Self>, TrainError> {
-        let path = folder.join(FILE);
-        let parsed = match fs::read_to_string(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-            text => text.map_err(|error| error.to_string()).and_then(|text| Self::parse(&text)),
-        };
-        parsed.map(Some).map_err(|cause| TrainError::Checkpoint(path, cause))
+        match fs::read_to_string(folder.join(FILE)) {
+            Ok(text) => Self::parse(&text).map(Some).map_err(|error| error.in_folder(folder)),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(ResumeError::Read(error).in_folder(folder)),
+        }
     }
 
-    fn parse(text: &str) -> Result<Self, String> {
+    fn parse(text: &str) -> Result<Self, ResumeError> {
         #[derive(Deserialize)]
         struct Header {
             version: u64,
         }
-        let (text, damaged) = (text.trim_start_matches('\u{feff}'), |error| format!("it is damaged ({error})"));
-        let Header { version } = serde_json::from_str(text).map_err(damaged)?;
-        if version != VERSION {
-            return Err(format!("it has format version {version}, and this Scumble reads version {VERSION}"));
+        let text = text.trim_start_matches('\u{feff}');
+        let Header { version } = serde_json::from_str(text)?;
+        if !(1..=NEWEST_VERSION).contains(&version) {
+            return Err(ResumeError::Version(version));
         }
-        let checkpoint: Self = serde_json::from_str(text).map_err(damaged)?;
-        let lengths = |it: &Self| [&it.latest.weights, &it.latest.moments, &it.best].map(Vec::len);
-        match lengths(&checkpoint) == lengths(&Self::initial(&checkpoint.recipe, "")) {
-            true => Ok(checkpoint),
-            false => Err("its numbers don't fit its layers".into()),
+        let checkpoint: Self = serde_json::from_str(text)?;
+        if !checkpoint.fits_its_network() {
+            return Err(ResumeError::Misfit);
         }
+        Ok(checkpoint)
+    }
+
+    fn fits_its_network(&self) -> bool {
+        let expected = Snapshot::initial(self.recipe.network.plan(), 0);
+        self.best.len() == expected.weights.len()
+            && self.latest.weights.len() == expected.weights.len()
+            && self.latest.moments.len() == expected.moments.len()
     }
 
     /// Goes on with new settings, which must keep the network and read the pairs in the same way.
     pub fn resume(self, recipe: &Recipe, reading: &str, folder: &Path) -> Result<Self, TrainError> {
-        let (was, is) = (&self.recipe.network, &recipe.network);
-        let cause = match () {
-            _ if self.reading != reading => {
-                format!("it had {}, and this run has {reading}; give the same options again", self.reading)
-            }
-            _ if was == is => return Ok(Self { recipe: recipe.clone(), ..self }),
-            _ => format!("it has the layers {was}, and these settings give {is}"),
-        };
-        Err(TrainError::Checkpoint(folder.join(FILE), cause))
+        if self.reading != reading {
+            let checkpoint = folder.join(FILE);
+            return Err(TrainError::PairsReadDifferently { checkpoint, earlier: self.reading, now: reading.into() });
+        }
+        if self.recipe.network != recipe.network {
+            let earlier = self.recipe.network.to_string();
+            let now = recipe.network.to_string();
+            return Err(ResumeError::OtherLayers { earlier, now }.in_folder(folder));
+        }
+        Ok(Self { version: NetworkFile::new(&recipe.network).version(), recipe: recipe.clone(), ..self })
     }
 
     pub fn save(&self, folder: &Path) -> Result<(), WriteError> {
@@ -107,14 +135,16 @@ pub(crate) mod floats {
     use serde::{Deserialize, Deserializer, Serializer, de::Error};
 
     pub fn serialize<S: Serializer>(values: &[f32], serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(
-            &BASE64_STANDARD.encode(values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>()),
-        )
+        let bytes: Vec<u8> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
+        serializer.serialize_str(&BASE64_STANDARD.encode(bytes))
     }
 
     pub fn deserialize<'a, D: Deserializer<'a>>(deserializer: D) -> Result<Vec<f32>, D::Error> {
         let bytes = BASE64_STANDARD.decode(String::deserialize(deserializer)?).map_err(D::Error::custom)?;
         let values: Vec<f32> = bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
-        values.iter().all(|value| value.is_finite()).then_some(values).ok_or(D::Error::custom("a number is not finite"))
+        if !values.iter().all(|value| value.is_finite()) {
+            return Err(D::Error::custom("a number is not finite"));
+        }
+        Ok(values)
     }
 }

@@ -32,25 +32,46 @@ const POOL_BYTES: usize = 1 << 30;
 
 impl Hardware {
     pub fn open(choice: DeviceChoice) -> Result<Self, TrainError> {
-        let cpu = || Self { device: Device::flex(), adapter: None, pool_bytes: POOL_BYTES };
         match choice {
-            DeviceChoice::Cpu => Ok(cpu()),
-            DeviceChoice::Auto => {
-                Ok(gpu().ok().filter(|(_, is_software)| !is_software).map_or_else(cpu, |(gpu, _)| gpu))
-            }
-            DeviceChoice::Gpu => Ok(gpu().map_err(TrainError::NoAdapter)?.0),
+            DeviceChoice::Cpu => Ok(Self::cpu()),
+            DeviceChoice::Auto => match Gpu::best() {
+                Ok(gpu) if !gpu.is_software => Ok(gpu.hardware.clone()),
+                _ => Ok(Self::cpu()),
+            },
+            DeviceChoice::Gpu => match Gpu::best() {
+                Ok(gpu) => Ok(gpu.hardware.clone()),
+                Err(NoAdapter(cause)) => Err(TrainError::NoAdapter(cause.clone())),
+            },
         }
+    }
+
+    fn cpu() -> Self {
+        Self { device: Device::flex(), adapter: None, pool_bytes: POOL_BYTES }
     }
 }
 
-/// The best adapter, and whether it is a software one. burn lets a process open it only once.
-fn gpu() -> Result<(Hardware, bool), String> {
-    static OPENED: OnceLock<Result<(Hardware, bool), String>> = OnceLock::new();
-    let open = || {
-        let (device, setup) = Device::wgpu_options().init_with_setup().map_err(|error| error.to_string())?;
-        let (info, binding) = (setup.adapter.get_info(), setup.device.limits().max_storage_buffer_binding_size);
-        let hardware = Hardware { device, adapter: Some(info.name), pool_bytes: POOL_BYTES.min(binding as usize / 2) };
-        Ok((hardware, info.device_type == wgpu::DeviceType::Cpu))
-    };
-    OPENED.get_or_init(open).clone()
+struct Gpu {
+    hardware: Hardware,
+    is_software: bool,
+}
+
+/// What burn said when it could open none.
+struct NoAdapter(String);
+
+impl Gpu {
+    /// The best adapter. burn lets a process open it only once.
+    fn best() -> &'static Result<Self, NoAdapter> {
+        static OPENED: OnceLock<Result<Gpu, NoAdapter>> = OnceLock::new();
+        OPENED.get_or_init(Self::open)
+    }
+
+    fn open() -> Result<Self, NoAdapter> {
+        let (device, setup) = Device::wgpu_options().init_with_setup().map_err(|error| NoAdapter(error.to_string()))?;
+        let info = setup.adapter.get_info();
+        let largest_buffer = setup.device.limits().max_storage_buffer_binding_size as usize;
+        Ok(Self {
+            hardware: Hardware { device, adapter: Some(info.name), pool_bytes: POOL_BYTES.min(largest_buffer / 2) },
+            is_software: info.device_type == wgpu::DeviceType::Cpu,
+        })
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use scumble_model::{files::WriteError, pictures::PictureError};
+use scumble_pictures::{codecs::PictureError, files::WriteError};
 
 /// Why no style was made.
 #[derive(Debug, thiserror::Error)]
@@ -22,17 +22,18 @@ pub enum TrainError {
     #[error("a cost of {cap} multiply-adds a pixel is too small; the minimum{what} is {least}")]
     #[non_exhaustive]
     Cost { cap: usize, least: usize, what: &'static str },
-    #[error(
-        "{} has a depth picture but {} has none; give each input a NAME.depth.png, or train with --no-depth",
-        .0.display(), .1.display()
-    )]
+    #[error("{} has a depth picture but {} has none; give each input a NAME.depth.png", .0.display(), .1.display())]
     MixedDepth(PathBuf, PathBuf),
-    #[error("there is no graphics adapter to train on ({0}); install a driver, or use --device cpu")]
+    #[error("there is no graphics adapter to train on ({0}); install a driver")]
     NoAdapter(String),
-    #[error("the graphics adapter failed ({0}); go on with --resume --device cpu")]
+    #[error("the graphics adapter failed ({0})")]
     Device(String),
-    #[error("training diverged, even at a far lower learning rate; try a lower --rate or other layers")]
+    #[error("training diverged, even at a far lower learning rate")]
     Diverged,
-    #[error("cannot resume from {}: {}. To start again, leave out --resume", .0.display(), .1)]
+    #[error("cannot resume from {}: {}", .0.display(), .1)]
     Checkpoint(PathBuf, String),
+    /// `earlier` and `now` are the two ways of reading, as checkpoints record them.
+    #[error("cannot resume from {}: it was made with other settings for depth or validation", .checkpoint.display())]
+    #[non_exhaustive]
+    PairsReadDifferently { checkpoint: PathBuf, earlier: String, now: String },
 }

@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 use scumble_cpu::Kernel;
-use scumble_model::{Controls, Frame, Rect, Style, score};
+use scumble_model::{Controls, Style};
+use scumble_pictures::{Frame, Rect, score};
 use serde::Serialize;
 
 /// How a style does on one pair.
@@ -25,41 +26,50 @@ pub struct Evaluation {
 
 /// Applies a style on the CPU, and compares the result with a target of the same size.
 pub fn evaluate(style: &Style, input: &Frame, target: &Frame, controls: Controls) -> Evaluation {
-    let kernel = Kernel::new(style.network(), &style.weights());
+    let kernel = Kernel::new(style.network().plan(), &style.weights());
     let apply = |frame: &Frame| frame.with_pixels(kernel.apply(frame, frame.whole(), controls));
-    let change = |a: &Frame, b: &Frame| match score::psnr(a, b) {
-        score::PERFECT => 0.0,
-        psnr => 255.0 * 10_f64.powf(-psnr / 20.0),
-    };
     let result = apply(input);
 
-    let width = (input.width - 1).max(1);
-    let [still, moved] = [0, input.width - width].map(|x| input.crop(Rect { x, y: 0, width, height: input.height }));
-    let mut rng = Rng::with_seed(0);
-    let disturb = |index| input.pixels.unit(index).map(|value| value + f32::from(rng.i8(-1..=1)) / 255.0);
-    let noisy =
-        Frame { pixels: input.pixels.alike((0..input.area()).map(disturb)), depth: input.depth.clone(), ..*input };
+    // Two crops, a column apart.
+    let left = Rect { x: 0, y: 0, width: (input.width - 1).max(1), height: input.height };
+    let still = input.crop(left);
+    let moved = input.crop(Rect { x: input.width - left.width, ..left });
+    let noisy = with_noise(input);
     Evaluation {
         psnr: score::psnr(&result, target),
         ssim: score::ssim(&result, target),
         alpha_psnr: score::alpha_psnr(&result, target),
         texture_distance: score::texture_distance(&result, target),
-        shift: [change(&still, &moved), change(&apply(&still), &apply(&moved))],
-        noise: [change(input, &noisy), change(&result, &apply(&noisy))],
+        shift: [rms_change(&still, &moved), rms_change(&apply(&still), &apply(&moved))],
+        noise: [rms_change(input, &noisy), rms_change(&result, &apply(&noisy))],
     }
+}
+
+/// Each value moved at random by -1, 0 or 1 in 255.
+fn with_noise(frame: &Frame) -> Frame {
+    let mut rng = Rng::with_seed(0);
+    let mut disturb = |value: f32| value + f32::from(rng.i8(-1..=1)) / 255.0;
+    let pixels = frame.pixels.alike((0..frame.area()).map(|index| frame.pixels.unit(index).map(&mut disturb)));
+    Frame { pixels, depth: frame.depth.clone(), ..*frame }
+}
+
+/// In 255ths.
+fn rms_change(a: &Frame, b: &Frame) -> f64 {
+    let psnr = score::psnr(a, b);
+    if psnr == score::PERFECT { 0.0 } else { 255.0 * 10_f64.powf(-psnr / 20.0) }
 }
 
 impl Evaluation {
     /// The mean of each figure.
     pub fn mean(all: &[Self]) -> Self {
-        let mean = |figure: &dyn Fn(&Self) -> f64| all.iter().map(figure).sum::<f64>() / all.len() as f64;
+        let mean = |figure: fn(&Self) -> f64| all.iter().map(figure).sum::<f64>() / all.len() as f64;
         Self {
-            psnr: mean(&|it| it.psnr),
-            ssim: mean(&|it| it.ssim),
-            alpha_psnr: mean(&|it| it.alpha_psnr),
-            texture_distance: mean(&|it| it.texture_distance),
-            shift: [0, 1].map(|side| mean(&|it| it.shift[side])),
-            noise: [0, 1].map(|side| mean(&|it| it.noise[side])),
+            psnr: mean(|it| it.psnr),
+            ssim: mean(|it| it.ssim),
+            alpha_psnr: mean(|it| it.alpha_psnr),
+            texture_distance: mean(|it| it.texture_distance),
+            shift: [mean(|it| it.shift[0]), mean(|it| it.shift[1])],
+            noise: [mean(|it| it.noise[0]), mean(|it| it.noise[1])],
         }
     }
 }

@@ -1,47 +1,24 @@
 //! From paths of pictures to a folder that holds a style.
 
 use std::{
-    fs,
     path::PathBuf,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    time::{Duration, Instant},
+    sync::atomic::{AtomicBool, Ordering},
 };
 
-use scumble_cpu::Kernel;
-use scumble_model::{
-    Scores, Style, Training,
-    files::{self, Batch},
-    score,
-};
+use scumble_model::{Style, Training};
 
 use crate::{
     Settings, TrainError,
     checkpoint::Checkpoint,
     data::{Dataset, Listing},
     device::Hardware,
-    patches::Plan,
+    export::{self, DraftFile},
     precision,
-    report::{self, Exhibit},
+    recipe::Recipe,
+    report,
     run::Run,
-    settings::Recipe,
+    scoring,
 };
-
-/// Where a style that was there before is kept, when a run that was stopped takes its place.
-const PREVIOUS: &str = "previous.style.json";
-/// Whoever shows a draft has to compile it.
-const DRAFT_EVERY: Duration = Duration::from_secs(2);
-
-/// Removes the draft, however training ends.
-struct DraftFile(PathBuf);
-
-impl Drop for DraftFile {
-    fn drop(&mut self) {
-        _ = fs::remove_file(&self.0);
-    }
-}
 
 /// What to learn, and where to put it.
 #[derive(Clone, Debug, PartialEq)]
@@ -109,103 +86,68 @@ pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> R
     let listing = Listing::new(job, &mut |warning| observer(Event::Warning(warning)))?;
     let earlier = if job.settings.resume { Checkpoint::load(&job.out)? } else { None };
     let hardware = Hardware::open(job.settings.device)?;
-    let on_gpu = hardware.adapter.is_some();
     let recipe = Recipe::new(&job.settings, listing.depth.is_some(), earlier.as_ref().map(|it| &it.recipe))?;
     let checkpoint = match earlier {
         Some(earlier) => earlier.resume(&recipe, &listing.reading(), &job.out)?,
         None => Checkpoint::initial(&recipe, &listing.reading()),
     };
-    let data = listing.load(&recipe, hardware.pool_bytes, &mut |warning| observer(Event::Warning(warning)))?;
-    // A folder that can't be written shows now, and not after the training.
-    Batch::default().add(&job.out.join(Style::FILE), "")?;
+    let data = Dataset::load(&listing, &recipe, hardware.pool_bytes, &mut |warning| observer(Event::Warning(warning)))?;
+    export::check_writable(&job.out)?;
 
     if job.settings.resume {
-        observer(Event::Notice(match checkpoint.step {
-            0 => format!("{} holds no checkpoint to resume, so training starts afresh", job.out.display()),
-            step => format!("resuming from step {step}"),
-        }));
+        observer(Event::Notice(resuming_notice(job, &checkpoint)));
     }
-    observer(Event::Notice(format!(
-        "training {} weights on {} pair{}{}{}, on {}",
-        recipe.network.weight_count(),
-        data.trained_pairs,
-        if data.trained_pairs == 1 { "" } else { "s" },
-        if listing.depth.is_some() { " with depth" } else { "" },
-        if data.changes_alpha { ", learning alpha" } else { "" },
-        hardware.adapter.as_deref().unwrap_or("the CPU"),
-    )));
-    let plan = Arc::new(Plan {
-        pool: data.pool.clone(),
-        network: recipe.network.clone(),
-        batch: recipe.batch,
-        patch: recipe.patch,
-        noise: recipe.steady / 255.0,
-        learns_alpha: data.changes_alpha,
-        gpu: Default::default(),
-    });
-    let (draft, mut drafted) = (DraftFile(job.out.join(Style::DRAFT)), None::<Instant>);
-    let observer = &mut |event| {
-        if let Event::Draft(style) = &event
-            && drafted.is_none_or(|last| last.elapsed() > DRAFT_EVERY)
-        {
-            // Training is worth more than its preview, and the checkpoint reports a folder that can't be written.
-            _ = files::write(&draft.0, style.to_json());
-            drafted = Some(Instant::now());
+    observer(Event::Notice(starting_notice(&recipe, &data, &hardware)));
+    let mut draft = DraftFile::new(&job.out);
+    let mut drafting_observer = |event| {
+        if let Event::Draft(style) = &event {
+            draft.offer(style);
         }
         observer(event);
     };
-    let trained = Run { recipe: &recipe, data: &data, device: &hardware.device, stop, observer, plan }
-        .finish(checkpoint, &job.out)?;
+    let run = Run::new(&recipe, &data, &hardware.device, stop, &mut drafting_observer);
+    let trained = run.finish(checkpoint, &job.out)?;
     let was_stopped = stop.load(Ordering::Relaxed);
 
-    let mut style = Style::new(recipe.network.clone(), trained.layers).expect("the layers were made for the network");
-    let (scores, exhibits) = examine(&style, &trained.unquantised, &data)?;
-    let mut training = Training::default();
-    (training.pairs, training.steps, training.seed) = (data.trained_pairs, trained.steps, recipe.seed);
-    (training.batch, training.patch) = (recipe.batch, recipe.patch);
-    training.loss = format!("{:?}", recipe.loss).to_lowercase();
-    training.device = if on_gpu { "gpu" } else { "cpu" }.into();
+    let mut style = trained.style;
+    let (scores, exhibits) = scoring::final_scores(&style, &trained.unquantised, &data)?;
     style.notes.half_precision = precision::survives_half(&style, &data.probes);
-    (style.notes.depth_range, style.notes.training, style.notes.scores) =
-        (data.depth_range, Some(training), Some(scores));
+    style.notes.depth_range = data.depth_range;
+    style.notes.training = Some(training_notes(&recipe, &data, &hardware, trained.steps));
+    style.notes.scores = Some(scores);
 
-    let mut batch = Batch::default();
-    if was_stopped
-        && !job.settings.resume
-        && let Ok(earlier) = fs::read(job.out.join(Style::FILE))
-    {
-        batch.add(&job.out.join(PREVIOUS), earlier)?;
-    }
-    for file in scumble_shaders::bake_wgsl(&style) {
-        batch.add(&job.out.join(file.name), file.text)?;
-    }
     let name = job.out.file_name().unwrap_or_default().to_string_lossy();
-    batch.add(&job.out.join("report.html"), report::page(&name, &style, recipe.budget, &trained.history, &exhibits))?;
-    batch.add(&job.out.join(Style::FILE), style.to_json())?;
-    batch.commit()?;
+    let page = report::page(&name, &style, recipe.budget, &trained.history, &exhibits);
+    let keeps_previous = was_stopped && !job.settings.resume;
+    export::write_folder(&job.out, &style, &page, keeps_previous)?;
     Ok(Outcome { style, was_stopped })
 }
 
-/// Scores a style on everything that was held back, and keeps a few of the results to show.
-fn examine(style: &Style, unquantised: &[f32], data: &Dataset) -> Result<(Scores, Vec<Exhibit>), TrainError> {
-    let network = style.network();
-    let (kernel, unrounded) = (Kernel::new(network, &style.weights()), Kernel::new(network, unquantised));
-    let (mut scores, mut exhibits, share) = (Scores::default(), Vec::new(), 1.0 / data.held.len() as f64);
-    for held in &data.held {
-        let probe = held.read(network.radius())?;
-        let (before, result, target) = (probe.before(), probe.result(&kernel), &probe.target);
-        let psnr = score::psnr(&result, target);
-        scores.psnr += share * psnr;
-        scores.ssim += share * score::ssim(&result, target);
-        scores.input_psnr += share * score::psnr(&before, target);
-        scores.unquantised_psnr += share * score::psnr(&probe.result(&unrounded), target);
-        if data.changes_alpha {
-            *scores.alpha_psnr.get_or_insert(0.0) += share * score::alpha_psnr(&result, target);
-        }
-        if exhibits.len() < Exhibit::MOST {
-            exhibits.push(Exhibit::new(&probe.name, psnr, [&before, &result, target]));
-        }
+fn resuming_notice(job: &Job, checkpoint: &Checkpoint) -> String {
+    match checkpoint.step {
+        0 => format!("{} holds no checkpoint to resume, so training starts afresh", job.out.display()),
+        step => format!("resuming from step {step}"),
     }
-    scores.measured_on = data.measured_on.clone();
-    Ok((scores, exhibits))
+}
+
+fn starting_notice(recipe: &Recipe, data: &Dataset, hardware: &Hardware) -> String {
+    let weights = recipe.network.weight_count();
+    let pairs = data.trained_pairs;
+    let plural = if pairs == 1 { "" } else { "s" };
+    let depth = if recipe.network.depth().is_some() { " with depth" } else { "" };
+    let alpha = if data.changes_alpha { ", learning alpha" } else { "" };
+    let device = hardware.adapter.as_deref().unwrap_or("the CPU");
+    format!("training {weights} weights on {pairs} pair{plural}{depth}{alpha}, on {device}")
+}
+
+fn training_notes(recipe: &Recipe, data: &Dataset, hardware: &Hardware, steps: usize) -> Training {
+    let mut training = Training::default();
+    training.pairs = data.trained_pairs;
+    training.steps = steps;
+    training.batch = recipe.batch;
+    training.patch = recipe.patch;
+    training.seed = recipe.seed;
+    training.loss = recipe.loss.name().into();
+    training.device = if hardware.adapter.is_some() { "gpu" } else { "cpu" }.into();
+    training
 }

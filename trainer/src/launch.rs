@@ -46,16 +46,18 @@ impl Program {
     /// `constants` are declared as untyped integers.
     pub fn new(wgsl: &str, constants: &[(&str, usize)]) -> Self {
         let declarations: String = constants.iter().map(|(name, value)| format!("const {name} = {value};\n")).collect();
-        let (wgsl, mut hasher) = (declarations + wgsl, DefaultHasher::new());
+        let wgsl = declarations + wgsl;
+        let mut hasher = DefaultHasher::new();
         wgsl.hash(&mut hasher);
         Self { wgsl: wgsl.into(), hash: hasher.finish() }
     }
 
     pub fn launch(&self, client: &Client, workgroups: usize, buffers: &[&Handle], uniforms: Option<[u32; 4]>) {
-        let mut arguments =
-            KernelArguments::new().with_buffers(buffers.iter().map(|&handle| handle.clone().binding()).collect());
+        let bindings = buffers.iter().map(|&handle| handle.clone().binding()).collect();
+        let mut arguments = KernelArguments::new().with_buffers(bindings);
         if let Some(words) = uniforms {
-            arguments = arguments.with_info(MetadataBindingInfo::custom(bytemuck::cast::<_, [u64; 2]>(words).to_vec()));
+            let double_words: [u64; 2] = bytemuck::cast(words);
+            arguments = arguments.with_info(MetadataBindingInfo::custom(double_words.to_vec()));
         }
         // The shader's own attribute sets the size of a workgroup.
         let kernel = SourceKernel::new(self.clone(), CubeDim::new_single());

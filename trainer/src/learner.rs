@@ -6,7 +6,7 @@ use burn::{
     tensor::{Device, Tensor},
 };
 use fastrand::Rng;
-use scumble_model::Network;
+use scumble_model::plan::Plan;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -17,7 +17,7 @@ use crate::{
     soap::{Soap, SoapState},
 };
 
-/// A network's weights as one flat parameter, so that a step is a few operations however many layers there are.
+/// A plan's weights as one flat parameter, so that a step is a few operations however many matrices there are.
 #[derive(Module, Debug)]
 struct Cnn {
     weights: Param<Tensor<1>>,
@@ -40,48 +40,73 @@ pub(crate) struct Snapshot {
 }
 
 impl Snapshot {
-    /// Random hidden layers, and an output layer of zeros, so that the look starts as the picture itself.
-    pub fn initial(network: &Network, seed: u64) -> Self {
-        let (mut rng, mut weights) = (Rng::with_seed(seed), Vec::new());
-        for layer in 0..network.layers().len() - 1 {
-            let bound = (3.0 / network.live_rows(layer).count() as f32).sqrt();
-            let random = |live| if live { bound * (2.0 * rng.f32() - 1.0) } else { 0.0 };
-            weights.extend(network.live_weights(layer, true).into_iter().map(random));
+    /// Random weights, but zeros in the output's matrix, so that the look starts as the picture itself.
+    pub fn initial(plan: &Plan, seed: u64) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        let mut weights = vec![0.0; plan.weight_count()];
+        for (id, matrix) in plan.matrices() {
+            if matrix.users.contains(&plan.output()) {
+                continue;
+            }
+            // The sums then vary as much as the inputs do.
+            let bound = (3.0 / matrix.live_rows.len() as f32).sqrt();
+            for (weight, is_live) in weights[matrix.span.clone()].iter_mut().zip(plan.live_weights(id, true)) {
+                if is_live {
+                    *weight = bound * (2.0 * rng.f32() - 1.0);
+                }
+            }
         }
-        weights.resize(network.weight_count(), 0.0);
-        Self { weights, moments: Soap::new(network).initial_moments(), optimiser_steps: 0 }
+        Self { weights, moments: Soap::new(plan).initial_moments(), optimiser_steps: 0 }
+    }
+
+    pub fn is_finite(&self) -> bool {
+        self.weights.iter().chain(&self.moments).all(|value| value.is_finite())
     }
 }
 
+/// Weights and an optimiser on a device. Its steps are queued, and only reading from it waits for them.
 pub(crate) struct Learner {
-    device: Device,
     cnn: Cnn,
     soap: Soap,
     state: SoapState,
+    /// The parts of the last step's loss.
+    losses: Tensor<1>,
 }
 
 impl Learner {
-    pub fn new(device: &Device, network: &Network, snapshot: &Snapshot) -> Self {
-        let weights = Param::from_tensor(Tensor::from_data(&snapshot.weights[..], &device.clone().autodiff()));
-        let state =
-            SoapState { steps: snapshot.optimiser_steps, moments: Tensor::from_data(&snapshot.moments[..], device) };
-        Self { device: device.clone(), cnn: Cnn { weights }, soap: Soap::new(network), state }
+    pub fn new(device: &Device, plan: &Plan, snapshot: &Snapshot) -> Self {
+        let weights = Tensor::from_data(&snapshot.weights[..], &device.clone().autodiff());
+        let moments = Tensor::from_data(&snapshot.moments[..], device);
+        Self {
+            cnn: Cnn { weights: Param::from_tensor(weights) },
+            soap: Soap::new(plan),
+            state: SoapState { steps: snapshot.optimiser_steps, moments },
+            losses: Tensor::from_data([0.0], device),
+        }
     }
 
-    /// Takes a step for each draw, at its learning rate, and gives the mean squared error of the last.
-    pub fn learn(mut self, steps: impl Iterator<Item = (Draw, f64)>) -> Result<(Snapshot, f32), TrainError> {
-        let mut losses = Tensor::from_data([0.0], &self.device);
-        for (draw, rate) in steps {
-            self.soap.first_layer = draw.first_layer;
-            losses = self.cnn.forward(draw);
-            let gradient = self.cnn.weights.grad_remove(&mut losses.backward()).expect("the loss is of the weights");
-            let (weights, state) = self.soap.step(rate, self.cnn.weights.val().inner(), gradient, Some(self.state));
-            self.state = state.expect("SOAP keeps its state");
-            self.cnn.weights = self.cnn.weights.map(|_| Tensor::from_inner(weights).require_grad());
-        }
-        let read =
-            |tensor: Tensor<1>| tensor.try_into_vec_as::<f32>().map_err(|error| TrainError::Device(error.to_string()));
-        let (weights, moments) = (read(self.cnn.weights.val())?, read(self.state.moments)?);
-        Ok((Snapshot { weights, moments, optimiser_steps: self.state.steps }, read(losses)?.iter().sum()))
+    /// Takes one step, at this learning rate.
+    pub fn step(mut self, draw: Draw, rate: f64) -> Self {
+        self.soap.first_matrix = draw.first_matrix;
+        self.losses = self.cnn.forward(draw);
+        let gradient = self.cnn.weights.grad_remove(&mut self.losses.backward()).expect("the loss is of the weights");
+        let (weights, state) = self.soap.step(rate, self.cnn.weights.val().inner(), gradient, Some(self.state));
+        self.state = state.expect("SOAP keeps its state");
+        self.cnn.weights = self.cnn.weights.map(|_| Tensor::from_inner(weights).require_grad());
+        self
     }
+
+    /// Where it has come to, and the mean squared error of its last step.
+    pub fn finish(self) -> Result<(Snapshot, f32), TrainError> {
+        let snapshot = Snapshot {
+            weights: read(self.cnn.weights.val())?,
+            moments: read(self.state.moments)?,
+            optimiser_steps: self.state.steps,
+        };
+        Ok((snapshot, read(self.losses)?.iter().sum()))
+    }
+}
+
+fn read(tensor: Tensor<1>) -> Result<Vec<f32>, TrainError> {
+    tensor.try_into_vec_as().map_err(|error| TrainError::Device(error.to_string()))
 }

@@ -6,10 +6,10 @@
 //! use scumble_trainer::{Job, train};
 //!
 //! # let folder = tempfile::tempdir()?;
-//! # let [before, after, out] = ["before.png", "after.png", "look"].map(|name| folder.path().join(name));
-//! # for (path, seed) in [(&before, 1), (&after, 1)] {
-//! #     std::fs::write(path, scumble_model::pictures::png_bytes(&scumble_model::testing::frame(32, 32, seed)))?;
-//! # }
+//! # let before = folder.path().join("before.png");
+//! # let after = before.clone();
+//! # let out = folder.path().join("look");
+//! # std::fs::write(&before, scumble_model::pictures::png_bytes(&scumble_model::testing::frame(32, 32, 1)))?;
 //! let mut job = Job::new(before, after, &out);
 //! job.settings.steps = Some(10);
 //! let outcome = train(&job, &AtomicBool::new(false), &mut |_event| {})?;
@@ -23,6 +23,7 @@ mod data;
 mod device;
 mod error;
 mod evaluate;
+mod export;
 mod fused;
 mod job;
 mod launch;
@@ -30,8 +31,10 @@ mod learner;
 mod patches;
 mod precision;
 mod quantise;
+mod recipe;
 mod report;
 mod run;
+mod scoring;
 mod settings;
 mod soap;
 mod speed;

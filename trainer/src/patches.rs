@@ -1,27 +1,29 @@
-//! Drawing patches from the pool. `fused/patches.wgsl` draws the same ones on the GPU.
+//! Drawing patches from the pool. `fused/gpu/patches.wgsl` draws the same ones on the GPU.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use scumble_cpu::Edges;
-use scumble_model::{Network, Rect};
+use scumble_model::plan::{MatrixId, Plan};
+use scumble_pictures::Rect;
 
 use crate::{
-    data::{Pool, Texel},
-    fused::GpuPlan,
+    data::{Pool, Texel, Window},
+    fused::GpuKernels,
 };
 
 /// What stays the same from step to step.
 #[derive(Debug)]
-pub(crate) struct Plan {
+pub(crate) struct Setup {
     pub pool: Arc<Pool>,
-    pub network: Network,
+    pub plan: Arc<Plan>,
+    /// Patches in a step.
     pub batch: usize,
+    /// The most pixels that a patch has each way.
     pub patch: usize,
-    /// The standard deviation of noise added to the inputs' colour.
-    pub noise: f32,
+    /// The standard deviation of the noise that is added to the inputs' colour, with white as 1.
+    pub steady_noise: f32,
     pub learns_alpha: bool,
-    /// For the pixel loss, and for the texture loss.
-    pub gpu: [OnceLock<GpuPlan>; 2],
+    pub gpu: GpuKernels,
 }
 
 /// What is done with a patch's outputs.
@@ -38,28 +40,44 @@ pub(crate) enum Objective {
 /// One step's patches.
 #[derive(Clone, Debug)]
 pub(crate) struct Draw {
-    pub plan: Arc<Plan>,
+    pub setup: Arc<Setup>,
     /// Decides every random choice.
     pub key: u32,
     /// Whether patches are also mirrored and transposed.
     pub symmetric: bool,
-    /// The layers before this one need no gradient.
-    pub first_layer: usize,
+    /// The matrices before this one need no gradient.
+    pub first_matrix: MatrixId,
     pub objective: Objective,
 }
 
 /// A rectangle of a window, perhaps mirrored and transposed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Patch {
-    /// The texel at its top left, and the distances to the next across and down.
-    corner: usize,
-    steps: [isize; 2],
     pub size: [usize; 2],
     pub edges: Edges,
     /// Decides the random choices of its loss.
     pub key: u32,
-    position: [f32; 2],
-    pitch: [f32; 2],
+    /// The pool's texel at its top left.
+    first_texel: usize,
+    /// The picture's column and row at its top left.
+    first_pixel: [u32; 2],
+    across: Axis,
+    down: Axis,
+}
+
+/// How a patch runs through its window in one direction.
+#[derive(Clone, Copy, Debug)]
+struct Axis {
+    /// The window's column or row at which it starts.
+    first: usize,
+    length: usize,
+    starts_at_edge: bool,
+    ends_at_edge: bool,
+    /// From one of its pixels to the next: the change in the pool's index, and in the picture's column and row.
+    texel_step: isize,
+    pixel_step: [i32; 2],
+    first_uv: f32,
+    uv_step: f32,
 }
 
 /// The PCG hash of Jarzynski and Olano (2020).
@@ -72,76 +90,168 @@ pub(crate) fn hash(value: u32) -> u32 {
 
 /// The key of one of a seed's draws.
 pub(crate) fn key(seed: u64, index: usize) -> u32 {
-    hash(hash(hash((seed >> 32) as u32) ^ seed as u32).wrapping_add(index as u32))
+    let seed_hash = hash(hash((seed >> 32) as u32) ^ seed as u32);
+    hash(seed_hash.wrapping_add(index as u32))
 }
 
 impl Draw {
+    /// One of its patches. Each texel of the pool is as likely as any other to decide the window.
     pub fn patch(&self, index: usize) -> Patch {
-        let Plan { pool, network, patch, .. } = &*self.plan;
-        let random = |choice: usize| hash(self.key.wrapping_add((4 * index + choice) as u32)) as usize;
-        let texel = (random(0) % pool.texels.len()) as u32;
-        let window = pool.windows[pool.windows.partition_point(|window| window.start <= texel) - 1];
+        let pool = &self.setup.pool;
+        let key = self.key.wrapping_add(4 * index as u32);
+        let random = |choice: u32| hash(key.wrapping_add(choice)) as usize;
+        let window = pool.window_holding(random(0) % pool.texels.len());
+        // From the lowest bit: whether to mirror the columns, to mirror the rows, and to transpose.
         let symmetry = if self.symmetric { random(1) % 8 } else { 0 };
 
-        let mut corner = window.start as usize;
-        let axes = [0, 1].map(|axis| {
-            let (side, mut step) = (window.size[axis] as usize, [1, window.size[0] as isize][axis]);
-            let size = side.min(*patch);
-            // Patches overhang and are pushed back, so that a picture's edges are learned as well as its middle.
-            let overhang = size.saturating_sub(2 * network.radius()) / 2;
-            let start = (random(2 + axis) % (side - size + 1 + 2 * overhang)).saturating_sub(overhang).min(side - size);
-            let mut ends = [(axis, start == 0), (axis + 2, start + size == side)]
-                .map(|(bit, at)| at && window.edges >> bit & 1 == 1);
-            let is_mirrored = symmetry >> axis & 1 == 1;
-            let first = if is_mirrored { start + size - 1 } else { start };
-            corner += first * step as usize;
-            let mut position = window.position[axis] + first as f32 * window.pitch[axis];
-            if is_mirrored {
-                (step, position, ends) = (-step, -position, [ends[1], ends[0]]);
-            }
-            (step, size, ends, position, window.pitch[axis])
-        });
-        let [x, y] = if symmetry < 4 { axes } else { [axes[1], axes[0]] };
-        let edges = Edges { left: x.2[0], right: x.2[1], top: y.2[0], bottom: y.2[1] };
-        let key = hash(!self.key.wrapping_add(4 * index as u32));
-        Patch { corner, key, steps: [x.0, y.0], size: [x.1, y.1], edges, position: [x.3, y.3], pitch: [x.4, y.4] }
+        let mut across = Axis::choose(&self.setup, window, 0, random(2), symmetry & 1 != 0);
+        let mut down = Axis::choose(&self.setup, window, 1, random(3), symmetry & 2 != 0);
+        let first_texel = window.start as usize + down.first * window.size[0] as usize + across.first;
+        let first_pixel = [window.origin[0] + across.first as u32, window.origin[1] + down.first as u32];
+        if symmetry & 4 != 0 {
+            std::mem::swap(&mut across, &mut down);
+        }
+
+        let edges = Edges {
+            left: across.starts_at_edge,
+            right: across.ends_at_edge,
+            top: down.starts_at_edge,
+            bottom: down.ends_at_edge,
+        };
+        Patch { size: [across.length, down.length], edges, key: hash(!key), first_texel, first_pixel, across, down }
     }
 
     /// What the sum of squared errors is multiplied by, to give their mean over red, green and blue.
     pub fn scale(&self) -> f32 {
-        let area = |index| {
-            let Rect { width, height, .. } = self.patch(index).valid(&self.plan.network);
-            width * height
-        };
-        1.0 / (3 * (0..self.plan.batch).map(area).sum::<usize>().max(1)) as f32
+        let mut pixels = 0;
+        for index in 0..self.setup.batch {
+            let valid = self.patch(index).valid(&self.setup.plan);
+            pixels += valid.width * valid.height;
+        }
+        1.0 / (3 * pixels.max(1)) as f32
     }
 
-    /// Copies a row of a patch, with its noise.
+    /// Copies a row of a patch, with the noise that makes a look steady.
     #[inline(always)]
     pub fn read_row(&self, patch: &Patch, y: usize, row: &mut [Texel]) {
-        let Plan { pool, noise, .. } = &*self.plan;
-        let start = patch.corner.wrapping_add_signed(y as isize * patch.steps[1]);
-        let index = |x: usize| start.wrapping_add_signed(x as isize * patch.steps[0]);
-        row.iter_mut().enumerate().for_each(|(x, texel)| *texel = pool.texels[index(x)]);
-        for (x, texel) in row.iter_mut().enumerate().filter(|_| *noise > 0.0) {
-            let bits = hash(self.key ^ index(x) as u32);
-            for (channel, sample) in texel.input[..3].iter_mut().enumerate() {
-                let uniform = (bits >> (10 * channel) & 1023) as f32 / 511.5 - 1.0;
-                *sample = (f32::from(*sample) + 65_535.0 * 3_f32.sqrt() * noise * uniform + 0.5) as u16;
+        let texels = &self.setup.pool.texels;
+        let start = patch.first_texel.wrapping_add_signed(y as isize * patch.down.texel_step);
+        let index = |x: usize| start.wrapping_add_signed(x as isize * patch.across.texel_step);
+        for (x, texel) in row.iter_mut().enumerate() {
+            *texel = texels[index(x)];
+        }
+        if self.setup.steady_noise > 0.0 {
+            // Uniform noise from -√3 to √3 has a standard deviation of 1.
+            let amplitude = 65_535.0 * 3_f32.sqrt() * self.setup.steady_noise;
+            for (x, texel) in row.iter_mut().enumerate() {
+                add_noise(texel, amplitude, hash(self.key ^ index(x) as u32));
             }
+        }
+    }
+}
+
+/// Moves the input's red, green and blue by up to `amplitude`, each by ten of the random `bits`.
+#[inline(always)]
+fn add_noise(texel: &mut Texel, amplitude: f32, bits: u32) {
+    for (channel, sample) in texel.input[..3].iter_mut().enumerate() {
+        let uniform = (bits >> (10 * channel) & 1023) as f32 / 511.5 - 1.0;
+        *sample = (f32::from(*sample) + amplitude * uniform + 0.5) as u16;
+    }
+}
+
+impl Axis {
+    /// A random stretch of a window's columns, if `axis` is 0, or of its rows.
+    fn choose(setup: &Setup, window: &Window, axis: usize, random: usize, is_mirrored: bool) -> Self {
+        let side = window.size[axis] as usize;
+        let length = side.min(setup.patch);
+        let last_start = side - length;
+        // Patches overhang and are pushed back, so that a picture's edges are learned as well as its middle.
+        let overhang = length.saturating_sub(2 * setup.plan.radius()) / 2;
+        let start = (random % (last_start + 1 + 2 * overhang)).saturating_sub(overhang).min(last_start);
+        let touches_low_edge = start == 0 && window.has_low_edge(axis);
+        let touches_high_edge = start == last_start && window.has_high_edge(axis);
+
+        let first = if is_mirrored { start + length - 1 } else { start };
+        let direction = if is_mirrored { -1 } else { 1 };
+        let pixel_step = if axis == 0 { [direction, 0] } else { [0, direction] };
+        Self {
+            first,
+            length,
+            starts_at_edge: if is_mirrored { touches_high_edge } else { touches_low_edge },
+            ends_at_edge: if is_mirrored { touches_low_edge } else { touches_high_edge },
+            texel_step: pixel_step[0] as isize + pixel_step[1] as isize * window.size[0] as isize,
+            pixel_step,
+            first_uv: direction as f32 * (window.uv[axis] + first as f32 * window.uv_step[axis]),
+            uv_step: window.uv_step[axis],
         }
     }
 }
 
 impl Patch {
     /// The part whose outputs are right.
-    pub fn valid(&self, network: &Network) -> Rect {
-        self.edges.valid(self.size, network.radius())
+    pub fn valid(&self, plan: &Plan) -> Rect {
+        self.edges.valid(self.size, plan.radius())
     }
 
-    /// The position input at a pixel.
-    pub fn position(&self, x: usize, y: usize) -> [f32; 4] {
-        let (u, v) = (self.position[0] + x as f32 * self.pitch[0], self.position[1] + y as f32 * self.pitch[1]);
-        [u, v, u * u, v * v]
+    /// The position of one of its pixels, as if the whole picture were mirrored and transposed as the patch is.
+    #[inline(always)]
+    pub fn uv(&self, x: usize, y: usize) -> [f32; 2] {
+        [self.across.first_uv + x as f32 * self.across.uv_step, self.down.first_uv + y as f32 * self.down.uv_step]
+    }
+
+    /// The column and row that one of its pixels has in the picture on disk, however the patch is turned.
+    #[inline(always)]
+    pub fn pixel(&self, x: usize, y: usize) -> [u32; 2] {
+        let along = |axis: usize| {
+            let offset = x as i32 * self.across.pixel_step[axis] + y as i32 * self.down.pixel_step[axis];
+            self.first_pixel[axis].wrapping_add_signed(offset)
+        };
+        [along(0), along(1)]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use scumble_model::Network;
+    use scumble_pictures::Frame;
+
+    use super::*;
+
+    #[test]
+    fn a_patch_knows_its_true_pixels_however_it_is_turned() {
+        let picture = Frame::from_fn(60, 50, |x, y| [x as u8, y as u8, 0, 255]);
+        let part = Rect { x: 7, y: 11, width: 40, height: 30 };
+        let setup = Setup {
+            pool: Arc::new(Pool::cut(&picture, &picture, &[part])),
+            plan: Network::classic().plan().clone(),
+            batch: 100,
+            patch: 12,
+            steady_noise: 0.0,
+            learns_alpha: false,
+            gpu: GpuKernels::default(),
+        };
+        let draw = Draw {
+            setup: Arc::new(setup),
+            key: 1,
+            symmetric: true,
+            first_matrix: MatrixId::FIRST,
+            objective: Objective::Pixel,
+        };
+        let mut orientations = BTreeSet::new();
+        for index in 0..draw.setup.batch {
+            let patch = draw.patch(index);
+            orientations.insert([patch.across.pixel_step, patch.down.pixel_step]);
+            let mut row = [Texel::default(); 12];
+            for y in 0..12 {
+                draw.read_row(&patch, y, &mut row);
+                for (x, texel) in row.iter().enumerate() {
+                    let [red, green, ..] = texel.input;
+                    assert_eq!(patch.pixel(x, y), [u32::from(red / 257), u32::from(green / 257)]);
+                }
+            }
+        }
+        assert_eq!(orientations.len(), 8);
     }
 }

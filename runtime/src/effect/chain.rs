@@ -1,27 +1,34 @@
-//! A style's passes, compiled for one kind of frame, and recording them.
+//! A style's passes, compiled for one kind of frame.
 
 use scumble_model::Style;
-use scumble_shaders::passes::{self, Formats, Pass, Strip};
+use scumble_shaders::wgpu::{DepthTexture, Formats, Method, PassShader, StorageFormat, StripLimits, blit, shaders};
 use wgpu::{
-    BindGroup, BindGroupLayout, BindingResource, BindingType, CommandEncoder, Device, RenderPipeline, ShaderStages,
-    TextureFormat, TextureUsages, TextureView,
+    BindGroupLayout, BindingResource, BindingType, Device, RenderPipeline, ShaderStages, TextureFormat, TextureUsages,
     TextureViewDimension::{D2, D2Array},
 };
 
 use super::{
-    EffectOptions, Frame, Path, Timestamps,
+    EffectOptions, Frame, Path,
     pipelines::{Module, sampled},
+    recorder::Recorder,
     scratch::{Needs, Scratch},
-    variant::{Values, Variant, storage_name},
+    variant::{Encoding, Variant, texture_format},
 };
 use crate::textures;
+
+/// The bindings of group 0.
+const COLOUR: u32 = 0;
+const DEPTH: u32 = 1;
+const RESULT: u32 = 2;
+const CONTROLS: u32 = 3;
+const HIDDEN: u32 = 4;
 
 #[derive(Debug)]
 pub(super) struct Chain {
     pub variant: Variant,
     is_fused: bool,
     stages: Vec<Stage>,
-    blit: Option<(BindGroupLayout, RenderPipeline)>,
+    blit: Option<Blit>,
     /// With no size yet.
     needs: Needs,
 }
@@ -34,81 +41,65 @@ struct Stage {
 
 #[derive(Debug)]
 enum Work {
-    /// With the pixels that a workgroup writes.
-    Dispatch(wgpu::ComputePipeline, [usize; 2]),
+    Dispatch {
+        pipeline: wgpu::ComputePipeline,
+        /// The pixels that a workgroup writes.
+        tile: [usize; 2],
+    },
     /// One for each four outputs.
     Draw(Vec<RenderPipeline>),
 }
 
-/// What the device has room for in a fused pass.
-fn strip(device: &Device, style: &Style) -> Strip {
-    let limits = device.limits();
-    let most = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x) as usize;
-    Strip {
-        lanes: most.min(256),
-        memory_bytes: limits.max_compute_workgroup_storage_size as usize,
-        half: style.notes.half_precision && device.features().contains(wgpu::Features::SHADER_F16),
-    }
+/// The copy into a target that compute shaders can't write.
+#[derive(Debug)]
+struct Blit {
+    bindings: BindGroupLayout,
+    pipeline: RenderPipeline,
 }
 
-/// Strips take long, so a few too many would leave most of a large card idle while they run. This makes their number
-/// just under a multiple of what an H100 or H200 runs at once. A smaller card runs many waves, and hardly minds.
-fn in_whole_waves([across, down]: [u32; 2], columns: usize, rows: u32) -> [u32; 2] {
-    let wave = 132 * 512 / columns.next_power_of_two() as u32;
-    let waves = (across * down + wave / 2) / wave;
-    [across, if waves == 0 { down } else { (waves * wave / across).clamp(1, rows) }]
+/// Where a stage lies in its chain, and so what it binds.
+struct StageRole {
+    is_first: bool,
+    is_last: bool,
+    writes: TextureFormat,
+    depth: DepthTexture,
 }
 
 impl Chain {
     pub fn new(device: &Device, style: &Style, options: EffectOptions, variant: Variant) -> Self {
-        let hidden = if style.notes.half_precision { TextureFormat::Rgba16Float } else { TextureFormat::Rgba32Float };
+        let formats = Formats {
+            hidden: if style.notes.half_precision { StorageFormat::Rgba16Float } else { StorageFormat::Rgba32Float },
+            target: variant.target_storage.unwrap_or(stand_in_for(variant.target)),
+        };
+        let method = match options.path {
+            Path::Fragment => Method::Fragment,
+            Path::PingPong => Method::PingPong(formats),
+            Path::Fused | Path::Auto => Method::Fused(formats, strip_limits(device, style)),
+        };
         let is_compute = options.path != Path::Fragment;
-        let finished = (is_compute && !variant.is_storage).then(|| match variant.target.remove_srgb_suffix() {
-            TextureFormat::Rgba8Unorm | TextureFormat::Bgra8Unorm => TextureFormat::Rgba8Unorm,
-            TextureFormat::Rgba32Float => TextureFormat::Rgba32Float,
-            _ => TextureFormat::Rgba16Float,
-        });
-        let last_format = finished.unwrap_or(variant.target);
-        let name = |format| storage_name(format).unwrap_or_default();
-        let formats = Formats { hidden: name(hidden), target: name(last_format) };
-        let passes = match options.path {
-            Path::Fragment => passes::fragment(style),
-            Path::PingPong => passes::ping_pong(style, formats),
-            Path::Fused | Path::Auto => passes::fused(style, formats, strip(device, style)),
+        let needs_blit = is_compute && variant.target_storage.is_none();
+        let overrides = overrides(variant, options, needs_blit);
+        let mut needs = Needs {
+            size: [0, 0],
+            groups: [0, 0],
+            hidden: texture_format(formats.hidden),
+            usage: if is_compute { TextureUsages::STORAGE_BINDING } else { TextureUsages::RENDER_ATTACHMENT },
+            finished: needs_blit.then(|| texture_format(formats.target)),
         };
 
-        let linear_target = Values::of(variant.target, options).is_linear;
-        let [left, top, right, bottom] = variant.beyond.map(|pixels| pixels as f64);
-        let constants = [
-            ("cnn_float_colour", variant.colour.is_float.into()),
-            ("cnn_linear_colour", variant.colour.is_linear.into()),
-            ("cnn_linear_target", (linear_target && finished.is_none()).into()),
-            ("cnn_blit_decodes", linear_target.into()),
-            ("cnn_beyond_left", left),
-            ("cnn_beyond_top", top),
-            ("cnn_beyond_right", right),
-            ("cnn_beyond_bottom", bottom),
-        ];
-        let stage = |(index, pass)| {
-            let written = if index + 1 == passes.len() { (last_format, D2) } else { (hidden, D2Array) };
-            Stage::new(device, pass, index == 0, written, variant.multisampled_depth, &constants)
-        };
-        let blit = finished.map(|_| {
-            let module =
-                Module::new(device, &passes::blit(), ShaderStages::FRAGMENT, [(0, sampled(D2, false))], &constants);
-            (module.bindings.clone(), module.fullscreen("cnn_blit", variant.target))
-        });
-        let between = &passes[..passes.len() - 1];
-        let groups = [0, 1].map(|turn| between.iter().skip(turn).step_by(2).map(|pass| pass.groups).max().unwrap_or(0));
-        let usage = if is_compute { TextureUsages::STORAGE_BINDING } else { TextureUsages::RENDER_ATTACHMENT };
-        let needs = Needs { size: [0, 0], groups, hidden, usage, finished };
-        Self {
-            variant,
-            is_fused: options.path == Path::Fused,
-            stages: passes.iter().enumerate().map(stage).collect(),
-            blit,
-            needs,
+        let shaders = shaders(style, method, variant.depth);
+        let mut stages = Vec::new();
+        for (index, shader) in shaders.iter().enumerate() {
+            let is_last = index + 1 == shaders.len();
+            let writes = if is_last { needs.finished.unwrap_or(variant.target) } else { needs.hidden };
+            let role = StageRole { is_first: index == 0, is_last, writes, depth: variant.depth };
+            stages.push(Stage::new(device, shader, role, &overrides));
+            if !is_last {
+                needs.groups[index % 2] = needs.groups[index % 2].max(shader.groups);
+            }
         }
+        let blit = needs_blit.then(|| Blit::new(device, variant.target, &overrides));
+        Self { variant, is_fused: options.path == Path::Fused, stages, blit, needs }
     }
 
     pub fn needs(&self, size: [u32; 2]) -> Needs {
@@ -119,28 +110,35 @@ impl Chain {
     pub fn record(
         &self,
         device: &Device,
-        encoder: &mut CommandEncoder,
+        mut recorder: Recorder,
         frame: Frame,
         controls: &wgpu::Buffer,
         scratch: &Scratch,
-        timestamps: Timestamps,
     ) -> u32 {
+        let colour = frame.colour.view();
+        // A style without depth still has the binding.
+        let depth = frame.depth.map_or_else(|| colour.clone(), |depth| depth.view());
+        let target = frame.target.view();
+        let result = scratch.finished.as_ref().unwrap_or(&target);
         let count = frame.last_layer.map_or(self.stages.len(), |last| last + 1);
-        let [colour, depth, target] = [frame.colour, frame.depth.unwrap_or(frame.colour), frame.target]
-            .map(|texture| textures::layer(texture, 0));
-        let (view, result) = (BindingResource::TextureView, scratch.finished.as_ref().unwrap_or(&target));
-        let mut recorder = Recorder { encoder, timestamps, passes: 0 };
+
         for (index, stage) in self.stages.iter().enumerate().take(count) {
-            let hidden = (index + 1 < self.stages.len()).then(|| &scratch.hidden[index % 2]);
-            let mut resources = vec![(0, view(&colour)), (1, view(&depth)), (3, controls.as_entire_binding())];
-            resources.extend(index.checked_sub(1).map(|before| (4, view(&scratch.hidden[before % 2].whole))));
+            let is_last = index + 1 == self.stages.len();
+            let hidden = if is_last { None } else { Some(&scratch.hidden[index % 2]) };
+            let mut resources = vec![
+                (COLOUR, BindingResource::TextureView(&colour)),
+                (DEPTH, BindingResource::TextureView(&depth)),
+                (CONTROLS, controls.as_entire_binding()),
+            ];
+            if index > 0 {
+                resources.push((HIDDEN, BindingResource::TextureView(&scratch.hidden[(index - 1) % 2].whole)));
+            }
             match &stage.work {
-                Work::Dispatch(pipeline, tile) => {
-                    resources.push((2, view(hidden.map_or(result, |hidden| &hidden.whole))));
-                    let size = textures::size(frame.colour);
-                    let groups = [0, 1].map(|axis| size[axis].div_ceil(tile[axis] as u32));
-                    let groups = if self.is_fused { in_whole_waves(groups, tile[0], size[1]) } else { groups };
-                    recorder.dispatch(pipeline, &textures::bind(device, &stage.bindings, resources), groups);
+                Work::Dispatch { pipeline, tile } => {
+                    let written = hidden.map_or(result, |hidden| &hidden.whole);
+                    resources.push((RESULT, BindingResource::TextureView(written)));
+                    let bindings = textures::bind(device, &stage.bindings, resources);
+                    recorder.dispatch(pipeline, &bindings, self.workgroups(frame.colour.size(), *tile));
                 }
                 Work::Draw(pipelines) => {
                     let bindings = textures::bind(device, &stage.bindings, resources);
@@ -151,85 +149,89 @@ impl Chain {
             }
         }
         let passes = recorder.passes;
-        if let Some((bindings, pipeline)) = &self.blit {
-            recorder.draw(pipeline, &textures::bind(device, bindings, [(0, view(result))]), &target);
+        if let Some(blit) = &self.blit {
+            let bindings = textures::bind(device, &blit.bindings, [(0, BindingResource::TextureView(result))]);
+            recorder.draw(&blit.pipeline, &bindings, &target);
         }
         passes
     }
+
+    fn workgroups(&self, [width, height]: [u32; 2], [columns, rows]: [usize; 2]) -> [u32; 2] {
+        let across = width.div_ceil(columns as u32);
+        let down = height.div_ceil(rows as u32);
+        // Strips take long, so a few too many would leave most of a large card idle while they run. This makes their
+        // number just under a multiple of what an H100 or H200 runs at once. A smaller card runs many waves, and hardly
+        // minds.
+        let wave = 132 * 512 / columns.next_power_of_two() as u32;
+        let waves = (across * down + wave / 2) / wave;
+        if self.is_fused && waves > 0 { [across, (waves * wave / across).clamp(1, height)] } else { [across, down] }
+    }
+}
+
+/// The format of the picture that waits for a blit into a target.
+fn stand_in_for(target: TextureFormat) -> StorageFormat {
+    match target.remove_srgb_suffix() {
+        TextureFormat::Rgba8Unorm | TextureFormat::Bgra8Unorm => StorageFormat::Rgba8Unorm,
+        TextureFormat::Rgba32Float => StorageFormat::Rgba32Float,
+        _ => StorageFormat::Rgba16Float,
+    }
+}
+
+/// What the device has room for in a fused pass.
+fn strip_limits(device: &Device, style: &Style) -> StripLimits {
+    let limits = device.limits();
+    let most_lanes = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x) as usize;
+    StripLimits {
+        lanes: most_lanes.min(256),
+        memory_bytes: limits.max_compute_workgroup_storage_size as usize,
+        half: style.notes.half_precision && device.features().contains(wgpu::Features::SHADER_F16),
+    }
+}
+
+/// The values of the snippets' overrides.
+fn overrides(variant: Variant, options: EffectOptions, needs_blit: bool) -> [(&'static str, f64); 8] {
+    let is_target_linear = Encoding::of(variant.target, options).is_linear;
+    [
+        ("cnn_float_colour", variant.colour.is_float.into()),
+        ("cnn_linear_colour", variant.colour.is_linear.into()),
+        ("cnn_linear_target", (is_target_linear && !needs_blit).into()),
+        ("cnn_blit_decodes", is_target_linear.into()),
+        ("cnn_beyond_left", variant.beyond.left as f64),
+        ("cnn_beyond_top", variant.beyond.top as f64),
+        ("cnn_beyond_right", variant.beyond.right as f64),
+        ("cnn_beyond_bottom", variant.beyond.bottom as f64),
+    ]
 }
 
 impl Stage {
-    fn new(
-        device: &Device,
-        pass: &Pass,
-        is_first: bool,
-        (format, view_dimension): (TextureFormat, wgpu::TextureViewDimension),
-        multisampled_depth: bool,
-        constants: &[(&str, f64)],
-    ) -> Self {
-        let storage =
-            BindingType::StorageTexture { access: wgpu::StorageTextureAccess::WriteOnly, format, view_dimension };
-        let bindings = [(0, sampled(D2, false)), (1, sampled(D2, multisampled_depth)), (3, textures::UNIFORM)]
-            .into_iter()
-            .chain(pass.tile.map(|_| (2, storage)))
-            .chain((!is_first).then_some((4, sampled(D2Array, false))));
-        let wgsl = match multisampled_depth {
-            // The argument that chose mip level 0 then chooses sample 0.
-            true => &pass.wgsl.replace("cnn_depth: texture_2d", "cnn_depth: texture_multisampled_2d"),
-            false => &pass.wgsl,
+    fn new(device: &Device, shader: &PassShader, role: StageRole, overrides: &[(&str, f64)]) -> Self {
+        let mut bindings = vec![
+            (COLOUR, sampled(D2, false)),
+            (DEPTH, sampled(D2, role.depth == DepthTexture::Multisampled)),
+            (CONTROLS, textures::UNIFORM),
+        ];
+        if !role.is_first {
+            bindings.push((HIDDEN, sampled(D2Array, false)));
+        }
+        let Some(tile) = shader.tile else {
+            let module = Module::new(device, &shader.wgsl, ShaderStages::FRAGMENT, bindings, overrides);
+            let draws = (0..shader.groups).map(|group| module.fullscreen(&format!("cnn_fragment{group}"), role.writes));
+            return Self { work: Work::Draw(draws.collect()), bindings: module.bindings };
         };
-        let visibility = if pass.tile.is_some() { ShaderStages::COMPUTE } else { ShaderStages::FRAGMENT };
-        let module = Module::new(device, wgsl, visibility, bindings, constants);
-        let draw = |group| module.fullscreen(&format!("cnn_fragment{group}"), format);
-        let work = match pass.tile {
-            Some(tile) => Work::Dispatch(module.compute(), tile),
-            None => Work::Draw((0..pass.groups).map(draw).collect()),
+        let storage = BindingType::StorageTexture {
+            access: wgpu::StorageTextureAccess::WriteOnly,
+            format: role.writes,
+            view_dimension: if role.is_last { D2 } else { D2Array },
         };
-        Self { bindings: module.bindings, work }
+        bindings.push((RESULT, storage));
+        let module = Module::new(device, &shader.wgsl, ShaderStages::COMPUTE, bindings, overrides);
+        Self { work: Work::Dispatch { pipeline: module.compute(), tile }, bindings: module.bindings }
     }
 }
 
-struct Recorder<'a> {
-    encoder: &'a mut CommandEncoder,
-    timestamps: Timestamps<'a>,
-    passes: u32,
-}
-
-impl<'a> Recorder<'a> {
-    /// Counts a pass, and gives where its timestamps go.
-    fn next(&mut self) -> Option<(&'a wgpu::QuerySet, Option<u32>, Option<u32>)> {
-        let offset = 2 * self.passes;
-        self.passes += 1;
-        self.timestamps.map(|(set, first)| (set, Some(first + offset), Some(first + offset + 1)))
-    }
-
-    fn dispatch(&mut self, pipeline: &wgpu::ComputePipeline, bindings: &BindGroup, [across, down]: [u32; 2]) {
-        let timestamp_writes =
-            self.next().map(|(query_set, beginning_of_pass_write_index, end_of_pass_write_index)| {
-                wgpu::ComputePassTimestampWrites { query_set, beginning_of_pass_write_index, end_of_pass_write_index }
-            });
-        let mut pass =
-            self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("scumble"), timestamp_writes });
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, bindings, &[]);
-        pass.dispatch_workgroups(across, down, 1);
-    }
-
-    fn draw(&mut self, pipeline: &RenderPipeline, bindings: &BindGroup, view: &TextureView) {
-        let timestamp_writes =
-            self.next().map(|(query_set, beginning_of_pass_write_index, end_of_pass_write_index)| {
-                wgpu::RenderPassTimestampWrites { query_set, beginning_of_pass_write_index, end_of_pass_write_index }
-            });
-        let attachment =
-            wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() };
-        let mut pass = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("scumble"),
-            color_attachments: &[Some(attachment)],
-            timestamp_writes,
-            ..Default::default()
-        });
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, bindings, &[]);
-        pass.draw(0..3, 0..1);
+impl Blit {
+    fn new(device: &Device, target: TextureFormat, overrides: &[(&str, f64)]) -> Self {
+        let module = Module::new(device, &blit(), ShaderStages::FRAGMENT, [(0, sampled(D2, false))], overrides);
+        Self { pipeline: module.fullscreen("cnn_blit", target), bindings: module.bindings }
     }
 }

@@ -1,15 +1,18 @@
 //! The effect that a caller records into each frame.
 
 mod chain;
+mod frame;
 mod pipelines;
+mod recorder;
 mod scratch;
 mod variant;
 
-use scumble_model::{Controls, Place, Style};
+use scumble_model::{Controls, Style, plan::Given};
 use wgpu::{CommandEncoder, Device, Queue, Texture, TextureFormat, TextureUsages, util::DeviceExt};
 
-use self::{chain::Chain, scratch::Scratch, variant::Variant};
-use crate::textures;
+pub(crate) use self::frame::Frame;
+pub use self::frame::View;
+use self::{chain::Chain, frame::Image, recorder::Recorder, scratch::Scratch, variant::Variant};
 
 /// How a network is run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -68,24 +71,6 @@ pub struct CnnEffect {
     /// The one used last comes last.
     chains: Vec<Chain>,
     scratch: Scratch,
-}
-
-/// The textures of one frame.
-#[derive(Clone, Copy)]
-pub(crate) struct Frame<'a> {
-    pub colour: &'a Texture,
-    pub depth: Option<&'a Texture>,
-    pub target: &'a Texture,
-    /// Set if they are a tile of a larger picture.
-    pub place: Option<Place>,
-    /// Set to stop early, on a path that has a pass for each layer.
-    pub last_layer: Option<usize>,
-}
-
-impl<'a> Frame<'a> {
-    pub fn new(colour: &'a Texture, depth: Option<&'a Texture>, target: &'a Texture) -> Self {
-        Self { colour, depth, target, place: None, last_layer: None }
-    }
 }
 
 /// Where to write two timestamps for each pass, from this index on.
@@ -152,6 +137,19 @@ impl CnnEffect {
         self.record(encoder, Frame::new(colour, depth, target), None).map(drop)
     }
 
+    /// The same as [`CnnEffect::encode`], for an engine that hands out texture views. `(&view).into()` makes a [`View`]
+    /// of a whole texture.
+    pub fn encode_views(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        colour: View,
+        depth: Option<View>,
+        target: View,
+    ) -> Result<(), EffectError> {
+        let frame = Frame::of_images(Image::View(colour), depth.map(Image::View), Image::View(target));
+        self.record(encoder, frame, None).map(drop)
+    }
+
     /// The outputs of a frame's [last layer](Frame::last_layer), once it is recorded, in an array layer for each four.
     #[cfg(feature = "scenes")]
     pub(crate) fn activations(&self, layer: usize) -> &wgpu::TextureView {
@@ -165,16 +163,27 @@ impl CnnEffect {
         mut frame: Frame,
         timestamps: Timestamps,
     ) -> Result<u32, EffectError> {
-        frame.depth = self.style.uses_depth().then(|| frame.depth.ok_or(EffectError::MissingDepth)).transpose()?;
-        frame.place = frame.place.filter(|_| self.style.network().reads_position());
+        // What the style doesn't read is dropped, so that it causes no checks and no compiling.
+        let plan = self.style.network().plan();
+        if !plan.needs(Given::Depth) {
+            frame.depth = None;
+        } else if frame.depth.is_none() {
+            return Err(EffectError::MissingDepth);
+        }
+        if !plan.needs(Given::Uv) && !plan.needs(Given::Pixel) {
+            frame.place = None;
+        }
         let variant = Variant::of(frame, self.options)?;
         let chain = match self.chains.iter().position(|chain| chain.variant == variant) {
             Some(index) => self.chains.remove(index),
             None => Chain::new(&self.device, &self.style, self.options, variant),
         };
-        self.scratch.fit(&self.device, chain.needs(textures::size(frame.colour)));
-        let passes = chain.record(&self.device, encoder, frame, &self.controls, &self.scratch, timestamps);
-        self.chains.drain(..self.chains.len().saturating_sub(Self::KEPT - 1));
+        self.scratch.fit(&self.device, chain.needs(frame.colour.size()));
+        let recorder = Recorder::new(encoder, timestamps);
+        let passes = chain.record(&self.device, recorder, frame, &self.controls, &self.scratch);
+        if self.chains.len() == Self::KEPT {
+            self.chains.remove(0);
+        }
         self.chains.push(chain);
         Ok(passes)
     }

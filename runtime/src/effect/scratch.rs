@@ -37,21 +37,23 @@ impl Scratch {
         if self.needs == Some(needs) {
             return;
         }
-        let ([width, height], usage) = (needs.size, needs.usage | TextureUsages::TEXTURE_BINDING);
-        // OpenGL takes a texture with one array layer for a plain one, and one with six or twelve for a cube.
+        // The old textures go first, so that both sets are never held at once.
+        *self = Self { needs: Some(needs), ..Self::default() };
+        let [width, height] = needs.size;
+        let usage = needs.usage | TextureUsages::TEXTURE_BINDING;
         let is_gl = device.adapter_info().backend == wgpu::Backend::Gl;
-        let hidden = |groups: usize| {
+        for groups in needs.groups.into_iter().filter(|&groups| groups > 0) {
+            // OpenGL takes a texture with one array layer for a plain one, and one with six or twelve for a cube.
             let spare = usize::from(is_gl && (groups == 1 || groups.is_multiple_of(6)));
             let texture = textures::create(device, [width, height, (groups + spare) as u32], needs.hidden, usage);
             let dimension = Some(wgpu::TextureViewDimension::D2Array);
             let whole = texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() });
-            Hidden { whole, layers: (0..groups).map(|index| textures::layer(&texture, index)).collect() }
-        };
-        let finished = |format| textures::layer(&textures::create(device, [width, height, 1], format, usage), 0);
-        *self = Self {
-            needs: Some(needs),
-            hidden: needs.groups.into_iter().filter(|&groups| groups > 0).map(hidden).collect(),
-            finished: needs.finished.map(finished),
-        };
+            let layers = (0..groups).map(|index| textures::layer(&texture, index)).collect();
+            self.hidden.push(Hidden { whole, layers });
+        }
+        if let Some(format) = needs.finished {
+            let texture = textures::create(device, [width, height, 1], format, usage);
+            self.finished = Some(textures::layer(&texture, 0));
+        }
     }
 }

@@ -1,30 +1,38 @@
 //! Checking a frame's textures, and what about them changes the shaders.
 
-use wgpu::{Texture, TextureFormat, TextureSampleType, TextureUsages};
+use scumble_shaders::wgpu::{DepthTexture, StorageFormat};
+use wgpu::{TextureFormat, TextureSampleType, TextureUsages};
 
-use super::{EffectError, EffectOptions, Frame, Path};
-use crate::textures;
+use super::{EffectError, EffectOptions, Frame, Path, frame::Image};
 
 /// Everything about a frame that is compiled into its pipelines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Variant {
-    pub colour: Values,
-    pub multisampled_depth: bool,
+    pub colour: Encoding,
+    pub depth: DepthTexture,
     pub target: TextureFormat,
-    /// Whether the last compute pass can write the target itself.
-    pub is_storage: bool,
-    /// For a tile, the picture's pixels beyond its left, top, right and bottom.
-    pub beyond: [usize; 4],
+    /// Set if the last compute pass can write the target itself.
+    pub target_storage: Option<StorageFormat>,
+    pub beyond: Margins,
+}
+
+/// For a tile, how many of the picture's pixels lie beyond each side.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Margins {
+    pub left: usize,
+    pub top: usize,
+    pub right: usize,
+    pub bottom: usize,
 }
 
 /// What a shader reads from a texture, or must write to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Values {
+pub(super) struct Encoding {
     pub is_float: bool,
     pub is_linear: bool,
 }
 
-impl Values {
+impl Encoding {
     pub fn of(format: TextureFormat, options: EffectOptions) -> Self {
         use TextureFormat::*;
         let is_float = matches!(
@@ -35,61 +43,80 @@ impl Values {
     }
 }
 
-/// The WGSL name of a format that every compute shader can write.
-pub(super) fn storage_name(format: TextureFormat) -> Option<&'static str> {
+pub(super) fn texture_format(format: StorageFormat) -> TextureFormat {
     match format {
-        TextureFormat::Rgba8Unorm => Some("rgba8unorm"),
-        TextureFormat::Rgba16Float => Some("rgba16float"),
-        TextureFormat::Rgba32Float => Some("rgba32float"),
-        _ => None,
+        StorageFormat::Rgba8Unorm => TextureFormat::Rgba8Unorm,
+        StorageFormat::Rgba16Float => TextureFormat::Rgba16Float,
+        StorageFormat::Rgba32Float => TextureFormat::Rgba32Float,
     }
 }
 
 impl Variant {
     /// The likeliest for a target of this format.
     pub fn expected(target: TextureFormat, options: EffectOptions) -> Self {
-        let is_storage = options.path != Path::Fragment && storage_name(target).is_some();
-        Self { colour: Values::of(target, options), multisampled_depth: false, target, is_storage, beyond: [0; 4] }
+        let storage_formats = [StorageFormat::Rgba8Unorm, StorageFormat::Rgba16Float, StorageFormat::Rgba32Float];
+        let storage = storage_formats.into_iter().find(|&format| texture_format(format) == target);
+        Self {
+            colour: Encoding::of(target, options),
+            depth: DepthTexture::Plain,
+            target,
+            target_storage: storage.filter(|_| options.path != Path::Fragment),
+            beyond: Margins::default(),
+        }
     }
 
-    pub fn of(Frame { colour, depth, target, place, .. }: Frame, options: EffectOptions) -> Result<Self, EffectError> {
-        if target == colour || Some(target) == depth {
+    /// The variant of a frame whose textures can be used.
+    pub fn of(frame: Frame, options: EffectOptions) -> Result<Self, EffectError> {
+        let Frame { colour, depth, target, place, .. } = frame;
+        if target.is(colour) || depth.is_some_and(|depth| target.is(depth)) {
             return Err(EffectError::InPlace);
         }
         let mut variant = Self::expected(target.format(), options);
-        variant.colour = Values::of(colour.format(), options);
-        variant.is_storage &= target.usage().contains(TextureUsages::STORAGE_BINDING);
-        let size = textures::size(colour);
-        let written =
-            if variant.is_storage { TextureUsages::STORAGE_BINDING } else { TextureUsages::RENDER_ATTACHMENT };
-        for (name, texture, usage) in [("colour", colour, TextureUsages::TEXTURE_BINDING), ("target", target, written)]
-        {
-            check(name, texture, size, usage)?;
-            if texture.sample_count() > 1 {
-                return Err(EffectError::Multisampled(name));
-            }
-            if !texture.format().has_color_aspect() {
-                return Err(EffectError::Format(name, texture.format()));
-            }
+        variant.colour = Encoding::of(colour.format(), options);
+        if !target.texture().usage().contains(TextureUsages::STORAGE_BINDING) {
+            variant.target_storage = None;
         }
+
+        let size = colour.size();
+        let target_usage = match variant.target_storage {
+            Some(_) => TextureUsages::STORAGE_BINDING,
+            None => TextureUsages::RENDER_ATTACHMENT,
+        };
+        check_colour("colour", colour, size, TextureUsages::TEXTURE_BINDING)?;
+        check_colour("target", target, size, target_usage)?;
         if let Some(depth) = depth {
             check("depth", depth, size, TextureUsages::TEXTURE_BINDING)?;
-            variant.multisampled_depth = depth.sample_count() > 1;
+            if depth.texture().sample_count() > 1 {
+                variant.depth = DepthTexture::Multisampled;
+            }
         }
         if let Some(place) = place {
-            let after = |axis: usize| place.picture[axis] - place.origin[axis] - size[axis] as usize;
-            variant.beyond = [place.origin[0], place.origin[1], after(0), after(1)];
+            let [left, top] = place.origin;
+            let right = place.picture[0] - left - size[0] as usize;
+            let bottom = place.picture[1] - top - size[1] as usize;
+            variant.beyond = Margins { left, top, right, bottom };
         }
         Ok(variant)
     }
 }
 
-fn check(name: &'static str, texture: &Texture, size: [u32; 2], usage: TextureUsages) -> Result<(), EffectError> {
-    let format = texture.format();
+fn check_colour(name: &'static str, image: Image, size: [u32; 2], usage: TextureUsages) -> Result<(), EffectError> {
+    check(name, image, size, usage)?;
+    if image.texture().sample_count() > 1 {
+        Err(EffectError::Multisampled(name))
+    } else if !image.format().has_color_aspect() {
+        Err(EffectError::Format(name, image.format()))
+    } else {
+        Ok(())
+    }
+}
+
+fn check(name: &'static str, image: Image, size: [u32; 2], usage: TextureUsages) -> Result<(), EffectError> {
+    let format = image.format();
     let is_float = matches!(format.sample_type(None, None), Some(TextureSampleType::Float { .. }));
-    if textures::size(texture) != size {
-        Err(EffectError::Size(name, textures::size(texture), size))
-    } else if !texture.usage().contains(usage) {
+    if image.size() != size {
+        Err(EffectError::Size(name, image.size(), size))
+    } else if !image.texture().usage().contains(usage) {
         Err(EffectError::Usage(name, usage))
     } else if !is_float && !format.has_depth_aspect() {
         Err(EffectError::Format(name, format))

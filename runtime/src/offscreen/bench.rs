@@ -1,6 +1,9 @@
 //! Timing every way of running a style, with the GPU's own clock.
 
-use std::time::{Duration, Instant};
+use std::{
+    ops::Range,
+    time::{Duration, Instant},
+};
 
 use scumble_model::{Pixels, Style, testing};
 use scumble_shaders::Effect;
@@ -40,37 +43,14 @@ pub struct Timings {
 /// Times a style on frames of this size.
 pub fn bench(gpu: &Gpu, style: &Style, size: [usize; 2]) -> Result<Timings, GpuError> {
     let bench = Bench::new(gpu, size)?;
-    let mut paths = Vec::new();
-    for (name, path) in [("fused", Path::Fused), ("ping-pong", Path::PingPong), ("fragment", Path::Fragment)] {
-        let start = Instant::now();
-        let options = EffectOptions { path, ..Default::default() };
-        let mut effect = CnnEffect::with_options(gpu.device(), style, bench.target.format(), options);
-        let compile = start.elapsed();
-        let microseconds =
-            bench.median(|encoder, first| Ok(0..bench.record(&mut effect, &bench.target, encoder, first)?))?;
-        paths.push(Timing { name, microseconds, compile });
-    }
-    let (start, shipped) = (Instant::now(), Effect::new(style));
-    let pipeline = gpu.compute_pipeline(&shipped.wgsl);
-    let compile = start.elapsed();
-    paths.push(Timing {
-        name: Effect::FILE,
-        microseconds: bench.hosted(&pipeline, &[0, 1, 2, 3], shipped.passes[0].tile)?,
-        compile,
-    });
-
+    let paths = vec![
+        bench.time_path("fused", Path::Fused, style)?,
+        bench.time_path("ping-pong", Path::PingPong, style)?,
+        bench.time_path("fragment", Path::Fragment, style)?,
+        bench.time_shipped(style)?,
+    ];
     let copy = bench.hosted(&gpu.compute_pipeline(include_str!("copy.wgsl")), &[0, 2], [16, 16])?;
-    let surface = gpu.texture(size, TextureFormat::Bgra8UnormSrgb)?;
-    let options = EffectOptions { path: Path::Fused, ..Default::default() };
-    let mut effect = CnnEffect::with_options(
-        gpu.device(),
-        &Style::builtin("identity").expect("it is built in"),
-        surface.format(),
-        options,
-    );
-    let blit = bench
-        .median(|encoder, first| bench.record(&mut effect, &surface, encoder, first).map(|last| last..last + 1))?;
-    Ok(Timings { paths, copy, blit })
+    Ok(Timings { paths, copy, blit: bench.time_blit(size)? })
 }
 
 struct Bench<'a> {
@@ -86,8 +66,9 @@ impl<'a> Bench<'a> {
         if !gpu.device().features().contains(wgpu::Features::TIMESTAMP_QUERY) {
             return Err(GpuError::NoTimestamps);
         }
-        let texture = |format| gpu.texture(size, format);
-        let (colour, depth) = (texture(TextureFormat::Rgba8Unorm)?, texture(TextureFormat::R32Float)?);
+        let colour = gpu.texture(size, TextureFormat::Rgba8Unorm)?;
+        let depth = gpu.texture(size, TextureFormat::R32Float)?;
+        let target = gpu.texture(size, TextureFormat::Rgba8Unorm)?;
         // A card compresses flat textures, which would flatter every path.
         let frame = testing::frame(size[0], size[1], 0);
         if let (Pixels::Eight(pixels), Some(values)) = (&frame.pixels, &frame.depth) {
@@ -95,12 +76,38 @@ impl<'a> Bench<'a> {
             gpu.upload(&depth, bytemuck::cast_slice(values));
         }
         let queries = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: QUERIES };
-        Ok(Self {
-            gpu,
-            target: texture(colour.format())?,
-            colour,
-            depth,
-            queries: gpu.device().create_query_set(&queries),
+        Ok(Self { gpu, colour, depth, target, queries: gpu.device().create_query_set(&queries) })
+    }
+
+    fn time_path(&self, name: &'static str, path: Path, style: &Style) -> Result<Timing, GpuError> {
+        let start = Instant::now();
+        let options = EffectOptions { path, ..Default::default() };
+        let mut effect = CnnEffect::with_options(self.gpu.device(), style, self.target.format(), options);
+        let compile = start.elapsed();
+        let microseconds = self.median(|encoder, first| {
+            let passes = self.record(&mut effect, &self.target, encoder, first)?;
+            Ok(0..passes)
+        })?;
+        Ok(Timing { name, microseconds, compile })
+    }
+
+    fn time_shipped(&self, style: &Style) -> Result<Timing, GpuError> {
+        let start = Instant::now();
+        let effect = Effect::new(style);
+        let pipeline = self.gpu.compute_pipeline(&effect.wgsl);
+        let compile = start.elapsed();
+        let microseconds = self.hosted(&pipeline, &[0, 1, 2, 3], effect.passes[0].tile)?;
+        Ok(Timing { name: Effect::FILE, microseconds, compile })
+    }
+
+    fn time_blit(&self, size: [usize; 2]) -> Result<f64, GpuError> {
+        let surface = self.gpu.texture(size, TextureFormat::Bgra8UnormSrgb)?;
+        let identity = Style::builtin("identity").expect("it is built in");
+        let options = EffectOptions { path: Path::Fused, ..Default::default() };
+        let mut effect = CnnEffect::with_options(self.gpu.device(), &identity, surface.format(), options);
+        self.median(|encoder, first| {
+            let passes_before = self.record(&mut effect, &surface, encoder, first)?;
+            Ok(passes_before..passes_before + 1)
         })
     }
 
@@ -147,12 +154,15 @@ impl<'a> Bench<'a> {
     /// and says which passes count. The last pass must be among them.
     fn median(
         &self,
-        mut frame: impl FnMut(&mut CommandEncoder, u32) -> Result<std::ops::Range<u32>, GpuError>,
+        mut frame: impl FnMut(&mut CommandEncoder, u32) -> Result<Range<u32>, GpuError>,
     ) -> Result<f64, GpuError> {
         let gpu = self.gpu;
-        let (start, mut ticks) = (Instant::now(), Vec::new());
+        let start = Instant::now();
+        let mut ticks = Vec::new();
         while start.elapsed() < DURATION || ticks.len() < 6 {
-            let (mut encoder, mut spans, mut used) = (gpu.encoder(), Vec::new(), 0);
+            let mut encoder = gpu.encoder();
+            let mut spans = Vec::new();
+            let mut used = 0;
             // Submissions grow, so that a fast card is kept busy and a slow one isn't waited for.
             while spans.len() <= ticks.len() / 4 && used < QUERIES / 4 {
                 let passes = frame(&mut encoder, used)?;

@@ -1,7 +1,8 @@
 //! Applying a style to pictures in memory.
 
-use scumble_model::{Controls, Frame, Pixels, Place, Sample, Style};
-use wgpu::TextureFormat;
+use scumble_model::{Controls, Frame, Pixels, Style};
+use scumble_pictures::{Place, Sample};
+use wgpu::{Texture, TextureFormat};
 
 use super::{Gpu, GpuError};
 use crate::{CnnEffect, EffectOptions, Path, effect};
@@ -24,12 +25,13 @@ impl Filter {
     pub fn new(gpu: &Gpu, style: &Style, path: Path) -> Self {
         let options = EffectOptions { path, encoded_floats: true };
         let effect = CnnEffect::with_options(gpu.device(), style, TextureFormat::Rgba8Unorm, options);
-        let (network, side) = (style.network(), gpu.device().limits().max_texture_dimension_2d as usize);
+        let plan = style.network().plan();
+        let side = gpu.device().limits().max_texture_dimension_2d as usize;
         // Two sets of hidden layers, and a 16-bit picture as floats on its way in and out.
-        let bytes_per_pixel = 8 * network.widest() + 104;
+        let bytes_per_pixel = 2 * 16 * plan.most_groups() + 104;
         let across = side.min(4096);
-        let limit = [across, (TILE_BYTES / bytes_per_pixel / across).min(side)];
-        Self { gpu: gpu.clone(), effect, radius: network.radius(), limit }
+        let down = side.min(TILE_BYTES / bytes_per_pixel / across);
+        Self { gpu: gpu.clone(), effect, radius: plan.radius(), limit: [across, down] }
     }
 
     /// Applies the style to a picture in place, in tiles if it is large.
@@ -39,24 +41,31 @@ impl Filter {
     }
 
     fn filter(&mut self, frame: &Frame, place: Place) -> Result<Pixels, GpuError> {
-        let gpu = &self.gpu;
-        let filled =
-            |format, bytes: &[u8]| gpu.texture(frame.size(), format).inspect(|texture| gpu.upload(texture, bytes));
         let colour = match &frame.pixels {
-            Pixels::Eight(pixels) => filled(TextureFormat::Rgba8Unorm, pixels.as_flattened())?,
+            Pixels::Eight(pixels) => self.upload(frame, TextureFormat::Rgba8Unorm, pixels.as_flattened())?,
             Pixels::Sixteen(pixels) => {
                 let floats: Vec<f32> = pixels.as_flattened().iter().map(|sample| sample.to_unit()).collect();
-                filled(TextureFormat::Rgba32Float, bytemuck::cast_slice(&floats))?
+                self.upload(frame, TextureFormat::Rgba32Float, bytemuck::cast_slice(&floats))?
             }
         };
-        let depth = frame.depth.as_ref().map(|depth| filled(TextureFormat::R32Float, bytemuck::cast_slice(depth)));
-        let (depth, target) = (depth.transpose()?, gpu.texture(frame.size(), colour.format())?);
-        let mut encoder = gpu.encoder();
+        let depth = match &frame.depth {
+            Some(depth) => Some(self.upload(frame, TextureFormat::R32Float, bytemuck::cast_slice(depth))?),
+            None => None,
+        };
+        let target = self.gpu.texture(frame.size(), colour.format())?;
+        let mut encoder = self.gpu.encoder();
         let textures = effect::Frame { place: Some(place), ..effect::Frame::new(&colour, depth.as_ref(), &target) };
         self.effect.record(&mut encoder, textures, None)?;
         Ok(match frame.pixels {
-            Pixels::Eight(_) => Pixels::Eight(gpu.download(encoder, &target)?),
-            Pixels::Sixteen(_) => frame.pixels.alike(gpu.download(encoder, &target)?.into_iter()),
+            Pixels::Eight(_) => Pixels::Eight(self.gpu.download(encoder, &target)?),
+            Pixels::Sixteen(_) => frame.pixels.alike(self.gpu.download(encoder, &target)?.into_iter()),
         })
+    }
+
+    /// A texture of a frame's size that holds these bytes.
+    fn upload(&self, frame: &Frame, format: TextureFormat, bytes: &[u8]) -> Result<Texture, GpuError> {
+        let texture = self.gpu.texture(frame.size(), format)?;
+        self.gpu.upload(&texture, bytes);
+        Ok(texture)
     }
 }

@@ -1,4 +1,5 @@
-// The code of effect.wgsl, before minifying. The emitter adds the constants in capitals and `network`.
+// The code of effect.wgsl, before minifying. The emitter adds the constants in capitals, `network`, and a function
+// for each source, activation and dilation. Locals share the names a, b, c and x, since only 52 names are one letter.
 //
 // A workgroup walks down a strip of the picture, an invocation to a column, and runs every layer on every row. A 3×3
 // layer lags its input by its dilation: it remembers the rows above, and gets the columns beside it from its
@@ -26,6 +27,8 @@ var<private> cursor = 0;
 // Rows above, for the 3×3 layers, and how many of them this row has used.
 var<private> history: array<Value, HISTORY>;
 var<private> kept = 0;
+// Values that are read again later than by the next layer.
+var<private> saved: array<Value, SAVED>;
 var<private> sum: Value;
 // How many values the current layer's weights can take.
 var<private> levels: Word;
@@ -43,22 +46,6 @@ fn take() -> Value {
 
 fn texel(x: Picture) -> Value {
     return textureLoad(x, clamp(pixel, vec2(0), last), 0);
-}
-
-fn input() {
-    push(saturate(texel(colour)) * 2 - 1);
-    // Keeps the binding in a layout that is derived from the shader.
-    _ = depth;
-}
-
-fn input_log_depth() {
-    let x = saturate(Value(texel(colour).rgb, texel(depth).x * controls.y));
-    push(Value(x.rgb * 2 - 1, log2(x.w + .0625) / 2 + 1));
-}
-
-fn position() {
-    let x = vec2f(2 * pixel - last) / vec2f(last + 1);
-    push(Value(x, x * x));
 }
 
 // The next value on the tape. Below the picture, the last row repeats.
@@ -110,25 +97,6 @@ fn finish(a: Word, b: Word, c: i32) -> Value {
     return x;
 }
 
-fn linear(a: Word, b: Word, c: i32) {
-    push(finish(a, b, c));
-}
-
-fn leaky(a: Word, b: Word, c: i32) {
-    let x = finish(a, b, c);
-    push(max(x, x / 8));
-}
-
-fn silu(a: Word, b: Word, c: i32) {
-    let x = finish(a, b, c);
-    push(x / (1 + exp(-x)));
-}
-
-fn gate(a: Word, b: Word, c: i32) {
-    let x = finish(a, b, c);
-    push(x / (1 + exp(-4 * x.wxyz)));
-}
-
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) a: vec3u, @builtin(local_invocation_index) b: Word) {
     last = vec2i(textureDimensions(colour)) - 1;
@@ -138,10 +106,11 @@ fn main(@builtin(workgroup_id) a: vec3u, @builtin(local_invocation_index) b: Wor
         cursor = 0;
         kept = 0;
         levels = FIRST_LEVELS;
+        // The change, and the colour before it.
         let c = network();
         let x = saturate(texel(colour));
         if row >= RADIUS && b - RADIUS < COLUMNS && all(pixel <= last) {
-            textureStore(result, pixel, mix(x, saturate(x + c), controls.x));
+            textureStore(result, pixel, FINISHED);
         }
     }
 }

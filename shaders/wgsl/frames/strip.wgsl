@@ -9,15 +9,14 @@ struct CnnStrip {
     lane: u32,
     x: i32,
     writes: bool,
-    // The first column and row that are read, and how many rows are.
+    // The first column and row that are read.
     first: vec2i,
-    count: i32,
     // The picture's last column and row.
     last: vec2i,
 }
 
 // Where the column `dx` to the right lies in a row of workgroup memory. In the halo it may be a wrong place.
-fn cnn_slot(strip: CnnStrip, dx: i32) -> u32 {
+fn cnn_lane(strip: CnnStrip, dx: i32) -> u32 {
     return min(u32(clamp(strip.x + dx, 0, strip.last.x) - strip.first.x), LANES - 1u);
 }
 
@@ -31,5 +30,6 @@ fn main(
     let first = vec2(i32(group.x) * COLUMNS, rows[0]) - RADIUS;
     let x = first.x + i32(lane);
     let writes = lane - RADIUS < COLUMNS && x < cnn_size().x;
-    cnn_walk(CnnStrip(lane, x, writes, first, rows[1] - rows[0] + 2 * RADIUS, cnn_size() - 1));
+    // The count of rows bounds a loop with barriers in it, so it must be uniform, and no part of the struct is.
+    cnn_walk(CnnStrip(lane, x, writes, first, cnn_size() - 1), rows[1] - rows[0] + 2 * RADIUS);
 }

@@ -1,46 +1,92 @@
 //! Noticing that a target is its input moved by a few pixels.
 
-use scumble_model::Frame;
+use scumble_pictures::{Frame, Rect};
 
+use super::middle;
+
+/// The largest shift that is looked for.
 const REACH: usize = 8;
+/// The side of the middle that is compared.
 const SIDE: usize = 176;
+/// A shift is believed if its correlation is above the first, and beats its rivals' by the second.
+const LEAST_CORRELATION: f32 = 0.3;
+const LEAST_LEAD: f32 = 0.1;
 
 /// How far right and down the target's edges lie from the input's, if they clearly match better when moved.
-pub(super) fn shift([input, target]: &[Frame; 2]) -> Option<[i32; 2]> {
-    let size = input.size().map(|side| side.min(SIDE));
-    if size.iter().any(|&side| side < 4 * REACH) {
+pub(super) fn shift(input: &Frame, target: &Frame) -> Option<[i32; 2]> {
+    let part = middle(Rect { x: 0, y: 0, width: input.width, height: input.height }, [SIDE; 2]);
+    if part.width.min(part.height) < 4 * REACH {
         return None;
     }
-    let [before, after] = [input, target].map(|frame| edges(frame, size));
-    let likeness = |[dx, dy]: [i32; 2]| {
-        let length = size[0] - 2 * REACH;
-        let mut sums = [0.0_f32; 3];
-        for start in (REACH..size[1] - REACH).map(|y| y * size[0] + REACH) {
-            let moved = start.wrapping_add_signed(dy as isize * size[0] as isize + dx as isize);
-            for (a, b) in before[start..][..length].iter().zip(&after[moved..]) {
-                sums = [sums[0] + a * b, sums[1] + a * a, sums[2] + b * b];
+    let before = EdgeMap::new(input, part);
+    let after = EdgeMap::new(target, part);
+
+    let mut best = [0, 0];
+    let mut highest = f32::NEG_INFINITY;
+    let reach = REACH as i32;
+    for dy in -reach..=reach {
+        for dx in -reach..=reach {
+            let correlation = before.correlation(&after, [dx, dy]);
+            if correlation >= highest {
+                best = [dx, dy];
+                highest = correlation;
             }
         }
-        sums[0] / (sums[1] * sums[2]).sqrt().max(1e-9)
-    };
-    let offsets = || -(REACH as i32)..=REACH as i32;
-    let shifts = offsets().flat_map(|dy| offsets().map(move |dx| [dx, dy]));
-    let (most, best) = shifts.map(|shift| (likeness(shift), shift)).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    }
     // A look that draws lines beside edges is more alike to either side of them, but equally so.
-    let rival = likeness([0, 0]).max(likeness(best.map(|offset| -offset)));
-    (most > 0.3 && most > rival + 0.1).then_some(best)
+    let opposite = before.correlation(&after, [-best[0], -best[1]]);
+    let unmoved = before.correlation(&after, [0, 0]);
+    let is_clear = highest > LEAST_CORRELATION && highest > unmoved.max(opposite) + LEAST_LEAD;
+    is_clear.then_some(best)
 }
 
-/// The strength of edges in the middle of a picture, less its mean. Unlike colour, it survives most looks.
-fn edges(frame: &Frame, [width, height]: [usize; 2]) -> Vec<f32> {
-    let (left, top) = ((frame.width - width) / 2, (frame.height - height) / 2);
+/// The strength of edges in a part of a picture, less its mean. Unlike colour, it survives most looks.
+struct EdgeMap {
+    strengths: Vec<f32>,
+    width: usize,
+    height: usize,
+}
+
+impl EdgeMap {
+    fn new(frame: &Frame, part: Rect) -> Self {
+        let mut strengths = Vec::new();
+        for y in part.y..part.y + part.height {
+            for x in part.x..part.x + part.width {
+                strengths.push(edge_strength(frame, x, y));
+            }
+        }
+        let mean = strengths.iter().sum::<f32>() / strengths.len() as f32;
+        for strength in &mut strengths {
+            *strength -= mean;
+        }
+        Self { strengths, width: part.width, height: part.height }
+    }
+
+    /// From -1 to 1, with the other map read at an offset. A border of `REACH` is left out.
+    fn correlation(&self, other: &Self, [dx, dy]: [i32; 2]) -> f32 {
+        let length = self.width - 2 * REACH;
+        let offset = dy as isize * self.width as isize + dx as isize;
+        let mut products = 0.0_f32;
+        let mut own_squares = 0.0_f32;
+        let mut other_squares = 0.0_f32;
+        for y in REACH..self.height - REACH {
+            let start = y * self.width + REACH;
+            let own_row = &self.strengths[start..][..length];
+            let other_row = &other.strengths[start.wrapping_add_signed(offset)..];
+            for (a, b) in own_row.iter().zip(other_row) {
+                products += a * b;
+                own_squares += a * a;
+                other_squares += b * b;
+            }
+        }
+        products / (own_squares * other_squares).sqrt().max(1e-9)
+    }
+}
+
+fn edge_strength(frame: &Frame, x: usize, y: usize) -> f32 {
     let at = |x: usize, y: usize| frame.pixels.unit(y.min(frame.height - 1) * frame.width + x.min(frame.width - 1));
-    let gap = |a: [f32; 4], b: [f32; 4]| (0..3).map(|c| (a[c] - b[c]).abs()).sum::<f32>();
-    let strength = |index: usize| {
-        let (x, y) = (left + index % width, top + index / width);
-        (gap(at(x + 1, y), at(x.saturating_sub(1), y)) + gap(at(x, y + 1), at(x, y.saturating_sub(1)))).sqrt()
-    };
-    let strengths: Vec<f32> = (0..width * height).map(strength).collect();
-    let mean = strengths.iter().sum::<f32>() / strengths.len() as f32;
-    strengths.into_iter().map(|strength| strength - mean).collect()
+    let gap = |a: [f32; 4], b: [f32; 4]| (0..3).map(|channel| (a[channel] - b[channel]).abs()).sum::<f32>();
+    let across = gap(at(x + 1, y), at(x.saturating_sub(1), y));
+    let down = gap(at(x, y + 1), at(x, y.saturating_sub(1)));
+    (across + down).sqrt()
 }

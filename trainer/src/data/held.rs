@@ -1,9 +1,10 @@
 //! Pictures that are scored and not trained on.
 
 use scumble_cpu::Kernel;
-use scumble_model::{
-    Controls, Frame, Place, Rect,
-    pictures::{DepthEncoding, PairFiles, PictureError},
+use scumble_model::Controls;
+use scumble_pictures::{
+    Frame, Place, Rect,
+    codecs::{DepthEncoding, PairFiles, PictureError},
 };
 
 /// A pair on disk, of which all or one side is held back.
@@ -29,18 +30,20 @@ pub(crate) struct Probe {
 impl Held {
     /// All of the part that is held back.
     pub fn read(&self, radius: usize) -> Result<Probe, PictureError> {
-        Ok(Probe::new(&self.files, &self.files.read(self.depth)?, self.part, radius))
+        let [input, target] = self.files.read(self.depth)?;
+        Ok(Probe::new(&self.files, &input, &target, self.part, radius))
     }
 }
 
 /// The middle of a rectangle, at most this wide and high.
 pub(crate) fn middle(part: Rect, most: [usize; 2]) -> Rect {
-    let (width, height) = (part.width.min(most[0]), part.height.min(most[1]));
+    let width = part.width.min(most[0]);
+    let height = part.height.min(most[1]);
     Rect { x: part.x + (part.width - width) / 2, y: part.y + (part.height - height) / 2, width, height }
 }
 
 impl Probe {
-    pub(super) fn new(files: &PairFiles, [input, target]: &[Frame; 2], part: Rect, radius: usize) -> Self {
+    pub(super) fn new(files: &PairFiles, input: &Frame, target: &Frame, part: Rect, radius: usize) -> Self {
         let read = part.grown(radius, input.size());
         Self {
             name: files.input.name.clone(),

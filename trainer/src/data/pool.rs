@@ -2,10 +2,10 @@
 
 use std::sync::OnceLock;
 
-use burn::cubecl::server::Handle;
+use burn::cubecl::{client::Client, server::Handle};
 use fastrand::Rng;
-use scumble_cpu::Edges;
-use scumble_model::{DepthCurve, Frame, Pixels, Rect};
+use scumble_model::plan::surround;
+use scumble_pictures::{Frame, Pixels, Rect, saturate};
 
 /// One pixel of a pair.
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -13,7 +13,7 @@ use scumble_model::{DepthCurve, Frame, Pixels, Rect};
 pub(crate) struct Texel {
     pub input: [u16; 4],
     pub target: [u16; 4],
-    /// The network's fourth input.
+    /// The input's near/z, in 0..1. Without a depth picture it is 0, the sky.
     pub depth: f32,
 }
 
@@ -24,46 +24,71 @@ pub(crate) struct Window {
     /// The index of its first texel.
     pub start: u32,
     /// From the lowest bit: whether its left, top, right and bottom are the picture's.
-    pub edges: u32,
+    edges: u32,
     pub size: [u32; 2],
-    /// The position input `(u, v)` at its top left pixel, and the change from one pixel to the next.
-    pub position: [f32; 2],
-    pub pitch: [f32; 2],
+    /// The picture's column and row at its top left.
+    pub origin: [u32; 2],
+    /// The position of its top left pixel, and the change from one pixel to the next.
+    pub uv: [f32; 2],
+    pub uv_step: [f32; 2],
 }
 
+impl Window {
+    fn new(start: usize, part: Rect, picture: &Frame) -> Self {
+        let left = u32::from(part.x == 0);
+        let top = u32::from(part.y == 0);
+        let right = u32::from(part.x + part.width == picture.width);
+        let bottom = u32::from(part.y + part.height == picture.height);
+        Self {
+            start: start as u32,
+            edges: left | top << 1 | right << 2 | bottom << 3,
+            size: [part.width as u32, part.height as u32],
+            origin: surround::pixel(picture.whole(), part.x, part.y),
+            uv: surround::uv(picture.whole(), part.x, part.y),
+            uv_step: picture.size().map(|side| 2.0 / side as f32),
+        }
+    }
+
+    /// Whether its left is the picture's, if `axis` is 0, or else its top.
+    pub fn has_low_edge(&self, axis: usize) -> bool {
+        self.edges & (1 << axis) != 0
+    }
+
+    /// The same for its right or its bottom.
+    pub fn has_high_edge(&self, axis: usize) -> bool {
+        self.edges & (4 << axis) != 0
+    }
+}
+
+/// Windows of pairs, with their texels one after another and row by row.
 #[derive(Debug, Default)]
 pub(crate) struct Pool {
     pub texels: Vec<Texel>,
     pub windows: Vec<Window>,
-    /// The same two on the GPU.
-    pub uploaded: OnceLock<[Handle; 2]>,
+    buffers: OnceLock<PoolBuffers>,
+}
+
+/// A pool on the GPU.
+#[derive(Debug)]
+pub(crate) struct PoolBuffers {
+    pub texels: Handle,
+    pub windows: Handle,
 }
 
 impl Pool {
     /// These parts of a pair.
-    pub fn cut([input, target]: &[Frame; 2], parts: &[Rect], curve: Option<DepthCurve>) -> Self {
-        let sixteen = |frame: &Frame, index: usize| match &frame.pixels {
-            Pixels::Eight(pixels) => pixels[index].map(|sample| u16::from(sample) * 257),
-            Pixels::Sixteen(pixels) => pixels[index],
-        };
-        let texel = |index: usize| Texel {
-            input: sixteen(input, index),
-            target: sixteen(target, index),
-            depth: curve.zip(input.depth.as_ref()).map_or(0.0, |(curve, depth)| curve.apply(depth[index])),
-        };
+    pub fn cut(input: &Frame, target: &Frame, parts: &[Rect]) -> Self {
         let mut pool = Self::default();
         pool.texels.reserve_exact(parts.iter().map(|part| part.width * part.height).sum());
         for &part in parts {
-            let Edges { left, top, right, bottom } = Edges::ALL.of_part(part, input.size());
-            let [u, v, ..] = input.whole().position(part.x, part.y);
-            pool.windows.push(Window {
-                start: pool.texels.len() as u32,
-                edges: [bottom, right, top, left].into_iter().fold(0, |bits, edge| bits << 1 | u32::from(edge)),
-                size: [part.width as u32, part.height as u32],
-                position: [u, v],
-                pitch: input.size().map(|side| 2.0 / side as f32),
-            });
-            pool.texels.extend(part.rows(input.width).flatten().map(texel));
+            pool.windows.push(Window::new(pool.texels.len(), part, input));
+            for index in part.rows(input.width).flatten() {
+                pool.texels.push(Texel {
+                    input: sixteen_bits(input, index),
+                    target: sixteen_bits(target, index),
+                    depth: input.depth.as_ref().map_or(0.0, |depth| saturate(depth[index])),
+                });
+            }
         }
         pool
     }
@@ -79,9 +104,28 @@ impl Pool {
         joined
     }
 
+    pub fn window_holding(&self, texel: usize) -> &Window {
+        &self.windows[self.windows.partition_point(|window| window.start as usize <= texel) - 1]
+    }
+
     /// Whether any target's alpha differs from its input's by more than rounding.
     pub fn changes_alpha(&self) -> bool {
         self.texels.iter().any(|texel| texel.input[3].abs_diff(texel.target[3]) > 128)
+    }
+
+    /// Uploads it, the first time.
+    pub fn buffers(&self, client: &Client) -> &PoolBuffers {
+        self.buffers.get_or_init(|| PoolBuffers {
+            texels: client.create_from_slice(bytemuck::cast_slice(&self.texels)),
+            windows: client.create_from_slice(bytemuck::cast_slice(&self.windows)),
+        })
+    }
+}
+
+fn sixteen_bits(frame: &Frame, index: usize) -> [u16; 4] {
+    match &frame.pixels {
+        Pixels::Eight(pixels) => pixels[index].map(|sample| u16::from(sample) * 257),
+        Pixels::Sixteen(pixels) => pixels[index],
     }
 }
 
@@ -92,17 +136,23 @@ pub(super) fn choose_parts(whole: Rect, share: usize, side: usize, seed: u64) ->
         return vec![whole];
     }
     let side = side.min(share.isqrt());
-    let (width, height) = (side.min(whole.width), side.min(whole.height));
-    // Cells overlap a little, so that they end at the picture's edges.
-    let starts = |total: usize, size: usize| {
-        let count = total.div_ceil(size);
-        (0..count).map(move |index| index * (total - size) / (count - 1).max(1))
-    };
-    let row = |y| starts(whole.width, width).map(move |x| Rect { x, y, width, height });
-    let mut cells: Vec<_> = starts(whole.height, height).flat_map(row).collect();
+    let width = side.min(whole.width);
+    let height = side.min(whole.height);
+    let mut cells = Vec::new();
+    for y in cell_starts(whole.height, height) {
+        for x in cell_starts(whole.width, width) {
+            cells.push(Rect { x, y, width, height });
+        }
+    }
     Rng::with_seed(seed).shuffle(&mut cells);
     cells.truncate(share / (width * height));
     cells
+}
+
+/// Cells overlap a little, so that they end at the picture's edges.
+fn cell_starts(total: usize, cell: usize) -> impl Iterator<Item = usize> {
+    let count = total.div_ceil(cell);
+    (0..count).map(move |index| index * (total - cell) / (count - 1).max(1))
 }
 
 #[cfg(test)]

@@ -7,41 +7,38 @@ use burn::{
     tensor::TensorData,
 };
 use rayon::prelude::*;
-use scumble_cpu::{Kernel, Tile};
-use scumble_model::{Rect, Sample};
+use scumble_cpu::{Kernel, Purpose, Tile};
+use scumble_model::plan::Site;
+use scumble_pictures::{Rect, Sample};
 
 use super::{Kernels, texture};
 use crate::{
     data::Texel,
-    patches::{Draw, Objective},
+    patches::{Draw, Objective, Patch},
 };
 
-/// A thread's working memory.
-#[derive(Default)]
-struct Desk {
-    tile: Tile,
-    row: Vec<Texel>,
-    /// For each channel, the patch's input and its target.
-    pictures: [[Vec<f32>; 2]; 4],
-}
+/// When curvature is measured, the size of the gradient of an output that the clamp hides, against 1 for the others.
+/// With none, rounding would be free to bring such outputs back into view.
+const HIDDEN_GRADIENT: f32 = 0.3;
 
-thread_local!(static DESK: RefCell<Desk> = RefCell::default());
+thread_local!(static WORKSPACE: RefCell<Workspace> = RefCell::default());
 
 impl Kernels for Flex {
     fn parts(weights: FlexTensor, draw: &Draw) -> [FlexTensor; 2] {
         let (losses, gradients) = gradients(weights.to_contiguous().storage(), draw);
-        [losses, gradients].map(tensor)
+        [tensor(losses), tensor(gradients)]
     }
 
     fn combine(gradients: FlexTensor, factors: FlexTensor, draw: &Draw) -> FlexTensor {
-        let mut total = vec![0.0; draw.plan.network.weight_count()];
+        let factors = factors.to_contiguous();
+        let mut totals = vec![0.0; draw.setup.plan.weight_count()];
         // In order, so that the result doesn't depend on the number of threads.
-        for (part, factor) in
-            gradients.storage::<f32>().chunks(total.len()).zip(factors.to_contiguous().storage::<f32>())
-        {
-            total.iter_mut().zip(part).for_each(|(total, value)| *total += factor * value);
+        for (part, factor) in gradients.storage::<f32>().chunks(totals.len()).zip(factors.storage::<f32>()) {
+            for (total, value) in totals.iter_mut().zip(part) {
+                *total += factor * value;
+            }
         }
-        tensor(total)
+        tensor(totals)
     }
 }
 
@@ -52,120 +49,184 @@ fn tensor(values: Vec<f32>) -> FlexTensor {
 
 /// Each patch's loss, and each patch's gradient one after another.
 pub(crate) fn gradients(weights: &[f32], draw: &Draw) -> (Vec<f32>, Vec<f32>) {
-    let (kernel, scale) = (Kernel::new(&draw.plan.network, weights), draw.scale());
-    let mut gradients = vec![0.0; draw.plan.batch * weights.len()];
-    let patches = gradients.par_chunks_mut(weights.len()).enumerate().with_max_len(1);
-    let run = |(index, gradient)| DESK.with_borrow_mut(|desk| desk.run(&kernel, draw, index, scale, gradient));
-    (patches.map(run).collect(), gradients)
+    let kernel = Kernel::new(&draw.setup.plan, weights);
+    let scale = draw.scale();
+    let mut gradients = vec![0.0; draw.setup.batch * weights.len()];
+    let run_patch = |(index, gradient)| {
+        WORKSPACE.with_borrow_mut(|workspace| workspace.run(&kernel, draw, &draw.patch(index), scale, gradient))
+    };
+    let losses = gradients.par_chunks_mut(weights.len()).enumerate().with_max_len(1).map(run_patch).collect();
+    (losses, gradients)
 }
 
-impl Desk {
-    fn run(&mut self, kernel: &Kernel, draw: &Draw, index: usize, scale: f32, gradient: &mut [f32]) -> f32 {
-        let (patch, network, arch) = (draw.patch(index), &draw.plan.network, pulp::Arch::new());
-        let ([width, height], valid) = (patch.size, patch.valid(network));
+/// A thread's working memory.
+#[derive(Default)]
+struct Workspace {
+    tile: Tile,
+    /// The patch's width.
+    width: usize,
+    /// One row of the patch.
+    texels: Vec<Texel>,
+    /// The same row's depths.
+    depths: Vec<f32>,
+    /// The whole patch's input and target: a plane for each channel, in 0..1.
+    inputs: [Vec<f32>; 4],
+    targets: [Vec<f32>; 4],
+}
+
+impl Workspace {
+    /// Gives a patch's loss, which is `scale` times its squared errors, and writes the gradient.
+    fn run(&mut self, kernel: &Kernel, draw: &Draw, patch: &Patch, scale: f32, gradient: &mut [f32]) -> f32 {
+        let plan = &draw.setup.plan;
+        let learns_alpha = draw.setup.learns_alpha;
+        let valid = patch.valid(plan);
         if valid.width == 0 || valid.height == 0 {
             return 0.0;
         }
-        self.tile.begin(network, patch.size, patch.edges, true);
-        self.row.resize(width, Texel::default());
-        self.pictures.iter_mut().flatten().for_each(|plane| plane.resize(width * height, 0.0));
+        self.tile.begin(plan, patch.size, patch.edges, Purpose::Training);
+        self.resize(patch.size);
+
         // Inside `dispatch`, plain loops are compiled for the widest vectors.
+        let arch = pulp::Arch::new();
         arch.dispatch(
             #[inline(always)]
-            || {
-                for y in 0..height {
-                    draw.read_row(&patch, y, &mut self.row);
-                    self.spread_row(y);
-                }
-            },
+            || self.read_patch(draw, patch),
         );
-        for y in (0..height).filter(|_| network.reads_position()) {
-            self.tile.set_position(y, |x| patch.position(x, y));
-        }
         kernel.forward(&mut self.tile);
         let loss = arch.dispatch(
             #[inline(always)]
-            || self.pixel_loss(valid, width, draw.plan.learns_alpha, scale),
+            || self.pixel_loss(valid, learns_alpha, scale),
         );
-        if draw.objective == Objective::Curvature {
-            self.randomise(valid, draw.plan.learns_alpha, patch.key);
+        match draw.objective {
+            Objective::Pixel => {}
+            Objective::Texture => self.add_texture_gradient(valid, scale, patch.key),
+            Objective::Curvature => self.randomise_gradient(valid, learns_alpha, patch.key),
         }
-        if draw.objective == Objective::Texture {
-            self.add_texture_loss(valid, width, scale, patch.key);
-        }
-        kernel.backward(&mut self.tile, draw.first_layer, gradient);
+        kernel.backward(&mut self.tile, draw.first_matrix, gradient);
         if !gradient.iter().sum::<f32>().is_finite() {
             self.tile.reset();
         }
         loss
     }
 
+    fn resize(&mut self, [width, height]: [usize; 2]) {
+        self.width = width;
+        self.texels.resize(width, Texel::default());
+        self.depths.resize(width, 0.0);
+        for plane in self.inputs.iter_mut().chain(&mut self.targets) {
+            plane.resize(width * height, 0.0);
+        }
+    }
+
+    /// Fills the planes of inputs and targets, and the tile's sources.
+    #[inline(always)]
+    fn read_patch(&mut self, draw: &Draw, patch: &Patch) {
+        let [_, height] = patch.size;
+        for y in 0..height {
+            draw.read_row(patch, y, &mut self.texels);
+            self.split_texels(y);
+            self.fill_sources(patch, y);
+        }
+    }
+
     /// Turns the texels of a row into planes of floats.
     #[inline(always)]
-    fn spread_row(&mut self, y: usize) {
-        let columns = y * self.row.len()..(y + 1) * self.row.len();
-        for (channel, (input, [before, target])) in self.tile.input(y).into_iter().zip(&mut self.pictures).enumerate() {
-            let planes = input.iter_mut().zip(&mut before[columns.clone()]).zip(&mut target[columns.clone()]);
-            for (texel, ((input, before), target)) in self.row.iter().zip(planes) {
-                (*before, *target) = (texel.input[channel].to_unit(), texel.target[channel].to_unit());
-                *input = if channel < 3 { 2.0 * *before - 1.0 } else { texel.depth };
+    fn split_texels(&mut self, y: usize) {
+        for channel in 0..4 {
+            let inputs = &mut self.inputs[channel][y * self.width..][..self.width];
+            let targets = &mut self.targets[channel][y * self.width..][..self.width];
+            for ((texel, input), target) in self.texels.iter().zip(inputs).zip(targets) {
+                *input = texel.input[channel].to_unit();
+                *target = texel.target[channel].to_unit();
             }
         }
+        for (texel, depth) in self.texels.iter().zip(&mut self.depths) {
+            *depth = texel.depth;
+        }
+    }
+
+    #[inline(always)]
+    fn fill_sources(&mut self, patch: &Patch, y: usize) {
+        let row = |channel: usize| &self.inputs[channel][y * self.width..][..self.width];
+        let pixels = row(0).iter().zip(row(1)).zip(row(2)).zip(row(3)).zip(&self.depths);
+        let patch = *patch;
+        let sites = pixels.enumerate().map(
+            #[inline(always)]
+            move |(x, ((((&red, &green), &blue), &alpha), &depth))| Site {
+                colour: [red, green, blue, alpha],
+                depth,
+                uv: patch.uv(x, y),
+                pixel: patch.pixel(x, y),
+            },
+        );
+        self.tile.fill_sources(y, sites);
     }
 
     /// Gives the loss, and leaves its gradient in the tile's outputs.
     #[inline(always)]
-    fn pixel_loss(&mut self, valid: Rect, width: usize, learns_alpha: bool, scale: f32) -> f32 {
+    fn pixel_loss(&mut self, valid: Rect, learns_alpha: bool, scale: f32) -> f32 {
+        // A sum for each column, so that the loop vectorises.
         let mut squares = vec![0.0; valid.width];
-        for (y, columns) in (valid.y..).zip(valid.rows(width)) {
-            for (channel, (output, [before, target])) in self.tile.output(y).into_iter().zip(&self.pictures).enumerate()
-            {
+        for (y, row) in (valid.y..).zip(valid.rows(self.width)) {
+            for (channel, outputs) in self.tile.output(y).into_iter().enumerate() {
                 let weight = f32::from(channel < 3 || learns_alpha);
-                let pixels = before[columns.clone()].iter().zip(&target[columns.clone()]);
-                for ((change, square), (&before, &target)) in output[valid.x..].iter_mut().zip(&mut squares).zip(pixels)
+                let pairs = self.inputs[channel][row.clone()].iter().zip(&self.targets[channel][row.clone()]);
+                for ((output, square), (&input, &target)) in outputs[valid.x..].iter_mut().zip(&mut squares).zip(pairs)
                 {
-                    let error = before + *change - target;
-                    // The output is clamped, so passing a target of 0 or 1 is no error.
-                    let is_beyond = (target >= 1.0) & (error > 0.0) | (target <= 0.0) & (error < 0.0);
-                    let error = if is_beyond { 0.0 } else { weight * error };
+                    let error = weight * visible_error(input + *output, target);
                     *square += error * error;
-                    *change = 2.0 * scale * error;
+                    *output = 2.0 * scale * error;
                 }
             }
         }
         scale * squares.iter().sum::<f32>()
     }
 
-    /// Adds to the pixel loss's gradient, from which the output is worked out again.
-    fn add_texture_loss(&mut self, valid: Rect, width: usize, scale: f32, key: u32) {
-        let (mut output, mut target) = (Vec::new(), Vec::new());
+    /// Adds the texture loss's gradient to the pixel loss's.
+    fn add_texture_gradient(&mut self, valid: Rect, scale: f32, key: u32) {
+        let mut output = Vec::with_capacity(valid.width * valid.height);
+        let mut target = Vec::with_capacity(valid.width * valid.height);
         for y in valid.y..valid.y + valid.height {
             let gradient = self.tile.output(y);
-            for (x, index) in (valid.x..valid.x + valid.width).zip(y * width + valid.x..) {
-                let goal = [0, 1, 2].map(|c| self.pictures[c][1][index]);
-                output.push([0, 1, 2].map(|c| goal[c] + gradient[c][x] * (0.5 / scale)));
-                target.push(goal);
+            for x in valid.x..valid.x + valid.width {
+                let wanted: [f32; 3] = std::array::from_fn(|channel| self.targets[channel][y * self.width + x]);
+                // The pixel loss has overwritten the output, with 2 * scale times its error.
+                output.push(std::array::from_fn(|channel| wanted[channel] + gradient[channel][x] * (0.5 / scale)));
+                target.push(wanted);
             }
         }
         let pictures = texture::Pictures { size: [valid.width, valid.height], output: &output, target: &target };
-        for (y, pulls) in (valid.y..).zip(texture::gradient(&pictures, key).chunks(valid.width)) {
-            for (c, gradient) in self.tile.output(y).into_iter().enumerate().take(3) {
-                gradient[valid.x..].iter_mut().zip(pulls).for_each(|(sum, pull)| *sum += scale * pull[c]);
-            }
-        }
-    }
-
-    /// Replaces each output's gradient by a random sign. Outputs that the clamp hides count for less, but they do
-    /// count, or rounding would be free to bring them back into view.
-    fn randomise(&mut self, valid: Rect, learns_alpha: bool, key: u32) {
-        let mut rng = fastrand::Rng::with_seed(key.into());
-        for y in valid.y..valid.y + valid.height {
-            for channel in self.tile.output(y).into_iter().take(3 + usize::from(learns_alpha)) {
-                for value in &mut channel[valid.x..valid.x + valid.width] {
-                    let size = if *value == 0.0 { 0.3 } else { 1.0 };
-                    *value = if rng.bool() { size } else { -size };
+        let pulls = texture::gradient(&pictures, key);
+        for (y, pulls) in (valid.y..).zip(pulls.chunks(valid.width)) {
+            for (channel, gradients) in self.tile.output(y).into_iter().enumerate().take(3) {
+                for (gradient, pull) in gradients[valid.x..].iter_mut().zip(pulls) {
+                    *gradient += scale * pull[channel];
                 }
             }
         }
     }
+
+    /// Replaces each output's gradient by a random sign.
+    fn randomise_gradient(&mut self, valid: Rect, learns_alpha: bool, key: u32) {
+        let mut rng = fastrand::Rng::with_seed(key.into());
+        let channels = if learns_alpha { 4 } else { 3 };
+        for y in valid.y..valid.y + valid.height {
+            for gradients in self.tile.output(y).into_iter().take(channels) {
+                for gradient in &mut gradients[valid.x..valid.x + valid.width] {
+                    let size = if *gradient == 0.0 { HIDDEN_GRADIENT } else { 1.0 };
+                    *gradient = if rng.bool() { size } else { -size };
+                }
+            }
+        }
+    }
+}
+
+/// A result is clamped before it is shown, so passing a target of 0 or 1 is no error.
+#[inline(always)]
+fn visible_error(result: f32, target: f32) -> f32 {
+    let error = result - target;
+    // `&` and `|` don't branch, so this vectorises.
+    let is_above_white = (target >= 1.0) & (error > 0.0);
+    let is_below_black = (target <= 0.0) & (error < 0.0);
+    if is_above_white | is_below_black { 0.0 } else { error }
 }

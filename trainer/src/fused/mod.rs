@@ -20,7 +20,7 @@ use burn::{
     tensor::Tensor,
 };
 
-pub(crate) use self::{cpu::gradients, gpu::GpuPlan};
+pub(crate) use self::{cpu::gradients, gpu::GpuKernels};
 use crate::patches::Draw;
 
 /// The loss of a network's weights on a step's patches, in parts whose sum is the mean squared error.

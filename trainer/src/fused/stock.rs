@@ -1,108 +1,166 @@
 //! The same loss from burn's stock operations, whose gradient the fused one is tested against.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use burn::tensor::{Device, Int, Tensor, TensorData, activation};
-use scumble_model::{Activation, Rect, Sample, Source, testing};
+use scumble_model::{
+    Network,
+    plan::{Activation, Convolution, MatrixId, Operation, Site, Source},
+    testing,
+};
+use scumble_pictures::{Rect, Sample};
 
+use super::GpuKernels;
 use crate::{
     DeviceChoice,
     data::{Pool, Texel},
     device::Hardware,
-    patches::{Draw, Objective, Plan},
+    patches::{Draw, Objective, Patch, Setup},
 };
 
-/// A matrix with a row for each pixel.
-fn matrix(rows: impl Iterator<Item = [f32; 4]>, device: &Device) -> Tensor<2> {
-    let values: Vec<f32> = rows.flatten().collect();
-    let shape = [values.len() / 4, 4];
-    Tensor::from_data(TensorData::new(values, shape), device)
+/// One patch, whose values are matrices with a row for each pixel and a column for each channel.
+struct StockPatch<'a> {
+    draw: &'a Draw,
+    weights: &'a Tensor<1>,
+    patch: Patch,
+    texels: Vec<Texel>,
 }
 
-fn pick(matrix: Tensor<2>, dim: usize, indices: impl Iterator<Item = usize>) -> Tensor<2> {
-    let indices: Vec<i32> = indices.map(|index| index as i32).collect();
-    let indices = Tensor::<1, Int>::from_data(&indices[..], &matrix.device());
-    matrix.select(dim, indices)
-}
+impl<'a> StockPatch<'a> {
+    fn new(weights: &'a Tensor<1>, draw: &'a Draw, index: usize) -> Self {
+        let patch = draw.patch(index);
+        let [width, height] = patch.size;
+        let mut texels = vec![Texel::default(); width * height];
+        for (y, row) in texels.chunks_mut(width).enumerate() {
+            draw.read_row(&patch, y, row);
+        }
+        Self { draw, weights, patch, texels }
+    }
 
-fn patch_loss(weights: &Tensor<1>, draw: &Draw, index: usize) -> Tensor<1> {
-    let (patch, network, device) = (draw.patch(index), &draw.plan.network, &weights.device());
-    let ([width, height], area) = (patch.size, patch.size[0] * patch.size[1]);
-    let mut texels = vec![Texel::default(); area];
-    texels.chunks_mut(width).enumerate().for_each(|(y, row)| draw.read_row(&patch, y, row));
-    let centred =
-        |texel: &Texel| std::array::from_fn(|c| if c < 3 { 2.0 * texel.input[c].to_unit() - 1.0 } else { texel.depth });
-    let input = matrix(texels.iter().map(centred), device);
+    /// Four channels, from each pixel's column, row and texel.
+    fn channels(&self, at: impl Fn(usize, usize, &Texel) -> [f32; 4]) -> Tensor<2> {
+        let width = self.patch.size[0];
+        let mut numbers = Vec::new();
+        for (index, texel) in self.texels.iter().enumerate() {
+            numbers.extend(at(index % width, index / width, texel));
+        }
+        Tensor::from_data(TensorData::new(numbers, [self.texels.len(), 4]), &self.weights.device())
+    }
 
-    let mut values = input.clone();
-    for (index, layer) in network.layers().iter().enumerate() {
+    fn source(&self, source: Source) -> Tensor<2> {
+        self.channels(|x, y, texel| {
+            source.at(Site {
+                colour: texel.input.map(Sample::to_unit),
+                depth: texel.depth,
+                uv: self.patch.uv(x, y),
+                pixel: self.patch.pixel(x, y),
+            })
+        })
+    }
+
+    /// `values` are those of the steps before.
+    fn convolve(&self, convolution: &Convolution, values: &[Tensor<2>]) -> Tensor<2> {
+        let plan = &self.draw.setup.plan;
+        let [width, height] = self.patch.size;
         let clamp = |at: usize, offset: i32, size: usize| at.saturating_add_signed(offset as isize).min(size - 1);
-        let block = |source| match source {
-            Source::Tap { dx, dy, group } => {
-                let moved =
-                    (0..area).map(|pixel| clamp(pixel / width, dy, height) * width + clamp(pixel % width, dx, width));
-                pick(values.clone().narrow(1, 4 * group, 4), 0, moved)
-            }
-            Source::Input => input.clone(),
-            Source::Position => matrix((0..area).map(|pixel| patch.position(pixel % width, pixel / width)), device),
-        };
-        let columns = network.sources(index).map(block).chain([Tensor::ones([area, 1], device)]).collect();
-        let sums = Tensor::cat(columns, 1)
-            .matmul(weights.clone().slice(network.span(index)).reshape([network.rows(index), layer.width]));
-        let neighbours = pick(sums.clone(), 1, (0..layer.width).map(|c| c / 4 * 4 + (c + 3) % 4));
-        values = match layer.activation {
+        let mut inputs = Vec::new();
+        for block in plan.blocks(&convolution.reads) {
+            let group = values[block.value.index()].clone().narrow(1, 4 * block.group, 4);
+            let tap = |pixel| clamp(pixel / width, block.dy, height) * width + clamp(pixel % width, block.dx, width);
+            inputs.push(pick(group, 0, (0..width * height).map(tap)));
+        }
+        // The biases multiply these.
+        inputs.push(Tensor::ones([width * height, 1], &self.weights.device()));
+
+        let shape = plan.matrix(convolution.matrix);
+        let matrix = self.weights.clone().slice(shape.span.clone()).reshape([shape.rows, shape.columns]);
+        let sums = Tensor::cat(inputs, 1).matmul(matrix);
+        match convolution.activation {
             Activation::Linear => sums,
             Activation::Leaky => activation::leaky_relu(sums, Activation::LEAK.into()),
             Activation::Silu => activation::silu(sums),
-            Activation::Gate => sums * activation::sigmoid(neighbours * 4.0),
-        };
+            Activation::Gate => {
+                let neighbours = pick(sums.clone(), 1, (0..shape.columns).map(|c| c / 4 * 4 + (c + 3) % 4));
+                sums * activation::sigmoid(neighbours * 4.0)
+            }
+        }
     }
 
-    let target = matrix(texels.iter().map(|texel| texel.target.map(Sample::to_unit)), device);
-    let error = matrix(texels.iter().map(|texel| texel.input.map(Sample::to_unit)), device) + values - target.clone();
-    let [over, under] = [error.clone(), -error].map(activation::relu);
-    let error = over.mask_fill(target.clone().greater_equal_elem(1.0), 0.0)
-        + under.mask_fill(target.lower_equal_elem(0.0), 0.0);
-    let error = pick(error, 0, patch.valid(network).rows(width).flatten()).narrow(
-        1,
-        0,
-        3 + usize::from(draw.plan.learns_alpha),
-    );
-    (error.clone() * error).sum() * draw.scale()
+    /// The plan's output.
+    fn change(&self) -> Tensor<2> {
+        let plan = &self.draw.setup.plan;
+        let mut values = Vec::new();
+        for (_, step) in plan.steps() {
+            let value = match &step.operation {
+                Operation::Source(source) => self.source(*source),
+                Operation::Convolve(convolution) => self.convolve(convolution, &values),
+            };
+            values.push(value);
+        }
+        values.swap_remove(plan.output().index())
+    }
+
+    fn loss(&self) -> Tensor<1> {
+        let setup = &self.draw.setup;
+        let input = self.channels(|_, _, texel| texel.input.map(Sample::to_unit));
+        let target = self.channels(|_, _, texel| texel.target.map(Sample::to_unit));
+        let gap = input + self.change() - target.clone();
+        // The output is clamped, so passing a target of 0 or 1 is no error.
+        let over = activation::relu(gap.clone()).mask_fill(target.clone().greater_equal_elem(1.0), 0.0);
+        let under = activation::relu(-gap).mask_fill(target.lower_equal_elem(0.0), 0.0);
+
+        let valid_pixels = self.patch.valid(&setup.plan).rows(self.patch.size[0]).flatten();
+        let learned_channels = if setup.learns_alpha { 4 } else { 3 };
+        let error = pick(over + under, 0, valid_pixels).narrow(1, 0, learned_channels);
+        (error.clone() * error).sum() * self.draw.scale()
+    }
 }
 
-/// Patches from whole, cut and tiny pictures, whose targets are often 0 or 1.
-fn draw(seed: u64) -> (Vec<f32>, Draw) {
-    let style = testing::style(testing::network(seed), seed);
-    let (network, side) = (style.network().clone(), 2 * style.network().radius() + 24);
-    let cut = |[width, height]: [usize; 2], x: usize| {
-        let (input, other) = (testing::frame(width, height, seed), testing::frame(width, height, seed + 99));
-        let target = input.with_pixels(
-            input.pixels.alike((0..input.area()).map(|index| other.pixels.unit(index).map(|x| 3.0 * x - 1.0))),
-        );
-        Pool::cut(&[input, target], &[Rect { x, y: 0, width: width - x, height }], network.depth())
+/// These rows of a matrix, if `dimension` is 0, or else these columns.
+fn pick(matrix: Tensor<2>, dimension: usize, indices: impl Iterator<Item = usize>) -> Tensor<2> {
+    let indices: Vec<i32> = indices.map(|index| index as i32).collect();
+    let indices = Tensor::<1, Int>::from_data(&indices[..], &matrix.device());
+    matrix.select(dimension, indices)
+}
+
+fn stock_losses(weights: &Tensor<1>, draw: &Draw) -> Tensor<1> {
+    let losses = (0..draw.setup.batch).map(|index| StockPatch::new(weights, draw, index).loss());
+    Tensor::cat(losses.collect(), 0)
+}
+
+/// A pair from its column `left` onwards, whose target is often 0 or 1.
+fn test_pair([width, height]: [usize; 2], left: usize, seed: u64) -> Pool {
+    let input = testing::frame(width, height, seed);
+    let other = testing::frame(width, height, seed + 99);
+    let stretched = (0..input.area()).map(|index| other.pixels.unit(index).map(|value| 3.0 * value - 1.0));
+    let target = input.with_pixels(input.pixels.alike(stretched));
+    Pool::cut(&input, &target, &[Rect { x: left, y: 0, width: width - left, height }])
+}
+
+/// Patches from whole, cut and tiny pictures.
+fn test_draw(network: &Network, seed: u64) -> Draw {
+    let side = 2 * network.radius() + 24;
+    let pools = if seed.is_multiple_of(3) {
+        vec![test_pair([1, 1], 0, seed), test_pair([2, 5], 0, seed), test_pair([7, 1], 0, seed)]
+    } else {
+        vec![test_pair([side + 15, side + 6], 0, seed), test_pair([side + 20, 19], 4, seed)]
     };
-    let pools = match seed % 3 {
-        0 => vec![cut([1, 1], 0), cut([2, 5], 0), cut([7, 1], 0)],
-        _ => vec![cut([side + 15, side + 6], 0), cut([side + 20, 19], 4)],
-    };
-    let plan = Plan {
+    let setup = Setup {
         pool: Arc::new(Pool::join(pools)),
-        network,
+        plan: network.plan().clone(),
         batch: 5,
         patch: side + 10,
-        noise: [0.0, 0.01][seed as usize / 2 % 2],
+        steady_noise: if seed % 4 < 2 { 0.0 } else { 0.01 },
         learns_alpha: seed % 2 == 1,
-        gpu: Default::default(),
+        gpu: GpuKernels::default(),
     };
-    let draw = Draw {
-        plan: Arc::new(plan),
+    Draw {
+        setup: Arc::new(setup),
         key: seed as u32,
         symmetric: seed % 4 != 1,
-        first_layer: 0,
+        first_matrix: MatrixId::FIRST,
         objective: Objective::Pixel,
-    };
-    (style.weights(), draw)
+    }
 }
 
 /// The loss, and the gradient of three times it.
@@ -113,21 +171,27 @@ fn differentiate(weights: &[f32], device: &Device, loss: impl Fn(Tensor<1>) -> T
     (losses.try_into_vec_as::<f32>().unwrap().iter().sum(), gradient.try_into_vec_as().unwrap())
 }
 
-fn agrees_with_stock_operations(choice: DeviceChoice, seeds: std::ops::Range<u64>) {
+fn length(vector: &[f32]) -> f32 {
+    vector.iter().map(|x| x * x).sum::<f32>().sqrt()
+}
+
+fn distance(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum::<f32>().sqrt()
+}
+
+fn agrees_with_stock_operations(choice: DeviceChoice, make_network: fn(u64) -> Network, seeds: Range<u64>) {
     let device = Hardware::open(choice).unwrap().device;
     for seed in seeds {
-        let (weights, draw) = draw(seed);
-        let stock =
-            |weights| Tensor::cat((0..draw.plan.batch).map(|index| patch_loss(&weights, &draw, index)).collect(), 0);
-        let (loss, expected) = differentiate(&weights, &Device::flex(), stock);
+        let network = make_network(seed);
+        let draw = test_draw(&network, seed);
+        let weights = testing::style(network, seed).weights();
+        let (loss, expected) = differentiate(&weights, &Device::flex(), |weights| stock_losses(&weights, &draw));
         let (fused_loss, gradient) = differentiate(&weights, &device, |weights| super::losses(weights, draw.clone()));
         assert!((fused_loss / loss - 1.0).abs() < 1e-4, "seed {seed}: the loss is {fused_loss}, not {loss}");
-        for layer in 0..draw.plan.network.layers().len() {
-            let span = draw.plan.network.span(layer);
-            let length =
-                |value: &dyn Fn(usize) -> f32| span.clone().map(|index| value(index).powi(2)).sum::<f32>().sqrt();
-            let error = length(&|index| gradient[index] - expected[index]) / length(&|index| expected[index]);
-            assert!(error < 1e-4, "seed {seed}, layer {layer} of {}: off by {error}", draw.plan.network);
+        for (id, matrix) in draw.setup.plan.matrices() {
+            let expected = &expected[matrix.span.clone()];
+            let error = distance(&gradient[matrix.span.clone()], expected) / length(expected);
+            assert!(error < 1e-4, "seed {seed}: {id:?} is off by {error}, in {:?}", draw.setup.plan);
         }
     }
 }
@@ -135,28 +199,42 @@ fn agrees_with_stock_operations(choice: DeviceChoice, seeds: std::ops::Range<u64
 #[test]
 fn the_texture_loss_pulls_alike_on_both_devices() {
     for seed in [0, 1, 2] {
-        let (weights, draw) = draw(seed);
+        let network = testing::network(seed);
+        let draw = test_draw(&network, seed);
+        let weights = testing::style(network, seed).weights();
         let gradient = |choice, objective| {
+            let device = Hardware::open(choice).unwrap().device;
             let loss = |weights| super::losses(weights, Draw { objective, ..draw.clone() });
-            ndarray::Array1::from(differentiate(&weights, &Hardware::open(choice).unwrap().device, loss).1)
+            let (_, gradient) = differentiate(&weights, &device, loss);
+            gradient
         };
         let pixel = gradient(DeviceChoice::Cpu, Objective::Pixel);
-        let [cpu, gpu] = [DeviceChoice::Cpu, DeviceChoice::Gpu].map(|choice| gradient(choice, Objective::Texture));
-        let [gap, pull] = [&gpu, &pixel].map(|other| (&cpu - other).pow2().sum().sqrt());
+        let cpu = gradient(DeviceChoice::Cpu, Objective::Texture);
+        let gpu = gradient(DeviceChoice::Gpu, Objective::Texture);
+        let gap = distance(&cpu, &gpu);
+        let pull = distance(&cpu, &pixel);
+        assert!(gap < 0.02 * pull + 1e-4 * length(&pixel), "seed {seed}: {gap}, {pull}");
         // Seed 0 has no picture large enough for most windows.
-        assert!(
-            gap < 0.02 * pull + 1e-4 * pixel.pow2().sum().sqrt() && (seed == 0 || pull > 0.0),
-            "seed {seed}: {gap}, {pull}"
-        );
+        assert!(seed == 0 || pull > 0.0, "seed {seed}: nothing pulls");
     }
 }
 
 #[test]
 fn the_cpu_gradient_is_burns_own() {
-    agrees_with_stock_operations(DeviceChoice::Cpu, 0..24);
+    agrees_with_stock_operations(DeviceChoice::Cpu, testing::network, 0..24);
 }
 
 #[test]
 fn the_gpu_gradient_is_burns_own() {
-    agrees_with_stock_operations(DeviceChoice::Gpu, 0..12);
+    agrees_with_stock_operations(DeviceChoice::Gpu, testing::network, 0..12);
+}
+
+#[test]
+fn the_cpu_gradient_of_a_branching_plan_is_burns_own() {
+    agrees_with_stock_operations(DeviceChoice::Cpu, testing::branching_network, 0..24);
+}
+
+#[test]
+fn the_gpu_gradient_of_a_branching_plan_is_burns_own() {
+    agrees_with_stock_operations(DeviceChoice::Gpu, testing::branching_network, 0..12);
 }

@@ -7,7 +7,7 @@
 use std::sync::LazyLock;
 
 use fastrand::Rng;
-use ndarray::{Array2, Array3, Axis, s};
+use ndarray::{Array2, Array3, ArrayView2, Axis, s};
 
 use crate::patches::hash;
 
@@ -37,14 +37,19 @@ pub(super) const SLACK: f32 = 8.0;
 /// it ignores a window's mean.
 pub(super) static DIRECTIONS: LazyLock<[Array2<f32>; 3]> = LazyLock::new(|| {
     let mut rng = Rng::with_seed(1);
-    SCALES.map(|Scale { side, .. }| {
-        let mut bank = Array3::from_shape_simple_fn((side * side, 3, 4 * BANK), || rng.f32() - 0.5);
-        bank -= &(bank.sum_axis(Axis(0)) / (side * side) as f32);
-        let mut bank = bank.into_shape_with_order((3 * side * side, 4 * BANK)).expect("it is contiguous");
-        bank.columns_mut().into_iter().for_each(|mut column| column /= column.dot(&column).sqrt());
-        bank
-    })
+    SCALES.map(|scale| random_directions(scale.side * scale.side, &mut rng))
 });
+
+fn random_directions(pixels: usize, rng: &mut Rng) -> Array2<f32> {
+    let mut bank = Array3::from_shape_simple_fn((pixels, 3, 4 * BANK), || rng.f32() - 0.5);
+    let means = bank.sum_axis(Axis(0)) / pixels as f32;
+    bank -= &means;
+    let mut bank = bank.into_shape_with_order((3 * pixels, 4 * BANK)).expect("it is contiguous");
+    for mut direction in bank.columns_mut() {
+        direction /= direction.dot(&direction).sqrt();
+    }
+    bank
+}
 
 /// Red, green and blue for each pixel, row by row.
 pub(super) struct Pictures<'a> {
@@ -65,53 +70,99 @@ pub(super) fn gradient(pictures: &Pictures, key: u32) -> Vec<[f32; 3]> {
 }
 
 impl Scale {
+    /// Pixels from a window's first column to its last.
     fn reach(self) -> usize {
         (self.side - 1) * self.spacing
     }
 
     fn add_gradient(self, pictures: &Pictures, bank: &Array2<f32>, key: u32, gradient: &mut [[f32; 3]]) {
-        let (Self { side, spacing, groups, weight }, [width, height]) = (self, pictures.size);
-        let corner = |window| {
-            let bits = hash(key.wrapping_add(window as u32)) as usize;
-            (bits >> 16) % (height - self.reach()) * width + (bits & 0xffff) % (width - self.reach())
-        };
-        let corners: Vec<_> = (0..WINDOWS).map(corner).collect();
-        let cells: Vec<_> = (0..side * side).map(|cell| spacing * (cell / side * width + cell % side)).collect();
-        let first = key as usize % (BANK + 1 - groups);
-        let directions = bank.slice(s![.., 4 * first..4 * (first + groups)]);
-        let [outputs, targets] = [pictures.output, pictures.target].map(|picture| {
-            let mut windows = Vec::with_capacity(WINDOWS * cells.len());
-            corners.iter().for_each(|corner| windows.extend(cells.iter().map(|cell| picture[corner + cell])));
-            let windows = Array2::from_shape_vec((WINDOWS, bank.nrows()), windows.into_flattened());
-            directions.t().dot(&windows.expect("each window is a row").t()).into_iter().collect::<Vec<_>>()
-        });
+        let windows = Windows::draw(self, pictures.size, key);
+        let first_group = key as usize % (BANK + 1 - self.groups);
+        let directions = bank.slice(s![.., 4 * first_group..4 * (first_group + self.groups)]);
+        let outputs = windows.project(pictures.output, directions);
+        let targets = windows.project(pictures.target, directions);
 
-        let mut pulls = Array2::zeros((4 * groups, WINDOWS));
-        let strength = weight * (width * height) as f32 / pulls.len() as f32;
-        let projections = outputs.as_chunks::<WINDOWS>().0.iter().zip(targets.as_chunks::<WINDOWS>().0);
-        pulp::Arch::new().dispatch(
+        let [width, height] = pictures.size;
+        let strength = self.weight * (width * height) as f32 / outputs.len() as f32;
+        // Inside `dispatch`, plain loops are compiled for the widest vectors.
+        let pulls = pulp::Arch::new().dispatch(
             #[inline(always)]
-            || {
-                for (mut pulls, (outputs, targets)) in pulls.rows_mut().into_iter().zip(projections) {
-                    let mut leads = [0_i32; WINDOWS];
-                    for (output, target) in outputs.iter().zip(targets) {
-                        for (lead, own) in leads.iter_mut().zip(outputs) {
-                            *lead += i32::from(target < own) - i32::from(output < own);
-                        }
-                    }
-                    for (pull, lead) in pulls.iter_mut().zip(leads) {
-                        *pull = strength * ((lead as f32 - 0.5) / SLACK).clamp(-1.0, 1.0);
-                    }
-                }
-            },
+            || pulls(outputs.as_chunks().0, targets.as_chunks().0, strength),
         );
+        windows.scatter(pulls.t().dot(&directions.t()).view(), gradient);
+    }
+}
 
-        let windows = pulls.t().dot(&directions.t());
+/// The gradient of each of the output's projections, with a row for each direction and a column for each window.
+#[inline(always)]
+fn pulls(outputs: &[[f32; WINDOWS]], targets: &[[f32; WINDOWS]], strength: f32) -> Array2<f32> {
+    let mut pulls = Array2::zeros((outputs.len(), WINDOWS));
+    for (mut row, (outputs, targets)) in pulls.rows_mut().into_iter().zip(outputs.iter().zip(targets)) {
+        for (pull, lead) in row.iter_mut().zip(rank_leads(outputs, targets)) {
+            *pull = strength * ((lead as f32 - 0.5) / SLACK).clamp(-1.0, 1.0);
+        }
+    }
+    pulls
+}
+
+/// For each output, its rank among the targets less its rank among the outputs. Counting vectorises; sorting doesn't.
+#[inline(always)]
+fn rank_leads(outputs: &[f32; WINDOWS], targets: &[f32; WINDOWS]) -> [i32; WINDOWS] {
+    let mut leads = [0; WINDOWS];
+    for (output, target) in outputs.iter().zip(targets) {
+        for (lead, own) in leads.iter_mut().zip(outputs) {
+            *lead += i32::from(target < own) - i32::from(output < own);
+        }
+    }
+    leads
+}
+
+/// Where one scale's windows lie in a picture.
+struct Windows {
+    /// The index of each window's top left pixel.
+    corners: Vec<usize>,
+    /// The distance in indices from there to each of its pixels.
+    offsets: Vec<usize>,
+}
+
+impl Windows {
+    fn draw(scale: Scale, [width, height]: [usize; 2], key: u32) -> Self {
+        let mut corners = Vec::with_capacity(WINDOWS);
+        for window in 0..WINDOWS {
+            let bits = hash(key.wrapping_add(window as u32)) as usize;
+            let x = (bits & 0xffff) % (width - scale.reach());
+            let y = (bits >> 16) % (height - scale.reach());
+            corners.push(y * width + x);
+        }
+        let mut offsets = Vec::with_capacity(scale.side * scale.side);
+        for row in 0..scale.side {
+            for column in 0..scale.side {
+                offsets.push(scale.spacing * (row * width + column));
+            }
+        }
+        Self { corners, offsets }
+    }
+
+    /// Every window's projection onto the first direction, then onto the second, and so on.
+    fn project(&self, picture: &[[f32; 3]], directions: ArrayView2<f32>) -> Vec<f32> {
+        let mut pixels = Vec::with_capacity(WINDOWS * self.offsets.len());
+        for corner in &self.corners {
+            pixels.extend(self.offsets.iter().map(|offset| picture[corner + offset]));
+        }
+        let shape = (WINDOWS, directions.nrows());
+        let windows = Array2::from_shape_vec(shape, pixels.into_flattened()).expect("each window is a row");
+        directions.t().dot(&windows.t()).into_iter().collect()
+    }
+
+    /// Adds each row of `windows` to the pixels that its window covers.
+    fn scatter(&self, windows: ArrayView2<f32>, picture: &mut [[f32; 3]]) {
         let windows = windows.as_standard_layout();
-        let values = windows.as_slice().expect("it is contiguous").as_chunks::<3>().0;
-        for (corner, values) in corners.iter().zip(values.chunks(cells.len())) {
-            for (cell, value) in cells.iter().zip(values) {
-                (0..3).for_each(|c| gradient[corner + cell][c] += value[c]);
+        let (pixels, _) = windows.as_slice().expect("it is contiguous").as_chunks::<3>();
+        for (corner, window) in self.corners.iter().zip(pixels.chunks(self.offsets.len())) {
+            for (offset, pixel) in self.offsets.iter().zip(window) {
+                for (sum, value) in picture[corner + offset].iter_mut().zip(pixel) {
+                    *sum += value;
+                }
             }
         }
     }

@@ -5,29 +5,8 @@ use burn::backend::{
     wgpu::{CubeTensor, into_contiguous},
 };
 
-use super::{Block, EPSILON, Layout, MEMORY, MOMENTUM, SoapStep, Update};
+use super::{EPSILON, Layout, MEMORY, MOMENTUM, MatrixLayout, SoapStep, Update};
 use crate::launch::{Program, empty, most_threads};
-
-fn program(layout: &Layout, threads: usize) -> Program {
-    let case = |(index, block): (usize, &Block)| {
-        let starts = Block::sizes(block.rows, block.columns).into_iter().scan(block.state.start, |start, size| {
-            *start += size;
-            Some(*start - size)
-        });
-        let vectors: String = [block.columns, block.weights.start]
-            .into_iter()
-            .chain(starts)
-            .map(|floats| format!(", {}", floats / 4))
-            .collect();
-        format!("if layer == {index} {{ return Block({}{vectors}); }}\n", block.rows)
-    };
-    let cases: String = layout.blocks.iter().enumerate().map(case).collect();
-    let wgsl = format!(
-        "const MOMENTUM = {MOMENTUM:e};\nconst MEMORY = {MEMORY:e};\nconst EPSILON = {EPSILON:e};\n{}\nfn block(layer: u32) -> Block {{\n{cases}return Block();\n}}\n",
-        include_str!("step.wgsl")
-    );
-    Program::new(&wgsl, &[("THREADS", threads)])
-}
 
 impl SoapStep for Cube {
     fn soap_step(
@@ -36,12 +15,51 @@ impl SoapStep for Cube {
         moments: CubeTensor,
         update: Update,
     ) -> (CubeTensor, CubeTensor) {
-        let (weights, gradient, layout) = (into_contiguous(weights), into_contiguous(gradient), &update.layout);
-        let result = empty(&weights, layout.blocks.last().map_or(0, |block| block.weights.end));
+        let Update { soap, rate } = update;
+        let weights = into_contiguous(weights);
+        let gradient = into_contiguous(gradient);
+        let result = empty(&weights, soap.layout.weight_count);
         let buffers = [&weights.handle, &gradient.handle, &moments.handle, &result.handle];
-        let uniforms = [update.first_layer as u32, update.rate.to_bits(), 0, 0];
-        let program = layout.program.get_or_init(|| program(layout, most_threads(&weights.client)));
-        program.launch(&weights.client, 2 * layout.blocks.len(), &buffers, Some(uniforms));
+        let uniforms = [soap.first_matrix.index() as u32, rate.to_bits(), 0, 0];
+        let program = soap.program.get_or_init(|| program(&soap.layout, most_threads(&weights.client)));
+        let workgroups = 2 * soap.layout.matrices.len();
+        program.launch(&weights.client, workgroups, &buffers, Some(uniforms));
         (result, moments)
     }
+}
+
+fn program(layout: &Layout, threads: usize) -> Program {
+    let step = include_str!("step.wgsl");
+    let mut cases = String::new();
+    for (index, matrix) in layout.matrices.iter().enumerate() {
+        cases += &format!("if index == {index} {{ return {}; }}\n", constructor(matrix));
+    }
+    let wgsl = format!(
+        "const MOMENTUM = {MOMENTUM:e};
+        const MEMORY = {MEMORY:e};
+        const EPSILON = {EPSILON:e};
+        {step}
+        fn matrix_layout(index: u32) -> MatrixLayout {{
+            {cases}
+            return MatrixLayout();
+        }}"
+    );
+    Program::new(&wgsl, &[("THREADS", threads)])
+}
+
+/// A matrix's layout as the shader's struct, which counts in vectors.
+fn constructor(matrix: &MatrixLayout) -> String {
+    let in_floats = [
+        matrix.columns,
+        matrix.weights.start,
+        matrix.mean.start,
+        matrix.square.start,
+        matrix.column_covariance.start,
+        matrix.column_basis.start,
+        matrix.row_covariance.start,
+        matrix.row_basis.start,
+        matrix.scratch.start,
+    ];
+    let in_vectors = in_floats.map(|floats| (floats / 4).to_string());
+    format!("MatrixLayout({}, {})", matrix.rows, in_vectors.join(", "))
 }

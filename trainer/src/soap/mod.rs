@@ -1,60 +1,38 @@
-//! SOAP (Vyas et al. 2024): Adam in the eigenbases of each layer's gradient covariances, as a burn optimiser.
+//! SOAP (Vyas et al. 2024): Adam in the eigenbases of each matrix's gradient covariances, as a burn optimiser.
 
 mod bases;
 mod cpu;
 mod gpu;
+mod moments;
 
-use std::{
-    ops::Range,
-    sync::{Arc, OnceLock},
-};
+use std::sync::{Arc, OnceLock};
 
 use burn::{
     backend::{Backend, Dispatch, backend_extension, tensor::FloatTensor},
     optim::{LearningRate, Optimizer, RecordState, StateSink, StateSource},
     tensor::{Device, Tensor},
 };
-use scumble_model::Network;
+use scumble_model::plan::{MatrixId, Plan};
 
+use self::moments::{Layout, MatrixLayout, Moments};
 use crate::launch::Program;
 
-/// How much of the gradient's mean, and of its squares, is kept from one step to the next.
+/// How much of the gradient's mean is kept from one step to the next.
 const MOMENTUM: f32 = 0.93;
+/// The same for its mean square and its covariances.
 const MEMORY: f32 = 0.99;
 const EPSILON: f32 = 1e-12;
 /// The most steps between renewals of the bases. Four times as many renewals gain nothing.
 const RENEWAL: usize = 128;
 
-/// One layer's matrix, and where its state lies.
-#[derive(Clone, Debug)]
-struct Block {
-    rows: usize,
-    columns: usize,
-    weights: Range<usize>,
-    /// The mean and the mean square of the rotated gradient, then the covariance and basis of the columns, then those
-    /// of the rows, then room for two matrices. A basis has a vector in each column.
-    state: Range<usize>,
-}
-
-impl Block {
-    fn sizes(rows: usize, columns: usize) -> [usize; 7] {
-        let (matrix, square) = (rows * columns, (rows * rows).next_multiple_of(4));
-        [matrix, matrix, columns * columns, columns * columns, square, square, 2 * matrix]
-    }
-}
-
-#[derive(Debug)]
-struct Layout {
-    blocks: Vec<Block>,
-    program: OnceLock<Program>,
-}
-
-/// The optimiser for one network, whose weights are one flat parameter.
+/// The optimiser for one plan, whose weights are one flat parameter.
 #[derive(Clone, Debug)]
 pub(crate) struct Soap {
     layout: Arc<Layout>,
-    /// The layers before this one are left as they are.
-    pub first_layer: usize,
+    /// The step's shader, made when a GPU first needs it.
+    program: Arc<OnceLock<Program>>,
+    /// The matrices before this one are left as they are.
+    pub first_matrix: MatrixId,
 }
 
 #[derive(Clone, Debug)]
@@ -63,11 +41,10 @@ pub(crate) struct SoapState {
     pub moments: Tensor<1>,
 }
 
-/// One step's numbers.
+/// What a backend needs for one step, besides the tensors.
 #[derive(Clone, Debug)]
 struct Update {
-    layout: Arc<Layout>,
-    first_layer: usize,
+    soap: Soap,
     /// With Adam's corrections for starting from zero.
     rate: f32,
 }
@@ -84,34 +61,46 @@ trait SoapStep: Backend {
 }
 
 impl Soap {
-    pub fn new(network: &Network) -> Self {
-        let mut end = 0;
-        let block = |(index, layer): (usize, &scumble_model::Layer)| {
-            let (rows, columns, start) = (network.rows(index), layer.width, end);
-            end += Block::sizes(rows, columns).iter().sum::<usize>();
-            Block { rows, columns, weights: network.span(index), state: start..end }
-        };
-        let blocks = network.layers().iter().enumerate().map(block).collect();
-        Self { layout: Arc::new(Layout { blocks, program: OnceLock::new() }), first_layer: 0 }
+    pub fn new(plan: &Plan) -> Self {
+        Self { layout: Arc::new(Layout::new(plan)), program: Arc::default(), first_matrix: MatrixId::FIRST }
     }
 
-    /// The moments before the first step.
+    /// The moments before the first step: zeros, in bases that rotate nothing.
     pub fn initial_moments(&self) -> Vec<f32> {
-        let mut moments = vec![0.0; self.layout.blocks.last().map_or(0, |block| block.state.end)];
-        self.layout.blocks.iter().for_each(|block| cpu::Moments::of(block, &mut moments).start());
-        moments
+        let mut all = vec![0.0; self.layout.moment_count];
+        for matrix in &self.layout.matrices {
+            let mut moments = Moments::of(matrix, &mut all);
+            moments.columns.basis.diag_mut().fill(1.0);
+            moments.rows.basis.diag_mut().fill(1.0);
+        }
+        all
     }
 
-    /// Bases are renewed often while they are new, and on the host, since that is rare and needs double precision.
-    fn renew_bases(&self, steps: usize, moments: Tensor<1>) -> Tensor<1> {
-        if !steps.is_multiple_of((1 << (steps / 8).max(1).ilog2()).min(RENEWAL)) {
-            return moments;
-        }
-        // A device that has failed says so when the weights are next read.
-        let Ok(mut values) = moments.try_to_vec_as::<f32>() else { return moments };
-        bases::renew(&self.layout.blocks[self.first_layer..], &mut values, steps);
-        Tensor::from_data(&values[..], &moments.device())
+    /// The matrices that a step moves.
+    fn trained_matrices(&self) -> &[MatrixLayout] {
+        &self.layout.matrices[self.first_matrix.index()..]
     }
+
+    /// Bases are renewed on the host, since that is rare and needs double precision.
+    fn renew_bases(&self, steps: usize, moments: Tensor<1>) -> Tensor<1> {
+        // A device that has failed says so when the weights are next read.
+        let Ok(mut all) = moments.try_to_vec_as::<f32>() else { return moments };
+        for matrix in self.trained_matrices() {
+            bases::renew(Moments::of(matrix, &mut all), steps);
+        }
+        Tensor::from_data(&all[..], &moments.device())
+    }
+}
+
+/// Bases are renewed often while they are new: eight times for each doubling of the steps, up to [`RENEWAL`] apart.
+fn is_renewal_due(steps: usize) -> bool {
+    let interval: usize = 1 << (steps / 8).max(1).ilog2();
+    steps.is_multiple_of(interval.min(RENEWAL))
+}
+
+/// The total weight of the samples in a running mean that started from zero, and keeps this share at each step.
+fn weight_of_samples(kept: f32, steps: usize) -> f32 {
+    1.0 - kept.powf(steps as f32)
 }
 
 impl Optimizer for Soap {
@@ -124,19 +113,22 @@ impl Optimizer for Soap {
         gradient: Tensor<D>,
         state: Option<SoapState>,
     ) -> (Tensor<D>, Option<SoapState>) {
-        let start =
-            || SoapState { steps: 0, moments: Tensor::from_data(&self.initial_moments()[..], &weights.device()) };
-        let SoapState { steps, moments } = state.unwrap_or_else(start);
-        let (steps, rate) = (steps + 1, rate as f32);
-        let seen = |share: f32| 1.0 - share.powf(steps as f32);
-        let update = Update {
-            layout: self.layout.clone(),
-            first_layer: self.first_layer,
-            rate: rate * seen(MEMORY).sqrt() / seen(MOMENTUM),
-        };
-        let [weights, gradient, moments] = [weights.into_dispatch(), gradient.into_dispatch(), moments.into_dispatch()];
-        let (weights, moments) = <Dispatch as SoapStep>::soap_step(weights, gradient, moments, update);
-        let moments = self.renew_bases(steps, Tensor::from_dispatch(moments));
+        let state = state.unwrap_or_else(|| SoapState {
+            steps: 0,
+            moments: Tensor::from_data(&self.initial_moments()[..], &weights.device()),
+        });
+        let steps = state.steps + 1;
+        let rate = rate as f32 * weight_of_samples(MEMORY, steps).sqrt() / weight_of_samples(MOMENTUM, steps);
+        let (weights, moments) = <Dispatch as SoapStep>::soap_step(
+            weights.into_dispatch(),
+            gradient.into_dispatch(),
+            state.moments.into_dispatch(),
+            Update { soap: self.clone(), rate },
+        );
+        let mut moments = Tensor::from_dispatch(moments);
+        if is_renewal_due(steps) {
+            moments = self.renew_bases(steps, moments);
+        }
         (Tensor::from_dispatch(weights), Some(SoapState { steps, moments }))
     }
 
@@ -159,31 +151,49 @@ impl RecordState for SoapState {
 
 #[cfg(test)]
 mod tests {
+    use fastrand::Rng;
+    use scumble_model::{Network, plan::Matrix};
+
     use super::*;
     use crate::{DeviceChoice, device::Hardware};
 
-    /// The error left after 1000 steps on a quadratic whose rows are strongly correlated, as neighbouring taps are.
+    /// Adds the gradient of a matrix's squared error on one input, whose rows are strongly correlated, as neighbouring
+    /// taps are.
+    fn add_sample(matrix: &Matrix, weights: &[f32], goal: &[f32], rng: &mut Rng, gradient: &mut [f32]) {
+        let common = rng.f32() - 0.5;
+        let inputs: Vec<f32> = (0..matrix.rows).map(|_| common + 0.01 * (rng.f32() - 0.5)).collect();
+        for column in 0..matrix.columns {
+            let terms = matrix.span.clone().skip(column).step_by(matrix.columns).zip(&inputs);
+            let error: f32 = terms.clone().map(|(index, input)| (weights[index] - goal[index]) * input).sum();
+            for (index, input) in terms {
+                gradient[index] += error * input;
+            }
+        }
+    }
+
+    /// The largest error left in a weight after 1000 steps on such samples.
     fn error_left(choice: DeviceChoice) -> f32 {
-        let (network, device): (Network, _) = ("8,4".parse().unwrap(), Hardware::open(choice).unwrap().device);
-        let mut rng = fastrand::Rng::with_seed(1);
-        let goal: Vec<f32> = (0..network.weight_count()).map(|_| rng.f32() - 0.5).collect();
-        let soap = Soap::new(&network);
-        let (mut weights, mut state) = (vec![0.0; goal.len()], None);
+        let network: Network = "8,4".parse().unwrap();
+        let plan = network.plan();
+        let device = Hardware::open(choice).unwrap().device;
+        let tensor = |values: &[f32]| Tensor::<1>::from_data(values, &device);
+        let mut rng = Rng::with_seed(1);
+        let goal: Vec<f32> = (0..plan.weight_count()).map(|_| rng.f32() - 0.5).collect();
+
+        let soap = Soap::new(plan);
+        let mut weights = vec![0.0; goal.len()];
+        let mut state = None;
         for step in 0..1000 {
             let mut gradient = vec![0.0; goal.len()];
-            for (layer, _) in [0, 1].into_iter().flat_map(|layer| (0..32).map(move |sample| (layer, sample))) {
-                let (span, width, common) = (network.span(layer), network.layers()[layer].width, rng.f32() - 0.5);
-                let input: Vec<f32> = (0..network.rows(layer)).map(|_| common + 0.01 * (rng.f32() - 0.5)).collect();
-                for column in 0..width {
-                    let cells = || span.clone().skip(column).step_by(width).zip(&input);
-                    let error: f32 = cells().map(|(index, x)| (weights[index] - goal[index]) * x).sum();
-                    cells().for_each(|(index, x)| gradient[index] += error * x);
+            for (_, matrix) in plan.matrices() {
+                for _ in 0..32 {
+                    add_sample(matrix, &weights, &goal, &mut rng, &mut gradient);
                 }
             }
-            let [before, gradient] = [&weights, &gradient].map(|values| Tensor::<1>::from_data(&values[..], &device));
-            let after;
-            (after, state) = soap.step(0.05 * (1.0 - f64::from(step) / 1000.0), before, gradient, state);
-            weights = after.try_into_vec_as().unwrap();
+            let rate = 0.05 * (1.0 - f64::from(step) / 1000.0);
+            let (moved, next_state) = soap.step(rate, tensor(&weights), tensor(&gradient), state);
+            weights = moved.try_into_vec_as().unwrap();
+            state = next_state;
         }
         weights.iter().zip(goal).map(|(weight, goal)| (weight - goal).abs()).fold(0.0, f32::max)
     }

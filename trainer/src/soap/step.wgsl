@@ -1,8 +1,8 @@
-// SOAP's step, with two workgroups to a layer: one moves the weights, and one updates the covariances. gpu.rs adds the
-// constants in capitals, and `block`.
+// SOAP's step, with two workgroups to a matrix: one moves the weights, and one updates the covariances. gpu.rs adds the
+// constants in capitals, and `matrix_layout`. cpu.rs is the twin.
 
-// Offsets are in vectors.
-struct Block {
+// A matrix's shape, and where its weights and moments start. Those offsets are in vectors of four floats.
+struct MatrixLayout {
     rows: u32,
     // Columns, in fours.
     groups: u32,
@@ -13,106 +13,148 @@ struct Block {
     column_basis: u32,
     row_covariance: u32,
     row_basis: u32,
-    spare: u32,
+    scratch: u32,
 }
 
 struct Update {
-    first_layer: u32,
+    first_matrix: u32,
     rate: f32,
     unused: vec2u,
 }
 
 @group(0) @binding(0) var<storage, read_write> weights: array<vec4f>;
 @group(0) @binding(1) var<storage, read_write> gradient: array<vec4f>;
-@group(0) @binding(2) var<storage, read_write> state: array<f32>;
+@group(0) @binding(2) var<storage, read_write> moments: array<f32>;
 @group(0) @binding(3) var<storage, read_write> result: array<vec4f>;
 @group(0) @binding(4) var<uniform> update: Update;
 
 fn load(vector: u32) -> vec4f {
-    return vec4(state[4 * vector], state[4 * vector + 1], state[4 * vector + 2], state[4 * vector + 3]);
+    return vec4(moments[4 * vector], moments[4 * vector + 1], moments[4 * vector + 2], moments[4 * vector + 3]);
 }
 
 fn store(vector: u32, value: vec4f) {
     for (var c = 0u; c < 4; c++) {
-        state[4 * vector + c] = value[c];
+        moments[4 * vector + c] = value[c];
     }
 }
 
-fn update_covariances(it: Block, thread: u32) {
-    for (var job = thread; job < it.rows * it.rows; job += THREADS) {
-        let rows = it.weights + vec2(job / it.rows, job % it.rows) * it.groups;
+// A job is one entry: the product of two rows of the gradient.
+fn update_row_covariance(at: MatrixLayout, thread: u32) {
+    for (var job = thread; job < at.rows * at.rows; job += THREADS) {
+        let first = at.weights + job / at.rows * at.groups;
+        let second = at.weights + job % at.rows * at.groups;
         var sum = 0.0;
-        for (var group = 0u; group < it.groups; group++) {
-            sum += dot(gradient[rows.x + group], gradient[rows.y + group]);
+        for (var group = 0u; group < at.groups; group++) {
+            sum += dot(gradient[first + group], gradient[second + group]);
         }
-        state[4 * it.row_covariance + job] = mix(sum, state[4 * it.row_covariance + job], MEMORY);
-    }
-    for (var job = THREADS - 1 - thread; job < 4 * it.groups * it.groups; job += THREADS) {
-        let column = job / it.groups;
-        var sum = vec4(0.0);
-        for (var row = it.weights; row < it.weights + it.rows * it.groups; row += it.groups) {
-            sum += gradient[row + column / 4][column % 4] * gradient[row + job % it.groups];
-        }
-        store(it.column_covariance + job, mix(sum, load(it.column_covariance + job), MEMORY));
+        let entry = 4 * at.row_covariance + job;
+        moments[entry] = mix(sum, moments[entry], MEMORY);
     }
 }
 
-// A job is four columns of one row. The four stages take turns with the two spare matrices.
-fn move_weights(it: Block, thread: u32) {
-    let jobs = it.rows * it.groups;
-    let other = it.spare + jobs;
-    for (var job = thread; job < jobs; job += THREADS) {
+// A job is four entries. The last threads take the first jobs, since they had the least to do for the rows.
+fn update_column_covariance(at: MatrixLayout, thread: u32) {
+    for (var job = THREADS - 1 - thread; job < 4 * at.groups * at.groups; job += THREADS) {
+        let column = job / at.groups;
+        let group = job % at.groups;
         var sum = vec4(0.0);
-        for (var k = 0u; k < it.rows; k++) {
-            sum += state[4 * it.row_basis + k * it.rows + job / it.groups] * gradient[it.weights + k * it.groups + job % it.groups];
+        for (var row = at.weights; row < at.weights + at.rows * at.groups; row += at.groups) {
+            sum += gradient[row + column / 4][column % 4] * gradient[row + group];
         }
-        store(it.spare + job, sum);
+        store(at.column_covariance + job, mix(sum, load(at.column_covariance + job), MEMORY));
+    }
+}
+
+// Each of the next four gives one vector of a product with a basis: one group of one row. `input` is where the matrix
+// that is multiplied starts in `moments`.
+
+fn rotate_gradient_rows(at: MatrixLayout, row: u32, group: u32) -> vec4f {
+    var sum = vec4(0.0);
+    for (var k = 0u; k < at.rows; k++) {
+        sum += moments[4 * at.row_basis + k * at.rows + row] * gradient[at.weights + k * at.groups + group];
+    }
+    return sum;
+}
+
+fn rotate_columns(at: MatrixLayout, input: u32, row: u32, group: u32) -> vec4f {
+    var sum = vec4(0.0);
+    for (var k = 0u; k < 4 * at.groups; k++) {
+        sum += moments[4 * (input + row * at.groups) + k] * load(at.column_basis + k * at.groups + group);
+    }
+    return sum;
+}
+
+fn unrotate_columns(at: MatrixLayout, input: u32, row: u32, group: u32) -> vec4f {
+    var sum = vec4(0.0);
+    for (var k = 0u; k < at.groups; k++) {
+        let basis = at.column_basis + 4 * group * at.groups + k;
+        let stride = at.groups;
+        let block = mat4x4(load(basis), load(basis + stride), load(basis + 2 * stride), load(basis + 3 * stride));
+        sum += load(input + row * at.groups + k) * block;
+    }
+    return sum;
+}
+
+fn unrotate_rows(at: MatrixLayout, input: u32, row: u32, group: u32) -> vec4f {
+    var sum = vec4(0.0);
+    for (var k = 0u; k < at.rows; k++) {
+        sum += moments[4 * at.row_basis + row * at.rows + k] * load(input + k * at.groups + group);
+    }
+    return sum;
+}
+
+// Takes one vector of the rotated gradient into its mean and mean square, and gives Adam's direction.
+fn adam(at: MatrixLayout, vector: u32, rotated: vec4f) -> vec4f {
+    let mean = mix(rotated, load(at.mean + vector), MOMENTUM);
+    let square = mix(rotated * rotated, load(at.square + vector), MEMORY);
+    store(at.mean + vector, mean);
+    store(at.square + vector, square);
+    return mean / (sqrt(square) + EPSILON);
+}
+
+// A job is one vector of the matrix. The four stages take turns with the two matrices of scratch.
+fn move_weights(at: MatrixLayout, thread: u32) {
+    let jobs = at.rows * at.groups;
+    let first = at.scratch;
+    let second = at.scratch + jobs;
+    for (var job = thread; job < jobs; job += THREADS) {
+        store(first + job, rotate_gradient_rows(at, job / at.groups, job % at.groups));
     }
     storageBarrier();
     for (var job = thread; job < jobs; job += THREADS) {
-        let group = job % it.groups;
-        var rotated = vec4(0.0);
-        for (var k = 0u; k < 4 * it.groups; k++) {
-            rotated += state[4 * (it.spare + job - group) + k] * load(it.column_basis + k * it.groups + group);
-        }
-        let mean = mix(rotated, load(it.mean + job), MOMENTUM);
-        let square = mix(rotated * rotated, load(it.square + job), MEMORY);
-        store(it.mean + job, mean);
-        store(it.square + job, square);
-        store(other + job, mean / (sqrt(square) + EPSILON));
+        let rotated = rotate_columns(at, first, job / at.groups, job % at.groups);
+        store(second + job, adam(at, job, rotated));
     }
     storageBarrier();
     for (var job = thread; job < jobs; job += THREADS) {
-        let group = job % it.groups;
-        var sum = vec4(0.0);
-        for (var k = 0u; k < it.groups; k++) {
-            let basis = it.column_basis + 4 * group * it.groups + k;
-            let rows = mat4x4(load(basis), load(basis + it.groups), load(basis + 2 * it.groups), load(basis + 3 * it.groups));
-            sum += load(other + job - group + k) * rows;
-        }
-        store(it.spare + job, sum);
+        store(first + job, unrotate_columns(at, second, job / at.groups, job % at.groups));
     }
     storageBarrier();
     for (var job = thread; job < jobs; job += THREADS) {
-        var sum = vec4(0.0);
-        for (var k = 0u; k < it.rows; k++) {
-            sum += state[4 * it.row_basis + job / it.groups * it.rows + k] * load(it.spare + k * it.groups + job % it.groups);
-        }
-        result[it.weights + job] = weights[it.weights + job] - update.rate * sum;
+        let direction = unrotate_rows(at, first, job / at.groups, job % at.groups);
+        result[at.weights + job] = weights[at.weights + job] - update.rate * direction;
+    }
+}
+
+fn keep_weights(at: MatrixLayout, thread: u32) {
+    for (var job = thread; job < at.rows * at.groups; job += THREADS) {
+        result[at.weights + job] = weights[at.weights + job];
     }
 }
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let task = id.x;
-    let it = block(task / 2);
-    if task / 2 < update.first_layer {
-        for (var job = thread; task % 2 == 0 && job < it.rows * it.groups; job += THREADS) {
-            result[it.weights + job] = weights[it.weights + job];
+    let index = id.x / 2;
+    let writes_weights = id.x % 2 == 0;
+    let at = matrix_layout(index);
+    if index < update.first_matrix {
+        if writes_weights {
+            keep_weights(at, thread);
         }
-    } else if task % 2 == 0 {
-        move_weights(it, thread);
+    } else if writes_weights {
+        move_weights(at, thread);
     } else {
-        update_covariances(it, thread);
+        update_row_covariance(at, thread);
+        update_column_covariance(at, thread);
     }
 }

@@ -204,7 +204,7 @@ impl Renderer {
     #[doc(hidden)]
     pub fn hidden_layers(&self) -> usize {
         let layers = |pass: &Post| {
-            if let Post::Style { style, .. } = pass { Some(style.network().layers().len() - 1) } else { None }
+            if let Post::Style { style, .. } = pass { Some(style.quantised().len() - 1) } else { None }
         };
         self.scene.post.iter().rev().find_map(layers).unwrap_or(0)
     }

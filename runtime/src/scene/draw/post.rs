@@ -138,7 +138,7 @@ impl Chain {
             Post::Graph(_) => None,
         });
         let Some((style, controls, input)) =
-            styles.next_back().filter(|(style, ..)| layer + 1 < style.network().layers().len())
+            styles.next_back().filter(|(style, ..)| layer + 1 < style.quantised().len())
         else {
             return Ok(false);
         };
@@ -152,7 +152,7 @@ impl Chain {
         let (mut passes, frame) = (Passes::new(gpu, None), effect::Frame::new(input, Some(&targets.depth), sheet));
         inspector.effect.set_controls(gpu.queue(), *controls);
         passes.effect("", &mut inspector.effect, effect::Frame { last_layer: Some(layer), ..frame })?;
-        let channels = gpu.filled(&[style.network().layers()[layer].width as u32], BufferUsages::UNIFORM);
+        let channels = gpu.filled(&[style.quantised()[layer].scales.len() as u32], BufferUsages::UNIFORM);
         let views = [inspector.effect.activations(layer), &textures::layer(sheet, 0)];
         let [activations, view] = views.map(BindingResource::TextureView);
         passes.compute("", &inspector.sheet, [activations, view, channels.as_entire_binding()], sheet);

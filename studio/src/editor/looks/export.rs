@@ -1,60 +1,62 @@
 //! Writing a trained look where the user wants it.
 
 use std::{
-    error::Error,
-    fs,
+    fs, io,
     path::{Path, PathBuf},
 };
 
-use scumble_model::{Style, files::Batch};
-use scumble_shaders::{BakedFile, MARK, bake_glsl, bake_hlsl, bake_html, bake_mpv};
+use scumble_model::{
+    Style,
+    files::{Batch, WriteError},
+};
+use scumble_shaders::{BakeError, Export, RemoveError, Target};
 
-/// What goes beside the style and its WGSL.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Extra {
-    Glsl,
-    Hlsl,
-    Mpv,
-    Page,
+pub(super) type Extra = Target;
+
+/// Why a look wasn't exported.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ExportError {
+    #[error("cannot read the trained look in {}: {}", .0.display(), .1)]
+    Read(PathBuf, io::Error),
+    #[error(transparent)]
+    Bake(#[from] BakeError),
+    #[error(transparent)]
+    Write(#[from] WriteError),
+    #[error(transparent)]
+    Remove(#[from] RemoveError),
 }
 
-impl Extra {
-    pub const ALL: [(Self, &str); 4] =
-        [(Self::Glsl, "GLSL"), (Self::Hlsl, "HLSL"), (Self::Mpv, "mpv"), (Self::Page, "Web page")];
-
-    fn files(self, style: &Style) -> Result<Vec<(PathBuf, String)>, Box<dyn Error>> {
-        let within = |folder: &str, files: Vec<BakedFile>| {
-            files.into_iter().map(|it| (Path::new(folder).join(it.name), it.text)).collect()
-        };
-        Ok(match self {
-            Self::Glsl => within("glsl", bake_glsl(style)?),
-            Self::Hlsl => within("hlsl", bake_hlsl(style)),
-            Self::Mpv => vec![("mpv.glsl".into(), bake_mpv(style)?)],
-            Self::Page => vec![("look.html".into(), bake_html(style))],
-        })
-    }
+/// The targets that can go beside the style and its WGSL.
+pub(super) fn extras() -> impl Iterator<Item = Target> {
+    Target::ALL.iter().copied().filter(|&target| target != Target::Wgsl)
 }
 
-/// Copies all that the trainer wrote, with the extras, whole or not at all. No extra of an older look stays.
-pub(super) fn export(trained: &Path, style: &Style, extras: &[Extra], out: &Path) -> Result<(), Box<dyn Error>> {
-    let mut batch = Batch::default();
-    for entry in fs::read_dir(trained)? {
-        let entry = entry?;
-        batch.add(&out.join(entry.file_name()), fs::read(entry.path())?)?;
-    }
-    let (mut written, old_page) =
-        (Vec::new(), Some(Extra::Page).filter(|page| !extras.contains(page) && out.join("look.html").exists()));
-    for extra in extras.iter().chain(&old_page) {
-        for (name, text) in extra.files(style)? {
-            batch.add(written.push_mut(out.join(name)), text)?;
+/// Copies all that the trainer wrote, and bakes the WGSL and the `wanted` extras, whole or not at all. No shader of an
+/// older look stays.
+pub(super) fn export(trained: &Path, style: &Style, wanted: &[Target], out: &Path) -> Result<(), ExportError> {
+    let mut exports = vec![Export::new(style, Target::Wgsl, out)?];
+    for target in extras() {
+        let path = out.join(target.usual_name());
+        // A page has no mark to show that it is ours to remove, so an old one is kept up to date.
+        if wanted.contains(&target) || (target == Target::Html && path.exists()) {
+            exports.push(Export::new(style, target, &path)?);
+        } else {
+            exports.push(Export::empty(target, &path));
         }
     }
+
+    let mut batch = Batch::default();
+    let unreadable = |cause| ExportError::Read(trained.into(), cause);
+    for entry in fs::read_dir(trained).map_err(unreadable)? {
+        let entry = entry.map_err(unreadable)?;
+        batch.add(&out.join(entry.file_name()), fs::read(entry.path()).map_err(unreadable)?)?;
+    }
+    for (path, text) in exports.iter().flat_map(Export::files) {
+        batch.add(path, text)?;
+    }
     batch.commit()?;
-    let shaders =
-        ["glsl", "hlsl"].iter().flat_map(|folder| fs::read_dir(out.join(folder)).into_iter().flatten().flatten());
-    let mut others =
-        shaders.map(|entry| entry.path()).chain([out.join("mpv.glsl")]).filter(|path| !written.contains(path));
-    Ok(others.try_for_each(|path| {
-        if fs::read_to_string(&path).is_ok_and(|text| text.contains(MARK)) { fs::remove_file(path) } else { Ok(()) }
-    })?)
+    for export in &exports {
+        export.remove_leftovers()?;
+    }
+    Ok(())
 }

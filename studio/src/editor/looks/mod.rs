@@ -226,7 +226,7 @@ impl Looks {
             Command::Browse(Errand::Export).plain_button(ui, commands);
             ui.weak("The style, its WGSL and a report, and also:");
             ui.horizontal(|ui| {
-                for (extra, name) in Extra::ALL {
+                for (extra, name) in export::extras().map(|it| (it, it.label())) {
                     if ui.checkbox(&mut self.extras.contains(&extra), name).changed()
                         && self.extras.extract_if(.., |it| *it == extra).count() == 0
                     {

@@ -1,0 +1,179 @@
+//! Both passes against the reference, on every set of vector instructions, for chains and for plans that branch.
+
+use fastrand::Rng;
+use pulp::Arch;
+use scumble_model::{
+    Controls, Style,
+    plan::{MatrixId, Plan, Site, surround},
+    reference, testing,
+};
+use scumble_pictures::{Frame, Rect};
+
+use crate::{Edges, Kernel, Purpose, Tile};
+
+/// Every set of vector instructions that this machine has.
+fn instruction_sets() -> Vec<Arch> {
+    let mut sets = vec![Arch::Scalar, Arch::new()];
+    #[cfg(target_arch = "x86_64")]
+    sets.extend(pulp::x86::V3::try_new().map(Arch::V3));
+    sets
+}
+
+/// A chain of layers and a plan that branches, each with its name for messages.
+fn styles(seed: u64) -> [(String, Style); 2] {
+    [
+        (format!("chain {seed}"), testing::style(testing::network(seed), seed)),
+        (format!("branching plan {seed}"), testing::style(testing::branching_network(seed), seed)),
+    ]
+}
+
+#[test]
+fn every_instruction_set_agrees_with_the_reference() {
+    let mut rng = Rng::with_seed(1);
+    for seed in 0..24 {
+        for (name, style) in styles(seed) {
+            let sizes = [[1, 1], [3, 5], [rng.usize(1..60), rng.usize(1..60)], [210, 110]];
+            let [width, height] = sizes[seed as usize % sizes.len()];
+            let mut frame = testing::frame(width, height, seed);
+            if seed % 5 == 4 {
+                frame.depth = None;
+            }
+            let controls = Controls::new(0.5 + rng.f32(), 0.5 + rng.f32());
+            let expected = reference::apply(&style, &frame, controls);
+            for arch in instruction_sets() {
+                let kernel = Kernel { arch, ..Kernel::new(style.network().plan(), &style.weights()) };
+                let gap = testing::largest_difference(&kernel.apply(&frame, frame.whole(), controls), &expected);
+                assert!(gap <= 1.0, "{name} on {arch:?} is off by {gap}");
+            }
+        }
+    }
+}
+
+/// A loss on one tile: the sum of its valid outputs, each times a random factor.
+struct LinearLoss<'a> {
+    plan: &'a Plan,
+    frame: Frame,
+    edges: Edges,
+    /// For each pixel.
+    factors: Vec<[f32; 4]>,
+}
+
+impl<'a> LinearLoss<'a> {
+    fn new(plan: &'a Plan, seed: u64) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        let frame = testing::frame(2 * plan.radius() + 9, 2 * plan.radius() + 5, seed);
+        let edges = Edges { left: rng.bool(), right: rng.bool(), top: rng.bool(), bottom: rng.bool() };
+        let factors = (0..frame.width * frame.height).map(|_| std::array::from_fn(|_| rng.f32() - 0.5)).collect();
+        Self { plan, frame, edges, factors }
+    }
+
+    fn valid(&self) -> Rect {
+        self.edges.valid(self.frame.size(), self.plan.radius())
+    }
+
+    fn site(&self, x: usize, y: usize) -> Site {
+        let index = y * self.frame.width + x;
+        Site {
+            colour: self.frame.pixels.unit(index),
+            depth: self.frame.depth.as_ref().unwrap()[index],
+            uv: surround::uv(self.frame.whole(), x, y),
+            pixel: surround::pixel(self.frame.whole(), x, y),
+        }
+    }
+
+    /// The loss, by the reference.
+    fn value(&self, weights: &[f32]) -> f64 {
+        let changes = reference::changes(self.plan, weights, &self.frame, self.frame.whole(), 1.0, |value| value);
+        let mut total = 0.0;
+        for index in self.valid().rows(self.frame.width).flatten() {
+            for (change, factor) in changes[index].into_iter().zip(self.factors[index]) {
+                total += f64::from(change) * f64::from(factor);
+            }
+        }
+        total
+    }
+
+    /// Its gradient, by the kernel. What the kernel leaves unwritten is NaN.
+    fn gradient(&self, weights: &[f32], arch: Arch, first_matrix: MatrixId, tile: &mut Tile) -> Vec<f32> {
+        let kernel = Kernel { arch, ..Kernel::new(self.plan, weights) };
+        tile.begin(self.plan, self.frame.size(), self.edges, Purpose::Training);
+        for y in 0..self.frame.height {
+            tile.fill_sources(y, (0..self.frame.width).map(|x| self.site(x, y)));
+        }
+        kernel.forward(tile);
+        for (y, factors) in self.factors.chunks(self.frame.width).enumerate() {
+            for (channel, row) in tile.output(y).into_iter().enumerate() {
+                for (output, factor) in row.iter_mut().zip(factors) {
+                    *output = factor[channel];
+                }
+            }
+        }
+        let mut gradient = vec![f32::NAN; weights.len()];
+        kernel.backward(tile, first_matrix, &mut gradient);
+        gradient
+    }
+}
+
+#[test]
+fn the_gradient_is_the_slope_of_the_reference() {
+    const STEP: f32 = 1e-4;
+    let mut rng = Rng::with_seed(1);
+    let mut tile = Tile::default();
+    for seed in 0..24 {
+        for (name, style) in styles(seed) {
+            let plan = style.network().plan();
+            let weights = style.weights();
+            let loss = LinearLoss::new(plan, seed);
+            let gradient = loss.gradient(&weights, Arch::new(), MatrixId::FIRST, &mut tile);
+            for (id, matrix) in plan.matrices() {
+                let mut ahead = weights.clone();
+                let mut behind = weights.clone();
+                let mut predicted = 0.0;
+                for index in matrix.span.clone() {
+                    let direction = if rng.bool() { 1.0 } else { -1.0 };
+                    ahead[index] += STEP * direction;
+                    behind[index] -= STEP * direction;
+                    predicted += gradient[index] * direction;
+                }
+                let slope = (loss.value(&ahead) - loss.value(&behind)) as f32 / (2.0 * STEP);
+                // The slope along random signs is typically as large as the gradient is long.
+                let length = gradient[matrix.span.clone()].iter().map(|value| value * value).sum::<f32>().sqrt();
+                assert!((slope - predicted).abs() < 0.03 * length, "{name}, {id:?}: {predicted}, not {slope}");
+            }
+        }
+    }
+}
+
+#[test]
+fn every_instruction_set_gives_the_same_gradient() {
+    for seed in 0..12 {
+        for (name, style) in styles(seed) {
+            let loss = LinearLoss::new(style.network().plan(), seed);
+            let gradient = |arch| loss.gradient(&style.weights(), arch, MatrixId::FIRST, &mut Tile::default());
+            let expected = gradient(Arch::Scalar);
+            let largest = expected.iter().fold(0.0, |most, value| value.abs().max(most));
+            for arch in instruction_sets() {
+                let is_close = gradient(arch).iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-4 * largest);
+                assert!(is_close, "{name} on {arch:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn skipping_matrices_leaves_the_others_gradients_as_they_are() {
+    let mut tile = Tile::default();
+    for seed in 0..12 {
+        for (name, style) in styles(seed) {
+            let plan = style.network().plan();
+            let loss = LinearLoss::new(plan, seed);
+            let whole = loss.gradient(&style.weights(), Arch::new(), MatrixId::FIRST, &mut tile);
+            for (id, matrix) in plan.matrices() {
+                let gradient = loss.gradient(&style.weights(), Arch::new(), id, &mut tile);
+                let (skipped, wanted) = gradient.split_at(matrix.span.start);
+                assert!(skipped.iter().all(|value| value.is_nan()), "{name}, from {id:?}");
+                assert_eq!(wanted, &whole[matrix.span.start..], "{name}, from {id:?}");
+            }
+        }
+    }
+}

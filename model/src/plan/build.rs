@@ -1,0 +1,199 @@
+//! Making a plan a step at a time, and checking what its readers rely on.
+
+use super::{Activation, Convolution, Matrix, MatrixId, Operation, Plan, Reads, Source, Step, Value};
+
+/// Why steps don't make a plan. Steps are counted from 0.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum PlanError {
+    #[error("step {step} reads nothing, or makes nothing")]
+    Empty { step: usize },
+    #[error("step {step} has a window but no dilation, or a dilation but no window")]
+    Window { step: usize },
+    #[error("step {step} reads step {operand}, which is not before it")]
+    Order { step: usize, operand: usize },
+    #[error("step {step} shares matrix {matrix} with a step that reads other channels")]
+    Sharing { step: usize, matrix: usize },
+    #[error("nothing reads step {step}")]
+    Unread { step: usize },
+    #[error("the last step must be a linear convolution with four outputs")]
+    Output,
+}
+
+/// A plan that is not finished.
+#[derive(Debug)]
+pub struct PlanBuilder {
+    plan: Plan,
+}
+
+impl Default for PlanBuilder {
+    fn default() -> Self {
+        Self { plan: Plan { steps: Vec::new(), matrices: Vec::new() } }
+    }
+}
+
+impl PlanBuilder {
+    /// The value of a source. Asking again gives the same step.
+    pub fn source(&mut self, source: Source) -> Value {
+        let earlier = self.plan.sources().find(|&(_, known)| known == source);
+        match earlier {
+            Some((value, _)) => value,
+            None => self.push(Operation::Source(source), 1),
+        }
+    }
+
+    /// Adds a convolution that makes so many groups of four channels, with a new matrix.
+    pub fn convolve(&mut self, reads: Reads, groups: usize, activation: Activation) -> Result<Value, PlanError> {
+        self.check(&reads, groups)?;
+        let rows = 4 * self.plan.blocks(&reads).len() + 1;
+        let columns = 4 * groups;
+        let start = self.plan.weight_count();
+        let matrix = MatrixId(self.plan.matrices.len());
+        self.plan.matrices.push(Matrix {
+            span: start..start + rows * columns,
+            rows,
+            columns,
+            live_rows: self.live_rows(&reads),
+            users: Vec::new(),
+        });
+        Ok(self.push_convolution(Convolution { reads, matrix, activation }))
+    }
+
+    /// Adds a convolution with the weights and the activation of the earlier one `like`, which reads other values.
+    pub fn convolve_again(&mut self, reads: Reads, like: Value) -> Result<Value, PlanError> {
+        let step = self.plan.steps.len();
+        let Some(Step { operation: Operation::Convolve(earlier), groups, .. }) = self.plan.steps.get(like.0) else {
+            return Err(PlanError::Order { step, operand: like.0 });
+        };
+        self.check(&reads, *groups)?;
+        let matrix = self.plan.matrix(earlier.matrix);
+        let has_same_rows = matrix.rows == 4 * self.plan.blocks(&reads).len() + 1;
+        if !has_same_rows || matrix.live_rows != self.live_rows(&reads) {
+            return Err(PlanError::Sharing { step, matrix: earlier.matrix.0 });
+        }
+        let convolution = Convolution { reads, matrix: earlier.matrix, activation: earlier.activation };
+        Ok(self.push_convolution(convolution))
+    }
+
+    /// The plan whose output is the last step.
+    pub fn finish(mut self) -> Result<Plan, PlanError> {
+        let Some((last, others)) = self.plan.steps.split_last() else {
+            return Err(PlanError::Output);
+        };
+        let is_linear = matches!(&last.operation, Operation::Convolve(it) if it.activation == Activation::Linear);
+        if !is_linear || last.groups != 1 {
+            return Err(PlanError::Output);
+        }
+        if let Some(step) = others.iter().position(|step| step.readers.is_empty()) {
+            return Err(PlanError::Unread { step });
+        }
+        for index in (0..self.plan.steps.len()).rev() {
+            let reach = self.plan.steps[index].reach;
+            for operand in self.plan.steps[index].operation.operands() {
+                let read = &mut self.plan.steps[operand.value.0];
+                read.reach = read.reach.max(reach + operand.distance);
+            }
+        }
+        Ok(self.plan)
+    }
+
+    fn check(&self, reads: &Reads, groups: usize) -> Result<(), PlanError> {
+        let step = self.plan.steps.len();
+        if groups == 0 || (reads.windowed.is_empty() && reads.pointwise.is_empty()) {
+            return Err(PlanError::Empty { step });
+        }
+        if reads.windowed.is_empty() != (reads.dilation == 0) {
+            return Err(PlanError::Window { step });
+        }
+        match reads.windowed.iter().chain(&reads.pointwise).find(|value| value.0 >= step) {
+            Some(value) => Err(PlanError::Order { step, operand: value.0 }),
+            None => Ok(()),
+        }
+    }
+
+    fn live_rows(&self, reads: &Reads) -> Vec<usize> {
+        let mut rows = Vec::new();
+        for (index, block) in self.plan.blocks(reads).into_iter().enumerate() {
+            let channels = self.plan.source(block.value).map_or(4, Source::channels);
+            rows.extend(4 * index..4 * index + channels);
+        }
+        rows
+    }
+
+    fn push_convolution(&mut self, convolution: Convolution) -> Value {
+        let matrix = convolution.matrix;
+        let groups = self.plan.matrix(matrix).columns / 4;
+        let value = self.push(Operation::Convolve(convolution), groups);
+        self.plan.matrices[matrix.0].users.push(value);
+        value
+    }
+
+    fn push(&mut self, operation: Operation, groups: usize) -> Value {
+        let value = Value(self.plan.steps.len());
+        let mut radius = 0;
+        for operand in operation.operands() {
+            let read = &mut self.plan.steps[operand.value.0];
+            radius = radius.max(read.radius + operand.distance);
+            if !read.readers.contains(&value) {
+                read.readers.push(value);
+            }
+        }
+        self.plan.steps.push(Step { operation, groups, radius, reach: 0, readers: Vec::new() });
+        value
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn window(value: Value, dilation: usize) -> Reads {
+        Reads { windowed: vec![value], dilation, pointwise: vec![] }
+    }
+
+    fn points(values: &[Value]) -> Reads {
+        Reads { pointwise: values.to_vec(), ..Reads::default() }
+    }
+
+    #[test]
+    fn radius_and_reach_follow_the_longest_branch() {
+        let mut builder = PlanBuilder::default();
+        let colour = builder.source(Source::Colour);
+        let near = builder.convolve(window(colour, 1), 1, Activation::Gate).unwrap();
+        let far = builder.convolve(window(near, 4), 2, Activation::Gate).unwrap();
+        builder.convolve(points(&[far, near, colour]), 1, Activation::Linear).unwrap();
+        let plan = builder.finish().unwrap();
+        let radii: Vec<_> = plan.steps().map(|(_, step)| step.radius).collect();
+        let reaches: Vec<_> = plan.steps().map(|(_, step)| step.reach).collect();
+        assert_eq!(radii, [0, 1, 5, 5]);
+        assert_eq!(reaches, [5, 4, 0, 0]);
+        assert_eq!(plan.step(near).readers, [far, plan.output()]);
+    }
+
+    #[test]
+    fn a_shared_matrix_is_counted_once_and_must_fit() {
+        let mut builder = PlanBuilder::default();
+        let colour = builder.source(Source::Colour);
+        let start = builder.convolve(points(&[colour]), 1, Activation::Gate).unwrap();
+        let first = builder.convolve(window(start, 1), 1, Activation::Linear).unwrap();
+        let misfit = Err(PlanError::Sharing { step: 3, matrix: 1 });
+        assert_eq!(builder.convolve_again(points(&[first]), first), misfit);
+        assert_eq!(builder.convolve_again(window(colour, 1), first), misfit, "colour has only three channels");
+        builder.convolve_again(window(first, 2), first).unwrap();
+        assert_eq!(builder.finish().unwrap().weight_count(), 5 * 4 + 37 * 4);
+    }
+
+    #[test]
+    fn faults_are_named() {
+        let mut builder = PlanBuilder::default();
+        let colour = builder.source(Source::Colour);
+        let mut fault = |reads| builder.convolve(reads, 1, Activation::Linear).unwrap_err();
+        assert_eq!(fault(Reads::default()), PlanError::Empty { step: 1 });
+        assert_eq!(fault(window(colour, 0)), PlanError::Window { step: 1 });
+        assert_eq!(fault(points(&[Value(1)])), PlanError::Order { step: 1, operand: 1 });
+        builder.source(Source::Position);
+        builder.convolve(points(&[colour]), 1, Activation::Linear).unwrap();
+        assert_eq!(builder.finish(), Err(PlanError::Unread { step: 1 }));
+        assert_eq!(PlanBuilder::default().finish(), Err(PlanError::Output));
+    }
+}

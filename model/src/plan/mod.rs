@@ -1,0 +1,269 @@
+//! The plan: what a network computes, as a checked list of operations over groups of four channels.
+//!
+//! The reference, the CPU kernel, the training kernels and the shader emitter read a plan and never a network's layers.
+//! Each matches on [`Operation`] with no wildcard, so a new operation does not compile until all of them can run it.
+//!
+//! This module is what Scumble's crates share. It is not part of the promised API.
+
+mod activation;
+mod build;
+mod formula;
+mod quantised;
+mod source;
+pub mod surround;
+
+use std::ops::Range;
+
+pub use self::{
+    activation::Activation,
+    build::{PlanBuilder, PlanError},
+    formula::{Formula, tokens},
+    quantised::{MatrixError, QuantisedMatrix},
+    source::{Given, Site, Source},
+};
+
+/// Names a step of a plan, and the picture of values that the step makes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Value(usize);
+
+impl Value {
+    /// The step's place in the plan, from 0.
+    pub fn index(self) -> usize {
+        self.0
+    }
+}
+
+/// Names one of a plan's matrices of weights. They are numbered in the order of their first use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MatrixId(usize);
+
+impl MatrixId {
+    /// The matrix that is used first.
+    pub const FIRST: Self = Self(0);
+
+    /// The matrix's place among the plan's, from 0.
+    pub fn index(self) -> usize {
+        self.0
+    }
+}
+
+/// What a step does at each pixel.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Operation {
+    /// Makes four channels from the frame and the pixel's place in it.
+    Source(Source),
+    /// Multiplies earlier values by a matrix, and activates the sums.
+    Convolve(Convolution),
+}
+
+impl Operation {
+    /// The values that it reads, each with how many pixels away it reads them.
+    pub fn operands(&self) -> Vec<Operand> {
+        match self {
+            Self::Source(_) => Vec::new(),
+            Self::Convolve(convolution) => {
+                let reads = &convolution.reads;
+                let windowed = reads.windowed.iter().map(|&value| Operand { value, distance: reads.dilation });
+                let pointwise = reads.pointwise.iter().map(|&value| Operand { value, distance: 0 });
+                windowed.chain(pointwise).collect()
+            }
+        }
+    }
+
+    /// How many pixels away it reads, at the most.
+    pub fn distance(&self) -> usize {
+        self.operands().iter().map(|operand| operand.distance).max().unwrap_or(0)
+    }
+}
+
+/// One value that an operation reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Operand {
+    /// Any earlier step.
+    pub value: Value,
+    /// How many pixels away it is read, at the most. With 0 it is read at the same pixel alone.
+    pub distance: usize,
+}
+
+/// A weighted sum of earlier values, plus biases, through an activation.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Convolution {
+    /// What is summed.
+    pub reads: Reads,
+    /// The weights, which other steps may use too.
+    pub matrix: MatrixId,
+    /// Applied to the sums.
+    pub activation: Activation,
+}
+
+/// What a convolution reads. A pixel outside the picture is the nearest one inside it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Reads {
+    /// Values that are read at the nine taps of a 3×3 window.
+    pub windowed: Vec<Value>,
+    /// The distance in pixels between those taps: 0 if, and only if, nothing is windowed.
+    pub dilation: usize,
+    /// Values that are read at the same pixel.
+    pub pointwise: Vec<Value>,
+}
+
+/// Four channels that a convolution reads, which four rows of its matrix multiply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Block {
+    /// What is read.
+    pub value: Value,
+    /// Which four of its channels.
+    pub group: usize,
+    /// Which tap of the window, from 0 to 8 and row by row. `None` for a value that is read pointwise.
+    pub tap: Option<usize>,
+    /// Pixels to the right.
+    pub dx: i32,
+    /// Pixels down.
+    pub dy: i32,
+}
+
+/// An operation, with what follows from its place in the plan.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Step {
+    /// What it does.
+    pub operation: Operation,
+    /// How many groups of four channels it makes.
+    pub groups: usize,
+    /// How many pixels away the frame can still change this step's value.
+    pub radius: usize,
+    /// How many pixels away this step's value can still change the output.
+    pub reach: usize,
+    /// The steps that read it, in order. Only the output has none.
+    pub readers: Vec<Value>,
+}
+
+/// The shape of a matrix of weights, and its place among all of a plan's.
+///
+/// It is row-major, with a column for each output: four rows for each [block](Plan::blocks), then a row of biases.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Matrix {
+    /// Where it lies in the list of all weights.
+    pub span: Range<usize>,
+    /// Its rows, the biases included.
+    pub rows: usize,
+    /// A multiple of 4.
+    pub columns: usize,
+    /// The rows that read something, in order. Left out are the biases, and the rows for a source's unused channels.
+    pub live_rows: Vec<usize>,
+    /// The steps that use it, in order.
+    pub users: Vec<Value>,
+}
+
+impl Matrix {
+    /// The index of the row of biases.
+    pub fn bias_row(&self) -> usize {
+        self.rows - 1
+    }
+}
+
+/// A list of steps, each of which reads only earlier ones. The last gives the change that is added to the picture.
+///
+/// Only a [`PlanBuilder`] makes one, so whoever reads a plan can rely on its checks.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Plan {
+    steps: Vec<Step>,
+    matrices: Vec<Matrix>,
+}
+
+impl Plan {
+    /// The steps, in an order in which they can be run.
+    pub fn steps(&self) -> impl DoubleEndedIterator<Item = (Value, &Step)> + ExactSizeIterator {
+        self.steps.iter().enumerate().map(|(index, step)| (Value(index), step))
+    }
+
+    /// The step that makes a value.
+    pub fn step(&self, value: Value) -> &Step {
+        &self.steps[value.0]
+    }
+
+    /// The last step: a linear convolution that gives the change to red, green, blue and alpha.
+    pub fn output(&self) -> Value {
+        Value(self.steps.len() - 1)
+    }
+
+    /// The matrices, in the order of their weights.
+    pub fn matrices(&self) -> impl DoubleEndedIterator<Item = (MatrixId, &Matrix)> + ExactSizeIterator {
+        self.matrices.iter().enumerate().map(|(index, matrix)| (MatrixId(index), matrix))
+    }
+
+    /// One matrix.
+    pub fn matrix(&self, id: MatrixId) -> &Matrix {
+        &self.matrices[id.0]
+    }
+
+    /// The source that makes a value, unless the value is computed from others.
+    pub fn source(&self, value: Value) -> Option<Source> {
+        match self.step(value).operation {
+            Operation::Source(source) => Some(source),
+            Operation::Convolve(_) => None,
+        }
+    }
+
+    /// The steps that are sources.
+    pub fn sources(&self) -> impl Iterator<Item = (Value, Source)> {
+        self.steps().filter_map(|(value, _)| Some((value, self.source(value)?)))
+    }
+
+    /// Whether any source needs this of the host.
+    pub fn needs(&self, given: Given) -> bool {
+        self.sources().any(|(_, source)| source.needs(given))
+    }
+
+    /// What a convolution reads, in the order of its matrix's rows: the window's taps row by row, each with every group
+    /// of every windowed value, and then the groups of the pointwise values.
+    pub fn blocks(&self, reads: &Reads) -> Vec<Block> {
+        let dilation = reads.dilation as i32;
+        let mut blocks = Vec::new();
+        for tap in 0..9 {
+            let dx = (tap as i32 % 3 - 1) * dilation;
+            let dy = (tap as i32 / 3 - 1) * dilation;
+            for &value in &reads.windowed {
+                blocks.extend((0..self.step(value).groups).map(|group| Block { value, group, tap: Some(tap), dx, dy }));
+            }
+        }
+        for &value in &reads.pointwise {
+            blocks.extend((0..self.step(value).groups).map(|group| Block { value, group, tap: None, dx: 0, dy: 0 }));
+        }
+        blocks
+    }
+
+    /// For each weight of a matrix, whether it has any effect, given whether the network may change alpha.
+    pub fn live_weights(&self, id: MatrixId, changes_alpha: bool) -> Vec<bool> {
+        let matrix = self.matrix(id);
+        let gives_only_the_output = matrix.users == [self.output()];
+        let live_columns = if gives_only_the_output && !changes_alpha { 3 } else { matrix.columns };
+        let mut live = vec![false; matrix.span.len()];
+        for row in matrix.live_rows.iter().copied().chain([matrix.bias_row()]) {
+            live[row * matrix.columns..][..live_columns].fill(true);
+        }
+        live
+    }
+
+    /// Whether a step stays in 32-bit floats when the others run in 16. That is so if the first thing that it reads is
+    /// depth, since rounding depth before it has been differenced moves outlines.
+    pub fn needs_full_precision(&self, value: Value) -> bool {
+        let first_operand = self.step(value).operation.operands().first().copied();
+        let first_source = first_operand.and_then(|operand| self.source(operand.value));
+        first_source.is_some_and(|source| source.needs(Given::Depth))
+    }
+
+    /// How far away, in pixels, the frame can still change an output.
+    pub fn radius(&self) -> usize {
+        self.step(self.output()).radius
+    }
+
+    /// The most groups that a step makes.
+    pub fn most_groups(&self) -> usize {
+        self.steps.iter().map(|step| step.groups).max().unwrap_or(1)
+    }
+
+    /// The number of weights and biases.
+    pub fn weight_count(&self) -> usize {
+        self.matrices.last().map_or(0, |matrix| matrix.span.end)
+    }
+}

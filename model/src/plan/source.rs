@@ -1,0 +1,198 @@
+//! The sources: what a network can know at a pixel before it has computed anything.
+//!
+//! A source is defined here and nowhere else. Its formula goes into every shader, the GPU's training kernel included,
+//! and the twin in Rust serves the reference, the CPU kernel and training on the CPU.
+
+use super::Formula;
+
+/// Something that every way of running supplies at a pixel, and that a source's formula may use by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Given {
+    /// `colour: vec4f`, sRGB-encoded and in 0..1.
+    Colour,
+    /// `depth: f32`, near/z after the depth scale and in 0..1.
+    Depth,
+    /// `uv: vec2f`, running from -1 to 1 across and down the whole picture.
+    Uv,
+    /// `pixel: vec2u`, the column and row from the top left of the whole picture.
+    Pixel,
+}
+
+impl Given {
+    /// Everything that is given.
+    pub const ALL: [Self; 4] = [Self::Colour, Self::Depth, Self::Uv, Self::Pixel];
+
+    /// Its name in formulas.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Colour => "colour",
+            Self::Depth => "depth",
+            Self::Uv => "uv",
+            Self::Pixel => "pixel",
+        }
+    }
+
+    /// Its type in WGSL.
+    pub fn type_name(self) -> &'static str {
+        match self {
+            Self::Colour => "vec4f",
+            Self::Depth => "f32",
+            Self::Uv => "vec2f",
+            Self::Pixel => "vec2u",
+        }
+    }
+}
+
+/// Everything that is [given](Given) at one pixel, on the CPU.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[allow(missing_docs, reason = "`Given` documents each")]
+pub struct Site {
+    pub colour: [f32; 4],
+    pub depth: f32,
+    pub uv: [f32; 2],
+    pub pixel: [u32; 2],
+}
+
+/// Four channels that are made from what is [given](Given).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Source {
+    /// Red, green and blue, from -1 to 1.
+    Colour,
+    /// The same, and the logarithm of depth. Its differences are relative, so an edge looks alike near and far.
+    ColourAndLogDepth,
+    /// `(u, v, u², v²)`.
+    Position,
+}
+
+impl Source {
+    /// The sources that a layer can ask for by [name](Source::name), in the order of their weights. The others are a
+    /// network's input.
+    pub const OPTIONAL: [Self; 1] = [Self::Position];
+
+    /// Every source.
+    pub fn all() -> impl Iterator<Item = Self> {
+        [Self::Colour, Self::ColourAndLogDepth].into_iter().chain(Self::OPTIONAL)
+    }
+
+    /// Its word in a network's notation and in files, which also names its function in shaders.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Colour => "input",
+            Self::ColourAndLogDepth => "input_log_depth",
+            Self::Position => "position",
+        }
+    }
+
+    /// The optional source with this name.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::OPTIONAL.into_iter().find(|source| source.name() == name)
+    }
+
+    /// How many of its channels are used. No weight reads the others, so a formula may leave any finite number there.
+    pub fn channels(self) -> usize {
+        match self {
+            Self::Colour => 3,
+            Self::ColourAndLogDepth | Self::Position => 4,
+        }
+    }
+
+    /// Its four channels, from what is [given](Given).
+    pub fn formula(self) -> Formula {
+        match self {
+            Self::Colour => Formula::new("colour * 2 - 1"),
+            Self::ColourAndLogDepth => Formula::new("vec4f(colour.rgb * 2 - 1, log2(depth + 0.0625) / 2 + 1)"),
+            Self::Position => Formula::new("vec4f(uv, uv * uv)"),
+        }
+    }
+
+    /// The twin of the [formula](Source::formula), over a row of pixels. It writes a plane for each channel, with zeros
+    /// in those that are unused.
+    #[inline(always)]
+    pub fn fill(self, sites: impl Iterator<Item = Site>, planes: [&mut [f32]; 4]) {
+        match self {
+            Self::Colour => fill_with(colour, sites, planes),
+            Self::ColourAndLogDepth => fill_with(colour_and_log_depth, sites, planes),
+            Self::Position => fill_with(position, sites, planes),
+        }
+    }
+
+    /// The same at one pixel.
+    pub fn at(self, site: Site) -> [f32; 4] {
+        let mut channels = [[0.0]; 4];
+        self.fill([site].into_iter(), channels.each_mut().map(|channel| channel.as_mut_slice()));
+        channels.map(|[value]| value)
+    }
+
+    /// Whether its formula uses this.
+    pub fn needs(self, given: Given) -> bool {
+        self.formula().mentions(given.name()) > 0
+    }
+}
+
+/// The loop is compiled once for each source, so it vectorises and works out only what that source needs of a site.
+#[inline(always)]
+fn fill_with(source: impl Fn(Site) -> [f32; 4], sites: impl Iterator<Item = Site>, [x, y, z, w]: [&mut [f32]; 4]) {
+    for ((((site, x), y), z), w) in sites.zip(x).zip(y).zip(z).zip(w) {
+        [*x, *y, *z, *w] = source(site);
+    }
+}
+
+#[inline(always)]
+fn colour(site: Site) -> [f32; 4] {
+    let [red, green, blue, _] = site.colour;
+    [red * 2.0 - 1.0, green * 2.0 - 1.0, blue * 2.0 - 1.0, 0.0]
+}
+
+#[inline(always)]
+fn colour_and_log_depth(site: Site) -> [f32; 4] {
+    let [red, green, blue, _] = colour(site);
+    [red, green, blue, log2(site.depth + 0.0625) / 2.0 + 1.0]
+}
+
+#[inline(always)]
+fn position(site: Site) -> [f32; 4] {
+    let [u, v] = site.uv;
+    [u, v, u * u, v * v]
+}
+
+/// The logarithm of a positive, normal number, to within 5e-7 from 1/16 to 2. Unlike `f32::log2`, it vectorises.
+#[inline(always)]
+fn log2(x: f32) -> f32 {
+    // x = mantissa * 2^exponent, with the mantissa from √½ to √2.
+    let exponent = (x.to_bits() as i32 - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let mantissa = f32::from_bits((x.to_bits() as i32 - (exponent << 23)) as u32);
+    // ln(mantissa) = 2 atanh(t), whose series converges quickly for so small a t.
+    let t = (mantissa - 1.0) / (mantissa + 1.0);
+    let square = t * t;
+    let atanh = t * (1.0 + square * (1.0 / 3.0 + square * (1.0 / 5.0 + square * (1.0 / 7.0))));
+    exponent as f32 + 2.0 * std::f32::consts::LOG2_E * atanh
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_logarithm_is_right_over_all_depths() {
+        for step in 0..=65_535_u16 {
+            let x = 0.0625 + f32::from(step) / 65_535.0;
+            assert!((f64::from(log2(x)) - f64::from(x).log2()).abs() < 5e-7, "at {x}");
+        }
+    }
+
+    #[test]
+    fn a_twin_reads_just_what_its_formula_needs() {
+        let site = Site::default();
+        for source in Source::all() {
+            for given in Given::ALL {
+                let moved = match given {
+                    Given::Colour => Site { colour: [0.5; 4], ..site },
+                    Given::Depth => Site { depth: 0.5, ..site },
+                    Given::Uv => Site { uv: [0.5; 2], ..site },
+                    Given::Pixel => Site { pixel: [5; 2], ..site },
+                };
+                assert_eq!(source.at(moved) != source.at(site), source.needs(given), "{source:?} and {given:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! `effect.wgsl`: a whole style as one small compute shader that needs nothing else.
+
+use scumble_model::Style;
+
+use crate::{emit::tape, schedule};
+
+/// The minified shader that ships, and how to dispatch it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Effect {
+    /// The text of `effect.wgsl`. Its length is what a budget limits.
+    pub wgsl: String,
+    /// What to dispatch, in order.
+    pub passes: Vec<EffectPass>,
+    /// The size of the storage buffer at binding 4. With 0, there is no such binding.
+    pub scratch_bytes_per_pixel: usize,
+    /// How much of the text is weights. The rest is code.
+    pub weight_bytes: usize,
+}
+
+/// One dispatch of an [`Effect`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct EffectPass {
+    /// The entry point.
+    pub entry: String,
+    /// The pixels that one workgroup writes. Dispatch as many as cover the picture.
+    pub tile: [usize; 2],
+}
+
+impl Effect {
+    /// The name of its file.
+    pub const FILE: &str = "effect.wgsl";
+
+    /// Bakes a style. The same style gives the same text on any machine.
+    pub fn new(style: &Style) -> Self {
+        let tape = tape::write(style, &schedule::compact(style.network().plan()));
+        Self {
+            wgsl: tape.wgsl,
+            passes: vec![EffectPass { entry: "main".into(), tile: tape.tile }],
+            scratch_bytes_per_pixel: 0,
+            weight_bytes: tape.weight_bytes,
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Making our own WGSL short. It relies on how `compact.wgsl` is written, and is no minifier for any WGSL: there are
+//! no structs or block comments, and no declared name is also one of the language's.
+
+use std::collections::{HashMap, HashSet};
+
+use scumble_model::plan::tokens;
+
+const ENTRY: &str = "main";
+const LETTERS: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+
+/// The tokens of one top-level declaration.
+type Item<'a> = &'a [&'a str];
+
+/// Drops comments, spaces and whatever `main` doesn't reach, inlines constants, and makes each name short.
+pub(super) fn minify(source: &str) -> String {
+    let code = source.lines().map(|line| line.split_once("//").map_or(line, |(code, _)| code));
+    let tokens: Vec<&str> = code.flat_map(str::split_whitespace).flat_map(tokens).collect();
+    let (constants, items): (Vec<Item>, Vec<Item>) = items(&tokens).into_iter().partition(|item| item[0] == "const");
+    let kept = inline(&constants, &reachable(&items).concat());
+
+    let mut short_names: HashMap<&str, String> = HashMap::new();
+    for name in declared(&kept).filter(|&name| name != ENTRY) {
+        let next = short_name(short_names.len());
+        short_names.entry(name).or_insert(next);
+    }
+    let mut text = String::new();
+    for token in kept {
+        let is_member = text.ends_with('.');
+        let short = match short_names.get(token) {
+            Some(short) if !is_member => short,
+            _ if token.starts_with("0.") => &token[1..],
+            _ => token,
+        };
+        if text.ends_with(is_in_word) && short.starts_with(is_in_word) {
+            text.push(' ');
+        }
+        text += short;
+    }
+    text
+}
+
+fn is_in_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}
+
+/// A letter, and once those have run out a letter and a digit, which is never a keyword.
+fn short_name(index: usize) -> String {
+    let letter = &LETTERS[index % LETTERS.len()..][..1];
+    match index / LETTERS.len() {
+        0 => letter.into(),
+        round => format!("{letter}{round}"),
+    }
+}
+
+fn items<'a>(tokens: &'a [&'a str]) -> Vec<Item<'a>> {
+    let mut items = Vec::new();
+    let mut start = 0;
+    let mut depth = 0;
+    for (index, &token) in tokens.iter().enumerate() {
+        match token {
+            "{" => depth += 1,
+            "}" => depth -= 1,
+            _ => {}
+        }
+        if depth == 0 && matches!(token, "}" | ";") {
+            items.push(&tokens[start..=index]);
+            start = index + 1;
+        }
+    }
+    items
+}
+
+/// The tokens, with the value of each `const NAME = VALUE;` in place of its name.
+fn inline<'a>(constants: &[Item<'a>], tokens: &[&'a str]) -> Vec<&'a str> {
+    let values: HashMap<&str, Item> = constants.iter().map(|item| (item[1], &item[3..item.len() - 1])).collect();
+    let mut inlined = Vec::new();
+    for &token in tokens {
+        match values.get(token) {
+            Some(value) => inlined.extend_from_slice(value),
+            None => inlined.push(token),
+        }
+    }
+    inlined
+}
+
+/// The names that these tokens declare, in order.
+fn declared<'a>(tokens: &[&'a str]) -> impl Iterator<Item = &'a str> {
+    (0..tokens.len()).filter_map(|index| match tokens[index..] {
+        ["var", "<", _, ">", name, ..] | ["alias" | "fn" | "let" | "var", name, ..] | [name, ":", ..] => Some(name),
+        _ => None,
+    })
+}
+
+/// The items that the entry point uses, directly or not, in their order.
+fn reachable<'a>(items: &[Item<'a>]) -> Vec<Item<'a>> {
+    let name_of = |item: Item<'a>| declared(item).next().expect("each item declares a name");
+    let by_name: HashMap<&str, Item> = items.iter().map(|&item| (name_of(item), item)).collect();
+    let mut reached = HashSet::from([ENTRY]);
+    let mut waiting = vec![ENTRY];
+    while let Some(name) = waiting.pop() {
+        for &token in by_name[name] {
+            if by_name.contains_key(token) && reached.insert(token) {
+                waiting.push(token);
+            }
+        }
+    }
+    items.iter().copied().filter(|&item| reached.contains(name_of(item))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_is_needed_stays() {
+        let source = "
+            const SIZE = max(8, 2); // inlined
+            var<private> total: vec2f;
+            fn unused() { total.x = 1; }
+            fn main() { for (var x = 0; x < SIZE; x++) { total.x += 0.5; } }";
+        assert_eq!(minify(source), "var<private>a:vec2f;fn main(){for(var b=0;b<max(8,2);b++){a.x+=.5;}}");
+    }
+
+    #[test]
+    fn names_stay_distinct_when_the_letters_run_out() {
+        let names: HashSet<String> = (0..200).map(short_name).collect();
+        assert_eq!(names.len(), 200);
+    }
+}

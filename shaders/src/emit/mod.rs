@@ -1,0 +1,29 @@
+//! The emitter: the text of one pass of a plan. It knows operations, and nothing of layers or hosts.
+//!
+//! A pass takes one of three forms, which differ in what they make small.
+//!
+//! | form | runs | is made for |
+//! | --- | --- | --- |
+//! | `pixel` | each pixel by itself, in any language of `syntax` | reading, and hosts without compute |
+//! | `strip` | a workgroup down a strip of columns, with the weights as literals | time |
+//! | `tape` | the same walk, as calls whose arguments are the packed weights | bytes |
+
+pub(crate) mod constants;
+pub(crate) mod formulas;
+mod minify;
+pub(crate) mod pixel;
+mod products;
+pub(crate) mod strip;
+pub(crate) mod syntax;
+pub(crate) mod tape;
+
+/// Items with commas between them.
+fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    items.join(", ")
+}
+
+/// Floats with commas between them, each written so that it is read back exactly.
+fn float_list(numbers: [f32; 4]) -> String {
+    list(numbers.map(|number| format!("{number:e}")))
+}

@@ -1,0 +1,70 @@
+//! OpenGL 3.3 and WebGL 2.
+
+use scumble_model::Style;
+
+use super::{
+    Host, Layout,
+    draws::{self, Wrapping},
+    manifest::{self, Dialect},
+};
+use crate::{BakeError, BakedFile, emit::syntax::GLSL};
+
+pub(crate) const HOST: Host = Host {
+    name: "glsl",
+    label: "GLSL",
+    summary: "Passes for OpenGL 3.3 and WebGL 2, with a manifest, into a folder",
+    layout: Layout::Folder {
+        numbered: &["pass_N.frag", "pass_N.es.frag"],
+        are_optional: false,
+        fixed: &["vertex.vert", "vertex.es.vert"],
+    },
+    bake: bake_glsl,
+};
+
+const DIALECTS: [Dialect; 2] = [
+    Dialect { name: "opengl", vertex_ending: ".vert", fragment_ending: ".frag", first_lines: "#version 330 core\n" },
+    Dialect {
+        name: "webgl2",
+        vertex_ending: ".es.vert",
+        fragment_ending: ".es.frag",
+        first_lines: "#version 300 es\nprecision highp float;\nprecision highp int;\nprecision highp sampler2D;\n",
+    },
+];
+
+const VERTEX_SHADER: &str = "\
+// Draw three vertices, with no buffers.
+void main() {
+    gl_Position = vec4(4.0 * vec2(gl_VertexID & 1, gl_VertexID >> 1) - 1.0, 0.0, 1.0);
+}
+";
+
+const HEAD: &str = "\
+// Strength, depth scale, and 1 if the textures' first row is the bottom one, as it is in what OpenGL has drawn.
+uniform vec4 cnn_controls;
+out vec4 cnn_result;
+
+ivec2 cnn_size() { return textureSize(cnn_colour, 0); }
+int cnn_down() { return cnn_controls.z > 0.5 ? -1 : 1; }
+vec4 cnn_colour_at(ivec2 at) { return cnn_saturate(texelFetch(cnn_colour, at, 0)); }
+
+";
+
+const MAIN: &str = "\
+void main() {
+    cnn_result = cnn_draw(ivec2(gl_FragCoord.xy));
+}
+";
+
+const WRAPPING: Wrapping = Wrapping {
+    syntax: &GLSL,
+    texture: |name, _| format!("uniform sampler2D {name};\n"),
+    load: |name, at| format!("texelFetch({name}, {at}, 0)"),
+    head: HEAD,
+    main: MAIN,
+    has_alpha: true,
+};
+
+/// Fragment passes for OpenGL 3.3 and WebGL 2, with a `manifest.json` of their order, inputs and formats.
+pub fn bake_glsl(style: &Style) -> Result<Vec<BakedFile>, BakeError> {
+    Ok(manifest::folder(style, &draws::limited_draws(style)?, &WRAPPING, VERTEX_SHADER, &DIALECTS))
+}

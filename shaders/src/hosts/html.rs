@@ -1,0 +1,33 @@
+//! One web page that runs `effect.wgsl`.
+
+use scumble_model::Style;
+
+use super::{Host, Layout};
+use crate::{BakedFile, Effect, compose::generated, snippets::DepthTexture};
+
+const FILE: &str = "look.html";
+
+pub(crate) const HOST: Host = Host {
+    name: "html",
+    label: "Web page",
+    summary: "One WebGPU page that shows the look",
+    layout: Layout::File { name: FILE },
+    bake: |style| Ok(vec![BakedFile { name: FILE.into(), text: bake_html(style) }]),
+};
+
+/// A page that needs nothing but WebGPU. It shows the style on the built-in scene, or on a picture or video of the
+/// viewer's.
+pub fn bake_html(style: &Style) -> String {
+    let effect = Effect::new(style);
+    let look = serde_json::json!({ "tile": effect.passes[0].tile, "usesDepth": style.uses_depth() });
+    // The page is a format string, so a name that is missing on either side fails to compile.
+    format!(
+        include_str!("../../page/page.html"),
+        style_sheet = include_str!("../../page/page.css"),
+        look = look,
+        scene = generated(include_str!("../../page/scene.wgsl"), DepthTexture::Plain),
+        show = generated(include_str!("../../page/show.wgsl"), DepthTexture::Plain),
+        effect = effect.wgsl,
+        script = concat!(include_str!("../../page/depth.js"), "\n", include_str!("../../page/page.js")),
+    )
+}

@@ -1,0 +1,60 @@
+//! A folder of fragment shaders, with a `manifest.json` of their order, inputs and formats.
+
+use scumble_model::Style;
+use serde_json::{Value, json};
+
+use super::draws::{Draw, Wrapping};
+use crate::{BakedFile, bake::MARK};
+
+const VERSION: u64 = 1;
+
+/// One flavour of a language, which gets its own copy of every shader.
+pub(super) struct Dialect {
+    /// Its key in the manifest.
+    pub name: &'static str,
+    /// What follows the stem in the name of its vertex shader.
+    pub vertex_ending: &'static str,
+    /// The same for its fragment shaders.
+    pub fragment_ending: &'static str,
+    /// The first lines of each of its files.
+    pub first_lines: &'static str,
+}
+
+/// The vertex shader and each draw in every dialect, and then the manifest.
+pub(super) fn folder(
+    style: &Style,
+    draws: &[Draw],
+    host: &Wrapping,
+    vertex_shader: &str,
+    dialects: &[Dialect],
+) -> Vec<BakedFile> {
+    let mut files = Vec::new();
+    let mut add = |dialect: &Dialect, name: String, text: &str| {
+        files.push(BakedFile { name: name.clone(), text: format!("{}{MARK}\n{text}", dialect.first_lines) });
+        Value::from(name)
+    };
+
+    let mut vertex_files = json!({});
+    for dialect in dialects {
+        vertex_files[dialect.name] = add(dialect, format!("vertex{}", dialect.vertex_ending), vertex_shader);
+    }
+    let hidden_format = if style.notes.half_precision { "rgba16f" } else { "rgba32f" };
+    let mut passes = Vec::new();
+    for (index, draw) in draws.iter().enumerate() {
+        let shader = draw.shader(style, host);
+        let mut pass_files = json!({});
+        for dialect in dialects {
+            pass_files[dialect.name] = add(dialect, format!("pass_{index}{}", dialect.fragment_ending), &shader);
+        }
+        passes.push(json!({
+            "files": pass_files,
+            "inputs": draw.inputs,
+            "output": draw.output.as_deref().unwrap_or("result"),
+            "format": if draw.output.is_some() { hidden_format } else { "rgba8" },
+        }));
+    }
+    let manifest =
+        json!({ "version": VERSION, "uses_depth": style.uses_depth(), "vertex": vertex_files, "passes": passes });
+    files.push(BakedFile { name: "manifest.json".into(), text: format!("{manifest:#}\n") });
+    files
+}

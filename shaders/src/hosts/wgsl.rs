@@ -1,0 +1,52 @@
+//! WebGPU and wgpu, for users who write the host themselves.
+
+use scumble_model::Style;
+
+use super::{Host, Layout, wgpu};
+use crate::{BakedFile, Effect, bake::MARK, emit::constants, snippets::DepthTexture};
+
+const WEIGHTS_FILE: &str = "cnn_weights_generated.wgsl";
+
+pub(crate) const HOST: Host = Host {
+    name: "wgsl",
+    label: "WGSL",
+    summary: "effect.wgsl, cnn_weights_generated.wgsl and a layer_N.wgsl for each layer, into a folder",
+    // Training writes no layers, and its folder isn't stale for that.
+    layout: Layout::Folder { numbered: &["layer_N.wgsl"], are_optional: true, fixed: &[WEIGHTS_FILE] },
+    bake: |style| Ok([bake_wgsl(style), bake_layers(style)].concat()),
+};
+
+/// `cnn_weights_generated.wgsl` and `effect.wgsl`.
+pub fn bake_wgsl(style: &Style) -> Vec<BakedFile> {
+    vec![
+        BakedFile { name: WEIGHTS_FILE.into(), text: weights_file(style) },
+        BakedFile { name: Effect::FILE.into(), text: Effect::new(style).wgsl },
+    ]
+}
+
+/// `layer_N.wgsl` for each layer, from 0: a readable fragment shader that needs nothing else.
+pub fn bake_layers(style: &Style) -> Vec<BakedFile> {
+    let shaders = wgpu::shaders(style, wgpu::Method::Fragment, DepthTexture::Plain);
+    let last = shaders.len() - 1;
+    let mut files = Vec::new();
+    for (index, shader) in shaders.into_iter().enumerate() {
+        let advice = if index == last {
+            "Draw cnn_fragment0 into the final target."
+        } else {
+            "Draw each cnn_fragmentN into array layer N of the texture that the next layer reads."
+        };
+        let text = format!("{MARK} Layer {index} of 0 to {last}.\n// {advice}\n\n{}", shader.wgsl);
+        files.push(BakedFile { name: format!("layer_{index}.wgsl"), text });
+    }
+    files
+}
+
+fn weights_file(style: &Style) -> String {
+    let (_, input) = style.network().plan().sources().next().expect("a plan starts with a source");
+    let mut text = String::new();
+    put!(text, "{MARK} Layers: {}", style.network());
+    put!(text, "// The input is cnn_{}(pixel), from <input>.", input.name());
+    put!(text, "// Four outputs are (BIASES + a cnn_convolve_1x1 or _3x3 for each other constant) * STEPS, activated.");
+    put!(text, "\n{}", constants::write(style).trim_end());
+    text
+}

@@ -1,0 +1,86 @@
+// The tile of a patch that a workgroup is working on: its planes, its sources and its error.
+//
+// A tile and its halo are treated as a small picture, clamped at its own edges. Where those are not the picture's,
+// what is wrong never reaches the tile.
+
+// For each workgroup, PART_VECTORS vectors: PLANES planes of PLANE pixels, then SLICES partial sums for each vector
+// of weights, then three sets of PROJECTIONS for the texture loss.
+@group(0) @binding(3) var<storage, read_write> scratch: array<vec4f>;
+
+// This thread's index in its workgroup, and where the workgroup's scratch starts.
+var<private> thread: i32;
+var<private> base: i32;
+// This thread's share of the squared error.
+var<private> squared_error: f32;
+
+var<private> drawn: Patch;
+// The small picture's top left within the patch, and its size.
+var<private> origin: vec2i;
+var<private> size: vec2i;
+// The tile's corners within the small picture. The high one lies just outside the tile.
+var<private> tile_low: vec2i;
+var<private> tile_high: vec2i;
+
+// A rectangle of the small picture.
+struct Area {
+    low: vec2i,
+    size: vec2i,
+}
+
+// The index in `scratch` of a pixel of a plane.
+fn at(plane: i32, pixel: vec2i) -> i32 {
+    return base + plane * PLANE + pixel.y * size.x + pixel.x;
+}
+
+// What lies within `reach` of the tile. An empty tile has nothing near it.
+fn area_within(reach: i32) -> Area {
+    let low = max(tile_low - reach, vec2(0));
+    let high = min(tile_high + reach, size);
+    return Area(low, select(high - low, vec2(0), any(tile_high <= tile_low)));
+}
+
+fn pixel_count(area: Area) -> i32 {
+    return area.size.x * area.size.y;
+}
+
+fn pixel_of(area: Area, index: i32) -> vec2i {
+    let row = i32(u32(index) / u32(area.size.x));
+    return area.low + vec2(index - row * area.size.x, row);
+}
+
+// Zeroes a source's unused channels, so that the weights which would read them get no gradient.
+fn first_channels(value: vec4f, count: i32) -> vec4f {
+    return select(vec4(0.0), value, vec4(0, 1, 2, 3) < vec4(count));
+}
+
+// Cuts the valid part of each patch into ACROSS × DOWN tiles, and fills the sources' planes for one of them.
+fn begin_tile(index: i32) {
+    drawn = draw_patch(index / (ACROSS * DOWN));
+    let low_margin = select(vec2(RADIUS), vec2(0), drawn.low_edges);
+    let high_margin = select(vec2(RADIUS), vec2(0), drawn.high_edges);
+    let valid_size = max(drawn.size - high_margin - low_margin, vec2(0));
+    let cell = vec2(index % ACROSS, index / ACROSS % DOWN);
+    let start = low_margin + valid_size * cell / vec2(ACROSS, DOWN);
+    let end = low_margin + valid_size * (cell + 1) / vec2(ACROSS, DOWN);
+    origin = max(start - RADIUS, vec2(0));
+    size = min(end + RADIUS, drawn.size) - origin;
+    tile_low = start - origin;
+    tile_high = end - origin;
+
+    let area = area_within(RADIUS);
+    for (var job = thread; job < pixel_count(area); job += THREADS) {
+        write_sources(pixel_of(area, job));
+    }
+}
+
+// Counts the error of the network's output, and gives it.
+fn pixel_error(pixel: vec2i, change: vec4f) -> vec4f {
+    let texel = texel_index(drawn, origin + pixel);
+    let after = colour_after(texel);
+    let gap = colour_before(texel) + change - after;
+    // The output is clamped, so passing a target of 0 or 1 is no error.
+    let is_beyond = ((after >= vec4(1.0)) & (gap > vec4(0.0))) | ((after <= vec4(0.0)) & (gap < vec4(0.0)));
+    let error = select(gap * vec4(1.0, 1.0, 1.0, LEARNS_ALPHA), vec4(0.0), is_beyond);
+    squared_error += dot(error, error);
+    return error;
+}

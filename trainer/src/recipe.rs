@@ -1,0 +1,105 @@
+//! Settings with every choice made.
+
+use std::ops::RangeInclusive;
+
+use scumble_model::{DepthCurve, Network};
+use serde::{Deserialize, Serialize};
+
+use crate::{Loss, Settings, TrainError, budget};
+
+/// Weights times steps, by default: about a minute on two cores.
+const EFFORT: usize = 31_000_000;
+
+/// Its fields mean what those of [`Settings`] do. Checkpoints store it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Recipe {
+    #[serde(flatten, with = "network_file")]
+    pub network: Network,
+    pub budget: usize,
+    pub loss: Loss,
+    pub steady: f32,
+    pub steps: usize,
+    pub batch: usize,
+    pub patch: usize,
+    pub seed: u64,
+    pub rate: f64,
+}
+
+impl Recipe {
+    /// `earlier` is the recipe of the run that is being resumed.
+    pub fn new(settings: &Settings, has_depth: bool, earlier: Option<&Self>) -> Result<Self, TrainError> {
+        let budget = settings.budget.or(earlier.map(|it| it.budget)).unwrap_or(budget::DEFAULT);
+        let network = choose_network(settings, budget, has_depth, earlier)?;
+        let usual = earlier.cloned().unwrap_or_else(|| Self::defaults(&network));
+        let mut recipe = Self {
+            network,
+            budget,
+            loss: settings.loss.unwrap_or(usual.loss),
+            steady: settings.steady.unwrap_or(usual.steady),
+            steps: settings.steps.unwrap_or(usual.steps),
+            batch: settings.batch.unwrap_or(usual.batch),
+            patch: settings.patch.unwrap_or(usual.patch),
+            seed: settings.seed.unwrap_or(usual.seed),
+            rate: settings.rate.unwrap_or(usual.rate),
+        };
+        check_range("number of steps", recipe.steps as f64, 1.0..=1e9)?;
+        check_range("batch", recipe.batch as f64, 1.0..=1024.0)?;
+        check_range("patch", recipe.patch as f64, 1.0..=512.0)?;
+        check_range("steadiness", recipe.steady.into(), 0.0..=32.0)?;
+        check_range("learning rate", recipe.rate, 1e-9..=1e9)?;
+        recipe.patch = recipe.patch.max(2 * recipe.network.radius() + 4);
+        Ok(recipe)
+    }
+
+    fn defaults(network: &Network) -> Self {
+        let thousands_of_steps = EFFORT / network.weight_count() / 1000;
+        Self {
+            network: network.clone(),
+            budget: budget::DEFAULT,
+            loss: Loss::Pixel,
+            steady: 0.0,
+            steps: 1000 * thousands_of_steps.clamp(10, 40),
+            batch: 16,
+            patch: (8 * network.radius()).clamp(48, 256),
+            seed: 0,
+            rate: 0.01,
+        }
+    }
+}
+
+fn choose_network(
+    settings: &Settings,
+    budget: usize,
+    has_depth: bool,
+    earlier: Option<&Recipe>,
+) -> Result<Network, TrainError> {
+    // A resumed run keeps its layers, unless it is given new limits.
+    let kept = earlier.filter(|earlier| earlier.budget == budget && settings.max_cost.is_none());
+    let given = settings.network.as_ref().or(kept.map(|earlier| &earlier.network));
+    let complete = |network: Network| {
+        let network = if settings.position { network.with_position() } else { network };
+        network.with_depth(has_depth.then_some(DepthCurve::Log))
+    };
+    budget::choose(given, budget, settings.max_cost, complete)
+}
+
+fn check_range(name: &'static str, value: f64, range: RangeInclusive<f64>) -> Result<(), TrainError> {
+    if range.contains(&value) {
+        Ok(())
+    } else {
+        Err(TrainError::Range { name, least: *range.start(), most: *range.end() })
+    }
+}
+
+mod network_file {
+    use scumble_model::{Network, NetworkFile};
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+    pub fn serialize<S: Serializer>(network: &Network, serializer: S) -> Result<S::Ok, S::Error> {
+        NetworkFile::new(network).serialize(serializer)
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(deserializer: D) -> Result<Network, D::Error> {
+        NetworkFile::deserialize(deserializer)?.network().map_err(D::Error::custom)
+    }
+}

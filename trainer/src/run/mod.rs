@@ -1,0 +1,171 @@
+//! The course of a run: trials of several starts, free training, and then the matrices quantised one by one while those
+//! after them train on.
+
+mod free;
+mod rounding;
+
+use std::{
+    ops::Range,
+    path::Path,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use burn::tensor::Device;
+use scumble_model::{
+    Style,
+    plan::{MatrixId, QuantisedMatrix},
+};
+
+use crate::{
+    Event, Loss, TrainError,
+    checkpoint::{Checkpoint, Point},
+    data::Dataset,
+    fused::GpuKernels,
+    learner::{Learner, Snapshot},
+    patches::{Draw, Objective, Setup, key},
+    recipe::Recipe,
+    scoring,
+};
+
+/// In dB. Scores on a few pictures differ by this much by chance, and the later state is then the better bet.
+const CHANCE: f64 = 1.0;
+/// No picture has a larger mean squared error, so a loss beyond it has diverged.
+const LARGEST_LOSS: f32 = 1.0;
+const MOST_WARM_UP_STEPS: f64 = 200.0;
+
+pub(crate) struct Run<'a> {
+    recipe: &'a Recipe,
+    data: &'a Dataset,
+    device: &'a Device,
+    stop: &'a AtomicBool,
+    observer: &'a mut dyn FnMut(Event),
+    setup: Arc<Setup>,
+}
+
+/// What a run comes to.
+pub(crate) struct Trained {
+    /// With no notes yet.
+    pub style: Style,
+    /// The best weights of free training.
+    pub unquantised: Vec<f32>,
+    pub history: Vec<Point>,
+    pub steps: usize,
+}
+
+/// The learning rate over some steps: a warm-up, then a fall to nothing.
+struct Schedule {
+    steps: Range<usize>,
+    highest: f64,
+}
+
+impl Schedule {
+    fn rate(&self, step: usize) -> f64 {
+        let done = (step - self.steps.start) as f64;
+        let total = self.steps.len() as f64;
+        let warm_up_steps = (total / 10.0).min(MOST_WARM_UP_STEPS);
+        let rise = ((done + 1.0) / warm_up_steps).min(1.0);
+        let fall = 0.5 + 0.5 * (std::f64::consts::PI * done / total).cos();
+        self.highest * (rise * fall)
+    }
+}
+
+impl<'a> Run<'a> {
+    pub fn new(
+        recipe: &'a Recipe,
+        data: &'a Dataset,
+        device: &'a Device,
+        stop: &'a AtomicBool,
+        observer: &'a mut dyn FnMut(Event),
+    ) -> Self {
+        let setup = Setup {
+            pool: data.pool.clone(),
+            plan: recipe.network.plan().clone(),
+            batch: recipe.batch,
+            patch: recipe.patch,
+            steady_noise: recipe.steady / 255.0,
+            learns_alpha: data.changes_alpha,
+            gpu: GpuKernels::default(),
+        };
+        Self { recipe, data, device, stop, observer, setup: Arc::new(setup) }
+    }
+
+    /// Goes on from a checkpoint to the end, saving it in `folder` on the way.
+    pub fn finish(mut self, mut checkpoint: Checkpoint, folder: &Path) -> Result<Trained, TrainError> {
+        self.try_starts(&mut checkpoint)?;
+        self.train_freely(&mut checkpoint, folder)?;
+        checkpoint.save(folder)?;
+        self.quantise_matrices(checkpoint)
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+
+    fn score(&self, weights: &[f32]) -> f64 {
+        scoring::probe_psnr(&self.setup.plan, weights, self.data)
+    }
+
+    /// The recipe's rate, lowered for each time that training has diverged.
+    fn highest_rate(&self, checkpoint: &Checkpoint) -> f64 {
+        self.recipe.rate * 0.1_f64.powi(checkpoint.setbacks)
+    }
+
+    /// The patches of one step, for training every matrix.
+    fn draw(&self, step: usize, symmetric: bool) -> Draw {
+        // The pixel loss finds the look's colours and shapes first.
+        let is_late = step >= self.recipe.steps / 3;
+        let objective = match self.recipe.loss {
+            Loss::Texture if is_late => Objective::Texture,
+            Loss::Texture | Loss::Pixel => Objective::Pixel,
+        };
+        Draw {
+            setup: self.setup.clone(),
+            key: key(self.recipe.seed, step),
+            symmetric,
+            first_matrix: MatrixId::FIRST,
+            objective,
+        }
+    }
+
+    /// Takes these steps, or fewer if it is stopped, and scores the result. Each draws as `like` does, with its own key.
+    fn learn(
+        &self,
+        from: &Snapshot,
+        steps: Range<usize>,
+        like: &Draw,
+        schedule: &Schedule,
+    ) -> Result<(Snapshot, Point), TrainError> {
+        let mut learner = Learner::new(self.device, &self.setup.plan, from);
+        let mut step = steps.start;
+        while step < steps.end && !self.is_stopped() {
+            let draw = Draw { key: key(self.recipe.seed, step), ..like.clone() };
+            learner = learner.step(draw, schedule.rate(step));
+            step += 1;
+        }
+        let (snapshot, loss) = learner.finish()?;
+        let loss = if snapshot.is_finite() { loss } else { f32::INFINITY };
+        let psnr = self.score(&snapshot.weights);
+        Ok((snapshot, Point { step, loss, psnr }))
+    }
+
+    fn style(&self, matrices: Vec<QuantisedMatrix>) -> Style {
+        Style::new(self.recipe.network.clone(), matrices).expect("the matrices were made for the network")
+    }
+
+    fn report_progress(&mut self, step: usize, psnr: f64) {
+        (self.observer)(Event::Progress { step, steps: self.recipe.steps, psnr });
+    }
+
+    fn report_draft(&mut self, weights: &[f32]) {
+        let levels = *QuantisedMatrix::LEVELS.end();
+        let mut matrices = Vec::new();
+        for (_, matrix) in self.setup.plan.matrices() {
+            matrices.push(QuantisedMatrix::nearest(&weights[matrix.span.clone()], matrix.columns, levels));
+        }
+        let draft = Box::new(self.style(matrices));
+        (self.observer)(Event::Draft(draft));
+    }
+}

@@ -1,0 +1,72 @@
+//! The last part of a run: each matrix is quantised in turn, and those after it train on to make up for that.
+
+use scumble_model::plan::MatrixId;
+
+use super::{CHANCE, LARGEST_LOSS, Run, Schedule, Trained};
+use crate::{
+    Loss, TrainError, budget,
+    checkpoint::{Checkpoint, Point},
+    learner::Snapshot,
+    patches::Draw,
+    quantise::quantise,
+};
+
+/// The highest learning rate here, as a share of free training's.
+const RATE_SHARE: f64 = 0.1;
+
+impl Run<'_> {
+    pub(super) fn quantise_matrices(&mut self, checkpoint: Checkpoint) -> Result<Trained, TrainError> {
+        let plan = self.recipe.network.plan();
+        let highest = RATE_SHARE * self.highest_rate(&checkpoint);
+        let symmetric = checkpoint.symmetric.unwrap_or(true);
+        let first_step = checkpoint.step;
+        let steps_left = self.recipe.steps.saturating_sub(first_step);
+        // Each matrix but the last is followed by a share of those steps, in proportion to its weights.
+        let weights_before_last = plan.matrices().next_back().map_or(0, |(_, last)| last.span.start);
+        // A few steps would only add noise, so they wait for the next matrix.
+        let fewest_steps = (steps_left / 16).max(1);
+
+        let mut step = first_step;
+        let mut history = checkpoint.history;
+        let mut snapshot = Snapshot { weights: checkpoint.best.clone(), ..checkpoint.latest };
+        let mut quantised = Vec::new();
+        for (id, matrix) in plan.matrices() {
+            let draw = Draw { first_matrix: id, ..self.draw(step, symmetric) };
+            let levels =
+                budget::next_levels(&self.recipe.network, self.data.changes_alpha, &quantised, self.recipe.budget);
+            let rounded = quantise(&draw, &snapshot.weights, levels, self.curvature_samples(id));
+            snapshot.weights.splice(matrix.span.clone(), rounded.values());
+            quantised.push(rounded);
+
+            let Some((next, _)) = plan.matrices().nth(id.index() + 1) else { break };
+            let steps = step..first_step + steps_left * matrix.span.end / weights_before_last;
+            if steps.len() < fewest_steps || self.is_stopped() {
+                continue;
+            }
+            let schedule = Schedule { steps: steps.clone(), highest };
+            let (tuned, point) = self.learn(&snapshot, steps, &Draw { first_matrix: next, ..draw }, &schedule)?;
+            step = point.step;
+            if self.is_worth_keeping(point, &snapshot) && !self.is_stopped() {
+                snapshot = tuned;
+                history.push(point);
+                self.report_progress(point.step, point.psnr);
+            }
+        }
+        Ok(Trained { style: self.style(quantised), unquantised: checkpoint.best, history, steps: step })
+    }
+
+    /// How many patches for each weight measure a matrix's curvature.
+    fn curvature_samples(&self, id: MatrixId) -> usize {
+        if self.is_stopped() || self.recipe.steps < 1000 {
+            return 1;
+        }
+        // Rare edges make up much of the curvature, above all the first matrix's. Too few samples miss them.
+        if id == MatrixId::FIRST { 48 } else { 8 }
+    }
+
+    /// Whether the steps that led from `before` to this point did no harm.
+    fn is_worth_keeping(&self, point: Point, before: &Snapshot) -> bool {
+        point.loss < LARGEST_LOSS
+            && (self.recipe.loss == Loss::Texture || point.psnr > self.score(&before.weights) - CHANCE / 2.0)
+    }
+}
