@@ -4,8 +4,10 @@ use std::error::Error;
 
 use wgpu::{CommandEncoder, Device, Queue, Texture, TextureFormat, TextureUsages as Usage};
 
-pub const SIZE: [u32; 2] = [512, 320];
+pub const WIDTH: u32 = 512;
+pub const HEIGHT: u32 = 320;
 pub const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
+const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
 const SHADER: &str = "
 struct Corner { @builtin(position) at: vec4f, @location(0) colour: vec3f }
@@ -28,29 +30,24 @@ pub fn open() -> Result<(Device, Queue), Box<dyn Error>> {
 }
 
 pub fn texture(device: &Device, format: TextureFormat, usage: Usage) -> Texture {
-    let (size, dimension) =
-        (wgpu::Extent3d { width: SIZE[0], height: SIZE[1], ..Default::default() }, wgpu::TextureDimension::D2);
     device.create_texture(&wgpu::TextureDescriptor {
         label: None,
-        size,
+        size: wgpu::Extent3d { width: WIDTH, height: HEIGHT, ..Default::default() },
         mip_level_count: 1,
         sample_count: 1,
-        dimension,
+        dimension: wgpu::TextureDimension::D2,
         format,
         usage,
         view_formats: &[],
     })
 }
 
-/// Gives the colour and the depth.
-pub fn draw(device: &Device, encoder: &mut CommandEncoder) -> [Texture; 2] {
-    let targets = [FORMAT, TextureFormat::Depth32Float]
-        .map(|format| texture(device, format, Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING));
+fn pipeline(device: &Device) -> wgpu::RenderPipeline {
     let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor {
         label: None,
         source: wgpu::ShaderSource::Wgsl(SHADER.into()),
     });
-    let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,
         layout: None,
         vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
@@ -61,7 +58,7 @@ pub fn draw(device: &Device, encoder: &mut CommandEncoder) -> [Texture; 2] {
             targets: &[Some(FORMAT.into())],
         }),
         depth_stencil: Some(wgpu::DepthStencilState {
-            format: TextureFormat::Depth32Float,
+            format: DEPTH_FORMAT,
             depth_write_enabled: Some(true),
             depth_compare: Some(wgpu::CompareFunction::Greater),
             stencil: Default::default(),
@@ -71,29 +68,39 @@ pub fn draw(device: &Device, encoder: &mut CommandEncoder) -> [Texture; 2] {
         multisample: Default::default(),
         multiview_mask: None,
         cache: None,
-    });
-    let [colour, depth] = targets.each_ref().map(|texture| texture.create_view(&Default::default()));
+    })
+}
+
+pub struct Frame {
+    pub colour: Texture,
+    pub depth: Texture,
+}
+
+pub fn draw(device: &Device, encoder: &mut CommandEncoder) -> Frame {
+    let usage = Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING;
+    let colour = texture(device, FORMAT, usage);
+    let depth = texture(device, DEPTH_FORMAT, usage);
     let ops = wgpu::Operations {
         load: wgpu::LoadOp::Clear(wgpu::Color { r: 0.7, g: 0.8, b: 0.9, a: 1.0 }),
         ..Default::default()
     };
     let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-            view: &colour,
+            view: &colour.create_view(&Default::default()),
             depth_slice: None,
             resolve_target: None,
             ops,
         })],
         depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-            view: &depth,
+            view: &depth.create_view(&Default::default()),
             depth_ops: Some(Default::default()),
             stencil_ops: None,
         }),
         ..Default::default()
     });
-    pass.set_pipeline(&pipeline);
+    pass.set_pipeline(&pipeline(device));
     pass.draw(0..36, 0..1);
-    targets
+    Frame { colour, depth }
 }
 
 /// Submits the frame, and writes a texture to a TGA file.
@@ -104,9 +111,13 @@ pub fn save(
     texture: &Texture,
     path: &str,
 ) -> Result<(), Box<dyn Error>> {
-    let (size, usage) = ((4 * SIZE[0] * SIZE[1]).into(), wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ);
-    let buffer = &device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
-    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * SIZE[0]), ..Default::default() };
+    let buffer = &device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: (4 * WIDTH * HEIGHT).into(),
+        usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
+        mapped_at_creation: false,
+    });
+    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * WIDTH), ..Default::default() };
     encoder.copy_texture_to_buffer(
         texture.as_image_copy(),
         wgpu::TexelCopyBufferInfo { buffer, layout },
@@ -115,7 +126,21 @@ pub fn save(
     queue.submit([encoder.finish()]);
     buffer.map_async(wgpu::MapMode::Read, .., drop);
     device.poll(wgpu::PollType::wait_indefinitely())?;
-    let mut file = [0, 2, 0, 0, 0, 0, SIZE[0] as u16, SIZE[1] as u16, 0x2018].map(u16::to_le_bytes).concat();
-    file.extend(buffer.get_mapped_range(..)?.chunks(4).flat_map(|pixel| [pixel[2], pixel[1], pixel[0]]));
+    let file = tga(&buffer.get_mapped_range(..)?);
     Ok(std::fs::write(path, file)?)
+}
+
+fn tga(rgba: &[u8]) -> Vec<u8> {
+    const TRUE_COLOUR: u8 = 2;
+    const BITS_PER_PIXEL: u8 = 24;
+    const TOP_ROW_FIRST: u8 = 0x20;
+
+    let mut file = vec![0, 0, TRUE_COLOUR, 0, 0, 0, 0, 0, 0, 0, 0, 0];
+    file.extend((WIDTH as u16).to_le_bytes());
+    file.extend((HEIGHT as u16).to_le_bytes());
+    file.extend([BITS_PER_PIXEL, TOP_ROW_FIRST]);
+    for pixel in rgba.chunks(4) {
+        file.extend([pixel[2], pixel[1], pixel[0]]);
+    }
+    file
 }

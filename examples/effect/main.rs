@@ -17,8 +17,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // Each frame:
     let mut encoder = device.create_command_encoder(&Default::default());
-    let [colour, depth] = demo::draw(&device, &mut encoder);
-    effect.encode(&mut encoder, &colour, Some(&depth), &target)?;
+    let frame = demo::draw(&device, &mut encoder);
+    effect.encode(&mut encoder, &frame.colour, Some(&frame.depth), &target)?;
 
     demo::save(&device, &queue, encoder, &target, "effect.tga")
 }
