@@ -1,22 +1,26 @@
+//! `scumble apply`.
+
 use std::path::{self, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Error, Result, anyhow, bail};
 use clap::{Args, ValueEnum};
-use scumble_model::{
-    Frame, Style,
-    files::Batch,
-    pictures::{self, PictureFile},
+use scumble_model::Style;
+use scumble_pictures::{
+    codecs,
+    depth::ExpectedDepth,
+    files::Inputs,
+    folder::{Job, JobError, Queue},
+    video::{self, Event, Notice, VideoError},
 };
 use scumble_runtime::{
     Path,
-    offscreen::{Filter, Gpu},
+    offscreen::{DeviceChoice, GpuError, Styler},
 };
 
 use crate::{
+    interrupt,
     options::{self, ControlArgs, DepthArgs},
-    overlap::overlap,
     progress::Progress,
-    video,
 };
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -30,6 +34,18 @@ enum PathChoice {
     /// One compute dispatch
     Fused,
     Cpu,
+}
+
+impl From<PathChoice> for DeviceChoice {
+    fn from(choice: PathChoice) -> Self {
+        match choice {
+            PathChoice::Auto => Self::Auto,
+            PathChoice::PingPong => Self::Gpu(Path::PingPong),
+            PathChoice::Fragment => Self::Gpu(Path::Fragment),
+            PathChoice::Fused => Self::Gpu(Path::Fused),
+            PathChoice::Cpu => Self::Cpu,
+        }
+    }
 }
 
 /// Put a look on a picture, a folder of them, or a video
@@ -65,110 +81,157 @@ pub struct Apply {
 impl Apply {
     pub fn run(self) -> Result<()> {
         let style = Style::load(&self.style)?;
-        let (encoding, controls) = (self.depth_args.encoding()?, self.controls.controls());
+        let depth = self.depth_args.expected_by(&style, self.controls.controls())?;
         if self.depth.is_some() && !style.uses_depth() {
             note!("the style doesn't use depth, so --depth is ignored");
         }
         if video::is_video(&self.input) {
-            return self.video(&style);
-        } else if !self.ffmpeg.is_empty() {
+            return self.apply_to_video(&style);
+        }
+        if !self.ffmpeg.is_empty() {
             bail!("options after -- are for ffmpeg, and {} is not a video; remove them", self.input.display());
         }
-        let (jobs, mut filter) = (self.jobs()?, self.filter(&style)?);
-        let (mut progress, mut done, mut failures) = (Progress::new("picture"), 0, 0);
-        progress.set(0, jobs.len(), "");
-        let read = |file: &PictureFile| {
-            anyhow::Ok(file.read(options::depth_for(&style, file, encoding, ", or give --depth FILE")?)?)
-        };
-        let frames = jobs.iter().map(|job| (job, read(&job.0)));
-        let work = |(job, frame): (_, Result<Frame>)| {
-            Ok((job, frame.and_then(|mut frame| filter(&mut frame).map(|()| frame))))
-        };
-        overlap(frames, work, |((file, out), frame): (&(PictureFile, PathBuf), _)| {
-            let write = |frame: Frame| {
-                options::depth_warning(&style, &frame, &file.path, controls).inspect(|warning| progress.note(warning));
-                let mut batch = Batch::default();
-                pictures::add(&mut batch, out, &frame)?;
-                Ok(batch.commit()?)
-            };
-            match frame.and_then(write) {
-                Ok(()) => {}
-                Err(error) if jobs.len() == 1 => return Err(error),
-                Err(error) => {
-                    progress.note(&format!("error: {error:#}"));
-                    failures += 1;
+        self.apply_to_pictures(&style, depth)
+    }
+
+    fn apply_to_pictures(&self, style: &Style, depth: Option<ExpectedDepth>) -> Result<()> {
+        let queue = self.queue()?;
+        let total = queue.jobs().len();
+        let mut styler = Styler::new(style, self.path.into())?;
+        let controls = self.controls.controls();
+
+        let mut progress = Progress::new("picture");
+        progress.set(0, total, "");
+        let mut done = 0;
+        let mut errors = Vec::new();
+        queue.run(
+            depth,
+            |frame| styler.apply(frame, controls),
+            |job, outcome| {
+                match outcome.map_err(describe_job_error) {
+                    Ok(None) => {}
+                    Ok(Some(warning)) => progress.note(&options::describe_depth_warning(warning, &job.picture.path)),
+                    Err(error) => {
+                        // A lone picture's error is the command's own, and is printed as that.
+                        if total > 1 {
+                            progress.note(&format!("error: {error:#}"));
+                        }
+                        errors.push(error);
+                    }
                 }
-            }
-            done += 1;
-            progress.set(done, jobs.len(), "");
-            Ok(())
-        })?;
+                done += 1;
+                progress.set(done, total, "");
+            },
+        );
         drop(progress);
-        match (failures, &jobs[..]) {
-            (0, [(_, out)]) => say!("{}", out.display()),
-            (0, _) => say!("{} pictures in {}", jobs.len(), self.out.display()),
-            _ => bail!("{failures} of {} pictures failed", jobs.len()),
+
+        if let [only_job] = queue.jobs() {
+            if let Some(error) = errors.pop() {
+                return Err(error);
+            }
+            say!("{}", only_job.output.display());
+        } else if errors.is_empty() {
+            say!("{total} pictures in {}", self.out.display());
+        } else {
+            bail!("{} of {total} pictures failed", errors.len());
         }
         Ok(())
+    }
+
+    /// Each picture, with where its result goes.
+    fn queue(&self) -> Result<Queue> {
+        let mut pictures = codecs::list(&self.input)?;
+        if self.depth.is_some() {
+            if self.input.is_dir() {
+                bail!("--depth is for one picture; in a folder, put NAME.depth.png beside each NAME.png");
+            }
+            pictures[0].depth.clone_from(&self.depth);
+        }
+        let mut inputs = self.style_inputs();
+        inputs.add(&self.input);
+        // For a folder, it says more to name that than the first picture in it.
+        options::check_outputs(&inputs, [&self.out])?;
+
+        let jobs = if self.input.is_dir() || self.is_out_a_folder() {
+            pictures.into_iter().map(|picture| Job::in_folder(picture, &self.out)).collect()
+        } else {
+            vec![Job::new(pictures.remove(0), self.out.clone())]
+        };
+        Queue::new(jobs, inputs).map_err(options::blame_out)
+    }
+
+    fn apply_to_video(&self, style: &Style) -> Result<()> {
+        if style.uses_depth() {
+            let name = self.style.display();
+            bail!("{name}: the style learned from depth, and video has none; train it again with --no-depth");
+        }
+        let mut job = video::Job::new(&self.input, &self.out);
+        if self.is_out_a_folder() {
+            job.output.push(self.input.file_name().unwrap_or_default());
+        }
+        job.encoder_options.clone_from(&self.ffmpeg);
+        job.other_inputs = self.style_inputs();
+        let mut styler = Styler::new(style, self.path.into())?;
+        let controls = self.controls.controls();
+
+        interrupt::catch("stopping")?;
+        let mut progress = Progress::new("frame");
+        let outcome = video::filter(
+            &job,
+            &interrupt::STOP,
+            |frame| styler.apply(frame, controls).map_err(Error::from),
+            |event| match event {
+                Event::Progress { done, total } => progress.set(done, total, ""),
+                Event::Notice(notice) => progress.note(&self.describe_notice(notice)),
+            },
+        );
+        drop(progress);
+        let frames = outcome.map_err(describe_video_error)?;
+        say!("{}, {frames} frames", job.output.display());
+        Ok(())
+    }
+
+    fn describe_notice(&self, notice: Notice) -> String {
+        let input = self.input.display();
+        match notice {
+            Notice::Hdr => {
+                format!("warning: {input} is HDR, and looks are learned on ordinary pictures; tone-map it first")
+            }
+            Notice::SoundLeftOut => "warning: that format holds no sound".into(),
+            Notice::SoundEncodedAgain => "that format can't hold the sound as it is, so it is encoded again".into(),
+            Notice::SubtitlesLeftOut => {
+                "warning: subtitles are left out; to keep them, give --out the input's extension".into()
+            }
+            Notice::AlphaNeedsCodec => {
+                "warning: transparency is kept only by a codec that has it, such as -- -c:v prores_ks".into()
+            }
+            Notice::Damaged(complaints) => {
+                format!("warning: {input} is damaged, so frames may be missing: {complaints}")
+            }
+        }
+    }
+
+    fn style_inputs(&self) -> Inputs {
+        let mut inputs = Inputs::default();
+        inputs.add(options::style_file(&self.style));
+        inputs
     }
 
     fn is_out_a_folder(&self) -> bool {
         self.out.is_dir() || self.out.to_string_lossy().ends_with(path::is_separator)
     }
+}
 
-    fn video(&self, style: &Style) -> Result<()> {
-        if style.uses_depth() {
-            bail!("{}: {}", self.style.display(), scumble_shaders::BakeError::NeedsDepth);
-        }
-        let out = if self.is_out_a_folder() {
-            self.out.join(self.input.file_name().unwrap_or_default())
-        } else {
-            self.out.clone()
-        };
-        options::keep_apart(&out, &self.input)?;
-        let frames = video::filter(&self.input, &out, &self.ffmpeg, self.filter(style)?)?;
-        say!("{}, {frames} frames", out.display());
-        Ok(())
+fn describe_job_error(error: JobError<GpuError>) -> Error {
+    match error {
+        JobError::MissingDepth(missing) => anyhow!("{missing}, or give --depth FILE"),
+        other => other.into(),
     }
+}
 
-    /// Each picture, with where its result goes.
-    fn jobs(&self) -> Result<Vec<(PictureFile, PathBuf)>> {
-        let mut files = pictures::list(&self.input)?;
-        if self.depth.is_some() {
-            if self.input.is_dir() {
-                bail!("--depth is for one picture; in a folder, put NAME.depth.png beside each NAME.png");
-            }
-            files[0].depth.clone_from(&self.depth);
-        }
-        options::keep_apart(&self.out, &self.input)?;
-        let is_folder = self.input.is_dir() || self.is_out_a_folder();
-        let job = |file: PictureFile| {
-            let out = if is_folder { self.out.join(format!("{}.png", file.name)) } else { self.out.clone() };
-            [&file.path, &self.style]
-                .into_iter()
-                .chain(&file.depth)
-                .try_for_each(|input| options::keep_apart(&out, input))?;
-            Ok((file, out))
-        };
-        files.into_iter().map(job).collect()
-    }
-
-    /// What puts the look on a frame.
-    fn filter(&self, style: &Style) -> Result<impl FnMut(&mut Frame) -> Result<()>> {
-        let (gpu, path) = match self.path {
-            PathChoice::Cpu => (None, Path::Auto),
-            PathChoice::Auto => (Gpu::new().ok().filter(|gpu| !gpu.is_software()), Path::Auto),
-            PathChoice::PingPong => (Some(Gpu::new()?), Path::PingPong),
-            PathChoice::Fragment => (Some(Gpu::new()?), Path::Fragment),
-            PathChoice::Fused => (Some(Gpu::new()?), Path::Fused),
-        };
-        let (mut filter, controls) = (gpu.map(|gpu| Filter::new(&gpu, style, path)), self.controls.controls());
-        Ok(move |frame: &mut Frame| {
-            match &mut filter {
-                Some(filter) => filter.apply(frame, controls)?,
-                None => scumble_cpu::apply(style, frame, controls),
-            }
-            Ok(())
-        })
+fn describe_video_error(error: Error) -> Error {
+    match error.downcast_ref() {
+        Some(VideoError::Output(refused)) => options::blame_out(refused.clone()),
+        _ => error,
     }
 }

@@ -1,8 +1,10 @@
-use std::path::PathBuf;
+//! `scumble compose`.
+
+use std::{fs, path::PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use scumble_model::files;
+use scumble_pictures::files::Inputs;
 use scumble_shaders::Shader;
 
 use crate::options;
@@ -22,13 +24,26 @@ impl Compose {
     pub fn run(self) -> Result<()> {
         let shader = Shader::compose_file(&self.file)?;
         shader.validate()?;
-        match &self.out {
-            Some(out) => {
-                options::keep_apart(out, &self.file)?;
-                files::write(out, shader.into_text())?;
-            }
-            None => say!("{}", shader.into_text().trim_end()),
+        let Some(out) = &self.out else {
+            say!("{}", shader.into_text().trim_end());
+            return Ok(());
+        };
+        let inputs = self.inputs()?;
+        options::check_outputs(&inputs, [out])?;
+        let mut batch = inputs.batch();
+        batch.add(out, shader.into_text())?;
+        Ok(batch.commit()?)
+    }
+
+    /// The file, and all that it includes.
+    fn inputs(&self) -> Result<Inputs> {
+        let mut inputs = Inputs::default();
+        inputs.add(&self.file);
+        // A pipe can't be read a second time.
+        if self.file.is_file() {
+            let source = fs::read_to_string(&self.file)?;
+            Shader::compose_noting(&self.file, &source, &mut |included| inputs.add(included))?;
         }
-        Ok(())
+        Ok(inputs)
     }
 }

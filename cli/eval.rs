@@ -1,10 +1,16 @@
+//! `scumble eval`.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use scumble_model::{Style, pictures};
+use scumble_model::Style;
+use scumble_pictures::{
+    codecs::{self, PairFiles},
+    folder::require_depth,
+};
 use scumble_trainer::{Evaluation, evaluate};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
     options::{self, ControlArgs, DepthArgs},
@@ -34,53 +40,86 @@ pub struct Eval {
 
 impl Eval {
     pub fn run(self) -> Result<()> {
-        let (style, controls) = (Style::load(&self.style)?, self.controls.controls());
-        let pairing = pictures::pair(&self.input, &self.target)?;
+        let style = Style::load(&self.style)?;
+        let pairing = codecs::pair(&self.input, &self.target)?;
         for path in &pairing.alone {
             note!("warning: {} has no partner, so it is left out", path.display());
         }
-        let (mut progress, mut all) = (Progress::new("picture"), Vec::new());
-        for pair in &pairing.pairs {
-            progress.set(all.len(), pairing.pairs.len(), "");
-            let [input, target] = pair.read(options::depth_for(&style, &pair.input, self.depth.encoding()?, "")?)?;
-            if let Some(warning) = options::depth_warning(&style, &input, &pair.input.path, controls) {
-                progress.note(&warning);
-            }
-            all.push(evaluate(&style, &input, &target, controls));
-        }
-        drop(progress);
-
-        let mean = Evaluation::mean(&all);
-        let named = pairing.pairs.iter().map(|pair| pair.input.name.as_str()).zip(&all);
+        let evaluations = self.evaluate_each(&style, &pairing.pairs)?;
         if self.json {
-            let sides = |[input, output]: [f64; 2]| json!({ "input": input, "output": output });
-            let figures = |it: &Evaluation| {
-                let steadiness = json!({ "shift": sides(it.shift), "noise": sides(it.noise) });
-                json!({ "psnr": it.psnr, "ssim": it.ssim, "alpha_psnr": it.alpha_psnr, "texture_distance": it.texture_distance, "steadiness": steadiness })
-            };
-            let picture = |(name, evaluation)| {
-                let mut picture = figures(evaluation);
-                picture["name"] = json!(name);
-                picture
-            };
-            let mut report = figures(&mean);
-            report["pictures"] = named.map(picture).collect();
-            say!("{report:#}");
+            say!("{:#}", json_report(&pairing.pairs, &evaluations));
             return Ok(());
         }
-        let width = named.clone().map(|(name, _)| name.chars().count()).max().unwrap_or(0).max(4);
-        for (name, it) in named.chain([("mean", &mean)]) {
-            let alpha = if style.changes_alpha() { format!("  alpha {:.2} dB", it.alpha_psnr) } else { String::new() };
-            say!(
-                "{name:width$}  {:6.2} dB  SSIM {:.4}  texture distance {:.3}{alpha}",
-                it.psnr,
-                it.ssim,
-                it.texture_distance
-            );
-        }
-        for (cause, [input, output]) in [("a one-pixel shift", mean.shift), ("faint noise", mean.noise)] {
-            say!("{cause} changes the output by {output:.2}/255 (RMS), and the input by {input:.2}/255");
-        }
-        Ok(())
+        say_table(&style, &pairing.pairs, &evaluations)
     }
+
+    fn evaluate_each(&self, style: &Style, pairs: &[PairFiles]) -> Result<Vec<Evaluation>> {
+        let controls = self.controls.controls();
+        let depth = self.depth.expected_by(style, controls)?;
+        let mut progress = Progress::new("picture");
+        let mut evaluations = Vec::new();
+        for pair in pairs {
+            progress.set(evaluations.len(), pairs.len(), "");
+            if depth.is_some() {
+                require_depth(&pair.input)?;
+            }
+            let [input, target] = pair.read(depth.map(|expected| expected.encoding))?;
+            if let Some(warning) = depth.and_then(|expected| expected.check(&input)) {
+                progress.note(&options::describe_depth_warning(warning, &pair.input.path));
+            }
+            evaluations.push(evaluate(style, &input, &target, controls));
+        }
+        Ok(evaluations)
+    }
+}
+
+/// The mean figures, with each pair's under `pictures`.
+fn json_report(pairs: &[PairFiles], evaluations: &[Evaluation]) -> Value {
+    let mut pictures = Vec::new();
+    for (pair, evaluation) in pairs.iter().zip(evaluations) {
+        let mut picture = json_figures(evaluation);
+        picture["name"] = json!(pair.input.name);
+        pictures.push(picture);
+    }
+    let mut report = json_figures(&Evaluation::mean(evaluations));
+    report["pictures"] = Value::Array(pictures);
+    report
+}
+
+fn json_figures(evaluation: &Evaluation) -> Value {
+    let change = |[input, output]: [f64; 2]| json!({ "input": input, "output": output });
+    json!({
+        "psnr": evaluation.psnr,
+        "ssim": evaluation.ssim,
+        "alpha_psnr": evaluation.alpha_psnr,
+        "texture_distance": evaluation.texture_distance,
+        "steadiness": { "shift": change(evaluation.shift), "noise": change(evaluation.noise) },
+    })
+}
+
+/// A line for each pair and one for the mean, and then the steadiness.
+fn say_table(style: &Style, pairs: &[PairFiles], evaluations: &[Evaluation]) -> Result<()> {
+    let mean = Evaluation::mean(evaluations);
+    let longest_name = pairs.iter().map(|pair| pair.input.name.chars().count()).max().unwrap_or(0);
+    let width = longest_name.max("mean".len());
+    for (pair, evaluation) in pairs.iter().zip(evaluations) {
+        say!("{:width$}  {}", pair.input.name, scores(style, evaluation));
+    }
+    say!("{:width$}  {}", "mean", scores(style, &mean));
+    say!("a one-pixel shift {}", steadiness(mean.shift));
+    say!("faint noise {}", steadiness(mean.noise));
+    Ok(())
+}
+
+fn scores(style: &Style, evaluation: &Evaluation) -> String {
+    let Evaluation { psnr, ssim, texture_distance, alpha_psnr, .. } = evaluation;
+    let mut line = format!("{psnr:6.2} dB  SSIM {ssim:.4}  texture distance {texture_distance:.3}");
+    if style.changes_alpha() {
+        line += &format!("  alpha {alpha_psnr:.2} dB");
+    }
+    line
+}
+
+fn steadiness([input, output]: [f64; 2]) -> String {
+    format!("changes the output by {output:.2}/255 (RMS), and the input by {input:.2}/255")
 }

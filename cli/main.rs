@@ -25,13 +25,11 @@ mod graph;
 mod info;
 mod interrupt;
 mod options;
-mod overlap;
 mod pairs;
 mod progress;
 mod render;
 mod studio;
 mod train;
-mod video;
 
 use std::{env, io, process::ExitCode};
 
@@ -87,9 +85,8 @@ fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
     Ok(io::Write::write_all(&mut io::stdout(), &script)?)
 }
 
-fn main() -> ExitCode {
-    quieten_drivers();
-    let result = match Command::parse() {
+fn run(command: Command) -> anyhow::Result<()> {
+    match command {
         Command::Train(command) => command.run(),
         Command::Apply(command) => command.run(),
         Command::Eval(command) => command.run(),
@@ -104,11 +101,19 @@ fn main() -> ExitCode {
         Command::Compose(command) => command.run(),
         Command::Graph(command) => command.run(),
         Command::Completions { shell } => completions(shell),
-    };
-    match result {
+    }
+}
+
+/// Whether the reader of stdout, such as `head`, has all that it wants.
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+fn main() -> ExitCode {
+    quieten_drivers();
+    match run(Command::parse()) {
         Ok(()) => ExitCode::SUCCESS,
-        // The reader, such as `head`, has all that it wants.
-        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => ExitCode::SUCCESS,
+        Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             note!("error: {error:#}");
             ExitCode::FAILURE

@@ -1,15 +1,14 @@
-//! Arguments that several commands share, and checks on them.
+//! Arguments that several commands share, and the messages that name them.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Error, Result, anyhow, bail};
 use clap::{Args, ValueEnum};
-use scumble_model::{
-    Controls, Frame, Network, Style,
-    pictures::{self, DepthEncoding, MAX_PIXELS, PictureFile},
+use scumble_model::{Controls, Network, Style};
+use scumble_pictures::{
+    codecs::MAX_PIXELS,
+    depth::{DepthEncoding, DepthWarning, ExpectedDepth},
+    files::{Inputs, OutputError},
 };
 use scumble_runtime::scene::{Loader, Scene};
 use scumble_trainer::DeviceChoice;
@@ -40,15 +39,42 @@ pub struct DepthArgs {
 
 impl DepthArgs {
     pub fn encoding(&self) -> Result<DepthEncoding> {
-        Ok(match (self.depth_kind, self.near, self.far) {
-            (_, Some(near), Some(far)) if near >= far => bail!("--near {near} is not less than --far {far}; swap them"),
-            (DepthKind::Reversed, None, None) => DepthEncoding::Reversed,
-            (DepthKind::Reversed, ..) => bail!("--near and --far go with --depth-kind linear or standard"),
-            (DepthKind::Linear, near, far) => DepthEncoding::Linear { near, far },
-            (DepthKind::Standard, Some(near), Some(far)) => DepthEncoding::Standard { near_over_far: near / far },
-            (DepthKind::Standard, None, Some(_)) => bail!("a standard depth buffer with --far needs --near too"),
-            (DepthKind::Standard, _, None) => DepthEncoding::Standard { near_over_far: 0.0 },
-        })
+        let Self { depth_kind, near, far } = *self;
+        if let (Some(near), Some(far)) = (near, far)
+            && near >= far
+        {
+            bail!("--near {near} is not less than --far {far}; swap them");
+        }
+        match depth_kind {
+            DepthKind::Reversed if near.is_some() || far.is_some() => {
+                bail!("--near and --far go with --depth-kind linear or standard")
+            }
+            DepthKind::Reversed => Ok(DepthEncoding::Reversed),
+            DepthKind::Linear => Ok(DepthEncoding::Linear { near, far }),
+            DepthKind::Standard => match (near, far) {
+                (Some(near), Some(far)) => Ok(DepthEncoding::Standard { near_over_far: near / far }),
+                (None, Some(_)) => bail!("a standard depth buffer with --far needs --near too"),
+                (_, None) => Ok(DepthEncoding::Standard { near_over_far: 0.0 }),
+            },
+        }
+    }
+
+    /// How to read depth for a style, which is not at all if it doesn't use any.
+    pub fn expected_by(&self, style: &Style, controls: Controls) -> Result<Option<ExpectedDepth>> {
+        let expected = ExpectedDepth::new(self.encoding()?, style.notes.depth_range, controls.depth_scale);
+        Ok(style.uses_depth().then_some(expected))
+    }
+}
+
+/// A warning about the depth of the picture at `path`, with the flags that may help.
+pub fn describe_depth_warning(warning: DepthWarning, path: &Path) -> String {
+    let path = path.display();
+    match warning {
+        DepthWarning::AllSky => format!("warning: the depth of {path} is all sky; check --depth-kind"),
+        DepthWarning::OutOfRange { found: [far, near], learned: [learned_far, learned_near], better_scale } => format!(
+            "warning: the depth of {path} runs from {far:.4} to {near:.4}, but the style learned from \
+             {learned_far:.4} to {learned_near:.4}; try --depth-scale {better_scale:.3}, or another --depth-kind"
+        ),
     }
 }
 
@@ -79,7 +105,9 @@ impl SceneArg {
     pub fn load(&self) -> Result<(Loader, Scene)> {
         let mut loader = Loader::default();
         let scene = loader.scene(self.path.as_deref())?;
-        scene.warnings().iter().for_each(|warning| note!("warning: {warning}"));
+        for warning in scene.warnings() {
+            note!("warning: {warning}");
+        }
         Ok((loader, scene))
     }
 }
@@ -142,13 +170,15 @@ pub fn count(text: &str) -> Result<usize, &'static str> {
     text.parse().ok().filter(|&value| value > 0).ok_or("write a whole number above 0")
 }
 
-pub fn size(text: &str) -> Result<[usize; 2], String> {
-    let side = |text: &str| count(text.trim()).ok();
-    match text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height))) {
-        Some((width, height)) if width.saturating_mul(height) as u64 <= MAX_PIXELS => Ok([width, height]),
-        Some(_) => Err(format!("a picture has at most {MAX_PIXELS} pixels")),
-        None => Err("write a width and a height, such as 1920x1080".into()),
+pub fn size(text: &str) -> Result<[usize; 2]> {
+    let malformed = || anyhow!("write a width and a height, such as 1920x1080");
+    let (width, height) = text.split_once(['x', 'X', '×']).ok_or_else(malformed)?;
+    let width = count(width.trim()).map_err(|_| malformed())?;
+    let height = count(height.trim()).map_err(|_| malformed())?;
+    if width.saturating_mul(height) as u64 > MAX_PIXELS {
+        bail!("a picture has at most {MAX_PIXELS} pixels");
     }
+    Ok([width, height])
 }
 
 /// A path as a shell takes it.
@@ -156,42 +186,24 @@ pub fn quoted(path: &Path) -> String {
     shlex::Quoter::new().allow_nul(true).quote(&path.to_string_lossy()).unwrap_or_default().into()
 }
 
-/// Fails if writing `out` would replace `input`.
+/// The file that a STYLE argument reads. For a built-in style, nothing is at that path.
+pub fn style_file(style: &Path) -> PathBuf {
+    if style.is_dir() { style.join(Style::FILE) } else { style.into() }
+}
+
+/// Fails if any of these outputs is an input, or if two of them are one file.
+pub fn check_outputs(inputs: &Inputs, outputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
+    inputs.check_outputs(outputs).map_err(blame_out)
+}
+
+/// Adds the flag that chose a refused output.
+pub fn blame_out(error: OutputError) -> Error {
+    anyhow!("{error}; choose another --out")
+}
+
+/// [`check_outputs`] for one output and one input.
 pub fn keep_apart(out: &Path, input: &Path) -> Result<()> {
-    match (fs::canonicalize(out), fs::canonicalize(input)) {
-        (Ok(a), Ok(b)) if a == b => {
-            bail!("{} is an input, and would be overwritten; choose another --out", out.display())
-        }
-        _ => Ok(()),
-    }
-}
-
-/// How to read a picture's depth for a style, which is not at all if it doesn't use any.
-pub fn depth_for(
-    style: &Style,
-    file: &PictureFile,
-    encoding: DepthEncoding,
-    how_else: &str,
-) -> Result<Option<DepthEncoding>> {
-    if style.uses_depth() && file.depth.is_none() {
-        let (path, name) = (file.path.display(), &file.name);
-        bail!("the style learned from depth, and {path} has none; put {name}.depth.png (or .exr) beside it{how_else}");
-    }
-    Ok(style.uses_depth().then_some(encoding))
-}
-
-/// A warning, if a frame's depth is far outside what a style has seen.
-pub fn depth_warning(style: &Style, frame: &Frame, path: &Path, controls: Controls) -> Option<String> {
-    let ([seen_far, seen_near], depth, path) = (style.notes.depth_range?, frame.depth.as_deref()?, path.display());
-    let Some([far, near]) = pictures::depth_range([depth]).map(|range| range.map(|end| end * controls.depth_scale))
-    else {
-        return Some(format!("warning: the depth of {path} is all sky; check --depth-kind"));
-    };
-    (near < seen_near / 8.0 || near > seen_near * 3.0).then(|| {
-        format!(
-            "warning: the depth of {path} runs from {far:.4} to {near:.4}, but the style learned from {seen_far:.4} to \
-             {seen_near:.4}; try --depth-scale {:.3}, or another --depth-kind",
-            controls.depth_scale * seen_near / near
-        )
-    })
+    let mut inputs = Inputs::default();
+    inputs.add(input);
+    check_outputs(&inputs, [out])
 }

@@ -13,11 +13,12 @@ const QUIET: Duration = Duration::from_millis(300);
 pub struct Progress {
     bar: ProgressBar,
     unit: &'static str,
-    /// The part that the last line was for.
-    shown: Option<usize>,
-    calls: usize,
+    /// Which of the [`LINES`] parts the work was in at the last update.
+    last_part: usize,
+    updates: usize,
 }
 
+/// Such as `step 3/10` or `30%`.
 fn count(unit: &str, done: impl Display, total: impl Display) -> String {
     if unit == "%" { format!("{done}%") } else { format!("{unit} {done}/{total}") }
 }
@@ -27,38 +28,34 @@ impl Progress {
     pub fn new(unit: &'static str) -> Self {
         let template = format!("{{bar:30}} {}  {{msg}}{{eta}} left", count(unit, "{pos}", "{len}"));
         let style = ProgressStyle::with_template(&template).expect("the template is well formed");
-        Self {
-            bar: ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear),
-            unit,
-            shown: None,
-            calls: 0,
-        }
+        let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+        Self { bar, unit, last_part: 0, updates: 0 }
     }
 
+    /// Shows how far the work is, with a `detail` such as its score. Work of a single piece shows nothing.
     pub fn set(&mut self, done: usize, total: usize, detail: &str) {
         if total < 2 {
             return;
         }
-        let detail = if detail.is_empty() { String::new() } else { format!("{detail}, ") };
         self.bar.update(|state| {
             state.set_len(total as u64);
             state.set_pos(done as u64);
         });
-        // The first piece of work also waits for shaders to compile, so it says nothing about speed.
-        if self.calls == 1 {
+        // The first two updates say nothing about speed: one counts work that was done before, as on resuming, and the
+        // other has waited for shaders to compile.
+        if self.updates < 2 {
             self.bar.reset_eta();
         }
-        self.calls += 1;
+
+        let detail = if detail.is_empty() { String::new() } else { format!("{detail}, ") };
         let part = done * LINES / total;
-        match self.shown.replace(part) {
-            // Work that was done before, as on resuming, says nothing about speed.
-            None => self.bar.reset_eta(),
-            Some(shown) if shown < part && part < LINES && self.bar.is_hidden() && self.bar.elapsed() > QUIET => {
-                note!("{}: {detail}{} left", count(self.unit, done, total), HumanDuration(self.bar.eta()));
-            }
-            Some(_) => {}
+        let begins_a_part = self.updates > 0 && self.last_part < part && part < LINES;
+        if begins_a_part && self.bar.is_hidden() && self.bar.elapsed() > QUIET {
+            note!("{}: {detail}{} left", count(self.unit, done, total), HumanDuration(self.bar.eta()));
         }
         self.bar.set_message(detail);
+        self.last_part = part;
+        self.updates += 1;
     }
 
     /// Writes a line above the bar.

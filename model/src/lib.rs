@@ -22,12 +22,37 @@ pub mod testing;
 
 pub use controls::Controls;
 pub use network::{DepthCurve, Network, NetworkError};
-#[cfg(feature = "pictures")]
-pub use scumble_pictures::codecs as pictures;
-pub use scumble_pictures::{Frame, Pixels, Rect, files, score};
+pub use scumble_pictures::{Frame, Pixels, Rect};
 #[doc(hidden)]
 pub use scumble_pictures::{Place, Sample};
 pub use style::{Notes, Scores, Style, StyleError, Training};
 
 #[doc(hidden)]
 pub use network::NetworkFile;
+
+// These modules name each item, so that what `scumble-pictures` gains does not become a promise of this crate.
+
+/// Writing files whole or not at all.
+pub mod files {
+    pub use scumble_pictures::files::{Batch, WriteError, write};
+}
+
+/// Picture files: finding them, pairing them up, reading and writing them.
+#[cfg(feature = "pictures")]
+pub mod pictures {
+    pub use scumble_pictures::{
+        codecs::{MAX_PIXELS, PairFiles, Pairing, PictureError, PictureFile, add, add_depth, list, pair, read},
+        depth::DepthEncoding,
+    };
+    #[doc(hidden)]
+    pub use scumble_pictures::{
+        codecs::{png_bytes, read_embedded},
+        colour::linear,
+        depth::depth_range,
+    };
+}
+
+/// How alike two pictures of one size are. All scores are on 8-bit values.
+pub mod score {
+    pub use scumble_pictures::score::{PERFECT, alpha_psnr, psnr, ssim, texture_distance};
+}

@@ -1,16 +1,19 @@
-//! Finding the pictures at a path, and pairing two such lists by name.
+//! Finding the pictures at a path, and the depth picture of each.
 
 use std::{
     collections::BTreeMap,
-    fs,
+    fs, io,
     path::{Path, PathBuf},
 };
 
 use image::ImageFormat;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{DepthEncoding, PictureError, read, same_size};
-use crate::Frame;
+use super::{PictureError, decode::read_depth, error::check_same_size, read};
+use crate::{Frame, depth::DepthEncoding};
+
+/// What a depth picture's stem ends in.
+const DEPTH_SUFFIX: &str = ".depth";
 
 /// A picture on disk, and its depth.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,41 +32,93 @@ impl PictureFile {
     pub fn read(&self, depth: Option<DepthEncoding>) -> Result<Frame, PictureError> {
         let mut frame = read(&self.path)?;
         if let (Some(path), Some(encoding)) = (&self.depth, depth) {
-            let (values, size) = encoding.read(path)?;
-            same_size([&self.path, path], [frame.size(), size])?;
-            frame.depth = Some(values);
+            let picture = read_depth(path, encoding)?;
+            check_same_size([&self.path, path], [frame.size(), picture.size])?;
+            frame.depth = Some(picture.values);
         }
         Ok(frame)
     }
 }
 
-/// A before and an after picture on disk.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct PairFiles {
-    /// Before.
-    pub input: PictureFile,
-    /// After.
-    pub target: PathBuf,
+/// The picture at `path`, or those in the folder `path` in order of name. Depth pictures, hidden files and files of
+/// other kinds are left out.
+pub fn list(path: &Path) -> Result<Vec<PictureFile>, PictureError> {
+    let metadata = fs::metadata(path).map_err(|cause| PictureError::Open(path.into(), cause))?;
+    if metadata.is_dir() {
+        return list_folder(path);
+    }
+    let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty());
+    let neighbours = PicturesByName::among(&visible_entries(parent.unwrap_or(Path::new(".")))?);
+    Ok(vec![neighbours.with_depth(path)?])
 }
 
-impl PairFiles {
-    /// Reads the input, as [`PictureFile::read`] does, and the target, which must be of the same size.
-    pub fn read(&self, depth: Option<DepthEncoding>) -> Result<[Frame; 2], PictureError> {
-        let (input, target) = (self.input.read(depth)?, read(&self.target)?);
-        same_size([&self.input.path, &self.target], [input.size(), target.size()])?;
-        Ok([input, target])
+fn list_folder(folder: &Path) -> Result<Vec<PictureFile>, PictureError> {
+    let entries = visible_entries(folder)?;
+    let by_name = PicturesByName::among(&entries);
+    let mut pictures = Vec::new();
+    for (name, paths) in &by_name.0 {
+        if !name.ends_with(DEPTH_SUFFIX) {
+            pictures.push(by_name.with_depth(only_one(paths)?)?);
+        }
+    }
+    if pictures.is_empty() {
+        let hint = match entries.iter().find(|entry| entry.is_dir()) {
+            Some(inner) => format!("; folders within it are not searched, so try {}", inner.display()),
+            None => String::new(),
+        };
+        return Err(PictureError::Empty(folder.into(), hint));
+    }
+    Ok(pictures)
+}
+
+/// A folder's picture files, grouped by their [`comparable`] stems. No group is empty.
+struct PicturesByName(BTreeMap<String, Vec<PathBuf>>);
+
+impl PicturesByName {
+    fn among(entries: &[PathBuf]) -> Self {
+        let mut groups = BTreeMap::<String, Vec<PathBuf>>::new();
+        for entry in entries {
+            if has_picture_extension(entry) && entry.is_file() {
+                groups.entry(comparable(&stem(entry))).or_default().push(entry.clone());
+            }
+        }
+        Self(groups)
+    }
+
+    /// The picture at `path`, with its depth picture if that is among these.
+    fn with_depth(&self, path: &Path) -> Result<PictureFile, PictureError> {
+        let name = stem(path);
+        let depth = match self.0.get(&(comparable(&name) + DEPTH_SUFFIX)) {
+            Some(paths) => Some(only_one(paths)?.into()),
+            None => None,
+        };
+        Ok(PictureFile { name, path: path.into(), depth })
     }
 }
 
-/// What [`pair`] found.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Pairing {
-    /// At least one pair, in order of name.
-    pub pairs: Vec<PairFiles>,
-    /// Pictures in a folder that have no partner.
-    pub alone: Vec<PathBuf>,
+fn only_one(group: &[PathBuf]) -> Result<&Path, PictureError> {
+    match group {
+        [first, second, ..] => Err(PictureError::Ambiguous(first.clone(), second.clone())),
+        _ => Ok(&group[0]),
+    }
+}
+
+/// Every entry of a folder that isn't hidden, in order.
+fn visible_entries(folder: &Path) -> Result<Vec<PathBuf>, PictureError> {
+    let cannot_open = |cause: io::Error| PictureError::Open(folder.into(), cause);
+    let mut paths = Vec::new();
+    for entry in fs::read_dir(folder).map_err(cannot_open)? {
+        let path = entry.map_err(cannot_open)?.path();
+        if !stem(&path).starts_with('.') {
+            paths.push(path);
+        }
+    }
+    paths.sort();
+    Ok(paths)
+}
+
+fn has_picture_extension(path: &Path) -> bool {
+    ImageFormat::from_path(path).is_ok_and(|format| format.reading_enabled() || format == ImageFormat::Dds)
 }
 
 fn stem(path: &Path) -> String {
@@ -71,80 +126,6 @@ fn stem(path: &Path) -> String {
 }
 
 /// The form in which names are compared. macOS stores accents apart from their letters, and other systems don't.
-fn key(name: &str) -> String {
+pub(super) fn comparable(name: &str) -> String {
     name.to_lowercase().nfc().collect()
-}
-
-/// Every entry of a folder that isn't hidden, in order.
-fn entries(folder: &Path) -> Result<Vec<PathBuf>, PictureError> {
-    let paths = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = paths.map_err(|cause| PictureError::Open(folder.into(), cause))?;
-    paths.retain(|path| !stem(path).starts_with('.'));
-    paths.sort();
-    Ok(paths)
-}
-
-fn only(paths: &[PathBuf]) -> Result<&PathBuf, PictureError> {
-    match paths {
-        [first, second, ..] => Err(PictureError::Ambiguous(first.clone(), second.clone())),
-        _ => Ok(&paths[0]),
-    }
-}
-
-/// The picture at `path`, or those in the folder `path` in order of name. Depth pictures, hidden files and files of
-/// other kinds are left out.
-pub fn list(path: &Path) -> Result<Vec<PictureFile>, PictureError> {
-    let is_folder = fs::metadata(path).map_err(|cause| PictureError::Open(path.into(), cause))?.is_dir();
-    let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let entries = entries(if is_folder { path } else { parent })?;
-    let readable = |format: ImageFormat| format.reading_enabled() || format == ImageFormat::Dds;
-    let mut by_name = BTreeMap::<String, Vec<PathBuf>>::new();
-    for entry in &entries {
-        if ImageFormat::from_path(entry).is_ok_and(readable) && entry.is_file() {
-            by_name.entry(key(&stem(entry))).or_default().push(entry.clone());
-        }
-    }
-    let describe = |path: &Path| -> Result<_, PictureError> {
-        let depth = by_name.get(&(key(&stem(path)) + ".depth")).map(|paths| only(paths)).transpose()?;
-        Ok(PictureFile { name: stem(path), path: path.into(), depth: depth.cloned() })
-    };
-    if !is_folder {
-        return Ok(vec![describe(path)?]);
-    }
-    let pictures = by_name.iter().filter(|(name, _)| !name.ends_with(".depth"));
-    let pictures: Vec<_> = pictures.map(|(_, paths)| describe(only(paths)?)).collect::<Result<_, _>>()?;
-    if pictures.is_empty() {
-        let inner = entries.iter().find(|entry| entry.is_dir());
-        let hint = inner.map(|inner| format!("; folders within it are not searched, so try {}", inner.display()));
-        return Err(PictureError::Empty(path.into(), hint.unwrap_or_default()));
-    }
-    Ok(pictures)
-}
-
-/// Pairs the pictures at two paths by name, ignoring case and extension. Two files are a pair whatever their names.
-pub fn pair(input: &Path, target: &Path) -> Result<Pairing, PictureError> {
-    let (inputs, targets) = (list(input)?, list(target)?);
-    let name = |file: &PictureFile| if input.is_dir() || target.is_dir() { key(&file.name) } else { String::new() };
-    let mut unclaimed: BTreeMap<_, _> = targets.iter().map(|file| (name(file), file.path.clone())).collect();
-    let (mut pairs, mut alone) = (Vec::new(), Vec::new());
-    for file in &inputs {
-        match unclaimed.remove(&name(file)) {
-            Some(target) => pairs.push(PairFiles { input: file.clone(), target }),
-            None => alone.push(file.path.clone()),
-        }
-    }
-    if pairs.is_empty() {
-        return Err(PictureError::NoPairs(some_names(&inputs), some_names(&targets)));
-    }
-    alone.extend(unclaimed.into_values());
-    Ok(Pairing { pairs, alone })
-}
-
-fn some_names(files: &[PictureFile]) -> String {
-    let names: Vec<_> =
-        files.iter().take(4).filter_map(|file| Some(file.path.file_name()?.to_string_lossy())).collect();
-    match files.len() - names.len() {
-        0 => names.join(", "),
-        more => format!("{} and {more} more", names.join(", ")),
-    }
 }

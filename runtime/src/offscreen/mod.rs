@@ -4,6 +4,7 @@ mod bench;
 mod filter;
 mod gpu;
 mod preview;
+mod styler;
 mod transfer;
 
 #[doc(hidden)]
@@ -11,3 +12,4 @@ pub use bench::{Timing, Timings, bench};
 pub use filter::Filter;
 pub use gpu::{Gpu, GpuError};
 pub use preview::Preview;
+pub use styler::{DeviceChoice, Styler};

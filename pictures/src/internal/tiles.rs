@@ -28,10 +28,12 @@ impl Place {
 }
 
 /// A filtered tile that waits to be written back.
-struct Finished {
+struct FilteredTile {
+    /// The filter's result for all of `read`.
     pixels: Pixels,
-    /// What was read, and what of that is right.
+    /// The part of the picture that the filter was given.
     read: Rect,
+    /// The part of `read` that is far enough from the cuts to be right.
     kept: Rect,
 }
 
@@ -49,26 +51,31 @@ impl Frame {
             self.pixels = filter(self, self.whole())?;
             return Ok(());
         }
-        let [across, down] = limit.map(|side| side - 2 * radius);
-        let mut above = Vec::new();
-        for y in (0..self.height).step_by(down) {
-            let row = (0..self.width).step_by(across).map(|x| {
-                let kept = Rect { x, y, width: across.min(self.width - x), height: down.min(self.height - y) };
+        let kept_width = limit[0] - 2 * radius;
+        let kept_height = limit[1] - 2 * radius;
+        let mut row_above = Vec::new();
+        for y in (0..self.height).step_by(kept_height) {
+            let mut row = Vec::new();
+            for x in (0..self.width).step_by(kept_width) {
+                let width = kept_width.min(self.width - x);
+                let height = kept_height.min(self.height - y);
+                let kept = Rect { x, y, width, height };
                 let read = kept.grown(radius, self.size());
-                Ok(Finished { pixels: filter(&self.crop(read), self.whole().of(read))?, read, kept })
-            });
-            let row = row.collect::<Result<_, E>>()?;
+                let pixels = filter(&self.crop(read), self.whole().of(read))?;
+                row.push(FilteredTile { pixels, read, kept });
+            }
             // A row of tiles is written only once the row below has read its share of the original.
-            self.write_back(std::mem::replace(&mut above, row));
+            self.write_back(row_above);
+            row_above = row;
         }
-        self.write_back(above);
+        self.write_back(row_above);
         Ok(())
     }
 
-    fn write_back(&mut self, tiles: Vec<Finished>) {
-        for Finished { pixels, read, kept } in tiles {
-            let within = Rect { x: kept.x - read.x, y: kept.y - read.y, ..kept };
-            for (to, from) in kept.rows(self.width).zip(within.rows(read.width)) {
+    fn write_back(&mut self, tiles: Vec<FilteredTile>) {
+        for FilteredTile { pixels, read, kept } in tiles {
+            let kept_in_tile = Rect { x: kept.x - read.x, y: kept.y - read.y, ..kept };
+            for (to, from) in kept.rows(self.width).zip(kept_in_tile.rows(read.width)) {
                 match (&mut self.pixels, &pixels) {
                     (Pixels::Eight(all), Pixels::Eight(tile)) => all[to].copy_from_slice(&tile[from]),
                     (Pixels::Sixteen(all), Pixels::Sixteen(tile)) => all[to].copy_from_slice(&tile[from]),

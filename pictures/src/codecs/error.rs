@@ -1,0 +1,63 @@
+//! What can go wrong with picture files.
+
+use std::path::{Path, PathBuf};
+
+use super::MAX_PIXELS;
+use crate::files::WriteError;
+
+/// Why pictures can't be found, read or written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum PictureError {
+    #[error("cannot open {}: {}; check the path", .0.display(), .1)]
+    Open(PathBuf, std::io::Error),
+    #[error(
+        "cannot read {} as a picture: {}; check that it is a whole PNG, JPEG, WebP, TGA, BMP, TIFF, DDS or EXR file",
+        .0.display(), .1
+    )]
+    Decode(PathBuf, String),
+    #[error("{} is {}x{}, but a picture has from 1 to {MAX_PIXELS} pixels; scale it or cut it up", .0.display(), .1[0], .1[1])]
+    Size(PathBuf, [usize; 2]),
+    #[error(
+        "{} is {}x{} but {} is {}x{}; make them the same size",
+        paths[0].display(), sizes[0][0], sizes[0][1], paths[1].display(), sizes[1][0], sizes[1][1]
+    )]
+    Mismatch { paths: [PathBuf; 2], sizes: [[usize; 2]; 2] },
+    #[error("there are no pictures in {}{}", .0.display(), .1)]
+    Empty(PathBuf, String),
+    #[error("{} and {} have the same name but for case or extension; rename or remove one", .0.display(), .1.display())]
+    Ambiguous(PathBuf, PathBuf),
+    #[error("no pictures pair up by name: the inputs are {0}, and the targets are {1}; give each pair one name")]
+    NoPairs(String, String),
+    #[error("{} stores its pixels in a way that Scumble does not read; save it as a PNG, or as an EXR if it holds floats", .0.display())]
+    Variety(PathBuf),
+    #[error("cannot tell a picture format from the name {}; end it in .png, .jpg, .webp, .tga, .bmp, .tiff or .exr", .0.display())]
+    Extension(PathBuf),
+    #[error(transparent)]
+    Write(#[from] WriteError),
+}
+
+impl PictureError {
+    /// A file that its decoder gave up on.
+    pub(super) fn undecodable(path: &Path, cause: impl ToString) -> Self {
+        Self::Decode(path.into(), cause.to_string().trim_end().into())
+    }
+}
+
+/// Fails unless a picture's header gives a size that can be held.
+pub(super) fn check_size(path: &Path, [width, height]: [usize; 2]) -> Result<(), PictureError> {
+    let area = (width as u64).saturating_mul(height as u64);
+    if area == 0 || area > MAX_PIXELS {
+        return Err(PictureError::Size(path.into(), [width, height]));
+    }
+    Ok(())
+}
+
+/// Fails unless two pictures that belong together are of one size.
+pub(super) fn check_same_size(paths: [&Path; 2], sizes: [[usize; 2]; 2]) -> Result<(), PictureError> {
+    if sizes[0] != sizes[1] {
+        return Err(PictureError::Mismatch { paths: paths.map(PathBuf::from), sizes });
+    }
+    Ok(())
+}
