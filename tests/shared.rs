@@ -2,9 +2,9 @@
 
 mod support;
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, fs};
 
-use scumble_model::score;
+use scumble_model::{Pixels, score};
 use support::{Folder, assert_within};
 
 fn folder() -> Folder {
@@ -13,19 +13,32 @@ fn folder() -> Folder {
     folder
 }
 
+/// The flags for the `train` or `val` pairs of two folders in `shared/pairs`.
+fn pair_flags(before: &str, after: &str, set: &str) -> String {
+    format!("--input shared/pairs/{before}/{set} --target shared/pairs/{after}/{set}")
+}
+
+/// One figure of a style's evaluation on the `val` pairs.
+fn evaluate(folder: &Folder, style: &str, before: &str, after: &str, figure: &str) -> f64 {
+    let report = folder.json(&format!("eval {style} {}", pair_flags(before, after, "val")));
+    report[figure].as_f64().unwrap()
+}
+
 #[test]
 #[ignore = "needs ../shared"]
 fn interlaced_pngs_of_every_type_match_their_plain_twins() {
     let folder = folder();
     folder.run("apply identity shared/images/pngsuite --out out");
-    let names =
-        std::fs::read_dir(folder.path("out")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let entries = fs::read_dir(folder.path("out")).unwrap();
+    let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    // PngSuite's names begin with `basi` if interlaced, and `basn` if not.
     let interlaced: Vec<_> = names.filter(|name| name.starts_with("basi")).collect();
     assert!(!interlaced.is_empty());
     for name in interlaced {
-        let [result, twin] = [&name, &name.replace("basi", "basn")].map(|name| folder.picture(&format!("out/{name}")));
+        let result = folder.picture(&format!("out/{name}"));
+        let twin = folder.picture(&format!("out/{}", name.replace("basi", "basn")));
         assert_within(0.0, &result.pixels, &twin.pixels, &name);
-        assert_eq!(matches!(result.pixels, scumble_model::Pixels::Sixteen(_)), name.ends_with("16.png"), "{name}");
+        assert_eq!(matches!(result.pixels, Pixels::Sixteen(_)), name.ends_with("16.png"), "{name}");
     }
     assert!(!folder.picture("out/tbrn2c08.png").is_opaque());
 }
@@ -34,10 +47,11 @@ fn interlaced_pngs_of_every_type_match_their_plain_twins() {
 #[ignore = "needs ../shared"]
 fn jpegs_are_turned_upright() {
     let folder = folder();
-    let [upright, others @ ..] =
-        [1, 5, 6].map(|turn| folder.picture(&format!("shared/images/exif/Portrait_{turn}.jpg")));
-    for other in others {
-        assert!(other.size() == upright.size() && score::psnr(&other, &upright) > 20.0);
+    let upright = folder.picture("shared/images/exif/Portrait_1.jpg");
+    for orientation in [5, 6] {
+        let turned = folder.picture(&format!("shared/images/exif/Portrait_{orientation}.jpg"));
+        assert_eq!(turned.size(), upright.size());
+        assert!(score::psnr(&turned, &upright) > 20.0);
     }
 }
 
@@ -45,12 +59,17 @@ fn jpegs_are_turned_upright() {
 #[ignore = "needs ../shared"]
 fn the_built_in_styles_reach_their_scores() {
     let folder = folder();
-    let least = [50.0, 50.0, 50.0, 50.0, 35.0, 42.0, 28.5];
-    for (look, least) in ["grade", "sharpen", "ink", "pencil", "toon", "depth", "paint"].into_iter().zip(least) {
-        let (before, after) = if look == "depth" { ("depth/before", "depth/after") } else { ("before", look) };
-        let report =
-            folder.json(&format!("eval {look} --input shared/pairs/{before}/val --target shared/pairs/{after}/val"));
-        assert!(report["psnr"].as_f64().unwrap() >= least, "{look} scores {} dB", report["psnr"]);
+    for (style, before, after, least) in [
+        ("grade", "before", "grade", 50.0),
+        ("sharpen", "before", "sharpen", 50.0),
+        ("ink", "before", "ink", 50.0),
+        ("pencil", "before", "pencil", 50.0),
+        ("toon", "before", "toon", 35.0),
+        ("depth", "depth/before", "depth/after", 42.0),
+        ("paint", "before", "paint", 28.5),
+    ] {
+        let psnr = evaluate(&folder, style, before, after, "psnr");
+        assert!(psnr >= least, "{style} scores {psnr} dB");
     }
 }
 
@@ -58,11 +77,12 @@ fn the_built_in_styles_reach_their_scores() {
 #[ignore = "needs ../shared"]
 fn the_texture_loss_halves_the_distance_to_paint() {
     let folder = folder();
-    let pairs = |set| format!("--input shared/pairs/before/{set} --target shared/pairs/paint/{set}");
-    let [pixel, texture] = ["pixel", "texture"].map(|loss| {
-        folder.run(&format!("train {} --steps 2000 --loss {loss} --out look", pairs("train")));
-        folder.json(&format!("eval look {}", pairs("val")))["texture_distance"].as_f64().unwrap()
-    });
+    let distance_with = |loss: &str| {
+        folder.run(&format!("train {} --steps 2000 --loss {loss} --out look", pair_flags("before", "paint", "train")));
+        evaluate(&folder, "look", "before", "paint", "texture_distance")
+    };
+    let pixel = distance_with("pixel");
+    let texture = distance_with("texture");
     assert!(texture < pixel / 2.0, "{texture} against {pixel}");
 }
 
@@ -71,10 +91,9 @@ fn the_texture_loss_halves_the_distance_to_paint() {
 fn looks_are_learned_from_photographs() {
     let folder = folder();
     for (before, after, least) in [("before", "ink", 40.0), ("depth/before", "depth/after", 28.0)] {
-        let pairs = |set| format!("--input shared/pairs/{before}/{set} --target shared/pairs/{after}/{set}");
-        let stderr = folder.run(&format!("train {} --steps 2000 --out look", pairs("train"))).stderr;
-        assert!(!stderr.contains("warning"), "{stderr}");
-        let psnr = folder.json(&format!("eval look {}", pairs("val")))["psnr"].as_f64().unwrap();
+        let training = folder.run(&format!("train {} --steps 2000 --out look", pair_flags(before, after, "train")));
+        assert!(!training.stderr.contains("warning"), "{}", training.stderr);
+        let psnr = evaluate(&folder, "look", before, after, "psnr");
         assert!(psnr > least, "{after} scores {psnr} dB");
     }
 }
@@ -82,16 +101,28 @@ fn looks_are_learned_from_photographs() {
 #[test]
 #[ignore = "needs ../shared"]
 fn exported_models_are_framed_and_textured() {
+    const SIDE: usize = 128;
     let folder = folder();
     for name in ["chest", "knight", "table"] {
-        assert_eq!(folder.run(&format!("render shared/models/{name}.glb --size 128x128 --out a.png")).stderr, "");
-        let (colour, depth) = (folder.picture("a.png"), folder.picture("a.depth.png"));
-        let covered: Vec<_> = (0..depth.area()).filter(|&index| depth.pixels.eight(index)[0] > 0).collect();
-        let is_inside = |index: &usize| [index % 128, index / 128].iter().all(|place| (1..127).contains(place));
-        assert!(covered.iter().all(is_inside), "{name} is cut off");
-        let columns: BTreeSet<_> = covered.iter().map(|index| index % 128).collect();
-        assert!(columns.len() > 64, "{name} spans only {} columns", columns.len());
-        let is_red_or_brown = |&&index: &&usize| matches!(colour.pixels.eight(index), [r, _, b, _] if r / 2 > b);
-        assert!(covered.iter().filter(is_red_or_brown).count() > 10, "{name} has lost its texture");
+        let output = folder.run(&format!("render shared/models/{name}.glb --size {SIDE}x{SIDE} --out a.png"));
+        assert_eq!(output.stderr, "");
+        let colour = folder.picture("a.png");
+        let depth = folder.picture("a.depth.png");
+
+        let mut covered_columns = BTreeSet::new();
+        let mut red_or_brown_pixels = 0;
+        for index in (0..depth.area()).filter(|&index| depth.pixels.eight(index)[0] > 0) {
+            let column = index % SIDE;
+            let row = index / SIDE;
+            let inside = 1..SIDE - 1;
+            assert!(inside.contains(&column) && inside.contains(&row), "{name} is cut off");
+            covered_columns.insert(column);
+            let [red, _, blue, _] = colour.pixels.eight(index);
+            if red / 2 > blue {
+                red_or_brown_pixels += 1;
+            }
+        }
+        assert!(covered_columns.len() > SIDE / 2, "{name} spans only {} columns", covered_columns.len());
+        assert!(red_or_brown_pixels > 10, "{name} has lost its texture");
     }
 }

@@ -1,4 +1,4 @@
-//! Running the real program in a folder of its own.
+//! What the end-to-end tests share: running the real program in a folder of its own, test pictures, and validators.
 
 #![allow(dead_code, reason = "each test program uses a part")]
 
@@ -17,6 +17,7 @@ pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().expect("these tests need an adapter; run scripts/test"));
 
+/// A temporary folder, in which the program runs and to which all names are relative.
 pub struct Folder(tempfile::TempDir);
 
 pub struct Output {
@@ -40,25 +41,29 @@ impl Folder {
         command
     }
 
+    /// Runs any program, and checks its exit code.
     #[track_caller]
     pub fn exits(&self, code: i32, command: &mut Command) -> Output {
         let output = command.output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let stdout = String::from_utf8(output.stdout).unwrap();
+        let stderr = String::from_utf8(output.stderr).unwrap();
         assert_eq!(output.status.code(), Some(code), "{command:?}\n{stdout}{stderr}");
         Output { stdout, stderr }
     }
 
+    /// Checks that a command succeeds.
     #[track_caller]
     pub fn run(&self, line: &str) -> Output {
         self.exits(0, &mut self.command(line))
     }
 
+    /// What a command prints with `--json`.
     #[track_caller]
     pub fn json(&self, line: &str) -> Value {
         serde_json::from_str(&self.run(&format!("{line} --json")).stdout).unwrap()
     }
 
-    /// Checks that a command exits with 1, saying all of these.
+    /// Checks that a command exits with 1, saying all of these. Gives its stderr.
     #[track_caller]
     pub fn fails(&self, line: &str, words: &[&str]) -> String {
         let stderr = self.exits(1, &mut self.command(line)).stderr;
@@ -80,7 +85,8 @@ impl Folder {
 
     /// Makes a file or folder outside reachable by a name inside.
     pub fn link(&self, name: &str, to: impl AsRef<Path>) {
-        std::os::unix::fs::symlink(Path::new(ROOT).join(to).canonicalize().unwrap(), self.path(name)).unwrap();
+        let target = Path::new(ROOT).join(to).canonicalize().unwrap();
+        std::os::unix::fs::symlink(target, self.path(name)).unwrap();
     }
 
     /// Writes a picture, and its depth if it has any.
@@ -119,12 +125,14 @@ pub fn assert_says(text: &str, words: &[&str]) {
     }
 }
 
+/// Checks that no channel of any pixel differs by more than `bound` 255ths.
 #[track_caller]
 pub fn assert_within(bound: f32, a: &Pixels, b: &Pixels, what: &str) {
     let gap = testing::largest_difference(a, b);
     assert!(gap <= bound, "{what} is off by {gap}/255");
 }
 
+/// An 8-bit picture without depth, from a change to each pixel of another.
 pub fn map(frame: &Frame, change: impl Fn([u8; 4]) -> [u8; 4]) -> Frame {
     Frame::from_fn(frame.width, frame.height, |x, y| change(frame.pixels.eight(y * frame.width + x)))
 }
@@ -139,16 +147,19 @@ pub fn tint(frame: &Frame) -> Frame {
     map(frame, |[r, g, b, a]| [g, r / 2 + 60, b / 2 + r / 4, a])
 }
 
-/// What Tint says of these shaders, and whether it accepts them all.
+/// Whether Tint accepts all these shaders, and what it says of them.
 pub fn run_tint(shaders: &[String]) -> (bool, String) {
     let folder = Folder::new();
-    let paths = shaders.iter().enumerate().map(|(index, text)| {
-        folder.write(&format!("{index}.wgsl"), text);
-        folder.path(&format!("{index}.wgsl"))
-    });
-    let output = Command::new("node").arg(format!("{ROOT}/tests/tint/check.mjs")).args(paths).output();
-    let output = output.expect("these tests need Node.js; run scripts/test");
-    (output.status.success(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into())
+    let mut command = Command::new("node");
+    command.arg(format!("{ROOT}/tests/tint/check.mjs"));
+    for (index, text) in shaders.iter().enumerate() {
+        let name = format!("{index}.wgsl");
+        folder.write(&name, text);
+        command.arg(folder.path(&name));
+    }
+    let output = command.output().expect("these tests need Node.js; run scripts/test");
+    let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    (output.status.success(), said)
 }
 
 #[track_caller]
@@ -160,8 +171,9 @@ pub fn assert_tint_accepts(shaders: &[String]) {
 /// Compiles one stage with glslang, and hands its SPIR-V to the driver untouched.
 #[allow(unsafe_code)]
 pub fn glslang(text: &str, is_hlsl: bool, stage: &str) -> wgpu::ShaderModule {
-    let (folder, mut command) = (Folder::new(), Command::new("glslangValidator"));
+    let folder = Folder::new();
     folder.write("shader", text);
+    let mut command = Command::new("glslangValidator");
     command.current_dir(folder.path("")).args(["-V", "-S", stage, "-o", "shader.spv"]);
     if is_hlsl {
         command.args("-D -e main --shift-sampler-binding 3 --shift-texture-binding 4".split(' '));

@@ -1,29 +1,46 @@
 //! `apply` on video.
 
-use scumble_model::score;
+use std::fs;
+
+use scumble_model::{Frame, score};
 
 use crate::{
     support::{Folder, assert_says, assert_within, map},
     tool,
 };
 
+/// The start of a command that makes 30 blurred frames with a tone.
 const SOURCES: &str =
     "ffmpeg -v error -y -f lavfi -i testsrc2=s=160x96:r=30000/1001:d=1,gblur=sigma=2 -f lavfi -i sine=d=1";
 
+/// Some of ffprobe's entries for a file's picture.
 fn probe(folder: &Folder, name: &str, what: &str) -> String {
     tool(folder, &format!("ffprobe -v error -of compact -select_streams v -show_entries {what} file:{name}"))
 }
 
-/// Each frame's time in microseconds, from the first of the sound.
-fn times(folder: &Folder, name: &str) -> Vec<i64> {
-    let [video, sound] = ["v", "a"].map(|stream| {
-        let listed = tool(folder, &format!("ffprobe -v error -of default=nw=1:nk=1 -select_streams {stream} -show_entries frame=pts_time file:{name}"));
-        listed.lines().map(|line| (1e6 * line.parse::<f64>().unwrap()).round() as i64).collect::<Vec<_>>()
-    });
-    video.iter().map(|time| time - sound[0]).collect()
+/// The time in microseconds of each frame of the picture (`v`) or the sound (`a`).
+fn stream_times(folder: &Folder, name: &str, stream: &str) -> Vec<i64> {
+    let options = format!("-of default=nw=1:nk=1 -select_streams {stream} -show_entries frame=pts_time");
+    let seconds = tool(folder, &format!("ffprobe -v error {options} file:{name}"));
+    seconds.lines().map(|line| (1e6 * line.parse::<f64>().unwrap()).round() as i64).collect()
 }
 
-fn frame(folder: &Folder, video: &str, name: &str) -> scumble_model::Frame {
+/// Each frame's time in microseconds, from the first of the sound.
+fn times(folder: &Folder, name: &str) -> Vec<i64> {
+    let sound_start = stream_times(folder, name, "a")[0];
+    stream_times(folder, name, "v").iter().map(|time| time - sound_start).collect()
+}
+
+fn sound_checksum(folder: &Folder, name: &str) -> String {
+    tool(folder, &format!("ffmpeg -v error -i file:{name} -map 0:a -c copy -f md5 -"))
+}
+
+fn sound_duration(folder: &Folder, name: &str) -> String {
+    tool(folder, &format!("ffprobe -v error -select_streams a -show_entries stream=duration {name}"))
+}
+
+/// A video's sixth frame, which is also saved as the picture `name`.
+fn frame(folder: &Folder, video: &str, name: &str) -> Frame {
     let filter = r"select=eq(n\,5),scale=flags=bicubic+accurate_rnd+full_chroma_int,format=rgb24";
     tool(folder, &format!("ffmpeg -v error -y -i file:{video} -vf {filter} -frames:v 1 {name}"));
     folder.picture(name)
@@ -48,17 +65,19 @@ fn every_frame_keeps_its_time_and_colours_and_the_sound_is_untouched() {
         tool(&folder, &format!("{SOURCES} {options} file:{name}"));
         let out = format!("out-{name}");
         assert_says(&folder.run(&format!("apply grade {name} --out {out}")).stdout, &["30 frames"]);
-        let tags = "stream=width,height,sample_aspect_ratio,r_frame_rate,color_range,color_space,color_transfer,color_primaries,pix_fmt";
+        let tags = "stream=width,height,sample_aspect_ratio,r_frame_rate,pix_fmt,\
+            color_range,color_space,color_transfer,color_primaries";
         assert_eq!(probe(&folder, &out, tags), probe(&folder, name, tags));
         assert_eq!(times(&folder, &out), times(&folder, name), "{name}");
-        let sound = |name| tool(&folder, &format!("ffmpeg -v error -i file:{name} -map 0:a -c copy -f md5 -"));
-        assert_eq!(sound(&*out), sound(name));
+        assert_eq!(sound_checksum(&folder, &out), sound_checksum(&folder, name));
 
         let before = frame(&folder, name, "before.png");
+        let after = frame(&folder, &out, "after.png");
         folder.run("apply grade before.png --out expected.png");
-        let [got, unstyled] = [frame(&folder, &out, "after.png"), before]
-            .map(|frame| score::psnr(&frame, &folder.picture("expected.png")));
-        assert!(got > 33.0 && unstyled < 27.0, "{name} scores {got} dB, and {unstyled} unstyled");
+        let expected = folder.picture("expected.png");
+        let styled = score::psnr(&after, &expected);
+        let unstyled = score::psnr(&before, &expected);
+        assert!(styled > 33.0 && unstyled < 27.0, "{name} scores {styled} dB, and {unstyled} unstyled");
     }
 }
 
@@ -88,14 +107,12 @@ fn a_broadcast_stream_stays_in_step_with_its_sound() {
     folder.write("twice.ts", folder.bytes("late.ts").repeat(2));
     folder.run("apply identity twice.ts --out out.mp4");
     tool(&folder, "ffmpeg -v error -i twice.ts -fps_mode passthrough -c:a copy plain.mp4");
-    let [ours, plain] = ["out.mp4", "plain.mp4"].map(|name| times(&folder, name));
-    assert!(
-        ours.len() == 30 && ours[0] > 350_000 && ours.iter().zip(&plain).all(|(a, b)| a.abs_diff(*b) < 30_000),
-        "{ours:?} {plain:?}"
-    );
-    let sound =
-        |name| tool(&folder, &format!("ffprobe -v error -select_streams a -show_entries stream=duration {name}"));
-    assert_eq!(sound("out.mp4"), sound("plain.mp4"));
+    let ours = times(&folder, "out.mp4");
+    let plain = times(&folder, "plain.mp4");
+    assert_eq!(ours.len(), 30);
+    assert!(ours[0] > 350_000, "{ours:?}");
+    assert!(ours.iter().zip(&plain).all(|(a, b)| a.abs_diff(*b) < 30_000), "{ours:?} {plain:?}");
+    assert_eq!(sound_duration(&folder, "out.mp4"), sound_duration(&folder, "plain.mp4"));
 }
 
 #[test]
@@ -103,13 +120,17 @@ fn a_phones_video_comes_out_upright_and_sound_is_converted_where_it_must_be() {
     let folder = Folder::new();
     tool(&folder, &format!("{SOURCES} flat.mp4"));
     // ffmpeg's versions set a rotation in different ways, so write the track's matrix.
-    let (mut bytes, one) = (folder.bytes("flat.mp4"), 0x10000_i32);
-    let matrix = bytes.windows(4).position(|word| word == b"tkhd").unwrap() + 44;
-    bytes[matrix..][..20].copy_from_slice([0, one, 0, -one, 0].map(i32::to_be_bytes).as_flattened());
+    let mut bytes = folder.bytes("flat.mp4");
+    let matrix_start = bytes.windows(4).position(|word| word == b"tkhd").unwrap() + 44;
+    let fixed_point_one = 0x10000_i32;
+    let quarter_turn = [0, fixed_point_one, 0, -fixed_point_one, 0].map(i32::to_be_bytes);
+    bytes[matrix_start..][..20].copy_from_slice(quarter_turn.as_flattened());
     folder.write("phone.mp4", bytes);
     assert_says(&folder.run("apply identity phone.mp4 --out out.webm").stderr, &["encoded again"]);
-    let [before, after] = ["phone.mp4", "out.webm"].map(|name| frame(&folder, name, "frame.png"));
-    assert!(after.size() == [96, 160] && score::psnr(&before, &after) > 33.0);
+    let before = frame(&folder, "phone.mp4", "frame.png");
+    let after = frame(&folder, "out.webm", "frame.png");
+    assert_eq!(after.size(), [96, 160]);
+    assert!(score::psnr(&before, &after) > 33.0);
     assert_says(&tool(&folder, "ffprobe -v error -show_streams out.webm"), &["codec_type=audio"]);
 }
 
@@ -124,10 +145,9 @@ fn a_failure_says_why_and_leaves_what_was_there() {
     folder.fails("apply ink in.mp4 --out out/kept.mp4 -- -c:v nothing", &["kept.mp4", "nothing"]);
     folder.fails("apply ink in.mp4 --out out/a.png", &["a.png", ".mp4"]);
     folder.fails("apply ink in.mp4 --out in.mp4", &["is an input"]);
+    folder.fails("apply ink in.mp4 --out new/../in.mp4", &["is an input", "--out"]);
     let output = folder.exits(1, folder.command("apply ink in.mp4 --out out/kept.mp4").env("PATH", ""));
     assert_says(&output.stderr, &["install ffmpeg"]);
-    assert_eq!(
-        (folder.text("out/kept.mp4"), std::fs::read_dir(folder.path("out")).unwrap().count()),
-        ("old".into(), 1)
-    );
+    assert_eq!(folder.text("out/kept.mp4"), "old");
+    assert_eq!(fs::read_dir(folder.path("out")).unwrap().count(), 1);
 }

@@ -1,5 +1,11 @@
 //! The commands' flags, files and exit codes.
 
+use std::{
+    fs,
+    os::unix::fs::{FileTypeExt, symlink},
+    process::Command,
+};
+
 use scumble_model::{DepthCurve, Network, score, testing};
 
 use crate::support::{Folder, assert_says, assert_within, opaque, tint};
@@ -52,7 +58,8 @@ fn bake_writes_every_layer_and_check_notices_what_is_stale() {
     folder.style("look", Network::classic());
     folder.fails("bake look --out baked --check", &["effect.wgsl", "layer_5.wgsl"]);
     folder.run("bake look --out baked");
-    assert!(folder.path("baked/layer_3.wgsl").exists() && !folder.path("baked/layer_4.wgsl").exists());
+    assert!(folder.path("baked/layer_3.wgsl").exists());
+    assert!(!folder.path("baked/layer_4.wgsl").exists());
 }
 
 #[test]
@@ -60,13 +67,18 @@ fn eval_gives_the_mean_of_each_pictures_score() {
     let folder = Folder::new();
     folder.pairs(2, [20, 12], tint);
     let report = folder.json("eval identity --input before --target after");
-    let scores = [0, 1].map(|seed| score::psnr(&opaque([20, 12], seed), &tint(&opaque([20, 12], seed))));
-    assert_eq!((&report["pictures"][1]["name"], &report["pictures"][1]["psnr"]), (&"1".into(), &scores[1].into()));
-    assert_eq!(report["psnr"], (scores[0] + scores[1]) / 2.0);
+    let psnr_of = |seed| {
+        let before = opaque([20, 12], seed);
+        score::psnr(&before, &tint(&before))
+    };
+    assert_eq!(report["pictures"][1]["name"], "1");
+    assert_eq!(report["pictures"][1]["psnr"], psnr_of(1));
+    assert_eq!(report["psnr"], (psnr_of(0) + psnr_of(1)) / 2.0);
     assert!(report["ssim"].as_f64().unwrap() < 0.9);
     for cause in ["shift", "noise"] {
         let change = &report["steadiness"][cause];
-        assert!(change["input"] == change["output"] && change["input"].as_f64().unwrap() > 0.5, "{change}");
+        assert_eq!(change["input"], change["output"]);
+        assert!(change["input"].as_f64().unwrap() > 0.5, "{change}");
     }
 }
 
@@ -86,13 +98,11 @@ fn render_with_a_style_is_apply_on_its_picture_and_depth() {
     folder.run("render --size 48x32 --frames 2 --fps 0.5 --out frames");
     folder.run("render --size 48x32 --time 2 --style look --out styled.png");
     folder.run("apply look frames --out applied --path cpu");
-    assert_within(
-        1.0,
-        &folder.picture("styled.png").pixels,
-        &folder.picture("applied/frame-0001.png").pixels,
-        "the render",
-    );
-    let [first, second] = [0, 1].map(|index| folder.picture(&format!("frames/frame-000{index}.png")));
+    let styled = folder.picture("styled.png");
+    let applied = folder.picture("applied/frame-0001.png");
+    assert_within(1.0, &styled.pixels, &applied.pixels, "the render");
+    let first = folder.picture("frames/frame-0000.png");
+    let second = folder.picture("frames/frame-0001.png");
     assert!(testing::largest_difference(&first.pixels, &second.pixels) > 50.0);
     assert!(!folder.path("styled.depth.png").exists());
 }
@@ -102,10 +112,9 @@ fn no_adapter_is_no_obstacle() {
     let folder = Folder::new();
     folder.pairs(1, [40, 30], tint);
     let run = |code, line| {
-        folder.exits(
-            code,
-            folder.command(line).env("VK_DRIVER_FILES", "/none").env("__EGL_VENDOR_LIBRARY_FILENAMES", "/none"),
-        )
+        let mut command = folder.command(line);
+        command.env("VK_DRIVER_FILES", "/none").env("__EGL_VENDOR_LIBRARY_FILENAMES", "/none");
+        folder.exits(code, &mut command)
     };
     assert_says(&run(0, "train --input before --target after --steps 5").stderr, &["on the CPU"]);
     run(0, "apply looks/look before --out styled");
@@ -123,15 +132,63 @@ fn no_adapter_is_no_obstacle() {
 fn an_input_is_never_overwritten() {
     let folder = Folder::new();
     folder.pairs(1, [8, 8], tint);
-    std::os::unix::fs::symlink("before", folder.path("alias")).unwrap();
-    let original = folder.bytes("before/0.png");
+    folder.style("look", Network::classic());
+    folder.save("z.png", &opaque([8, 8], 1));
+    folder.write("main.wgsl", "#include \"part.wgsl\"\n");
+    folder.write("part.wgsl", "const A = 1;\n");
+    symlink("before", folder.path("alias")).unwrap();
+    symlink("look/style.json", folder.path("style.png")).unwrap();
+    fs::hard_link(folder.path("before/0.png"), folder.path("hard.png")).unwrap();
+    let inputs = ["before/0.png", "z.png", "look/style.json", "main.wgsl", "part.wgsl"];
+    let originals = inputs.map(|name| folder.bytes(name));
     for line in [
         "apply identity before/0.png --out ./after/../before/0.png",
+        "apply identity before/0.png --out new/../before/0.png",
+        "apply identity before/0.png --out hard.png",
+        "apply identity before/0.png --depth z.png --out z.png",
         "apply identity before --out alias",
+        "apply identity before --out new/../alias",
         "apply identity before/0.png --out before",
+        "apply look before/0.png --out style.png",
+        "compose main.wgsl --out main.wgsl",
+        "compose main.wgsl --out part.wgsl",
         "train --input before --target after --out before",
     ] {
-        folder.fails(line, &["is an input"]);
+        folder.fails(line, &["is an input", "--out"]);
     }
+    assert_eq!(inputs.map(|name| folder.bytes(name)), originals);
+    assert!(!folder.path("new").exists());
+}
+
+#[test]
+fn one_pictures_result_never_replaces_another_picture_or_its_result() {
+    let folder = Folder::new();
+    folder.pairs(2, [8, 8], tint);
+    let original = folder.bytes("before/0.png");
+    fs::create_dir(folder.path("picked")).unwrap();
+    symlink("../before/1.png", folder.path("picked/0.png")).unwrap();
+    symlink("../before/0.png", folder.path("picked/2.png")).unwrap();
+    folder.fails("apply ink picked --out before", &["before/0.png is an input"]);
     assert_eq!(folder.bytes("before/0.png"), original);
+
+    fs::create_dir(folder.path("out")).unwrap();
+    symlink("0.png", folder.path("out/1.png")).unwrap();
+    folder.fails("apply ink before --out out", &["out/0.png and out/1.png are one file"]);
+    assert!(!folder.path("out/0.png").exists());
+}
+
+#[test]
+fn a_link_is_written_through_and_a_pipe_is_refused() {
+    let folder = Folder::new();
+    let picture = opaque([8, 8], 0);
+    folder.save("in.png", &picture);
+    folder.write("elsewhere/real.png", "old");
+    symlink("elsewhere/real.png", folder.path("link.png")).unwrap();
+    folder.run("apply identity in.png --out link.png --path cpu");
+    assert!(folder.path("link.png").is_symlink());
+    assert_eq!(folder.picture("elsewhere/real.png"), picture);
+
+    folder.exits(0, Command::new("mkfifo").arg(folder.path("pipe.png")));
+    folder.fails("apply identity in.png --out pipe.png --path cpu", &["pipe.png", "a pipe"]);
+    assert!(fs::metadata(folder.path("pipe.png")).unwrap().file_type().is_fifo());
 }

@@ -7,7 +7,8 @@ use crate::support::{Folder, assert_says, assert_within, map, opaque, tint};
 
 #[test]
 fn every_format_reads_as_its_plain_twin() {
-    let (folder, frame) = (Folder::new(), testing::frame(21, 13, 0));
+    let folder = Folder::new();
+    let frame = testing::frame(21, 13, 0);
     let plain = image::RgbaImage::from_fn(21, 13, |x, y| Rgba(frame.pixels.eight((y * 21 + x) as usize)));
     for name in ["a.png", "a.webp", "a.tga", "a.bmp", "a.tiff"] {
         plain.save(folder.path(name)).unwrap();
@@ -43,7 +44,8 @@ fn exr_is_linear_light_clamped_with_nan_as_black() {
 
 #[test]
 fn folders_pair_by_stem_and_the_rest_is_ignored_or_named() {
-    let (folder, frame) = (Folder::new(), opaque([16, 16], 0));
+    let folder = Folder::new();
+    let frame = opaque([16, 16], 0);
     for name in [
         "a/Shot 01.PNG",
         "b/shot 01.jpg",
@@ -85,19 +87,41 @@ fn sizes_that_differ_are_refused_before_training() {
     assert!(!folder.path("look").exists());
 }
 
+struct Disc {
+    x: usize,
+    y: usize,
+    radius_squared: usize,
+    colour: [u8; 4],
+}
+
+impl Disc {
+    fn random(rng: &mut fastrand::Rng) -> Self {
+        Self {
+            x: rng.usize(..100),
+            y: rng.usize(..100),
+            radius_squared: rng.usize(9..200),
+            colour: [rng.u8(..), rng.u8(..), rng.u8(..), 255],
+        }
+    }
+
+    fn covers(&self, x: usize, y: usize) -> bool {
+        self.x.abs_diff(x).pow(2) + self.y.abs_diff(y).pow(2) < self.radius_squared
+    }
+}
+
+/// Always the same discs on grey, seen through a window whose corner is at this column and row.
+fn scene(left: usize, top: usize) -> Frame {
+    let mut rng = fastrand::Rng::with_seed(0);
+    let discs: Vec<_> = (0..60).map(|_| Disc::random(&mut rng)).collect();
+    Frame::from_fn(90, 90, |x, y| match discs.iter().find(|disc| disc.covers(left + x, top + y)) {
+        Some(disc) => disc.colour,
+        None => [90, 90, 90, 255],
+    })
+}
+
 #[test]
 fn a_shifted_pair_gets_a_warning_and_an_aligned_one_does_not() {
-    let (folder, mut rng) = (Folder::new(), fastrand::Rng::with_seed(0));
-    let discs: Vec<_> = (0..60)
-        .map(|_| (rng.usize(..100), rng.usize(..100), rng.usize(9..200), [rng.u8(..), rng.u8(..), rng.u8(..), 255]))
-        .collect();
-    let scene = |dx: usize, dy: usize| {
-        Frame::from_fn(90, 90, |x, y| {
-            let disc =
-                discs.iter().find(|disc| disc.0.abs_diff(x + dx).pow(2) + disc.1.abs_diff(y + dy).pow(2) < disc.2);
-            disc.map_or([90, 90, 90, 255], |disc| disc.3)
-        })
-    };
+    let folder = Folder::new();
     folder.save("before.png", &scene(3, 0));
     folder.save("shifted.png", &tint(&scene(0, 2)));
     folder.save("aligned.png", &tint(&scene(3, 0)));
@@ -118,6 +142,7 @@ fn depth_is_asked_for_converted_and_checked() {
     folder.fails("apply look a.png --out out.png", &["a.depth.png", "--depth"]);
 
     let expected = reference::apply(&style, &frame, Controls::default());
+    // The flags for each kind of depth, and how that kind stores near/z.
     let cases: [(_, fn(_) -> _); 4] = [
         ("", |depth| depth),
         ("--depth-scale 50", |depth| depth / 50.0),
@@ -150,6 +175,10 @@ fn odd_sizes_are_right_to_the_last_row() {
     }
 }
 
+fn alpha_of(frame: &Frame) -> Frame {
+    map(frame, |[_, _, _, alpha]| [alpha; 4])
+}
+
 #[test]
 fn transparency_is_kept_by_a_look_that_was_learned_without_it() {
     let folder = Folder::new();
@@ -159,8 +188,7 @@ fn transparency_is_kept_by_a_look_that_was_learned_without_it() {
     folder.save("a.png", &frame);
     for path in ["cpu", "fused"] {
         folder.run(&format!("apply look a.png --out out.png --path {path}"));
-        let [alpha, expected] = [&folder.picture("out.png"), &frame].map(|frame| map(frame, |pixel| [pixel[3]; 4]));
-        assert_eq!(alpha, expected);
+        assert_eq!(alpha_of(&folder.picture("out.png")), alpha_of(&frame));
     }
 }
 
@@ -179,14 +207,27 @@ fn broken_pictures_are_named_and_do_not_stop_a_folder() {
     assert_eq!(std::fs::read_dir(folder.path("out")).unwrap().count(), 1);
 }
 
+/// The checksum that ends each chunk of a PNG.
+fn crc32(bytes: &[u8]) -> u32 {
+    let mut crc = u32::MAX;
+    for &byte in bytes {
+        crc ^= u32::from(byte);
+        for _ in 0..8 {
+            crc = if crc & 1 == 1 { (crc >> 1) ^ 0xedb8_8320 } else { crc >> 1 };
+        }
+    }
+    !crc
+}
+
 #[test]
 fn a_header_that_claims_ten_gigapixels_is_refused() {
     let folder = Folder::new();
     folder.save("a.png", &opaque([4, 4], 0));
     let mut bytes = folder.bytes("a.png");
-    bytes[16..24].copy_from_slice([100_000_u32.to_be_bytes(); 2].as_flattened());
-    let step = |crc: u32, _| crc >> 1 ^ (0xedb8_8320 * (crc & 1));
-    let crc = !bytes[12..29].iter().fold(!0, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), step));
+    // The header chunk runs from byte 12 to its checksum at 29, with the width at 16 and the height at 20.
+    bytes[16..20].copy_from_slice(&100_000_u32.to_be_bytes());
+    bytes[20..24].copy_from_slice(&100_000_u32.to_be_bytes());
+    let crc = crc32(&bytes[12..29]);
     bytes[29..33].copy_from_slice(&crc.to_be_bytes());
     folder.write("a.png", bytes);
     folder.fails("apply identity a.png --out out.png", &["a.png is 100000x100000"]);
