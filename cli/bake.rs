@@ -5,7 +5,8 @@ use clap::{
     Args,
     builder::{PossibleValue, PossibleValuesParser, TypedValueParser},
 };
-use scumble_model::{Style, files::Batch};
+use scumble_model::Style;
+use scumble_pictures::files::Inputs;
 use scumble_shaders::{BakeError, Export, Target};
 
 use crate::options;
@@ -38,7 +39,7 @@ fn target_parser() -> impl TypedValueParser<Value = Target> {
 }
 
 /// The error, with the flag that avoids it.
-pub fn advise(error: BakeError) -> anyhow::Error {
+fn advise(error: BakeError) -> anyhow::Error {
     match error {
         BakeError::NeedsDepth => anyhow!("{error} (--no-depth)"),
         other => other.into(),
@@ -64,10 +65,11 @@ impl Bake {
     }
 
     fn write(&self, export: &Export) -> Result<()> {
-        let mut batch = Batch::default();
+        let mut inputs = Inputs::default();
+        inputs.extend([&self.style, &self.style.join(Style::FILE)]);
+        options::check_outputs(&inputs, export.files().map(|(path, _)| path))?;
+        let mut batch = inputs.batch();
         for (path, text) in export.files() {
-            options::keep_apart(path, &self.style)?;
-            options::keep_apart(path, &self.style.join(Style::FILE))?;
             batch.add(path, text)?;
         }
         batch.commit()?;

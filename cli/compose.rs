@@ -12,6 +12,7 @@ use crate::options;
 /// Resolve the #include lines of a WGSL file, and check the result
 #[derive(Args)]
 #[command(after_help = "Example:\n  scumble compose mine.wgsl --out whole.wgsl")]
+#[allow(rustdoc::invalid_html_tags, reason = "these comments are the text of --help")]
 pub struct Compose {
     /// WGSL, with #include <snippet> and #include "file.wgsl"
     file: PathBuf,

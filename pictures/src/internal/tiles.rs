@@ -16,15 +16,6 @@ impl Place {
     pub fn of(self, part: Rect) -> Self {
         Self { origin: [self.origin[0] + part.x, self.origin[1] + part.y], ..self }
     }
-
-    /// The position input `(u, v, u², v²)` at a pixel of the frame.
-    #[inline]
-    pub fn position(self, x: usize, y: usize) -> [f32; 4] {
-        let along =
-            |axis: usize, at: usize| (2 * (self.origin[axis] + at) + 1) as f32 / self.picture[axis] as f32 - 1.0;
-        let (u, v) = (along(0, x), along(1, y));
-        [u, v, u * u, v * v]
-    }
 }
 
 /// A filtered tile that waits to be written back.
