@@ -7,6 +7,7 @@ mod effect;
 mod evolve;
 mod formats;
 mod hosted;
+mod noise;
 mod paths;
 mod pictures;
 #[path = "../support.rs"]

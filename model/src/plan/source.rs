@@ -62,12 +62,15 @@ pub enum Source {
     ColourAndLogDepth,
     /// `(u, v, u², v²)`.
     Position,
+    /// Four independent numbers, spread evenly over -1..1, that are a hash of the pixel's column and row. They are the
+    /// same in every frame, and exact in 16-bit floats.
+    Noise,
 }
 
 impl Source {
     /// The sources that a layer can ask for by [name](Source::name), in the order of their weights. The others are a
     /// network's input.
-    pub const OPTIONAL: [Self; 1] = [Self::Position];
+    pub const OPTIONAL: [Self; 2] = [Self::Position, Self::Noise];
 
     /// Every source.
     pub fn all() -> impl Iterator<Item = Self> {
@@ -80,6 +83,7 @@ impl Source {
             Self::Colour => "input",
             Self::ColourAndLogDepth => "input_log_depth",
             Self::Position => "position",
+            Self::Noise => "noise",
         }
     }
 
@@ -92,7 +96,7 @@ impl Source {
     pub fn channels(self) -> usize {
         match self {
             Self::Colour => 3,
-            Self::ColourAndLogDepth | Self::Position => 4,
+            Self::ColourAndLogDepth | Self::Position | Self::Noise => 4,
         }
     }
 
@@ -102,6 +106,15 @@ impl Source {
             Self::Colour => Formula::new("colour * 2 - 1"),
             Self::ColourAndLogDepth => Formula::new("vec4f(colour.rgb * 2 - 1, log2(depth + 0.0625) / 2 + 1)"),
             Self::Position => Formula::new("vec4f(uv, uv * uv)"),
+            Self::Noise => Formula {
+                statements: &[
+                    "let seed: u32 = pixel.x * 2654435761u + pixel.y * 2246822519u;",
+                    "let once: u32 = (seed ^ (seed >> 16u)) * 2146121005u;",
+                    "let twice: u32 = (once ^ (once >> 15u)) * 2221713035u;",
+                    "let bits: u32 = twice ^ (twice >> 16u);",
+                ],
+                result: "(vec4f(vec4u(bits, bits >> 8u, bits >> 16u, bits >> 24u) % 256u) - 127.5) / 128",
+            },
         }
     }
 
@@ -113,6 +126,7 @@ impl Source {
             Self::Colour => fill_with(colour, sites, planes),
             Self::ColourAndLogDepth => fill_with(colour_and_log_depth, sites, planes),
             Self::Position => fill_with(position, sites, planes),
+            Self::Noise => fill_with(noise, sites, planes),
         }
     }
 
@@ -155,6 +169,18 @@ fn position(site: Site) -> [f32; 4] {
     [u, v, u * u, v * v]
 }
 
+/// The shifts and the last two factors are those of Wellons's integer hash "lowbias32".
+#[inline(always)]
+fn noise(site: Site) -> [f32; 4] {
+    let [x, y] = site.pixel;
+    let seed = x.wrapping_mul(2_654_435_761).wrapping_add(y.wrapping_mul(2_246_822_519));
+    let once = (seed ^ (seed >> 16)).wrapping_mul(2_146_121_005);
+    let twice = (once ^ (once >> 15)).wrapping_mul(2_221_713_035);
+    let bits = twice ^ (twice >> 16);
+    let channel = |shift: u32| (((bits >> shift) % 256) as f32 - 127.5) / 128.0;
+    [channel(0), channel(8), channel(16), channel(24)]
+}
+
 /// The logarithm of a positive, normal number, to within 5e-7 from 1/16 to 2. Unlike `f32::log2`, it vectorises.
 #[inline(always)]
 fn log2(x: f32) -> f32 {
@@ -177,6 +203,23 @@ mod tests {
         for step in 0..=65_535_u16 {
             let x = 0.0625 + f32::from(step) / 65_535.0;
             assert!((f64::from(log2(x)) - f64::from(x).log2()).abs() < 5e-7, "at {x}");
+        }
+    }
+
+    #[test]
+    fn noise_is_even_and_unrelated_between_channels_and_neighbours() {
+        let at = |x, y| Source::Noise.at(Site { pixel: [x, y], ..Site::default() });
+        let mean =
+            |term: &dyn Fn(u32, u32) -> f32| (0..1 << 16).map(|i| term(i % 256, i / 256)).sum::<f32>() / 65_536.0;
+        for channel in 0..4 {
+            assert!(mean(&|x, y| at(x, y)[channel]).abs() < 0.01);
+            for other in 0..4 {
+                for [dx, dy] in [[0, 0], [1, 0], [0, 1], [1, 1], [2, 0], [0, 2], [256, 0], [0, 256]] {
+                    let covariance = mean(&|x, y| at(x, y)[channel] * at(x + dx, y + dy)[other]);
+                    let expected = if other == channel && [dx, dy] == [0, 0] { 1.0 / 3.0 } else { 0.0 };
+                    assert!((covariance - expected).abs() < 0.006, "{channel} and {other} at ({dx}, {dy})");
+                }
+            }
         }
     }
 
