@@ -1,17 +1,17 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use scumble_model::{Frame, Pixels, Sample, files::Batch, pictures};
-use scumble_runtime::{offscreen::Gpu, scene::Renderer};
+use scumble_model::{files::Batch, pictures};
+use scumble_runtime::{
+    offscreen::Gpu,
+    scene::{PairFolder, PairRenderer},
+};
 
 use crate::{
     options::{self, SceneArg, count},
     progress::Progress,
 };
-
-/// One picture in so many is for validation.
-const VAL_EVERY: usize = 5;
 
 /// Draw a scene from varied viewpoints, as pairs to train on
 #[derive(Args)]
@@ -40,68 +40,65 @@ pub struct Pairs {
 }
 
 impl Pairs {
-    fn path(&self, side: &str, index: usize) -> PathBuf {
-        let set = if index % VAL_EVERY == 1 { "val" } else { "train" };
-        self.out.join(side).join(set).join(format!("{index:03}.png"))
-    }
-
-    /// Someone may have painted over what is there, or painted partners for it.
-    fn keep(&self, path: &Path, frame: &Frame) -> Result<()> {
-        if path.exists() && !self.force && !pictures::read(path).is_ok_and(|old| old == *frame) {
-            bail!("{} is there already, and differs; choose another --out, or add --force", path.display());
-        }
-        Ok(())
-    }
-
     pub fn run(self) -> Result<()> {
         let (mut loader, mut scene) = self.scene.load()?;
-        if let Some(look) = &self.look {
-            loader.push_graph(&mut scene, look)?;
-        }
-        let mut renderer = Renderer::new(&Gpu::new()?, &scene)?;
-        let (mut progress, mut batch) = (Progress::new("pair"), Batch::default());
-        for index in 0..self.count {
-            progress.set(index, self.count, "");
-            let (time, view) = scene.varied_view(index);
-            renderer.draw(self.size, time, view)?;
-            let mut frame = renderer.picture()?;
-            pictures::add_depth(&mut batch, &self.path("before", index), &frame)?;
-            let depth = frame.depth.take().unwrap_or_default().into_iter().map(u16::from_unit);
-            let grey = Pixels::Sixteen(depth.map(|value| [value, value, value, u16::MAX]).collect());
-            self.keep(&self.path("before", index).with_extension("depth.png"), &frame.with_pixels(grey))?;
-            let sides = match self.look {
-                Some(_) => vec![("before", renderer.read(&renderer.stages()[scene.passes() - 1])?), ("after", frame)],
-                None => vec![("before", frame)],
-            };
-            for (side, frame) in sides {
-                self.keep(&self.path(side, index), &frame)?;
-                pictures::add(&mut batch, &self.path(side, index), &frame)?;
+        let mut renderer = match &self.look {
+            Some(look) => {
+                loader.push_graph(&mut scene, look)?;
+                PairRenderer::new(&Gpu::new()?, &scene)?
             }
-        }
-        batch.commit()?;
-        drop(progress);
-        let next = self.path("before", self.count);
-        if next.exists() {
+            None => PairRenderer::without_look(&Gpu::new()?, &scene)?,
+        };
+        let folder = PairFolder::new(&self.out);
+        self.write_pairs(&mut renderer, &folder)?;
+
+        let left_over = folder.before(self.count);
+        if left_over.exists() {
             note!(
                 "warning: {} and any after it are from an earlier run; remove them, or they are trained on too",
-                next.display()
+                left_over.display()
             );
         }
+        self.say_how_to_train()
+    }
+
+    /// Writes all of them, or none.
+    fn write_pairs(&self, renderer: &mut PairRenderer, folder: &PairFolder) -> Result<()> {
+        let mut progress = Progress::new("pair");
+        let mut batch = Batch::default();
+        for index in 0..self.count {
+            progress.set(index, self.count, "");
+            let pair = renderer.draw(self.size, index)?;
+            if !self.force
+                && let Some(path) = folder.conflict(index, &pair)
+            {
+                bail!("{} is there already, and differs; choose another --out, or add --force", path.display());
+            }
+            pictures::add_depth(&mut batch, &folder.before(index), &pair.before)?;
+            pictures::add(&mut batch, &folder.before(index), &pair.before)?;
+            if let Some(after) = &pair.after {
+                pictures::add(&mut batch, &folder.after(index), after)?;
+            }
+        }
+        Ok(batch.commit()?)
+    }
+
+    fn say_how_to_train(&self) -> Result<()> {
+        let val_count = (0..self.count).filter(|&index| PairFolder::is_validation(index)).count();
+        let train_count = self.count - val_count;
+        let what = if self.look.is_some() { "pairs" } else { "pictures" };
+        say!("{train_count} train and {val_count} val {what} in {}", self.out.display());
 
         let folder = |name: &str| options::quoted(&self.out.join(name));
-        let (val, what) =
-            ((self.count + VAL_EVERY - 2) / VAL_EVERY, if self.look.is_some() { "pairs" } else { "pictures" });
-        say!("{} train and {val} val {what} in {}", self.count - val, self.out.display());
         if self.look.is_none() {
             note!("paint over the pictures, save them under the same names in {}, and then:", folder("after"));
         }
-        let validation = format!(" --val-input {} --val-target {}", folder("before/val"), folder("after/val"));
-        note!(
-            "  scumble train --input {} --target {}{}",
-            folder("before/train"),
-            folder("after/train"),
-            if val > 0 { &validation } else { "" }
-        );
+        let mut command =
+            format!("scumble train --input {} --target {}", folder("before/train"), folder("after/train"));
+        if val_count > 0 {
+            command += &format!(" --val-input {} --val-target {}", folder("before/val"), folder("after/val"));
+        }
+        note!("  {command}");
         Ok(())
     }
 }

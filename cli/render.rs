@@ -1,15 +1,9 @@
-use std::{
-    path::PathBuf,
-    time::{Duration, Instant},
-};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use scumble_model::{files::Batch, pictures};
-use scumble_runtime::{
-    offscreen::Gpu,
-    scene::{Renderer, Scene},
-};
+use scumble_model::{Frame, files::Batch, pictures};
+use scumble_runtime::{offscreen::Gpu, scene::Renderer};
 
 use crate::{
     options::{self, ControlArgs, SceneArg, count, finite, positive},
@@ -52,61 +46,62 @@ pub struct Render {
 }
 
 impl Render {
-    fn path(&self, index: usize) -> PathBuf {
-        match (self.frames, self.out.file_stem().zip(self.out.extension()).filter(|_| !self.out.is_dir())) {
-            (None, _) => self.out.clone(),
-            (Some(_), None) => self.out.join(format!("frame-{index:04}.png")),
-            (Some(_), Some((stem, extension))) => {
-                self.out.with_file_name(format!("{}-{index:04}.{}", stem.display(), extension.display()))
-            }
-        }
-    }
-
     pub fn run(self) -> Result<()> {
         let (mut loader, mut scene) = self.scene.load()?;
         if let Some(path) = &self.style {
-            scene.push_style(&path.display().to_string(), loader.style(path)?, self.controls.controls());
+            let style = loader.style(path)?;
+            scene.push_style(&path.display().to_string(), style, self.controls.controls());
         }
         let gpu = Gpu::new()?;
         let mut renderer = Renderer::new(&gpu, &scene)?;
-        let (mut progress, frames) = (Progress::new("frame"), self.frames.unwrap_or(1));
-        for index in 0..frames {
-            progress.set(index, frames, "");
-            let (time, path, mut batch) = (self.time + index as f32 / self.fps, self.path(index), Batch::default());
-            loader.files().try_for_each(|input| options::keep_apart(&path, input))?;
+
+        let frame_count = self.frames.unwrap_or(1);
+        let mut progress = Progress::new("frame");
+        for index in 0..frame_count {
+            progress.set(index, frame_count, "");
+            let path = self.frame_path(index);
+            for input in loader.files() {
+                options::keep_apart(&path, input)?;
+            }
+            let time = self.time + index as f32 / self.fps;
             renderer.draw(self.size, time, scene.view(time))?;
-            // A styled frame is written without its depth, so that isn't read back.
-            let frame = match self.style {
-                Some(_) => renderer.read(&renderer.stages()[scene.passes()])?,
-                None => renderer.picture()?,
-            };
-            pictures::add(&mut batch, &path, &frame)?;
-            pictures::add_depth(&mut batch, &path, &frame)?;
-            batch.commit()?;
+            let frame = if self.style.is_some() { renderer.picture_without_depth()? } else { renderer.picture()? };
+            save(&path, &frame)?;
         }
         drop(progress);
-        match frames {
-            1 => say!("{}", self.path(0).display()),
-            _ => say!("{} to {}", self.path(0).display(), self.path(frames - 1).display()),
+
+        if frame_count == 1 {
+            say!("{}", self.frame_path(0).display());
+        } else {
+            say!("{} to {}", self.frame_path(0).display(), self.frame_path(frame_count - 1).display());
         }
         if self.times {
             say!("{}, median µs", gpu.name());
-            self.say_times(&mut renderer, &scene)?;
+            for pass in renderer.time_passes(self.size, self.time, scene.view(self.time))? {
+                say!("{:12.1}  {}", pass.microseconds, pass.name);
+            }
         }
         Ok(())
     }
 
-    /// The first half of the frames only brings the card up to speed.
-    fn say_times(&self, renderer: &mut Renderer, scene: &Scene) -> Result<()> {
-        let (start, mut frames) = (Instant::now(), Vec::new());
-        while frames.len() < 4 || start.elapsed() < Duration::from_secs(1) {
-            frames.push(renderer.draw_timed(self.size, self.time, scene.view(self.time))?);
+    /// With --frames, --out is a name to number if it has an extension, and otherwise a folder.
+    fn frame_path(&self, index: usize) -> PathBuf {
+        if self.frames.is_none() {
+            return self.out.clone();
         }
-        for (pass, (name, _)) in frames[0].iter().enumerate() {
-            let mut times: Vec<_> = frames[frames.len() / 2..].iter().map(|frame| frame[pass].1).collect();
-            times.sort_by(f64::total_cmp);
-            say!("{:12.1}  {name}", times[times.len() / 2]);
+        match (self.out.file_stem(), self.out.extension()) {
+            (Some(stem), Some(extension)) if !self.out.is_dir() => {
+                self.out.with_file_name(format!("{}-{index:04}.{}", stem.display(), extension.display()))
+            }
+            _ => self.out.join(format!("frame-{index:04}.png")),
         }
-        Ok(())
     }
+}
+
+/// Writes a picture and any depth that it has: both, or neither.
+fn save(path: &Path, frame: &Frame) -> Result<()> {
+    let mut batch = Batch::default();
+    pictures::add(&mut batch, path, frame)?;
+    pictures::add_depth(&mut batch, path, frame)?;
+    Ok(batch.commit()?)
 }

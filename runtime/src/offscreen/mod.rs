@@ -3,13 +3,16 @@
 mod bench;
 mod filter;
 mod gpu;
+mod internal;
 mod preview;
+mod resources;
 mod styler;
-mod transfer;
 
 #[doc(hidden)]
 pub use bench::{Timing, Timings, bench};
 pub use filter::Filter;
 pub use gpu::{Gpu, GpuError};
+#[cfg(feature = "scenes")]
+pub(crate) use preview::FrameUniform;
 pub use preview::Preview;
 pub use styler::{DeviceChoice, Styler};

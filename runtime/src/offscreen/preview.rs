@@ -1,17 +1,79 @@
 //! Drawing a graph's shaders on a quad.
 
+use bytemuck::{Pod, Zeroable};
 use scumble_graph::{Compiled, Interpreter, Texture};
-use scumble_model::{Frame, Pixels};
-use wgpu::{BindingResource, BindingType, BufferUsages, ShaderModule, TextureFormat};
+use scumble_model::Frame;
+use wgpu::{BindGroup, BindGroupLayout, BindingResource, BindingType, BufferUsages, ShaderModule, TextureFormat};
 
 use super::{Gpu, GpuError};
 use crate::textures::{self, UNIFORM};
 
-/// Column by column. The quad's corners are 0 and 1, and its world is the one that [`Interpreter`] describes.
-const WORLD: [[f32; 4]; 4] = [[2.0, 0.0, 0.0, 0.0], [0.0, -2.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [-1.0, 1.0, 0.0, 1.0]];
-const NORMALS: [[f32; 4]; 4] =
+const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
+
+/// Column by column.
+type Matrix = [[f32; 4]; 4];
+
+/// The quad's corners are 0 and 1, and its world is the one that [`Interpreter`] describes.
+const WORLD: Matrix = [[2.0, 0.0, 0.0, 0.0], [0.0, -2.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [-1.0, 1.0, 0.0, 1.0]];
+const WORLD_INVERSE_TRANSPOSE: Matrix =
     [[0.5, 0.0, 0.0, 0.5], [0.0, -0.5, 0.0, 0.5], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]];
-const VIEW: [[f32; 4]; 4] = [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, -0.1, 0.0], [0.0, 0.0, 0.5, 1.0]];
+const VIEW_PROJECTION: Matrix =
+    [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, -0.1, 0.0], [0.0, 0.0, 0.5, 1.0]];
+
+/// One triangle that covers the quad.
+const TRIANGLE: [Vertex; 3] = [Vertex::at(0.0, 0.0), Vertex::at(2.0, 0.0), Vertex::at(0.0, 2.0)];
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Vertex {
+    position: [f32; 3],
+    normal: [f32; 3],
+    uv: [f32; 2],
+}
+
+impl Vertex {
+    const fn at(u: f32, v: f32) -> Self {
+        Self { position: [u, v, 0.0], normal: [0.0, 0.0, 1.0], uv: [u, v] }
+    }
+}
+
+/// Binding 0 of a compiled graph.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct FrameUniform {
+    pub view_projection: Matrix,
+    pub camera_position: [f32; 3],
+    pub time: f32,
+}
+
+/// Binding 1 of a compiled graph.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct ObjectUniform {
+    world: Matrix,
+    world_inverse_transpose: Matrix,
+}
+
+/// How a shader wants its matrices laid out.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum MatrixOrder {
+    Columns,
+    Rows,
+}
+
+impl MatrixOrder {
+    fn arrange(self, columns: Matrix) -> Matrix {
+        match self {
+            Self::Columns => columns,
+            Self::Rows => std::array::from_fn(|row| columns.map(|column| column[row])),
+        }
+    }
+}
+
+pub(super) struct Stage<'a> {
+    pub module: &'a ShaderModule,
+    pub entry_point: &'a str,
+}
 
 /// A graph's pipeline. It draws what [`Interpreter::draw`] does.
 #[derive(Debug)]
@@ -19,7 +81,7 @@ pub struct Preview {
     gpu: Gpu,
     pipeline: wgpu::RenderPipeline,
     slots: Vec<Texture>,
-    row_vectors: bool,
+    matrix_order: MatrixOrder,
     /// The values of the graph's parameters, which can be changed between drawings.
     pub parameters: Vec<[f32; 4]>,
 }
@@ -29,131 +91,158 @@ impl Preview {
     pub fn new(gpu: &Gpu, compiled: &Compiled) -> Self {
         let source = wgpu::ShaderSource::Wgsl(compiled.pixel.as_str().into());
         let module = gpu.device().create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        Self::from_stages(gpu, compiled, [(&module, "vs_main"), (&module, "fs_main")], false)
+        let vertex = Stage { module: &module, entry_point: "vs_main" };
+        let pixel = Stage { module: &module, entry_point: "fs_main" };
+        Self::with_stages(gpu, compiled, vertex, pixel, MatrixOrder::Columns)
     }
 
-    /// Takes stages in any language, with the bindings of the WGSL. HLSL's have `row_vectors`.
-    #[doc(hidden)]
-    pub fn from_stages(
+    pub(super) fn with_stages(
         gpu: &Gpu,
         compiled: &Compiled,
-        [vertex, pixel]: [(&ShaderModule, &str); 2],
-        row_vectors: bool,
+        vertex: Stage,
+        pixel: Stage,
+        matrix_order: MatrixOrder,
     ) -> Self {
-        let device = gpu.device();
-        let texture = |slot: &Texture| BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Float { filterable: *slot != Texture::SceneDepth },
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
-        let fixed = [UNIFORM, UNIFORM, UNIFORM, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)];
-        let types = (0..).zip(fixed.into_iter().chain(compiled.textures.iter().map(texture)));
-        let bindings = textures::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, types);
-        let layout =
-            wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &[Some(&bindings)], immediate_size: 0 };
-        let attributes = wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2];
-        let buffer = wgpu::VertexBufferLayout {
-            array_stride: 32,
-            step_mode: wgpu::VertexStepMode::Vertex,
-            attributes: &attributes,
-        };
-        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: None,
-            layout: Some(&device.create_pipeline_layout(&layout)),
-            vertex: wgpu::VertexState {
-                module: vertex.0,
-                entry_point: Some(vertex.1),
-                compilation_options: Default::default(),
-                buffers: &[Some(buffer)],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module: pixel.0,
-                entry_point: Some(pixel.1),
-                compilation_options: Default::default(),
-                targets: &[Some(TextureFormat::Rgba8Unorm.into())],
-            }),
-            primitive: Default::default(),
-            depth_stencil: None,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        });
-        let parameters = compiled.parameters.iter().map(|parameter| parameter.value).collect();
-        Self { gpu: gpu.clone(), pipeline, slots: compiled.textures.clone(), row_vectors, parameters }
+        let bindings = bind_group_layout(gpu.device(), &compiled.textures);
+        Self {
+            gpu: gpu.clone(),
+            pipeline: create_pipeline(gpu.device(), &bindings, vertex, pixel),
+            slots: compiled.textures.clone(),
+            matrix_order,
+            parameters: compiled.parameters.iter().map(|parameter| parameter.value).collect(),
+        }
     }
 
     /// `pictures` has one for each texture slot; the scene's depth is that picture's.
     pub fn draw(&self, size: [usize; 2], time: f32, pictures: &[&Frame]) -> Result<Frame, GpuError> {
-        let (gpu, device) = (&self.gpu, self.gpu.device());
-        let buffer = |floats: &[f32], usage| gpu.filled(floats, usage);
-        let matrix = |columns: [[f32; 4]; 4]| -> [f32; 16] {
-            std::array::from_fn(|cell| {
-                if self.row_vectors { columns[cell % 4][cell / 4] } else { columns[cell / 4][cell % 4] }
-            })
+        let bindings = self.bind(time, pictures)?;
+        let vertices = self.gpu.filled(&TRIANGLE, BufferUsages::VERTEX);
+        let target = self.gpu.texture(size, FORMAT)?;
+        let view = textures::layer(&target, 0);
+        let attachment = wgpu::RenderPassColorAttachment {
+            view: &view,
+            depth_slice: None,
+            resolve_target: None,
+            ops: Default::default(),
         };
-        let uniforms = [
-            [&matrix(VIEW)[..], &Interpreter::CAMERA, &[time]].concat(),
-            [matrix(WORLD), matrix(NORMALS)].concat(),
-            [self.parameters.as_flattened(), &[0.0; 4]].concat(),
-        ];
-        let uniforms = uniforms.map(|floats| buffer(&floats, BufferUsages::UNIFORM));
-        let (repeat, linear) = (wgpu::AddressMode::Repeat, wgpu::FilterMode::Linear);
-        let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
-            address_mode_u: repeat,
-            address_mode_v: repeat,
-            mag_filter: linear,
-            min_filter: linear,
+
+        let mut encoder = self.gpu.encoder();
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(attachment)],
             ..Default::default()
         });
-        let views: Vec<_> = self
-            .slots
-            .iter()
-            .zip(pictures)
-            .map(|(slot, picture)| self.upload(slot, picture))
-            .collect::<Result<_, _>>()?;
-        let resources =
-            uniforms.iter().map(wgpu::Buffer::as_entire_binding).chain([BindingResource::Sampler(&sampler)]);
-        let resources = (0..).zip(resources.chain(views.iter().map(BindingResource::TextureView)));
-        let bindings = textures::bind(device, &self.pipeline.get_bind_group_layout(0), resources);
-        // One triangle that covers the quad.
-        let corners = [[0.0, 0.0], [2.0, 0.0], [0.0, 2.0]].map(|[u, v]| [u, v, 0.0, 0.0, 0.0, 1.0, u, v]);
-
-        let (target, mut encoder) = (gpu.texture(size, TextureFormat::Rgba8Unorm)?, gpu.encoder());
-        {
-            let view = &textures::layer(&target, 0);
-            let attachment = wgpu::RenderPassColorAttachment {
-                view,
-                depth_slice: None,
-                resolve_target: None,
-                ops: Default::default(),
-            };
-            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                color_attachments: &[Some(attachment)],
-                ..Default::default()
-            });
-            pass.set_pipeline(&self.pipeline);
-            pass.set_bind_group(0, &bindings, &[]);
-            pass.set_vertex_buffer(0, buffer(corners.as_flattened(), BufferUsages::VERTEX).slice(..));
-            pass.draw(0..3, 0..1);
-        }
-        Ok(Frame {
-            width: size[0],
-            height: size[1],
-            pixels: Pixels::Eight(gpu.download(encoder, &target)?),
-            depth: None,
-        })
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &bindings, &[]);
+        pass.set_vertex_buffer(0, vertices.slice(..));
+        pass.draw(0..3, 0..1);
+        drop(pass);
+        self.gpu.download_frame(encoder, &target)
     }
 
-    fn upload(&self, slot: &Texture, picture: &Frame) -> Result<wgpu::TextureView, GpuError> {
-        let is_depth = *slot == Texture::SceneDepth;
-        let texture = self
-            .gpu
-            .texture(picture.size(), if is_depth { TextureFormat::R32Float } else { TextureFormat::Rgba8Unorm })?;
-        let texel = |index| match is_depth {
-            true => picture.depth.as_ref().map_or(0.0_f32, |depth| depth[index]).to_ne_bytes(),
-            false => picture.pixels.eight(index),
+    /// In the order of [`bind_group_layout`].
+    fn bind(&self, time: f32, pictures: &[&Frame]) -> Result<BindGroup, GpuError> {
+        let gpu = &self.gpu;
+        let frame = FrameUniform {
+            view_projection: self.matrix_order.arrange(VIEW_PROJECTION),
+            camera_position: Interpreter::CAMERA,
+            time,
         };
-        self.gpu.upload(&texture, (0..picture.area()).map(texel).collect::<Vec<_>>().as_flattened());
-        Ok(textures::layer(&texture, 0))
+        let object = ObjectUniform {
+            world: self.matrix_order.arrange(WORLD),
+            world_inverse_transpose: self.matrix_order.arrange(WORLD_INVERSE_TRANSPOSE),
+        };
+        let frame = gpu.filled(&[frame], BufferUsages::UNIFORM);
+        let object = gpu.filled(&[object], BufferUsages::UNIFORM);
+        let parameters = gpu.parameter_buffer(&self.parameters);
+        let sampler = gpu.device().create_sampler(&wgpu::SamplerDescriptor {
+            address_mode_u: wgpu::AddressMode::Repeat,
+            address_mode_v: wgpu::AddressMode::Repeat,
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            ..Default::default()
+        });
+        let mut views = Vec::new();
+        for (slot, picture) in self.slots.iter().zip(pictures) {
+            let texture =
+                if *slot == Texture::SceneDepth { upload_depth(gpu, picture)? } else { upload_colour(gpu, picture)? };
+            views.push(textures::layer(&texture, 0));
+        }
+
+        let mut resources = vec![
+            frame.as_entire_binding(),
+            object.as_entire_binding(),
+            parameters.as_entire_binding(),
+            BindingResource::Sampler(&sampler),
+        ];
+        resources.extend(views.iter().map(BindingResource::TextureView));
+        Ok(textures::bind(gpu.device(), &self.pipeline.get_bind_group_layout(0), (0..).zip(resources)))
     }
+}
+
+/// The frame, the object, the parameters, the sampler, and a texture for each slot.
+fn bind_group_layout(device: &wgpu::Device, slots: &[Texture]) -> BindGroupLayout {
+    let mut types = vec![UNIFORM, UNIFORM, UNIFORM, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)];
+    for slot in slots {
+        types.push(BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: *slot != Texture::SceneDepth },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        });
+    }
+    textures::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, (0..).zip(types))
+}
+
+fn create_pipeline(
+    device: &wgpu::Device,
+    bindings: &BindGroupLayout,
+    vertex: Stage,
+    pixel: Stage,
+) -> wgpu::RenderPipeline {
+    let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        label: None,
+        bind_group_layouts: &[Some(bindings)],
+        immediate_size: 0,
+    });
+    let vertices = wgpu::VertexBufferLayout {
+        array_stride: size_of::<Vertex>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2],
+    };
+    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: None,
+        layout: Some(&layout),
+        vertex: wgpu::VertexState {
+            module: vertex.module,
+            entry_point: Some(vertex.entry_point),
+            compilation_options: Default::default(),
+            buffers: &[Some(vertices)],
+        },
+        fragment: Some(wgpu::FragmentState {
+            module: pixel.module,
+            entry_point: Some(pixel.entry_point),
+            compilation_options: Default::default(),
+            targets: &[Some(FORMAT.into())],
+        }),
+        primitive: Default::default(),
+        depth_stencil: None,
+        multisample: Default::default(),
+        multiview_mask: None,
+        cache: None,
+    })
+}
+
+fn upload_colour(gpu: &Gpu, picture: &Frame) -> Result<wgpu::Texture, GpuError> {
+    let texture = gpu.texture(picture.size(), FORMAT)?;
+    let texels: Vec<[u8; 4]> = (0..picture.area()).map(|index| picture.pixels.eight(index)).collect();
+    gpu.upload(&texture, texels.as_flattened());
+    Ok(texture)
+}
+
+/// A picture without depth is all sky, which is the 0 that a new texture holds.
+fn upload_depth(gpu: &Gpu, picture: &Frame) -> Result<wgpu::Texture, GpuError> {
+    let texture = gpu.texture(picture.size(), TextureFormat::R32Float)?;
+    if let Some(depth) = &picture.depth {
+        gpu.upload(&texture, bytemuck::cast_slice(depth));
+    }
+    Ok(texture)
 }

@@ -7,18 +7,29 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::values::{
-    Amount, Colour, Direction, Fov, Link, Named, Number, Numbers, Point, Positive, Scale, Share, Tiles,
+    Colour, Direction, Fov, Fraction, NameOr, NonNegative, Number, Numbers, Point, Positive, RelativePath, Scale, Tiles,
 };
 
 const VERSION: i64 = 1;
 
+#[derive(Debug, thiserror::Error)]
+pub(super) enum ParseError {
+    #[error("{}", .0.to_string().trim_end())]
+    Toml(#[from] toml::de::Error),
+    #[error("the scene has format version {0}, and this Scumble reads version {VERSION}; install a newer Scumble")]
+    NewerVersion(i64),
+    #[error("a scene starts with its format version; make its first line: version = {VERSION}")]
+    NoVersion,
+}
+
+/// Values for a graph's parameters, by name.
 pub(super) type Parameters = BTreeMap<String, Numbers>;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct SceneFile {
     pub version: i64,
-    pub march: Option<Link>,
+    pub march: Option<RelativePath>,
     pub depth_scale: Option<Positive>,
     pub camera: Camera,
     pub sky: Sky,
@@ -30,19 +41,29 @@ pub(super) struct SceneFile {
 }
 
 impl SceneFile {
-    pub fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, ParseError> {
+        /// The version is read alone first, since a newer file may have keys that this one refuses.
         #[derive(Deserialize)]
         struct Header {
             version: Option<i64>,
         }
-        let fault = |error: toml::de::Error| error.to_string().trim_end().to_owned();
-        match toml::from_str::<Header>(text).map_err(fault)?.version {
-            Some(VERSION) => toml::from_str(text).map_err(fault),
-            Some(version) if version > VERSION => Err(format!(
-                "the scene has format version {version}, and this Scumble reads version {VERSION}; install a newer Scumble"
-            )),
-            _ => Err(format!("a scene starts with its format version; make its first line: version = {VERSION}")),
+        let header: Header = toml::from_str(text)?;
+        match header.version {
+            Some(VERSION) => Ok(toml::from_str(text)?),
+            Some(version) if version > VERSION => Err(ParseError::NewerVersion(version)),
+            _ => Err(ParseError::NoVersion),
         }
+    }
+
+    /// What a bare ray-marched file stands for.
+    pub fn of_march(shader: RelativePath) -> Self {
+        Self { march: Some(shader), ..Self::default() }
+    }
+
+    /// What a bare glTF file stands for.
+    pub fn of_model(model: RelativePath) -> Self {
+        let object = Object { model: Some(model), ..Object::default() };
+        Self { object: vec![Spanned::new(0..0, object)], ..Self::default() }
     }
 }
 
@@ -74,8 +95,8 @@ pub(super) struct Sky {
     pub top: Colour,
     pub horizon: Colour,
     pub ground: Colour,
-    pub clouds: Share,
-    pub fog: Amount,
+    pub clouds: Fraction,
+    pub fog: NonNegative,
 }
 
 impl Default for Sky {
@@ -84,8 +105,8 @@ impl Default for Sky {
             top: Colour::rgb(0.42, 0.57, 0.8),
             horizon: Colour::rgb(0.8, 0.84, 0.88),
             ground: Colour::rgb(0.46, 0.44, 0.42),
-            clouds: Share(0.0),
-            fog: Amount(0.0),
+            clouds: Fraction(0.0),
+            fog: NonNegative(0.0),
         }
     }
 }
@@ -96,14 +117,18 @@ pub(super) struct Sun {
     pub direction: Direction,
     #[serde(alias = "color")]
     pub colour: Colour,
-    pub strength: Amount,
+    pub strength: NonNegative,
     pub shadows: bool,
 }
 
 impl Default for Sun {
     fn default() -> Self {
-        let direction = Direction(Vec3::new(-0.35, 0.75, 0.6).normalize());
-        Self { direction, colour: Colour::rgb(1.0, 0.95, 0.86), strength: Amount(1.1), shadows: true }
+        Self {
+            direction: Direction(Vec3::new(-0.35, 0.75, 0.6).normalize()),
+            colour: Colour::rgb(1.0, 0.95, 0.86),
+            strength: NonNegative(1.1),
+            shadows: true,
+        }
     }
 }
 
@@ -113,21 +138,32 @@ pub(super) struct Lamp {
     pub position: Point,
     #[serde(alias = "color")]
     pub colour: Option<Colour>,
-    pub strength: Option<Amount>,
+    pub strength: Option<NonNegative>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Material {
-    pub graph: Option<Link>,
+    pub graph: Option<RelativePath>,
     pub parameters: Parameters,
     #[serde(alias = "color")]
     pub colour: Option<Colour>,
-    pub texture: Option<Link>,
-    pub roughness: Option<Share>,
+    pub texture: Option<RelativePath>,
+    pub roughness: Option<Fraction>,
     #[serde(alias = "metallic")]
-    pub metalness: Option<Share>,
+    pub metalness: Option<Fraction>,
     pub emissive: Option<Colour>,
+}
+
+impl Material {
+    /// Whether it has any key of the standard material, which a graph replaces.
+    pub fn has_standard_keys(&self) -> bool {
+        self.colour.is_some()
+            || self.texture.is_some()
+            || self.roughness.is_some()
+            || self.metalness.is_some()
+            || self.emissive.is_some()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -148,10 +184,10 @@ pub(super) enum Shape {
 pub(super) struct Object {
     #[allow(dead_code, reason = "it is for people")]
     pub name: String,
-    pub model: Option<Link>,
+    pub model: Option<RelativePath>,
     pub shape: Option<Shape>,
     pub size: Option<Numbers>,
-    pub bevel: Option<Amount>,
+    pub bevel: Option<NonNegative>,
     pub profile: Option<Vec<[Number; 2]>>,
     pub tiles: Option<Tiles>,
     pub position: Option<Point>,
@@ -159,7 +195,18 @@ pub(super) struct Object {
     pub scale: Option<Scale>,
     pub spin: Option<Number>,
     pub repeat: Option<Repeat>,
-    pub material: Option<Named<Material>>,
+    pub material: Option<NameOr<Material>>,
+}
+
+impl Object {
+    /// Whether it has any key that only a shape takes.
+    pub fn has_shape_keys(&self) -> bool {
+        self.size.is_some() || self.bevel.is_some() || self.profile.is_some() || self.tiles.is_some()
+    }
+
+    pub fn copies(&self) -> usize {
+        self.repeat.as_ref().map_or(1, |repeat| repeat.count as usize)
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -173,9 +220,16 @@ pub(super) struct Repeat {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Post {
-    pub graph: Option<Link>,
+    pub graph: Option<RelativePath>,
     pub parameters: Parameters,
-    pub style: Option<Link>,
+    pub style: Option<RelativePath>,
     pub strength: Option<Number>,
     pub depth_scale: Option<Positive>,
+}
+
+impl Post {
+    /// Whether it has any key that only a style takes.
+    pub fn has_style_controls(&self) -> bool {
+        self.strength.is_some() || self.depth_scale.is_some()
+    }
 }

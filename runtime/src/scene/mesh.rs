@@ -6,6 +6,7 @@ use glam::{BVec3, Mat4, Vec3};
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
 pub(super) struct Vertex {
     pub position: Vec3,
+    /// Zero if the mesh has none, and is to be shaded flat.
     pub normal: Vec3,
     pub uv: [f32; 2],
     /// Linear light, with alpha.
@@ -13,10 +14,11 @@ pub(super) struct Vertex {
 }
 
 /// Triangles whose corners run anticlockwise, seen from the front.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Mesh {
     pub vertices: Vec<Vertex>,
     pub indices: Vec<u32>,
+    /// Round the vertices that triangles use.
     pub bounds: Bounds,
 }
 
@@ -27,39 +29,54 @@ impl Mesh {
     }
 }
 
+/// An axis-aligned bounding box.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Bounds {
-    pub least: Vec3,
-    pub most: Vec3,
+    pub min: Vec3,
+    pub max: Vec3,
 }
 
-impl Default for Bounds {
-    fn default() -> Self {
-        Self::EMPTY
-    }
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sphere {
+    pub centre: Vec3,
+    pub radius: f32,
 }
 
 impl FromIterator<Vec3> for Bounds {
     fn from_iter<I: IntoIterator<Item = Vec3>>(points: I) -> Self {
-        let add = |all: Self, point| Self { least: all.least.min(point), most: all.most.max(point) };
-        points.into_iter().fold(Self::EMPTY, add)
+        let mut bounds = Self::EMPTY;
+        for point in points {
+            bounds.min = bounds.min.min(point);
+            bounds.max = bounds.max.max(point);
+        }
+        bounds
     }
 }
 
 impl Bounds {
-    pub const EMPTY: Self = Self { least: Vec3::INFINITY, most: Vec3::NEG_INFINITY };
+    pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
 
-    /// Its corners, moved. An empty one has none.
+    pub fn centre(self) -> Vec3 {
+        self.min.midpoint(self.max)
+    }
+
+    /// Its corners, moved by a matrix. An empty box has none.
     pub fn corners(self, matrix: Mat4) -> impl Iterator<Item = Vec3> {
-        (0..if self.least.is_finite() { 8 } else { 0 }).map(move |corner| {
-            let sides = BVec3::new(corner & 1 > 0, corner & 2 > 0, corner & 4 > 0);
-            matrix.transform_point3(Vec3::select(sides, self.most, self.least))
+        let count = if self.min.is_finite() { 8 } else { 0 };
+        (0..count).map(move |corner| {
+            let takes_max = BVec3::new(corner & 1 > 0, corner & 2 > 0, corner & 4 > 0);
+            matrix.transform_point3(Vec3::select(takes_max, self.max, self.min))
         })
     }
 
-    /// The centre and radius, unless it is empty or a point.
-    pub fn sphere(self) -> Option<(Vec3, f32)> {
-        let radius = self.least.distance(self.most) / 2.0;
-        radius.is_normal().then(|| (self.least.midpoint(self.most), radius))
+    /// The box round this one, once a matrix has moved it.
+    pub fn transformed(self, matrix: Mat4) -> Self {
+        self.corners(matrix).collect()
+    }
+
+    /// The sphere through its corners, unless it is empty or a point.
+    pub fn sphere(self) -> Option<Sphere> {
+        let radius = self.min.distance(self.max) / 2.0;
+        radius.is_normal().then(|| Sphere { centre: self.centre(), radius })
     }
 }

@@ -10,95 +10,79 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// What a scene is made of.
 mod camera;
-mod draw;
-mod file;
-mod load;
+mod error;
 mod material;
 mod mesh;
+mod object;
+mod view;
+
+// Reading one. `loader` opens the files, `file` parses the TOML, and `builder` turns its tables into a `Scene`.
+mod builder;
+mod file;
+mod graphs;
+mod loader;
+mod march;
 mod model;
-mod reading;
+mod read;
 mod shapes;
-mod sources;
 mod values;
+mod watch;
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+// Drawing one.
+mod draw;
+mod pairs;
 
-use glam::Mat4;
+// What the studio and the command line need beyond the public API.
+mod internal;
+
+use std::{path::Path, sync::Arc};
+
 use scumble_model::{Controls, Style};
 
 #[doc(hidden)]
-pub use self::sources::Loader;
-use self::{
-    camera::Camera,
-    material::{Material, Program},
-    mesh::{Bounds, Mesh},
+pub use self::loader::Loader;
+use self::{camera::Camera, march::MarchShader, material::Program, mesh::Bounds, object::Object};
+pub use self::{
+    draw::{PassTime, Renderer},
+    error::SceneError,
+    pairs::{Pair, PairFolder, PairRenderer},
+    view::View,
 };
-pub use self::{camera::View, draw::Renderer};
-use crate::offscreen::GpuError;
-
-/// Why a scene can't be read or drawn.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum SceneError {
-    /// A fault of this file.
-    #[error("{}: {}", .0.display(), .1)]
-    File(PathBuf, String),
-    /// A fault whose message names its own place.
-    #[error("{0}")]
-    Part(String),
-    /// A fault of the adapter.
-    #[error(transparent)]
-    Gpu(#[from] GpuError),
-}
-
-impl SceneError {
-    fn of(path: &Path, cause: impl ToString) -> Self {
-        Self::File(path.into(), cause.to_string())
-    }
-
-    fn part(cause: impl ToString) -> Self {
-        Self::Part(cause.to_string())
-    }
-}
 
 /// A scene with everything that it names read in. A clone shares the meshes and textures.
 #[derive(Clone, Debug)]
 pub struct Scene {
     camera: Camera,
+    /// Looks see near/z times this.
     depth_scale: f32,
     sky: file::Sky,
     sun: file::Sun,
     lamps: Vec<file::Lamp>,
-    /// The whole shader, with the file that it came from.
-    march: Option<(PathBuf, Arc<str>)>,
+    /// It is drawn in place of the sky.
+    march: Option<MarchShader>,
     objects: Vec<Object>,
     /// Round all objects but the floor.
     bounds: Bounds,
-    post: Vec<Post>,
+    /// The chain, in the order in which it runs.
+    post: Vec<PostPass>,
     warnings: Vec<String>,
 }
 
-/// One mesh with one material, in one or more places.
+/// One pass of a scene's chain.
 #[derive(Clone, Debug)]
-struct Object {
-    mesh: Arc<Mesh>,
-    material: Arc<Material>,
-    /// For each copy, where it stands. It spins there, about its own vertical.
-    places: Vec<Mat4>,
-    /// Its rotation and scale.
-    pose: Mat4,
-    /// Radians a second.
-    spin: f32,
+enum PostPass {
+    Graph(Arc<Program>),
+    Style(StylePass),
 }
 
 #[derive(Clone, Debug)]
-enum Post {
-    Graph(Arc<Program>),
-    Style { name: String, style: Arc<Style>, controls: Controls },
+struct StylePass {
+    /// What the pass is called where it is timed.
+    name: String,
+    style: Arc<Style>,
+    controls: Controls,
 }
 
 impl Scene {
@@ -109,7 +93,7 @@ impl Scene {
 
     /// An island village.
     pub fn builtin() -> Self {
-        Loader::default().scene(None).expect("tests draw it")
+        Loader::default().scene(None).expect("the built-in scene is valid")
     }
 
     /// What was left out of its models, for people.
@@ -119,23 +103,17 @@ impl Scene {
 
     /// Where its camera is at a time in seconds.
     pub fn view(&self, time: f32) -> View {
-        self.camera.at(time)
-    }
-
-    /// One of an endless series of times and views that spread evenly along the camera's path and round it.
-    #[doc(hidden)]
-    pub fn varied_view(&self, index: usize) -> (f32, View) {
-        self.camera.varied(index)
-    }
-
-    /// The number of passes in its chain.
-    #[doc(hidden)]
-    pub fn passes(&self) -> usize {
-        self.post.len()
+        self.camera.view_at(time)
     }
 
     /// Ends its chain with a style.
     pub fn push_style(&mut self, name: &str, style: Style, controls: Controls) {
-        self.post.push(Post::Style { name: name.into(), style: Arc::new(style), controls });
+        let pass = StylePass { name: name.into(), style: Arc::new(style), controls };
+        self.post.push(PostPass::Style(pass));
+    }
+
+    /// Ends its chain with the screen graph in a file.
+    pub fn push_graph(&mut self, path: impl AsRef<Path>) -> Result<(), SceneError> {
+        Loader::default().push_graph(self, path.as_ref())
     }
 }

@@ -1,169 +1,319 @@
 //! The kinds of value in a scene's file. Each checks itself as it is read, so that an error shows its line.
 
-use std::{fmt, marker::PhantomData, path::PathBuf};
+use std::{fmt, marker::PhantomData, ops::RangeInclusive, path::PathBuf};
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
+use scumble_model::pictures;
 use serde::{
     Deserialize, Deserializer,
-    de::{Error, MapAccess, SeqAccess, Visitor, value::MapAccessDeserializer},
+    de::{self, MapAccess, SeqAccess, Visitor, value::MapAccessDeserializer},
 };
 
 /// Beyond this, squares and products overflow.
 const LARGEST: f64 = 1e9;
 
+/// What a value should have been. TOML's error shows the value itself.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum ValueError {
+    #[error("write a number within ±1e9")]
+    Number,
+    #[error("write a number from 0 to 1e9")]
+    NonNegative,
+    #[error("write a number above 0, up to 1e9")]
+    Positive,
+    #[error("write a number from 0 to 1")]
+    Fraction,
+    #[error("write degrees, from {} to {}", Fov::MIN, Fov::MAX)]
+    Fov,
+    #[error("write one to four numbers")]
+    ListLength,
+    #[error("write numbers without quotes, and a colour as \"#ff8800\" or [1, 0.5, 0]")]
+    NotHex,
+    #[error("write three numbers: [x, y, z]")]
+    Point,
+    #[error("a direction can't be all zeros")]
+    Direction,
+    #[error("write one number, or two")]
+    Tiles,
+    #[error("write one number or three, none of them 0")]
+    Scale,
+    #[error("write a colour as \"#ff8800\", or as numbers from 0 to 1 such as [1, 0.5, 0]")]
+    Colour,
+    #[error("a backslash in double quotes starts an escape; write the path with / or in single quotes")]
+    EscapeInPath,
+}
+
+fn within(number: f64, range: RangeInclusive<f64>) -> Option<f32> {
+    range.contains(&number).then_some(number as f32)
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "f64")]
+pub(super) struct Number(pub f32);
+
+impl TryFrom<f64> for Number {
+    type Error = ValueError;
+
+    fn try_from(number: f64) -> Result<Self, ValueError> {
+        within(number, -LARGEST..=LARGEST).map(Self).ok_or(ValueError::Number)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "f64")]
+pub(super) struct NonNegative(pub f32);
+
+impl TryFrom<f64> for NonNegative {
+    type Error = ValueError;
+
+    fn try_from(number: f64) -> Result<Self, ValueError> {
+        within(number, 0.0..=LARGEST).map(Self).ok_or(ValueError::NonNegative)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "f64")]
+pub(super) struct Positive(pub f32);
+
+impl TryFrom<f64> for Positive {
+    type Error = ValueError;
+
+    fn try_from(number: f64) -> Result<Self, ValueError> {
+        within(number, 1e-9..=LARGEST).map(Self).ok_or(ValueError::Positive)
+    }
+}
+
+/// From 0 to 1.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "f64")]
+pub(super) struct Fraction(pub f32);
+
+impl TryFrom<f64> for Fraction {
+    type Error = ValueError;
+
+    fn try_from(number: f64) -> Result<Self, ValueError> {
+        within(number, 0.0..=1.0).map(Self).ok_or(ValueError::Fraction)
+    }
+}
+
+/// A field of view, in degrees.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "f64")]
+pub(super) struct Fov(pub f32);
+
+impl Fov {
+    pub const MIN: f32 = 1.0;
+    pub const MAX: f32 = 170.0;
+}
+
+impl TryFrom<f64> for Fov {
+    type Error = ValueError;
+
+    fn try_from(degrees: f64) -> Result<Self, ValueError> {
+        within(degrees, f64::from(Self::MIN)..=f64::from(Self::MAX)).map(Self).ok_or(ValueError::Fov)
+    }
+}
+
 /// A number, a list of up to four, or a colour such as `"#ff8800"`.
 #[derive(Clone, Debug)]
 pub(super) struct Numbers(pub Vec<f32>);
 
-impl<'de> Deserialize<'de> for Numbers {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Self(Vec::new()))
+impl Numbers {
+    /// Reads `#rgb`, `#rgba`, `#rrggbb` or `#rrggbbaa`.
+    fn from_hex(text: &str) -> Option<Self> {
+        let hex = text.trim().strip_prefix('#')?;
+        let digits: Vec<u32> = hex.chars().map(|digit| digit.to_digit(16)).collect::<Option<_>>()?;
+        match digits.len() {
+            3 | 4 => Some(Self(digits.iter().map(|&digit| digit as f32 / 15.0).collect())),
+            6 | 8 => Some(Self(digits.chunks(2).map(|pair| (16 * pair[0] + pair[1]) as f32 / 255.0).collect())),
+            _ => None,
+        }
     }
 }
 
-impl<'de> Visitor<'de> for Numbers {
-    type Value = Self;
+impl<'de> Deserialize<'de> for Numbers {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(NumbersVisitor)
+    }
+}
+
+struct NumbersVisitor;
+
+impl<'de> Visitor<'de> for NumbersVisitor {
+    type Value = Numbers;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("a number, a list of numbers, or a colour such as \"#ff8800\"")
     }
 
-    fn visit_i64<E: Error>(self, number: i64) -> Result<Self, E> {
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<Numbers, E> {
         self.visit_f64(number as f64)
     }
 
-    fn visit_f64<E: Error>(self, number: f64) -> Result<Self, E> {
-        Ok(Self(vec![Number::try_from(number).map_err(E::custom)?.0]))
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<Numbers, E> {
+        let Number(number) = Number::try_from(number).map_err(E::custom)?;
+        Ok(Numbers(vec![number]))
     }
 
-    fn visit_str<E: Error>(self, text: &str) -> Result<Self, E> {
-        let digits: Option<Vec<_>> =
-            text.trim().strip_prefix('#').and_then(|hex| hex.chars().map(|digit| digit.to_digit(16)).collect());
-        match digits.unwrap_or_default() {
-            digits if [3, 4].contains(&digits.len()) => Ok(Self(digits.iter().map(|&it| it as f32 / 15.0).collect())),
-            digits if [6, 8].contains(&digits.len()) => {
-                Ok(Self(digits.chunks(2).map(|pair| (16 * pair[0] + pair[1]) as f32 / 255.0).collect()))
-            }
-            _ => Err(E::custom("write numbers without quotes, and a colour as \"#ff8800\" or [1, 0.5, 0]")),
-        }
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Numbers, E> {
+        Numbers::from_hex(text).ok_or_else(|| E::custom(ValueError::NotHex))
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<Self, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Numbers, A::Error> {
+        let mut numbers = Vec::new();
         while let Some(Number(number)) = list.next_element()? {
-            self.0.push(number);
+            numbers.push(number);
         }
-        (1..=4).contains(&self.0.len()).then_some(self).ok_or_else(|| A::Error::custom("write one to four numbers"))
+        if !(1..=4).contains(&numbers.len()) {
+            return Err(de::Error::custom(ValueError::ListLength));
+        }
+        Ok(Numbers(numbers))
     }
 }
 
-/// Declares a type that is read as another, and then checked.
-macro_rules! checked {
-    ($(#[$doc:meta])* $name:ident($inner:ty) from $raw:ty, |$value:pat_param| $check:expr, $remedy:expr) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug)]
-        pub(super) struct $name(pub $inner);
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "Numbers")]
+pub(super) struct Point(pub Vec3);
 
-        impl TryFrom<$raw> for $name {
-            type Error = &'static str;
+impl TryFrom<Numbers> for Point {
+    type Error = ValueError;
 
-            fn try_from($value: $raw) -> Result<Self, Self::Error> {
-                $check.map(Self).ok_or($remedy)
-            }
+    fn try_from(Numbers(numbers): Numbers) -> Result<Self, ValueError> {
+        match numbers[..] {
+            [x, y, z] => Ok(Self(Vec3::new(x, y, z))),
+            _ => Err(ValueError::Point),
         }
+    }
+}
 
-        impl<'de> Deserialize<'de> for $name {
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                <$raw>::deserialize(deserializer)?.try_into().map_err(D::Error::custom)
-            }
+/// Its length is 1.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "Point")]
+pub(super) struct Direction(pub Vec3);
+
+impl TryFrom<Point> for Direction {
+    type Error = ValueError;
+
+    fn try_from(Point(vector): Point) -> Result<Self, ValueError> {
+        vector.try_normalize().map(Self).ok_or(ValueError::Direction)
+    }
+}
+
+/// What multiplies UV.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "Numbers")]
+pub(super) struct Tiles(pub Vec2);
+
+impl TryFrom<Numbers> for Tiles {
+    type Error = ValueError;
+
+    fn try_from(Numbers(numbers): Numbers) -> Result<Self, ValueError> {
+        match numbers[..] {
+            [both] => Ok(Self(Vec2::splat(both))),
+            [u, v] => Ok(Self(Vec2::new(u, v))),
+            _ => Err(ValueError::Tiles),
         }
-    };
+    }
 }
 
-fn within(number: f64, least: f64, most: f64) -> Option<f32> {
-    (least..=most).contains(&number).then_some(number as f32)
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "Numbers")]
+pub(super) struct Scale(pub Vec3);
+
+impl TryFrom<Numbers> for Scale {
+    type Error = ValueError;
+
+    fn try_from(Numbers(numbers): Numbers) -> Result<Self, ValueError> {
+        if numbers.contains(&0.0) {
+            return Err(ValueError::Scale);
+        }
+        match numbers[..] {
+            [all] => Ok(Self(Vec3::splat(all))),
+            [x, y, z] => Ok(Self(Vec3::new(x, y, z))),
+            _ => Err(ValueError::Scale),
+        }
+    }
 }
 
-fn spread<const N: usize>(numbers: Vec<f32>) -> Option<[f32; N]> {
-    if let [number] = numbers[..] { Some([number; N]) } else { numbers.try_into().ok() }
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "Numbers")]
+pub(super) struct Colour {
+    srgb: [f32; 3],
+    pub alpha: f32,
 }
-
-checked!(Number(f32) from f64, |it| within(it, -LARGEST, LARGEST), "write a number within ±1e9");
-checked!(Amount(f32) from f64, |it| within(it, 0.0, LARGEST), "write a number from 0 to 1e9");
-checked!(Positive(f32) from f64, |it| within(it, 1e-9, LARGEST), "write a number above 0, up to 1e9");
-checked!(Share(f32) from f64, |it| within(it, 0.0, 1.0), "write a number from 0 to 1");
-checked!(Fov(f32) from f64, |it| within(it, 1.0, 170.0), "write degrees, from 1 to 170");
-checked!(Point(Vec3) from Numbers, |Numbers(it)| it.try_into().ok().map(Vec3::from_array), "write three numbers: [x, y, z]");
-checked!(Direction(Vec3) from Point, |Point(it)| it.try_normalize(), "a direction can't be all zeros");
-checked!(Tiles([f32; 2]) from Numbers, |Numbers(it)| spread(it), "write one number, or two");
-checked!(
-    Scale(Vec3) from Numbers,
-    |Numbers(it)| spread(it).filter(|all| !all.contains(&0.0)).map(Vec3::from_array),
-    "write one number or three, none of them 0"
-);
-checked!(
-    /// sRGB-encoded, with alpha.
-    Colour([f32; 4]) from Numbers,
-    |Numbers(it)| match it[..] {
-        _ if it.iter().any(|part| !(0.0..=1.0).contains(part)) => None,
-        [grey] => Some([grey, grey, grey, 1.0]),
-        [r, g, b] => Some([r, g, b, 1.0]),
-        _ => it.try_into().ok(),
-    },
-    "write a colour as \"#ff8800\", or as numbers from 0 to 1 such as [1, 0.5, 0]"
-);
 
 impl Colour {
+    /// An opaque colour, from sRGB-encoded parts.
     pub const fn rgb(r: f32, g: f32, b: f32) -> Self {
-        Self([r, g, b, 1.0])
+        Self { srgb: [r, g, b], alpha: 1.0 }
     }
 
     pub fn linear(self) -> Vec3 {
-        Vec3::from_slice(&self.0.map(scumble_model::pictures::linear))
+        Vec3::from_array(self.srgb.map(pictures::linear))
     }
 }
 
-/// A path from the scene's file, with slashes of either kind.
+impl TryFrom<Numbers> for Colour {
+    type Error = ValueError;
+
+    fn try_from(Numbers(numbers): Numbers) -> Result<Self, ValueError> {
+        if numbers.iter().any(|part| !(0.0..=1.0).contains(part)) {
+            return Err(ValueError::Colour);
+        }
+        match numbers[..] {
+            [grey] => Ok(Self::rgb(grey, grey, grey)),
+            [r, g, b] => Ok(Self::rgb(r, g, b)),
+            [r, g, b, alpha] => Ok(Self { srgb: [r, g, b], alpha }),
+            _ => Err(ValueError::Colour),
+        }
+    }
+}
+
+/// A path from the scene's file, written with slashes of either kind.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub(super) struct Link(pub PathBuf);
+pub(super) struct RelativePath(pub PathBuf);
 
-impl TryFrom<String> for Link {
-    type Error = &'static str;
+impl TryFrom<String> for RelativePath {
+    type Error = ValueError;
 
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        match text.contains(char::is_control) {
-            true => Err("a backslash in double quotes starts an escape; write the path with / or in single quotes"),
-            false => Ok(Self(text.replace('\\', "/").into())),
+    fn try_from(text: String) -> Result<Self, ValueError> {
+        // TOML has read the `\t` of "models\tree.glb" as a tab.
+        if text.contains(char::is_control) {
+            return Err(ValueError::EscapeInPath);
         }
+        Ok(Self(text.replace('\\', "/").into()))
     }
 }
 
-/// Something's name, or the thing itself.
+/// The name of a table elsewhere in the file, or the table itself.
 #[derive(Debug)]
-pub(super) enum Named<T> {
+pub(super) enum NameOr<T> {
     Name(String),
-    Inline(T),
+    Table(T),
 }
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Named<T> {
+// `#[serde(untagged)]` would hide what is wrong inside the table, and its line.
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for NameOr<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Either<T>(PhantomData<T>);
+        deserializer.deserialize_any(NameOrVisitor(PhantomData))
+    }
+}
 
-        impl<'de, T: Deserialize<'de>> Visitor<'de> for Either<T> {
-            type Value = Named<T>;
+struct NameOrVisitor<T>(PhantomData<T>);
 
-            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.write_str("a name or a table")
-            }
+impl<'de, T: Deserialize<'de>> Visitor<'de> for NameOrVisitor<T> {
+    type Value = NameOr<T>;
 
-            fn visit_str<E: Error>(self, name: &str) -> Result<Named<T>, E> {
-                Ok(Named::Name(name.into()))
-            }
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a name or a table")
+    }
 
-            fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Named<T>, A::Error> {
-                T::deserialize(MapAccessDeserializer::new(table)).map(Named::Inline)
-            }
-        }
-        deserializer.deserialize_any(Either(PhantomData))
+    fn visit_str<E: de::Error>(self, name: &str) -> Result<NameOr<T>, E> {
+        Ok(NameOr::Name(name.into()))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<NameOr<T>, A::Error> {
+        T::deserialize(MapAccessDeserializer::new(table)).map(NameOr::Table)
     }
 }

@@ -1,185 +1,115 @@
 //! Drawing a scene: shadows, the multisampled scene, its depth, and the chain. Nothing leaves the device between them.
 
+mod activations;
+mod chain;
+mod encoder;
 mod geometry;
-mod passes;
 mod pipelines;
-mod post;
+mod shadow;
+mod targets;
+mod timing;
+mod uniform;
 mod uploads;
-mod view;
 
-use scumble_model::{Frame, Pixels};
-use wgpu::{BindingResource, BufferUsages, Texture, TextureFormat, TextureUsages, TextureView};
+use scumble_model::Frame;
+use wgpu::{BindingResource, Buffer, BufferUsages, ComputePipeline, QuerySet, Texture, TextureFormat};
 
-pub(super) use self::view::MAX_LAMPS;
+pub use self::timing::PassTime;
+pub(super) use self::uniform::MAX_LAMPS;
 use self::{
+    activations::ActivationViewer,
+    chain::Chain,
+    encoder::{ColourTarget, DepthTarget, FrameEncoder},
     geometry::Geometry,
-    passes::{Passes, QUERIES},
-    pipelines::{COLOUR, DEPTH, Pipelines, SAMPLES},
-    post::Chain,
+    pipelines::Pipelines,
+    shadow::{ShadowMap, SunProjection},
+    targets::Targets,
+    timing::Timer,
+    uniform::ViewUniform,
     uploads::Uploads,
 };
-use super::{Post, Scene, SceneError, View};
+use super::{Scene, SceneError, View};
 use crate::{
     offscreen::{Gpu, GpuError},
     textures,
 };
 
+const COLOUR_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
+const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
+const SAMPLES_PER_PIXEL: u32 = 4;
+
+const DEPTH_RESOLVE_WGSL: &str = concat!(include_str!("wgsl/view.wgsl"), include_str!("wgsl/depth.wgsl"));
+
 /// The device, and what is kept on it from one scene to the next.
 #[derive(Debug)]
-struct Shop {
+pub(super) struct Resources {
     gpu: Gpu,
-    pipelines: Pipelines,
+    pub pipelines: Pipelines,
     uploads: Uploads,
-}
-
-/// The textures of one size.
-#[derive(Debug)]
-struct Targets {
-    /// Colour and depth, multisampled.
-    samples: [TextureView; 2],
-    /// near/z, times the scene's depth scale.
-    depth: Texture,
-    /// The scene, and what each pass of its chain makes of it.
-    stages: Vec<Texture>,
-    sheet: Option<Texture>,
-}
-
-impl Targets {
-    fn new(gpu: &Gpu, size: [usize; 2]) -> Result<Self, GpuError> {
-        let (extent, usage) = (gpu.extent(size)?, TextureUsages::RENDER_ATTACHMENT);
-        let samples = [(COLOUR, usage), (DEPTH, usage | TextureUsages::TEXTURE_BINDING)].map(|(format, usage)| {
-            let descriptor =
-                wgpu::TextureDescriptor { sample_count: SAMPLES, ..textures::describe(extent, format, usage) };
-            textures::layer(&gpu.device().create_texture(&descriptor), 0)
-        });
-        Ok(Self {
-            samples,
-            depth: gpu.texture(size, TextureFormat::R32Float)?,
-            stages: vec![gpu.texture(size, COLOUR)?],
-            sheet: None,
-        })
-    }
-
-    fn size(&self) -> [usize; 2] {
-        textures::size(&self.depth).map(|side| side as usize)
-    }
 }
 
 /// Draws frames of a scene.
 #[derive(Debug)]
 pub struct Renderer {
-    shop: Shop,
+    pub(super) resources: Resources,
     scene: Scene,
-    view: wgpu::Buffer,
+    /// It holds a [`ViewUniform`].
+    view_buffer: Buffer,
+    shadow_map: ShadowMap,
     geometry: Geometry,
-    chain: Chain,
-    shadow_map: (TextureView, wgpu::BindGroup),
-    depth_pipeline: wgpu::ComputePipeline,
+    depth_resolve: ComputePipeline,
+    pub(super) chain: Chain,
     targets: Targets,
-    queries: Option<wgpu::QuerySet>,
+    /// `None` if the adapter has no timestamps.
+    queries: Option<QuerySet>,
+    /// Made when activations are first asked for.
+    activation_viewer: Option<ActivationViewer>,
 }
 
 impl Renderer {
     /// Compiles a scene's shaders, and uploads its meshes and textures.
     pub fn new(gpu: &Gpu, scene: &Scene) -> Result<Self, SceneError> {
-        let (device, view) = (gpu.device(), gpu.buffer(view::BYTES, BufferUsages::UNIFORM | BufferUsages::COPY_DST));
-        let (mut shop, mut chain) =
-            (Shop { gpu: gpu.clone(), pipelines: Pipelines::default(), uploads: Uploads::default() }, Chain::new(gpu));
-        let geometry = Geometry::new(&mut shop, &view, scene)?;
-        chain.set(&mut shop, &scene.post)?;
-        let side = view::SHADOW_SIDE as u32;
-        let map = textures::layer(
-            &textures::create(
-                device,
-                [side, side, 1],
-                DEPTH,
-                TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING,
-            ),
-            0,
-        );
-        let (compare, linear) = (Some(wgpu::CompareFunction::LessEqual), wgpu::FilterMode::Linear);
-        let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
-            compare,
-            mag_filter: linear,
-            min_filter: linear,
-            ..Default::default()
-        });
-        let resources = [(0, BindingResource::TextureView(&map)), (1, BindingResource::Sampler(&sampler))];
-        let shadow_map = (map.clone(), textures::bind(device, &pipelines::shadow_layout(device), resources));
-        let depth_pipeline =
-            gpu.compute_pipeline(concat!(include_str!("wgsl/view.wgsl"), include_str!("wgsl/depth.wgsl")));
-        let queries = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: QUERIES };
-        let queries =
-            device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| device.create_query_set(&queries));
-        let targets = Targets::new(gpu, [1, 1])?;
-        Ok(Self { shop, scene: scene.clone(), view, geometry, chain, shadow_map, depth_pipeline, targets, queries })
+        let mut resources =
+            Resources { gpu: gpu.clone(), pipelines: Pipelines::default(), uploads: Uploads::default() };
+        let view_buffer = gpu.buffer(size_of::<ViewUniform>(), BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        let geometry = Geometry::new(&mut resources, &view_buffer, scene)?;
+        let mut chain = Chain::new(gpu);
+        chain.set(&mut resources, &scene.post)?;
+        Ok(Self {
+            resources,
+            scene: scene.clone(),
+            view_buffer,
+            shadow_map: ShadowMap::new(gpu.device()),
+            geometry,
+            depth_resolve: gpu.compute_pipeline(DEPTH_RESOLVE_WGSL),
+            chain,
+            targets: Targets::new(gpu, [1, 1])?,
+            queries: timing::create_queries(gpu.device()),
+            activation_viewer: None,
+        })
     }
 
     /// Takes another scene, compiling only shaders that it hasn't met. If it fails, it keeps the scene that it had.
     pub fn set_scene(&mut self, scene: &Scene) -> Result<(), SceneError> {
-        let geometry = Geometry::new(&mut self.shop, &self.view, scene)?;
-        self.chain.set(&mut self.shop, &scene.post)?;
-        (self.scene, self.geometry) = (scene.clone(), geometry);
-        self.shop.uploads.sweep();
+        let geometry = Geometry::new(&mut self.resources, &self.view_buffer, scene)?;
+        self.chain.set(&mut self.resources, &scene.post)?;
+        self.geometry = geometry;
+        self.scene = scene.clone();
+        self.resources.uploads.release_unused();
         Ok(())
-    }
-
-    /// How many pipelines and styles it has compiled.
-    #[doc(hidden)]
-    pub fn compiled(&self) -> usize {
-        self.shop.pipelines.compiled
     }
 
     /// Submits a frame. `time` is in seconds.
     pub fn draw(&mut self, size: [usize; 2], time: f32, view: View) -> Result<(), GpuError> {
-        self.submit(size, time, view, None).map(drop)
+        let mut encoder = FrameEncoder::new(&self.resources.gpu, None);
+        self.record(&mut encoder, size, time, view)?;
+        self.resources.gpu.queue().submit([encoder.into_commands().finish()]);
+        Ok(())
     }
 
-    /// Draws a frame, waits for it, and gives each pass's name and microseconds.
-    #[doc(hidden)]
-    pub fn draw_timed(&mut self, size: [usize; 2], time: f32, view: View) -> Result<Vec<(String, f64)>, GpuError> {
-        let queries = self.queries.clone().ok_or(GpuError::NoTimestamps)?;
-        self.submit(size, time, view, Some(&queries))
-    }
-
-    fn submit(
-        &mut self,
-        size: [usize; 2],
-        time: f32,
-        view: View,
-        queries: Option<&wgpu::QuerySet>,
-    ) -> Result<Vec<(String, f64)>, GpuError> {
-        let (gpu, scene) = (&self.shop.gpu.clone(), &self.scene);
-        if self.targets.size() != size {
-            self.targets = Targets::new(gpu, size)?;
-            self.chain.forget_targets();
-        }
-        let targets = &mut self.targets;
-        targets.stages.truncate(scene.post.len() + 1);
-        while targets.stages.len() <= scene.post.len() {
-            targets.stages.push(gpu.texture(size, COLOUR)?);
-        }
-        let uniform = view::uniform(scene, view, size[0] as f32 / size[1] as f32, time);
-        gpu.queue().write_buffer(&self.view, 0, bytemuck::cast_slice(&uniform));
-        let (blended, mut passes) = (self.geometry.place(gpu, scene, time, view.position), Passes::new(gpu, queries));
-        if view::shadow(scene, view).is_some() {
-            self.geometry.draw_shadows(&mut passes.render("shadows", None, Some((&self.shadow_map.0, 1.0))));
-        }
-        let ([colour, depth], [resolved, nearest]) =
-            (&targets.samples, [&targets.stages[0], &targets.depth].map(|it| textures::layer(it, 0)));
-        self.geometry.draw_lit(
-            &mut passes.render("scene", Some((colour, Some(&resolved))), Some((depth, 0.0))),
-            &self.shadow_map.1,
-            &blended,
-        );
-        let resources = [
-            self.view.as_entire_binding(),
-            BindingResource::TextureView(depth),
-            BindingResource::TextureView(&nearest),
-        ];
-        passes.compute("depth resolve", &self.depth_pipeline, resources, &targets.depth);
-        self.chain.record(&mut self.shop, &mut passes, &scene.post, targets, time)?;
-        passes.submit()
+    /// Draws one frame again and again for about a second, and gives each pass's median time.
+    pub fn time_passes(&mut self, size: [usize; 2], time: f32, view: View) -> Result<Vec<PassTime>, GpuError> {
+        timing::medians(|| self.time_frame(size, time, view))
     }
 
     /// The last frame before its chain, and after each pass of it: sRGB-encoded, in `Rgba8Unorm`.
@@ -189,32 +119,90 @@ impl Renderer {
 
     /// Reads the last frame back, with its depth.
     pub fn picture(&self) -> Result<Frame, GpuError> {
-        let (gpu, stages) = (&self.shop.gpu, self.stages());
-        let depth = Some(gpu.download(gpu.encoder(), &self.targets.depth)?);
-        Ok(Frame { depth, ..self.read(&stages[stages.len() - 1])? })
+        let gpu = &self.resources.gpu;
+        let depth = gpu.download(gpu.encoder(), &self.targets.depth)?;
+        Ok(Frame { depth: Some(depth), ..self.picture_without_depth()? })
+    }
+
+    /// Reads back the last frame's colour alone, which is half the bytes.
+    pub fn picture_without_depth(&self) -> Result<Frame, GpuError> {
+        self.read(self.stages().last().expect("the scene itself is a stage"))
     }
 
     /// Reads back one of its textures.
     pub fn read(&self, texture: &Texture) -> Result<Frame, GpuError> {
-        let (gpu, [width, height]) = (&self.shop.gpu, textures::size(texture).map(|side| side as usize));
-        Ok(Frame { width, height, pixels: Pixels::Eight(gpu.download(gpu.encoder(), texture)?), depth: None })
+        let gpu = &self.resources.gpu;
+        gpu.download_frame(gpu.encoder(), texture)
     }
 
-    /// The layers before the last, in the last style of the chain.
-    #[doc(hidden)]
-    pub fn hidden_layers(&self) -> usize {
-        let layers = |pass: &Post| {
-            if let Post::Style { style, .. } = pass { Some(style.quantised().len() - 1) } else { None }
-        };
-        self.scene.post.iter().rev().find_map(layers).unwrap_or(0)
+    /// Draws a frame, and waits for it.
+    pub(super) fn time_frame(&mut self, size: [usize; 2], time: f32, view: View) -> Result<Vec<PassTime>, GpuError> {
+        let mut timer = Timer::new(self.queries.clone().ok_or(GpuError::NoTimestamps)?);
+        let mut encoder = FrameEncoder::new(&self.resources.gpu, Some(&mut timer));
+        self.record(&mut encoder, size, time, view)?;
+        let commands = encoder.into_commands();
+        timer.submit_and_read(&self.resources.gpu, commands)
     }
 
-    /// A picture of what one of those layers made of the last frame, with a tile for each channel.
-    #[doc(hidden)]
-    pub fn activations(&mut self, layer: usize) -> Result<Option<Texture>, GpuError> {
-        let gpu = &self.shop.gpu;
-        let sheet = self.targets.sheet.clone().map_or_else(|| gpu.texture(self.targets.size(), COLOUR), Ok)?;
-        self.targets.sheet = Some(sheet.clone());
-        Ok(self.chain.inspect(gpu, &self.scene.post, &self.targets, layer, &sheet)?.then_some(sheet))
+    /// Draws a tile for each channel of a hidden layer of the chain's last style, if it has a style.
+    pub(super) fn draw_activations(&mut self, layer: usize) -> Result<Option<Texture>, GpuError> {
+        let gpu = &self.resources.gpu;
+        let Some(last) = self.chain.last_style() else { return Ok(None) };
+        // The chain may have grown since the last frame.
+        let Some(input) = self.targets.stages.get(last.index) else { return Ok(None) };
+
+        self.activation_viewer.take_if(|viewer| !viewer.shows(&last.pass.style));
+        let viewer = self.activation_viewer.get_or_insert_with(|| ActivationViewer::new(gpu, &last.pass.style));
+        viewer.draw(gpu, input, &self.targets.depth, last.pass.controls, layer).map(Some)
+    }
+
+    fn record(&mut self, encoder: &mut FrameEncoder, size: [usize; 2], time: f32, view: View) -> Result<(), GpuError> {
+        self.fit_targets(size)?;
+        let gpu = &self.resources.gpu;
+        let sun_projection = SunProjection::new(&self.scene, view);
+        let aspect = size[0] as f32 / size[1] as f32;
+        let uniform = ViewUniform::new(&self.scene, view, aspect, time, sun_projection);
+        gpu.queue().write_buffer(&self.view_buffer, 0, bytemuck::bytes_of(&uniform));
+        self.geometry.update(gpu, &self.scene, time, view.position);
+
+        if sun_projection.is_some() {
+            self.record_shadows(encoder);
+        }
+        self.record_scene(encoder);
+        self.record_depth_resolve(encoder);
+        self.chain.record(&mut self.resources, encoder, &self.targets, time)
+    }
+
+    fn fit_targets(&mut self, size: [usize; 2]) -> Result<(), GpuError> {
+        let gpu = &self.resources.gpu;
+        if self.targets.size() != size {
+            self.targets = Targets::new(gpu, size)?;
+            self.chain.forget_targets();
+        }
+        self.targets.set_stage_count(gpu, 1 + self.scene.post.len())
+    }
+
+    fn record_shadows(&self, encoder: &mut FrameEncoder) {
+        let depth = DepthTarget { view: &self.shadow_map.depth, farthest: 1.0 };
+        self.geometry.draw_shadows(&mut encoder.render_pass("shadows", None, Some(depth)));
+    }
+
+    fn record_scene(&self, encoder: &mut FrameEncoder) {
+        let first_stage = textures::layer(&self.targets.stages[0], 0);
+        let colour = ColourTarget { view: &self.targets.colour_samples, resolve_into: Some(&first_stage) };
+        // Reversed-Z.
+        let depth = DepthTarget { view: &self.targets.depth_samples, farthest: 0.0 };
+        let mut pass = encoder.render_pass("scene", Some(colour), Some(depth));
+        self.geometry.draw_lit(&mut pass, &self.shadow_map.bindings);
+    }
+
+    fn record_depth_resolve(&self, encoder: &mut FrameEncoder) {
+        let resolved = textures::layer(&self.targets.depth, 0);
+        let bindings = [
+            self.view_buffer.as_entire_binding(),
+            BindingResource::TextureView(&self.targets.depth_samples),
+            BindingResource::TextureView(&resolved),
+        ];
+        encoder.dispatch("depth resolve", &self.depth_resolve, bindings, &self.targets.depth);
     }
 }

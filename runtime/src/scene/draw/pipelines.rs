@@ -2,166 +2,266 @@
 
 use std::{collections::HashMap, path::Path};
 
+use glam::Mat4;
 use wgpu::{
-    BindGroupLayout, BindingType, CompareFunction, Device, RenderPipeline, SamplerBindingType, ShaderStages,
-    TextureFormat, TextureSampleType,
+    BindGroupLayout, BindingType, ColorTargetState, CompareFunction, DepthStencilState, Device, PrimitiveState,
+    RenderPipeline, TextureSampleType, VertexBufferLayout,
 };
 
+use super::{COLOUR_FORMAT, DEPTH_FORMAT, SAMPLES_PER_PIXEL, shadow::ShadowMap};
 use crate::{
-    scene::{SceneError, material::Alpha, mesh::Vertex},
-    textures::{UNIFORM, layout},
+    scene::{SceneError, material::AlphaMode, mesh::Vertex},
+    textures::{self, UNIFORM},
 };
 
-pub(super) const COLOUR: TextureFormat = TextureFormat::Rgba8Unorm;
-pub(super) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
-pub(super) const SAMPLES: u32 = 4;
 /// Past this many, the cache starts again.
-const KEPT: usize = 512;
+const MAX_CACHED: usize = 512;
+
+/// Group 0 of every pipeline. These are a compiled graph's bindings, less its object's matrices at 1.
+pub(super) mod binding {
+    pub const FRAME: u32 = 0;
+    pub const PARAMETERS: u32 = 2;
+    pub const SAMPLER: u32 = 3;
+    pub const FIRST_TEXTURE: u32 = 4;
+}
+
+/// `Vertex` in `mesh.wgsl`: a mesh's vertices, and the columns of each copy's matrix.
+const MESH_BUFFERS: &[Option<VertexBufferLayout>] = &[
+    Some(VertexBufferLayout {
+        array_stride: size_of::<Vertex>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4],
+    }),
+    Some(VertexBufferLayout {
+        array_stride: size_of::<Mat4>() as u64,
+        step_mode: wgpu::VertexStepMode::Instance,
+        attributes: &wgpu::vertex_attr_array![4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Float32x4],
+    }),
+];
+
+#[derive(Debug, thiserror::Error)]
+#[error("the adapter can't run this shader: {}", .0.to_string().trim_end())]
+struct ShaderRefused(wgpu::Error);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Role {
+pub(super) enum PipelineKind {
     /// The sky, or a ray-marched scene.
     Backdrop,
     Mesh {
-        alpha: Alpha,
+        alpha_mode: AlphaMode,
         is_two_sided: bool,
         is_mirrored: bool,
     },
-    Shadow {
-        is_cut: bool,
-    },
+    OpaqueShadow,
+    /// Its material drops pixels.
+    MaskedShadow,
+    /// A screen graph.
     Screen,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct ShaderSource<'a> {
+    /// It is named if the adapter refuses the shader.
+    pub file: &'a Path,
+    pub wgsl: &'a str,
+    /// The textures that it reads, but for a screen graph's colour and depth.
+    pub picture_count: usize,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct CacheKey {
+    wgsl: String,
+    kind: PipelineKind,
+}
+
 #[derive(Debug, Default)]
-pub(super) struct Pipelines {
-    known: HashMap<(String, Role), RenderPipeline>,
-    pub compiled: usize,
-}
-
-fn texture(sample_type: TextureSampleType) -> BindingType {
-    BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false }
-}
-
-/// A compiled graph's bindings, without its object. A screen graph's second texture is depth.
-pub(super) fn program_layout(device: &Device, textures: usize, is_screen: bool) -> BindGroupLayout {
-    let slots = (0..textures).map(|slot| texture(TextureSampleType::Float { filterable: !(is_screen && slot == 1) }));
-    let fixed = [(0, UNIFORM), (2, UNIFORM), (3, BindingType::Sampler(SamplerBindingType::Filtering))];
-    layout(device, ShaderStages::VERTEX_FRAGMENT, fixed.into_iter().chain((4..).zip(slots)))
-}
-
-pub(super) fn shadow_layout(device: &Device) -> BindGroupLayout {
-    layout(
-        device,
-        ShaderStages::VERTEX_FRAGMENT,
-        [(0, texture(TextureSampleType::Depth)), (1, BindingType::Sampler(SamplerBindingType::Comparison))],
-    )
+pub(in crate::scene) struct Pipelines {
+    cache: HashMap<CacheKey, RenderPipeline>,
+    compiled: usize,
 }
 
 impl Pipelines {
-    /// `file` is blamed if the adapter refuses it.
-    pub fn get(
+    /// How many it has made.
+    pub fn compiled(&self) -> usize {
+        self.compiled
+    }
+
+    pub(super) fn get(
         &mut self,
         device: &Device,
-        file: &Path,
-        wgsl: String,
-        role: Role,
-        textures: usize,
+        source: ShaderSource,
+        kind: PipelineKind,
     ) -> Result<RenderPipeline, SceneError> {
-        let key = (wgsl, role);
-        if let Some(pipeline) = self.known.get(&key) {
+        let key = CacheKey { wgsl: source.wgsl.into(), kind };
+        if let Some(pipeline) = self.cache.get(&key) {
             return Ok(pipeline.clone());
         }
-        let scopes =
-            [wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation].map(|kind| device.push_error_scope(kind));
-        let pipeline = create(device, &key.0, role, textures);
-        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        if let Some(error) = errors.first() {
-            return Err(SceneError::of(
-                file,
-                format!("the adapter can't run this shader: {}", error.to_string().trim_end()),
-            ));
+        let pipeline = try_create(device, source, kind).map_err(|cause| SceneError::in_file(source.file, cause))?;
+        if self.cache.len() == MAX_CACHED {
+            self.cache.clear();
         }
-        if self.known.len() == KEPT {
-            self.known.clear();
-        }
+        self.cache.insert(key, pipeline.clone());
         self.compiled += 1;
-        self.known.insert(key, pipeline.clone());
         Ok(pipeline)
     }
 }
 
-fn create(device: &Device, wgsl: &str, role: Role, textures: usize) -> RenderPipeline {
-    let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor {
-        label: None,
-        source: wgpu::ShaderSource::Wgsl(wgsl.into()),
-    });
-    let groups = [program_layout(device, textures, role == Role::Screen), shadow_layout(device)];
-    let mut groups = Vec::from(groups.each_ref().map(Some));
-    groups.truncate(if matches!(role, Role::Mesh { .. }) { 2 } else { 1 });
+pub(super) fn texture_binding(sample_type: TextureSampleType) -> BindingType {
+    BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false }
+}
+
+const PICTURE: TextureSampleType = TextureSampleType::Float { filterable: true };
+/// 32-bit floats can't be filtered on every adapter.
+const SCENE_DEPTH: TextureSampleType = TextureSampleType::Float { filterable: false };
+
+/// Group 0 of a material or a backdrop.
+pub(super) fn material_layout(device: &Device, picture_count: usize) -> BindGroupLayout {
+    program_layout(device, &vec![PICTURE; picture_count])
+}
+
+/// Group 0 of a screen graph, whose first textures are the scene's colour and depth.
+pub(super) fn screen_layout(device: &Device, picture_count: usize) -> BindGroupLayout {
+    let mut slots = vec![PICTURE, SCENE_DEPTH];
+    slots.extend(vec![PICTURE; picture_count]);
+    program_layout(device, &slots)
+}
+
+fn program_layout(device: &Device, slots: &[TextureSampleType]) -> BindGroupLayout {
+    let mut entries = vec![
+        (binding::FRAME, UNIFORM),
+        (binding::PARAMETERS, UNIFORM),
+        (binding::SAMPLER, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)),
+    ];
+    for (binding, &slot) in (binding::FIRST_TEXTURE..).zip(slots) {
+        entries.push((binding, texture_binding(slot)));
+    }
+    textures::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, entries)
+}
+
+/// All that differs from one kind of pipeline to another.
+struct PipelineState {
+    groups: Vec<BindGroupLayout>,
+    vertex_entry: &'static str,
+    vertex_buffers: &'static [Option<VertexBufferLayout<'static>>],
+    fragment_entry: Option<&'static str>,
+    targets: Vec<Option<ColorTargetState>>,
+    primitive: PrimitiveState,
+    depth: Option<DepthStencilState>,
+    samples: u32,
+}
+
+impl PipelineState {
+    fn new(device: &Device, kind: PipelineKind, picture_count: usize) -> Self {
+        match kind {
+            PipelineKind::Backdrop => Self {
+                groups: vec![material_layout(device, picture_count)],
+                vertex_entry: "scene_vertex",
+                vertex_buffers: &[],
+                fragment_entry: Some("scene_fragment"),
+                targets: vec![Some(COLOUR_FORMAT.into())],
+                primitive: PrimitiveState::default(),
+                depth: Some(depth_test(CompareFunction::GreaterEqual)),
+                samples: SAMPLES_PER_PIXEL,
+            },
+            PipelineKind::Mesh { alpha_mode, is_two_sided, is_mirrored } => {
+                let is_blended = alpha_mode == AlphaMode::Blend;
+                let target = ColorTargetState {
+                    format: COLOUR_FORMAT,
+                    blend: is_blended.then_some(wgpu::BlendState::ALPHA_BLENDING),
+                    // The frame stays opaque, whatever a material's alpha.
+                    write_mask: wgpu::ColorWrites::COLOR,
+                };
+                let mut depth = depth_test(CompareFunction::GreaterEqual);
+                depth.depth_write_enabled = Some(!is_blended);
+                Self {
+                    groups: vec![material_layout(device, picture_count), ShadowMap::layout(device)],
+                    vertex_entry: "mesh_vertex",
+                    vertex_buffers: MESH_BUFFERS,
+                    fragment_entry: Some("mesh_fragment"),
+                    targets: vec![Some(target)],
+                    primitive: PrimitiveState {
+                        cull_mode: if is_two_sided { None } else { Some(wgpu::Face::Back) },
+                        front_face: if is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
+                        ..Default::default()
+                    },
+                    depth: Some(depth),
+                    samples: SAMPLES_PER_PIXEL,
+                }
+            }
+            PipelineKind::OpaqueShadow | PipelineKind::MaskedShadow => Self {
+                groups: vec![material_layout(device, picture_count)],
+                vertex_entry: "shadow_vertex",
+                vertex_buffers: MESH_BUFFERS,
+                fragment_entry: (kind == PipelineKind::MaskedShadow).then_some("shadow_fragment"),
+                targets: Vec::new(),
+                primitive: PrimitiveState::default(),
+                depth: Some(depth_test(CompareFunction::Less)),
+                samples: 1,
+            },
+            PipelineKind::Screen => Self {
+                groups: vec![screen_layout(device, picture_count)],
+                vertex_entry: "vs_main",
+                vertex_buffers: &[],
+                fragment_entry: Some("fs_main"),
+                targets: vec![Some(COLOUR_FORMAT.into())],
+                primitive: PrimitiveState::default(),
+                depth: None,
+                samples: 1,
+            },
+        }
+    }
+}
+
+fn depth_test(compare: CompareFunction) -> DepthStencilState {
+    DepthStencilState {
+        format: DEPTH_FORMAT,
+        depth_write_enabled: Some(true),
+        depth_compare: Some(compare),
+        stencil: Default::default(),
+        bias: Default::default(),
+    }
+}
+
+/// A user's shader may be refused, and that must not count as a failure of the device.
+fn try_create(device: &Device, source: ShaderSource, kind: PipelineKind) -> Result<RenderPipeline, ShaderRefused> {
+    let internal_scope = device.push_error_scope(wgpu::ErrorFilter::Internal);
+    let validation_scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
+    let pipeline = create(device, source.wgsl, PipelineState::new(device, kind, source.picture_count));
+    let validation_error = pollster::block_on(validation_scope.pop());
+    let internal_error = pollster::block_on(internal_scope.pop());
+    match validation_error.or(internal_error) {
+        Some(error) => Err(ShaderRefused(error)),
+        None => Ok(pipeline),
+    }
+}
+
+fn create(device: &Device, wgsl: &str, state: PipelineState) -> RenderPipeline {
+    let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+    let groups: Vec<_> = state.groups.iter().map(Some).collect();
     let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         label: None,
         bind_group_layouts: &groups,
         immediate_size: 0,
     });
-    let vertex = wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4];
-    let copy = wgpu::vertex_attr_array![4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Float32x4];
-    let mesh =
-        [(size_of::<Vertex>(), wgpu::VertexStepMode::Vertex, &vertex), (64, wgpu::VertexStepMode::Instance, &copy)]
-            .map(|(stride, step_mode, attributes)| {
-                Some(wgpu::VertexBufferLayout { array_stride: stride as u64, step_mode, attributes })
-            });
-
-    let (mut target, mut primitive) = (wgpu::ColorTargetState::from(COLOUR), wgpu::PrimitiveState::default());
-    let depth = |compare, writes| wgpu::DepthStencilState {
-        format: DEPTH,
-        depth_write_enabled: Some(writes),
-        depth_compare: Some(compare),
-        stencil: Default::default(),
-        bias: Default::default(),
-    };
-    let (vertex, fragment, buffers, depth_stencil) = match role {
-        Role::Backdrop => {
-            ("scene_vertex", Some("scene_fragment"), &[][..], Some(depth(CompareFunction::GreaterEqual, true)))
-        }
-        Role::Screen => ("vs_main", Some("fs_main"), &[][..], None),
-        Role::Shadow { is_cut } => {
-            ("shadow_vertex", is_cut.then_some("shadow_fragment"), &mesh[..], Some(depth(CompareFunction::Less, true)))
-        }
-        Role::Mesh { alpha, is_two_sided, is_mirrored } => {
-            target.write_mask = wgpu::ColorWrites::COLOR;
-            target.blend = (alpha == Alpha::Blended).then_some(wgpu::BlendState::ALPHA_BLENDING);
-            primitive.cull_mode = (!is_two_sided).then_some(wgpu::Face::Back);
-            primitive.front_face = if is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw };
-            (
-                "mesh_vertex",
-                Some("mesh_fragment"),
-                &mesh[..],
-                Some(depth(CompareFunction::GreaterEqual, alpha != Alpha::Blended)),
-            )
-        }
-    };
-    let targets = [Some(target)];
-    let targets = if matches!(role, Role::Shadow { .. }) { &[][..] } else { &targets[..] };
-    let count = if matches!(role, Role::Backdrop | Role::Mesh { .. }) { SAMPLES } else { 1 };
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,
         layout: Some(&layout),
         vertex: wgpu::VertexState {
-            module,
-            entry_point: Some(vertex),
+            module: &module,
+            entry_point: Some(state.vertex_entry),
             compilation_options: Default::default(),
-            buffers,
+            buffers: state.vertex_buffers,
         },
-        fragment: fragment.map(|entry| wgpu::FragmentState {
-            module,
+        fragment: state.fragment_entry.map(|entry| wgpu::FragmentState {
+            module: &module,
             entry_point: Some(entry),
             compilation_options: Default::default(),
-            targets,
+            targets: &state.targets,
         }),
-        primitive,
-        depth_stencil,
-        multisample: wgpu::MultisampleState { count, ..Default::default() },
+        primitive: state.primitive,
+        depth_stencil: state.depth,
+        multisample: wgpu::MultisampleState { count: state.samples, ..Default::default() },
         multiview_mask: None,
         cache: None,
     })

@@ -7,11 +7,14 @@ use std::{
 
 use scumble_model::Frame;
 use wgpu::{
-    BindGroup, BindingResource, Buffer, BufferUsages, Sampler, TextureView,
+    BindGroup, BindGroupLayout, BindingResource, Buffer, BufferUsages, FilterMode, Sampler, Texture, TextureView,
     util::{DeviceExt, TextureDataOrder},
 };
 
-use super::pipelines::{COLOUR, program_layout};
+use super::{
+    COLOUR_FORMAT,
+    pipelines::{binding, material_layout, screen_layout},
+};
 use crate::{
     offscreen::Gpu,
     scene::{
@@ -21,113 +24,178 @@ use crate::{
     textures,
 };
 
-/// By address, which a weak reference keeps from being used again.
+/// What was uploaded for each shared value, by that value's address.
 #[derive(Debug)]
-struct Kept<T, U>(HashMap<usize, (Weak<T>, U)>);
+struct UploadCache<Source, Upload> {
+    entries: HashMap<usize, CacheEntry<Source, Upload>>,
+}
 
-impl<T, U> Default for Kept<T, U> {
+#[derive(Debug)]
+struct CacheEntry<Source, Upload> {
+    /// It also keeps the address from being used again.
+    source: Weak<Source>,
+    upload: Upload,
+}
+
+impl<Source, Upload> Default for UploadCache<Source, Upload> {
     fn default() -> Self {
-        Self(HashMap::new())
+        Self { entries: HashMap::new() }
     }
 }
 
-impl<T, U: Clone> Kept<T, U> {
-    fn get(&mut self, source: &Arc<T>, make: impl FnOnce() -> U) -> U {
-        self.0.entry(Arc::as_ptr(source).addr()).or_insert_with(|| (Arc::downgrade(source), make())).1.clone()
+impl<Source, Upload: Clone> UploadCache<Source, Upload> {
+    fn get_or_upload(&mut self, source: &Arc<Source>, upload: impl FnOnce() -> Upload) -> Upload {
+        let entry = self.entries.entry(Arc::as_ptr(source).addr());
+        let entry = entry.or_insert_with(|| CacheEntry { source: Arc::downgrade(source), upload: upload() });
+        entry.upload.clone()
     }
 
-    fn sweep(&mut self) {
-        self.0.retain(|_, (source, _)| source.strong_count() > 0);
+    fn release_unused(&mut self) {
+        self.entries.retain(|_, entry| entry.source.strong_count() > 0);
     }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct MeshBuffers {
+    pub vertices: Buffer,
+    pub indices: Buffer,
+    pub index_count: u32,
+}
+
+/// What goes in group 0 of a pipeline.
+struct ProgramBindings<'a> {
+    frame: &'a Buffer,
+    parameters: &'a [[f32; 4]],
+    sampling: Sampling,
+    textures: Vec<TextureView>,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Uploads {
-    meshes: Kept<Mesh, [Buffer; 2]>,
-    pictures: Kept<Frame, TextureView>,
+    meshes: UploadCache<Mesh, MeshBuffers>,
+    pictures: UploadCache<Frame, TextureView>,
     samplers: HashMap<Sampling, Sampler>,
 }
 
 impl Uploads {
-    pub fn sweep(&mut self) {
-        self.meshes.sweep();
-        self.pictures.sweep();
+    /// Lets go of the meshes and pictures that no scene holds any longer.
+    pub fn release_unused(&mut self) {
+        self.meshes.release_unused();
+        self.pictures.release_unused();
     }
 
-    /// Vertices and indices.
-    pub fn mesh(&mut self, gpu: &Gpu, mesh: &Arc<Mesh>) -> [Buffer; 2] {
-        self.meshes.get(mesh, || {
-            [gpu.filled(&mesh.vertices, BufferUsages::VERTEX), gpu.filled(&mesh.indices, BufferUsages::INDEX)]
+    pub fn mesh(&mut self, gpu: &Gpu, mesh: &Arc<Mesh>) -> MeshBuffers {
+        self.meshes.get_or_upload(mesh, || MeshBuffers {
+            vertices: gpu.filled(&mesh.vertices, BufferUsages::VERTEX),
+            indices: gpu.filled(&mesh.indices, BufferUsages::INDEX),
+            index_count: mesh.indices.len() as u32,
         })
     }
 
-    /// `screen` has a screen graph's colour and depth.
-    pub fn bind(&mut self, gpu: &Gpu, frame: &Buffer, program: Option<&Program>, screen: &[TextureView]) -> BindGroup {
-        let (parameters, pictures, sampling) =
-            program.map(|it| (&it.parameters[..], &it.textures[..], it.sampling)).unwrap_or_default();
-        let parameters = gpu.filled(&[parameters, &[[0.0; 4]]].concat(), BufferUsages::UNIFORM);
-        let pictures = pictures.iter().map(|picture| self.pictures.get(picture, || upload(gpu, picture)));
-        let views: Vec<_> = screen.iter().cloned().chain(pictures).collect();
-        let sampler = self.samplers.entry(sampling).or_insert_with(|| sampler(gpu, sampling));
-        let fixed = [
-            (0, frame.as_entire_binding()),
-            (2, parameters.as_entire_binding()),
-            (3, BindingResource::Sampler(sampler)),
+    /// For a shader that reads nothing but the frame's uniform.
+    pub fn bind_frame_alone(&mut self, gpu: &Gpu, frame: &Buffer) -> BindGroup {
+        let bindings = ProgramBindings { frame, parameters: &[], sampling: Sampling::default(), textures: Vec::new() };
+        self.bind(gpu, &material_layout(gpu.device(), 0), bindings)
+    }
+
+    pub fn bind_material(&mut self, gpu: &Gpu, frame: &Buffer, program: &Program) -> BindGroup {
+        let textures = self.pictures(gpu, program);
+        let bindings = ProgramBindings { frame, parameters: &program.parameters, sampling: program.sampling, textures };
+        self.bind(gpu, &material_layout(gpu.device(), program.textures.len()), bindings)
+    }
+
+    pub fn bind_screen_graph(
+        &mut self,
+        gpu: &Gpu,
+        frame: &Buffer,
+        program: &Program,
+        colour: &Texture,
+        depth: &Texture,
+    ) -> BindGroup {
+        let mut textures = vec![textures::layer(colour, 0), textures::layer(depth, 0)];
+        textures.extend(self.pictures(gpu, program));
+        let bindings = ProgramBindings { frame, parameters: &program.parameters, sampling: program.sampling, textures };
+        self.bind(gpu, &screen_layout(gpu.device(), program.textures.len()), bindings)
+    }
+
+    fn pictures(&mut self, gpu: &Gpu, program: &Program) -> Vec<TextureView> {
+        let mut views = Vec::new();
+        for picture in &program.textures {
+            views.push(self.pictures.get_or_upload(picture, || upload_with_mips(gpu, picture)));
+        }
+        views
+    }
+
+    fn bind(&mut self, gpu: &Gpu, layout: &BindGroupLayout, bindings: ProgramBindings) -> BindGroup {
+        let parameters = gpu.parameter_buffer(bindings.parameters);
+        let sampler = self.samplers.entry(bindings.sampling).or_insert_with(|| create_sampler(gpu, bindings.sampling));
+        let mut entries = vec![
+            (binding::FRAME, bindings.frame.as_entire_binding()),
+            (binding::PARAMETERS, parameters.as_entire_binding()),
+            (binding::SAMPLER, BindingResource::Sampler(sampler)),
         ];
-        let layout = program_layout(gpu.device(), views.len(), !screen.is_empty());
-        textures::bind(
-            gpu.device(),
-            &layout,
-            fixed.into_iter().chain((4..).zip(views.iter().map(BindingResource::TextureView))),
-        )
+        for (binding, view) in (binding::FIRST_TEXTURE..).zip(&bindings.textures) {
+            entries.push((binding, BindingResource::TextureView(view)));
+        }
+        textures::bind(gpu.device(), layout, entries)
     }
 }
 
-fn sampler(gpu: &Gpu, Sampling { wrap, is_blocky }: Sampling) -> Sampler {
+fn create_sampler(gpu: &Gpu, sampling: Sampling) -> Sampler {
     gpu.device().create_sampler(&wgpu::SamplerDescriptor {
-        address_mode_u: wrap[0],
-        address_mode_v: wrap[1],
-        mag_filter: if is_blocky { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
-        min_filter: wgpu::FilterMode::Linear,
+        address_mode_u: sampling.wrap_u,
+        address_mode_v: sampling.wrap_v,
+        mag_filter: if sampling.is_nearest { FilterMode::Nearest } else { FilterMode::Linear },
+        min_filter: FilterMode::Linear,
         mipmap_filter: wgpu::MipmapFilterMode::Linear,
-        anisotropy_clamp: if is_blocky { 1 } else { 8 },
+        // wgpu allows anisotropy only where every filter is linear.
+        anisotropy_clamp: if sampling.is_nearest { 1 } else { 8 },
         ..Default::default()
     })
 }
 
-fn halved(frame: &Frame) -> Frame {
-    Frame::from_fn((frame.width / 2).max(1), (frame.height / 2).max(1), |x, y| {
-        let at = |dx, dy| {
-            frame.pixels.eight(
-                (2 * y + dy as usize).min(frame.height - 1) * frame.width + (2 * x + dx as usize).min(frame.width - 1),
-            )
-        };
-        let four = [at(0, 0), at(1, 0), at(0, 1), at(1, 1)];
-        std::array::from_fn(|channel| ((four.iter().map(|pixel| u16::from(pixel[channel])).sum::<u16>() + 2) / 4) as u8)
-    })
+/// Levels that are too large for the adapter are left out.
+fn upload_with_mips(gpu: &Gpu, picture: &Frame) -> TextureView {
+    let smaller = smaller_levels(picture);
+    let mut levels = vec![picture];
+    levels.extend(&smaller);
+    levels.retain(|level| gpu.extent(level.size()).is_ok());
+
+    let mut texels = Vec::new();
+    for level in &levels {
+        texels.extend((0..level.area()).map(|index| level.pixels.eight(index)));
+    }
+    let extent = [levels[0].width as u32, levels[0].height as u32, 1];
+    let mut descriptor = textures::describe(extent, COLOUR_FORMAT, wgpu::TextureUsages::TEXTURE_BINDING);
+    descriptor.mip_level_count = levels.len() as u32;
+    let bytes = texels.as_flattened();
+    let texture = gpu.device().create_texture_with_data(gpu.queue(), &descriptor, TextureDataOrder::MipMajor, bytes);
+    texture.create_view(&Default::default())
 }
 
-/// With mip levels, less those that the adapter has no room for.
-fn upload(gpu: &Gpu, picture: &Frame) -> TextureView {
-    let smaller: Vec<_> =
-        std::iter::successors(Some(halved(picture)), |it| (it.area() > 1).then(|| halved(it))).collect();
-    let all = [picture].into_iter().chain(smaller.iter().filter(|_| picture.area() > 1));
-    let levels: Vec<_> = all.filter(|level| gpu.extent(level.size()).is_ok()).collect();
-    let texels: Vec<_> =
-        levels.iter().flat_map(|level| (0..level.area()).map(|index| level.pixels.eight(index))).collect();
-    let descriptor = wgpu::TextureDescriptor {
-        mip_level_count: levels.len() as u32,
-        ..textures::describe(
-            [levels[0].width as u32, levels[0].height as u32, 1],
-            COLOUR,
-            wgpu::TextureUsages::TEXTURE_BINDING,
-        )
-    };
-    let texture = gpu.device().create_texture_with_data(
-        gpu.queue(),
-        &descriptor,
-        TextureDataOrder::MipMajor,
-        texels.as_flattened(),
-    );
-    texture.create_view(&Default::default())
+/// The mip levels below a picture, down to one pixel.
+fn smaller_levels(picture: &Frame) -> Vec<Frame> {
+    let mut levels: Vec<Frame> = Vec::new();
+    loop {
+        let smallest = levels.last().unwrap_or(picture);
+        if smallest.area() <= 1 {
+            return levels;
+        }
+        levels.push(halved(smallest));
+    }
+}
+
+/// Each pixel is the rounded mean of a block of four.
+fn halved(frame: &Frame) -> Frame {
+    let pixel = |x: usize, y: usize| frame.pixels.eight(y.min(frame.height - 1) * frame.width + x.min(frame.width - 1));
+    let width = (frame.width / 2).max(1);
+    let height = (frame.height / 2).max(1);
+    Frame::from_fn(width, height, |x, y| {
+        let block =
+            [pixel(2 * x, 2 * y), pixel(2 * x + 1, 2 * y), pixel(2 * x, 2 * y + 1), pixel(2 * x + 1, 2 * y + 1)];
+        std::array::from_fn(|channel| {
+            let sum: u16 = block.iter().map(|texel| u16::from(texel[channel])).sum();
+            ((sum + 2) / 4) as u8
+        })
+    })
 }

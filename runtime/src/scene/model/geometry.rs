@@ -1,121 +1,142 @@
 //! One of a model's primitives, as a mesh.
 
-use glam::{Affine2, Mat3, Mat4, Vec2, Vec3};
+use glam::{Affine2, Mat3, Mat4, Vec3};
 use gltf::{Node, Primitive, Semantic, mesh::Mode};
 
-use super::{damaged, data::Data};
+use super::{
+    buffers::Buffers,
+    error::{InvalidGltf, ModelError},
+    nodes::Hierarchy,
+    skin,
+};
 use crate::scene::mesh::{Mesh, Vertex};
 
-impl Data<'_> {
-    /// `world` has every node's place. Points and lines give nothing.
-    pub fn mesh(&mut self, node: &Node, primitive: &Primitive, world: &[Mat4]) -> Result<Option<Mesh>, String> {
-        let positions = self.read(&primitive.get(&Semantic::Positions).expect("validation demands it"), [0.0; 3])?;
-        let count = positions.len();
-        let Some(mut indices) = self.triangles(primitive, count)? else {
-            self.warnings.insert("points and lines are left out".into());
-            return Ok(None);
-        };
-        let (set, mapping) = uv_mapping(primitive);
-        let normals = self.attribute(primitive, Semantic::Normals, count, [0.0; 3])?;
-        let uvs = self.attribute(primitive, Semantic::TexCoords(set), count, [0.0; 2])?;
-        let colours = self.attribute(primitive, Semantic::Colors(0), count, [1.0; 4])?;
-        let places = self.places(node, primitive, world, count)?;
-        let vertex = |index: usize| {
-            let place = places[index.min(places.len() - 1)];
-            let normal = Mat3::from_mat4(place).inverse().transpose() * Vec3::from(normals[index]);
-            Vertex {
-                position: place.transform_point3(positions[index].into()),
-                normal: normal.normalize_or_zero(),
-                uv: mapping.transform_point2(uvs[index].into()).into(),
-                colour: colours[index],
-            }
-        };
-        let vertices: Vec<_> = (0..count).map(vertex).collect();
-        if !vertices.iter().all(|vertex| vertex.position.is_finite()) {
-            return Err(damaged("a position is not a finite number"));
-        }
-        if places.first().is_some_and(|place| place.determinant() < 0.0) {
-            indices.reverse();
-        }
-        // Exporters hide a node by scaling it to a point.
-        Ok(Some(Mesh::new(vertices, indices)).filter(|mesh| mesh.bounds.sphere().is_some()))
-    }
+/// What takes a primitive's vertices into the model's space.
+enum Transforms {
+    /// Its node's matrix.
+    Rigid(Mat4),
+    /// A matrix for each vertex.
+    Skinned(Vec<Mat4>),
+}
 
-    /// One that is absent is `fill` throughout.
-    fn attribute<const N: usize>(
-        &self,
-        primitive: &Primitive,
-        name: Semantic,
-        count: usize,
-        fill: [f32; N],
-    ) -> Result<Vec<[f32; N]>, String> {
-        match primitive.get(&name) {
-            Some(accessor) if accessor.count() == count => self.read(&accessor, fill),
-            Some(accessor) => Err(damaged(format!("accessor {} is not as long as its positions", accessor.index()))),
-            None => Ok(vec![fill; count]),
+impl Transforms {
+    fn of(&self, vertex: usize) -> Mat4 {
+        match self {
+            Self::Rigid(matrix) => *matrix,
+            Self::Skinned(matrices) => matrices[vertex],
         }
-    }
-
-    fn triangles(&self, primitive: &Primitive, count: usize) -> Result<Option<Vec<u32>>, String> {
-        let listed: Vec<u32> = match primitive.indices() {
-            Some(accessor) => self.read(&accessor, [0.0])?.into_iter().map(|[index]| index as u32).collect(),
-            None => (0..count as u32).collect(),
-        };
-        if listed.iter().any(|&index| index as usize >= count) {
-            return Err(damaged("a triangle names a vertex that is not there"));
-        }
-        let corners = |step: fn(usize) -> [usize; 3]| (2..listed.len()).flat_map(step).map(|at| listed[at]).collect();
-        Ok(match primitive.mode() {
-            Mode::Triangles => Some(listed[..listed.len() / 3 * 3].into()),
-            Mode::TriangleStrip => Some(corners(|last| [last - 2 + last % 2, last - 1 - last % 2, last])),
-            Mode::TriangleFan => Some(corners(|last| [0, last - 1, last])),
-            _ => None,
-        })
-    }
-
-    /// The node's place, or for a skin each vertex's blend of its joints' places.
-    fn places(&self, node: &Node, primitive: &Primitive, world: &[Mat4], count: usize) -> Result<Vec<Mat4>, String> {
-        let Some(skin) = node.skin().filter(|_| primitive.get(&Semantic::Joints(0)).is_some()) else {
-            return Ok(vec![world[node.index()]]);
-        };
-        let binds = skin
-            .inverse_bind_matrices()
-            .map(|accessor| self.read(&accessor, [0.0; 16]))
-            .transpose()?
-            .unwrap_or_default();
-        let bind = |index: usize| binds.get(index).map_or(Mat4::IDENTITY, Mat4::from_cols_array);
-        let joints: Vec<_> =
-            skin.joints().enumerate().map(|(index, joint)| world[joint.index()] * bind(index)).collect();
-        let mut places = vec![Mat4::ZERO; count];
-        for set in (0..).take_while(|&set| primitive.get(&Semantic::Joints(set)).is_some()) {
-            let [indices, weights] = [Semantic::Joints(set), Semantic::Weights(set)]
-                .map(|name| self.attribute(primitive, name, count, [0.0; 4]));
-            for (place, (indices, weights)) in places.iter_mut().zip(indices?.into_iter().zip(weights?)) {
-                for (index, weight) in indices.into_iter().zip(weights).filter(|&(_, weight)| weight > 0.0) {
-                    *place += *joints
-                        .get(index as usize)
-                        .ok_or_else(|| damaged("a vertex names a joint that is not there"))?
-                        * weight;
-                }
-            }
-        }
-        // The corner holds the sum of the weights.
-        Ok(places
-            .into_iter()
-            .map(|place| if place.w_axis.w > 0.0 { place / place.w_axis.w } else { Mat4::IDENTITY })
-            .collect())
     }
 }
 
-/// The set of UVs that a material's first texture reads, and how it moves them. The others follow it.
-fn uv_mapping(primitive: &Primitive) -> (u32, Affine2) {
-    let (material, pbr) = (primitive.material(), primitive.material().pbr_metallic_roughness());
-    let Some(info) = pbr.base_color_texture().or(pbr.metallic_roughness_texture()).or(material.emissive_texture())
-    else {
-        return (0, Affine2::IDENTITY);
+/// `None` for points and lines.
+pub(super) fn mesh(
+    buffers: &Buffers,
+    hierarchy: &Hierarchy,
+    node: &Node,
+    primitive: &Primitive,
+) -> Result<Option<Mesh>, ModelError> {
+    let positions = primitive.get(&Semantic::Positions).expect("parsing removes primitives without positions");
+    let positions = buffers.read(&positions, [0.0; 3])?;
+    let count = positions.len();
+    let listed = listed_indices(buffers, primitive, count)?;
+    let Some(mut indices) = triangle_list(primitive.mode(), listed) else {
+        return Ok(None);
     };
-    info.texture_transform().map_or((info.tex_coord(), Affine2::IDENTITY), |it| {
-        let mapping = Affine2::from_scale_angle_translation(Vec2::from(it.scale()), -it.rotation(), it.offset().into());
-        (it.tex_coord().unwrap_or(info.tex_coord()), mapping)
-    })
+
+    let uv_mapping = UvMapping::of(&primitive.material());
+    let normals = buffers.attribute(primitive, Semantic::Normals, count, [0.0; 3])?;
+    let uvs = buffers.attribute(primitive, Semantic::TexCoords(uv_mapping.set), count, [0.0; 2])?;
+    let colours = buffers.attribute(primitive, Semantic::Colors(0), count, [1.0; 4])?;
+    let transforms = match node.skin() {
+        Some(skin) if primitive.get(&Semantic::Joints(0)).is_some() => {
+            Transforms::Skinned(skin::vertex_transforms(buffers, hierarchy, &skin, primitive, count)?)
+        }
+        _ => Transforms::Rigid(hierarchy.transform(node)),
+    };
+
+    let mut vertices = Vec::with_capacity(count);
+    for (index, position) in positions.into_iter().enumerate() {
+        let transform = transforms.of(index);
+        let position = transform.transform_point3(position.into());
+        if !position.is_finite() {
+            return Err(InvalidGltf::PositionNotFinite.into());
+        }
+        let normal = Mat3::from_mat4(transform).inverse().transpose() * Vec3::from(normals[index]);
+        let uv = uv_mapping.transform.transform_point2(uvs[index].into());
+        vertices.push(Vertex { position, normal: normal.normalize_or_zero(), uv: uv.into(), colour: colours[index] });
+    }
+
+    let is_mirrored = count > 0 && transforms.of(0).determinant() < 0.0;
+    if is_mirrored {
+        indices.reverse();
+    }
+    Ok(Some(Mesh::new(vertices, indices)))
+}
+
+/// The vertices in the order in which the primitive lists them.
+fn listed_indices(buffers: &Buffers, primitive: &Primitive, vertex_count: usize) -> Result<Vec<u32>, ModelError> {
+    let Some(accessor) = primitive.indices() else {
+        return Ok((0..vertex_count as u32).collect());
+    };
+    let indices: Vec<u32> = buffers.read(&accessor, [0.0])?.into_iter().map(|[index]| index as u32).collect();
+    if indices.iter().any(|&index| index as usize >= vertex_count) {
+        return Err(InvalidGltf::MissingVertex.into());
+    }
+    Ok(indices)
+}
+
+/// Three indices for each triangle, or `None` for points and lines.
+fn triangle_list(mode: Mode, mut listed: Vec<u32>) -> Option<Vec<u32>> {
+    match mode {
+        Mode::Triangles => {
+            listed.truncate(listed.len() / 3 * 3);
+            Some(listed)
+        }
+        Mode::TriangleStrip => {
+            let mut triangles = Vec::new();
+            for (index, corners) in listed.windows(3).enumerate() {
+                // Every other triangle of a strip winds the other way.
+                if index % 2 == 0 {
+                    triangles.extend([corners[0], corners[1], corners[2]]);
+                } else {
+                    triangles.extend([corners[1], corners[0], corners[2]]);
+                }
+            }
+            Some(triangles)
+        }
+        Mode::TriangleFan => {
+            let rim = listed.windows(2).skip(1);
+            Some(rim.flat_map(|edge| [listed[0], edge[0], edge[1]]).collect())
+        }
+        Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => None,
+    }
+}
+
+/// The set of UVs that a material's first texture reads, and how it moves them. Its other textures follow that one.
+struct UvMapping {
+    set: u32,
+    transform: Affine2,
+}
+
+impl UvMapping {
+    fn of(material: &gltf::Material) -> Self {
+        let pbr = material.pbr_metallic_roughness();
+        let first = pbr.base_color_texture().or(pbr.metallic_roughness_texture()).or(material.emissive_texture());
+        let Some(texture) = first else {
+            return Self { set: 0, transform: Affine2::IDENTITY };
+        };
+        let Some(extension) = texture.texture_transform() else {
+            return Self { set: texture.tex_coord(), transform: Affine2::IDENTITY };
+        };
+        // v runs down, so glTF's anticlockwise angle is glam's clockwise one.
+        let angle = -extension.rotation();
+        Self {
+            set: extension.tex_coord().unwrap_or(texture.tex_coord()),
+            transform: Affine2::from_scale_angle_translation(
+                extension.scale().into(),
+                angle,
+                extension.offset().into(),
+            ),
+        }
+    }
 }

@@ -14,8 +14,8 @@ struct ScenePixel {
 
 @vertex
 fn scene_vertex(@builtin(vertex_index) index: u32) -> SceneRay {
-    let backdrop = scene_backdrop(index);
-    return SceneRay(backdrop[0], backdrop[1].xyz);
+    let corner = scene_backdrop(index);
+    return SceneRay(corner.position, corner.direction);
 }
 
 @fragment

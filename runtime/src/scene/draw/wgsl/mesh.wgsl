@@ -30,7 +30,7 @@ var<private> frame: Frame;
 // The point being shaded, for `sg_light`, whose arguments the node table fixes.
 var<private> shaded: Varyings;
 
-fn place(vertex: Vertex, projection: mat4x4f) -> Varyings {
+fn transform_vertex(vertex: Vertex, projection: mat4x4f) -> Varyings {
     let world = mat4x4f(vertex.x, vertex.y, vertex.z, vertex.w) * vec4(vertex.position, 1.0);
     // The columns are at right angles, so this is the inverse transpose.
     let axes = mat3x3f(vertex.x.xyz, vertex.y.xyz, vertex.z.xyz);
@@ -41,12 +41,12 @@ fn place(vertex: Vertex, projection: mat4x4f) -> Varyings {
 
 @vertex
 fn mesh_vertex(vertex: Vertex) -> Varyings {
-    return place(vertex, scene_view.view_projection);
+    return transform_vertex(vertex, scene_view.view_projection);
 }
 
 @vertex
 fn shadow_vertex(vertex: Vertex) -> Varyings {
-    return place(vertex, scene_view.shadow_projection);
+    return transform_vertex(vertex, scene_view.shadow_projection);
 }
 
 // The share of the sun that reaches the point.
@@ -69,9 +69,9 @@ fn sg_light(albedo: vec3f, n: vec3f, eye: vec3f, finish: vec3f) -> vec3f {
     let facing = vec4(n, finish.x);
     var light = sunlit() * scene_view.sun * sg_reflected(surface, facing, eye, scene_view.to_sun);
     for (var lamp = 0; lamp < i32(scene_view.lamp_count); lamp++) {
-        let arm = scene_view.lamps[2 * lamp].xyz - shaded.position;
-        let falloff = 1.0 / (dot(arm, arm) + 0.01);
-        light += falloff * scene_view.lamps[2 * lamp + 1].rgb * sg_reflected(surface, facing, eye, sg_unit_vec3(arm));
+        let to_lamp = scene_view.lamps[lamp].position - shaded.position;
+        let falloff = 1.0 / (dot(to_lamp, to_lamp) + 0.01);
+        light += falloff * scene_view.lamps[lamp].light * sg_reflected(surface, facing, eye, sg_unit_vec3(to_lamp));
     }
     let gloss = sky(reflect(-eye, n), finish.x) * sg_mirrored(surface, finish.x, dot(n, eye));
     return light + finish.z * (gloss + albedo * (1.0 - finish.y) * sky_glow(n, 1.0));
@@ -83,9 +83,12 @@ fn mesh_fragment(input: Varyings, @builtin(front_facing) is_front: bool) -> @loc
     frame = Frame(scene_view.camera_position, scene_view.time);
     let flat = sg_unit_vec3(cross(sg_unit_vec3(dpdy(input.position)), sg_unit_vec3(dpdx(input.position))));
     shaded = input;
-    shaded.normal = select(sg_unit_vec3(input.normal) * select(-1.0, 1.0, is_front), flat, all(input.normal == vec3(0.0)));
+    let interpolated = sg_unit_vec3(input.normal) * select(-1.0, 1.0, is_front);
+    let has_no_normals = all(input.normal == vec3(0.0));
+    shaded.normal = select(interpolated, flat, has_no_normals);
     let colour = saturate(material(shaded));
-    let arm = input.position - scene_view.camera_position;
-    let haze = to_display(sky_glow(normalize(vec3(arm.x, max(arm.y, 1e-6), arm.z)), 0.0));
-    return vec4(mix(haze, colour.rgb, exp(-scene_view.fog * length(arm))), colour.a);
+    let ray = input.position - scene_view.camera_position;
+    // Fog has the colour of the sky behind the point, and of the horizon where that would be the ground.
+    let haze = to_display(sky_glow(normalize(vec3(ray.x, max(ray.y, 1e-6), ray.z)), 0.0));
+    return vec4(mix(haze, colour.rgb, exp(-scene_view.fog * length(ray))), colour.a);
 }

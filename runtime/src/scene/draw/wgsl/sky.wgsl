@@ -32,8 +32,8 @@ struct SkyRay {
 
 @vertex
 fn scene_vertex(@builtin(vertex_index) index: u32) -> SkyRay {
-    let backdrop = scene_backdrop(index);
-    return SkyRay(backdrop[0], backdrop[1].xyz);
+    let corner = scene_backdrop(index);
+    return SkyRay(corner.position, corner.direction);
 }
 
 @fragment

@@ -1,4 +1,4 @@
-// glTF's metallic-roughness material. material.rs fills it, and sets IS_CUT and HAS_MAPS.
+// glTF's metallic-roughness material. material.rs fills it, and sets IS_MASKED and HAS_MAPS.
 #include <srgb>
 
 struct Parameters {
@@ -15,7 +15,7 @@ struct Parameters {
 @group(0) @binding(2) var<uniform> parameters: Parameters;
 @group(0) @binding(3) var linear_sampler: sampler;
 @group(0) @binding(4) var colour_map: texture_2d<f32>;
-@group(0) @binding(5) var finish_map: texture_2d<f32>;
+@group(0) @binding(5) var metallic_roughness_map: texture_2d<f32>;
 @group(0) @binding(6) var normal_map: texture_2d<f32>;
 @group(0) @binding(7) var occlusion_map: texture_2d<f32>;
 @group(0) @binding(8) var emissive_map: texture_2d<f32>;
@@ -26,7 +26,7 @@ fn to_linear(colour: vec4f) -> vec4f {
 
 fn base_colour(input: Varyings) -> vec4f {
     let colour = parameters.colour * input.colour * to_linear(textureSample(colour_map, linear_sampler, input.uv));
-    if IS_CUT && colour.a < parameters.cutoff { discard; }
+    if IS_MASKED && colour.a < parameters.cutoff { discard; }
     return colour;
 }
 
@@ -46,7 +46,7 @@ fn material(input: Varyings) -> vec4f {
         let across = lean.x * along(input, input.uv.x) - lean.y * along(input, input.uv.y);
         normal = normalize(parameters.normal_scale * across + max(lean.z, 0.01) * normal);
         let occlusion = mix(1.0, textureSample(occlusion_map, linear_sampler, input.uv).r, parameters.occlusion);
-        finish *= vec3(textureSample(finish_map, linear_sampler, input.uv).gb, occlusion);
+        finish *= vec3(textureSample(metallic_roughness_map, linear_sampler, input.uv).gb, occlusion);
         emissive *= to_linear(textureSample(emissive_map, linear_sampler, input.uv)).rgb;
     }
     if parameters.is_unlit > 0.0 { return cnn_encode_srgb(colour); }

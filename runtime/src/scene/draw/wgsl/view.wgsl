@@ -1,4 +1,4 @@
-// What the scene's passes know of the frame. It starts as a compiled graph's frame does, and view.rs fills it.
+// What the scene's passes know of the frame. It starts as a compiled graph's frame does, and uniform.rs fills it.
 struct SceneView {
     view_projection: mat4x4f,
     camera_position: vec3f,
@@ -21,15 +21,26 @@ struct SceneView {
     depth_scale: f32,
     horizon: vec3f,
     ground: vec3f,
-    // A position and a colour for each.
-    lamps: array<vec4f, 32>,
+    lamps: array<SceneLamp, 16>,
+}
+
+struct SceneLamp {
+    position: vec3f,
+    // At a distance of 1.
+    light: vec3f,
 }
 
 @group(0) @binding(0) var<uniform> scene_view: SceneView;
 
-// One triangle over the frame, as far away as can be: its position, and the direction that it lies in.
-fn scene_backdrop(index: u32) -> mat2x4f {
+struct SceneCorner {
+    position: vec4f,
+    // From the camera, of any length.
+    direction: vec3f,
+}
+
+// A corner of one triangle over the frame, as far away as can be.
+fn scene_backdrop(index: u32) -> SceneCorner {
     let corner = vec2(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0;
     let ray = scene_view.forward + corner.x * scene_view.right + corner.y * scene_view.up;
-    return mat2x4f(vec4(corner, 0.0, 1.0), vec4(ray, 0.0));
+    return SceneCorner(vec4(corner, 0.0, 1.0), ray);
 }

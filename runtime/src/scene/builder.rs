@@ -1,0 +1,318 @@
+//! From the tables of a scene's file to its objects, lights and passes.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use glam::{EulerRot, Mat4, Quat, Vec3};
+use scumble_model::{Controls, Style, pictures::PictureError};
+use toml::Spanned;
+
+use super::{
+    Loader, PostPass, Scene, SceneError, StylePass,
+    camera::Camera,
+    draw::MAX_LAMPS,
+    file::{self, SceneFile, Shape},
+    graphs,
+    march::MarchShader,
+    material::{AlphaMode, Maps, Material, Sampling, StandardMaterial},
+    mesh::Bounds,
+    model::Part,
+    object::Object,
+    shapes::{self, ShapeError},
+    values::{Colour, NameOr, RelativePath},
+};
+
+const MAX_OBJECTS: usize = 10_000;
+const MAX_COPIES: usize = 1_000_000;
+const MAX_PASSES: usize = 32;
+/// Unless a scene gives its depth scale, this is near/z at the camera's target, where that is nearest.
+const DEPTH_AT_TARGET: f32 = 0.4;
+
+#[derive(Debug, thiserror::Error)]
+enum LimitError {
+    #[error("a scene has at most {limit} {what}, and this has {count}")]
+    TooMany { what: &'static str, count: usize, limit: usize },
+    /// Each part of a model counts.
+    #[error("a scene has at most {MAX_COPIES} copies of meshes")]
+    TooManyMeshes,
+}
+
+/// What is wrong with one table.
+#[derive(Debug, thiserror::Error)]
+enum TableError {
+    #[error("a graph decides the whole material; set its parameters instead")]
+    GraphWithStandardKeys,
+    #[error("parameters are for a graph; name one")]
+    ParametersWithoutGraph,
+    #[error("there is no material {0:?}; add a [material.{0}] table, or write material = {{ graph = \"FILE\" }}")]
+    UnknownMaterial(String),
+    #[error("give the object either a shape or a model")]
+    NotShapeOrModel,
+    #[error("size, bevel, profile and tiles are for shapes; give a model a scale")]
+    ModelWithShapeKeys,
+    #[error("a pass is either a graph with its parameters, or a style with its strength and depth_scale")]
+    NotGraphOrStyle,
+    #[error(transparent)]
+    Shape(#[from] ShapeError),
+    #[error(transparent)]
+    Texture(#[from] PictureError),
+    /// A fault of a graph, a model or a style that the table names.
+    #[error(transparent)]
+    NamedFile(#[from] SceneError),
+}
+
+pub(super) struct SceneBuilder<'a> {
+    loader: &'a mut Loader,
+    path: &'a Path,
+    /// The TOML, to find lines in. A bare model or ray-marched file has none.
+    text: Option<&'a str>,
+    named_materials: BTreeMap<String, Arc<Material>>,
+    warnings: Vec<String>,
+}
+
+impl<'a> SceneBuilder<'a> {
+    pub fn new(loader: &'a mut Loader, path: &'a Path, text: Option<&'a str>) -> Self {
+        Self { loader, path, text, named_materials: BTreeMap::new(), warnings: Vec::new() }
+    }
+
+    pub fn build(mut self, file: SceneFile) -> Result<Scene, SceneError> {
+        check_limits(&file).map_err(|cause| SceneError::in_file(self.path, cause))?;
+
+        for (name, table) in &file.material {
+            let material = self.material(table.get_ref()).map_err(|cause| self.error_at(table, cause))?;
+            self.named_materials.insert(name.clone(), material);
+        }
+
+        let mut objects = Vec::new();
+        let mut extents = Vec::new();
+        for table in &file.object {
+            let is_plane = table.get_ref().shape == Some(Shape::Plane);
+            for object in self.objects(table.get_ref()).map_err(|cause| self.error_at(table, cause))? {
+                extents.push(Extent { bounds: object.bounds(), is_plane });
+                objects.push(object);
+            }
+        }
+        let copies: usize = objects.iter().map(|object| object.placements.len()).sum();
+        if copies > MAX_COPIES {
+            return Err(SceneError::in_file(self.path, LimitError::TooManyMeshes));
+        }
+
+        let mut post = Vec::new();
+        for table in &file.post {
+            let pass = self.post_pass(table.get_ref()).map_err(|cause| self.error_at(table, cause))?;
+            post.push(pass);
+        }
+
+        let bounds = bounds_without_floor(&extents);
+        let camera = Camera::new(&file.camera, bounds).map_err(|cause| SceneError::in_file(self.path, cause))?;
+        let depth_scale = match file.depth_scale {
+            Some(scale) => scale.0,
+            None => DEPTH_AT_TARGET * camera.least_distance() / camera.near,
+        };
+        let march = match &file.march {
+            Some(shader) => Some(MarchShader::load(self.loader, &self.resolve(shader))?),
+            None => None,
+        };
+        Ok(Scene {
+            camera,
+            depth_scale,
+            sky: file.sky,
+            sun: file.sun,
+            lamps: file.light,
+            march,
+            objects,
+            bounds,
+            post,
+            warnings: self.warnings,
+        })
+    }
+
+    fn resolve(&self, relative: &RelativePath) -> PathBuf {
+        self.path.parent().unwrap_or(self.path).join(&relative.0)
+    }
+
+    /// Puts a fault down to the line on which its table starts.
+    fn error_at<T>(&self, table: &Spanned<T>, cause: TableError) -> SceneError {
+        match (self.text, cause) {
+            (Some(text), cause) => {
+                let line = 1 + text[..table.span().start].matches('\n').count();
+                SceneError::at_line(self.path, line, cause)
+            }
+            (None, TableError::NamedFile(error)) => error,
+            (None, cause) => SceneError::part(cause),
+        }
+    }
+
+    fn material(&mut self, table: &file::Material) -> Result<Arc<Material>, TableError> {
+        let material = match &table.graph {
+            Some(_) if table.has_standard_keys() => return Err(TableError::GraphWithStandardKeys),
+            Some(graph) => graphs::load_material(self.loader, &self.resolve(graph), &table.parameters)?,
+            None if !table.parameters.is_empty() => return Err(TableError::ParametersWithoutGraph),
+            None => self.standard_material(table)?,
+        };
+        Ok(Arc::new(material))
+    }
+
+    fn standard_material(&mut self, table: &file::Material) -> Result<Material, PictureError> {
+        let texture = match &table.texture {
+            Some(file) => Some(self.loader.picture(&self.resolve(file))?),
+            None => None,
+        };
+        // The colour multiplies the texture.
+        let default_colour = if texture.is_some() { Colour::rgb(1.0, 1.0, 1.0) } else { Colour::rgb(0.8, 0.8, 0.8) };
+        let colour = table.colour.unwrap_or(default_colour);
+        let has_holes = texture.as_ref().is_some_and(|picture| !picture.is_opaque());
+        let alpha_mode = if colour.alpha < 1.0 {
+            AlphaMode::Blend
+        } else if has_holes {
+            AlphaMode::Mask
+        } else {
+            AlphaMode::Opaque
+        };
+        let standard = StandardMaterial {
+            colour: colour.linear().extend(colour.alpha).to_array(),
+            emissive: table.emissive.map_or(Vec3::ZERO, Colour::linear),
+            roughness: table.roughness.map_or(0.6, |roughness| roughness.0),
+            metalness: table.metalness.map_or(0.0, |metalness| metalness.0),
+            normal_scale: 0.0,
+            occlusion_strength: 0.0,
+            alpha_mode,
+            alpha_cutoff: 0.5,
+            is_unlit: false,
+            is_two_sided: alpha_mode != AlphaMode::Blend,
+            maps: Maps { colour: texture, ..Maps::default() },
+            sampling: Sampling::default(),
+        };
+        Ok(standard.into_material(self.path))
+    }
+
+    /// A shape gives one object, and a model one for each of its parts.
+    fn objects(&mut self, table: &file::Object) -> Result<Vec<Object>, TableError> {
+        let given_material = match &table.material {
+            Some(NameOr::Table(material)) => Some(self.material(material)?),
+            Some(NameOr::Name(name)) => Some(self.named_material(name)?),
+            None => None,
+        };
+        let parts = match (table.shape, &table.model) {
+            (Some(shape), None) => vec![self.shape_part(shape, table)?],
+            (None, Some(_)) if table.has_shape_keys() => return Err(TableError::ModelWithShapeKeys),
+            (None, Some(model)) => self.model_parts(model)?,
+            (Some(_), Some(_)) | (None, None) => return Err(TableError::NotShapeOrModel),
+        };
+
+        let pose = pose(table);
+        let spin = table.spin.map_or(0.0, |degrees| degrees.0.to_radians());
+        let placements = placements(table);
+        let mut objects = Vec::new();
+        for part in parts {
+            let material = given_material.clone().unwrap_or(part.material);
+            objects.push(Object { mesh: part.mesh, material, pose, spin, placements: placements.clone() });
+        }
+        Ok(objects)
+    }
+
+    fn named_material(&self, name: &str) -> Result<Arc<Material>, TableError> {
+        self.named_materials.get(name).cloned().ok_or_else(|| TableError::UnknownMaterial(name.into()))
+    }
+
+    fn shape_part(&mut self, shape: Shape, table: &file::Object) -> Result<Part, TableError> {
+        let mesh = Arc::new(shapes::mesh(shape, table)?);
+        let material = self.material(&file::Material::default())?;
+        Ok(Part { mesh, material })
+    }
+
+    fn model_parts(&mut self, file: &RelativePath) -> Result<Vec<Part>, SceneError> {
+        let model = self.loader.model(&self.resolve(file))?;
+        for warning in &model.warnings {
+            if !self.warnings.contains(warning) {
+                self.warnings.push(warning.clone());
+            }
+        }
+        Ok(model.parts.clone())
+    }
+
+    fn post_pass(&mut self, table: &file::Post) -> Result<PostPass, TableError> {
+        match (&table.graph, &table.style) {
+            (Some(graph), None) if !table.has_style_controls() => {
+                let program = graphs::load_screen_pass(self.loader, &self.resolve(graph), &table.parameters)?;
+                Ok(PostPass::Graph(Arc::new(program)))
+            }
+            (None, Some(style)) if table.parameters.is_empty() => {
+                let name = style.0.display().to_string();
+                let style = Arc::new(self.style(&self.resolve(style), &name)?);
+                let strength = table.strength.map_or(1.0, |strength| strength.0);
+                let depth_scale = table.depth_scale.map_or(1.0, |scale| scale.0);
+                Ok(PostPass::Style(StylePass { name, style, controls: Controls::new(strength, depth_scale) }))
+            }
+            _ => Err(TableError::NotGraphOrStyle),
+        }
+    }
+
+    /// A folder beside the scene comes before a built-in style of the same name, even if its style is broken.
+    fn style(&mut self, path: &Path, name: &str) -> Result<Style, SceneError> {
+        match self.loader.style(path) {
+            Err(error) if !path.join(Style::FILE).exists() => Style::builtin(name).ok_or(error),
+            result => result,
+        }
+    }
+}
+
+fn check_limits(file: &SceneFile) -> Result<(), LimitError> {
+    let check = |what, count, limit| {
+        if count > limit { Err(LimitError::TooMany { what, count, limit }) } else { Ok(()) }
+    };
+    let copies: usize = file.object.iter().map(|table| table.get_ref().copies()).sum();
+    check("objects", file.object.len(), MAX_OBJECTS)?;
+    check("copies of objects", copies, MAX_COPIES)?;
+    check("lights", file.light.len(), MAX_LAMPS)?;
+    check("post passes", file.post.len(), MAX_PASSES)
+}
+
+/// An object's scale and rotation, which is about z, then x, then y.
+fn pose(table: &file::Object) -> Mat4 {
+    let degrees = table.rotation.map_or(Vec3::ZERO, |rotation| rotation.0);
+    let radians = degrees.map(f32::to_radians);
+    let rotation = Quat::from_euler(EulerRot::YXZ, radians.y, radians.x, radians.z);
+    let scale = table.scale.map_or(Vec3::ONE, |scale| scale.0);
+    Mat4::from_scale_rotation_translation(scale, rotation, Vec3::ZERO)
+}
+
+/// Each copy is a step further on, and turned further about the scene's vertical axis.
+fn placements(table: &file::Object) -> Vec<Mat4> {
+    let first = table.position.map_or(Vec3::ZERO, |position| position.0);
+    let Some(repeat) = &table.repeat else {
+        return vec![Mat4::from_translation(first)];
+    };
+    let step = repeat.step.map_or(Vec3::ZERO, |step| step.0);
+    let turn = repeat.turn.map_or(0.0, |degrees| degrees.0.to_radians());
+    let mut placements = Vec::new();
+    for copy in 0..repeat.count {
+        let copy = copy as f32;
+        placements.push(Mat4::from_rotation_y(turn * copy) * Mat4::from_translation(first + step * copy));
+    }
+    placements
+}
+
+/// The room that an object takes up.
+struct Extent {
+    bounds: Bounds,
+    is_plane: bool,
+}
+
+impl Extent {
+    /// Its height, if it is a level plane.
+    fn level(&self) -> Option<f32> {
+        let is_level = self.is_plane && self.bounds.min.y == self.bounds.max.y;
+        is_level.then_some(self.bounds.min.y)
+    }
+}
+
+/// Round all but the lowest level planes, which shade nothing and may reach the horizon.
+fn bounds_without_floor(extents: &[Extent]) -> Bounds {
+    let floor = extents.iter().filter_map(Extent::level).fold(f32::INFINITY, f32::min);
+    let others = extents.iter().filter(|extent| extent.level() != Some(floor));
+    others.flat_map(|extent| extent.bounds.corners(Mat4::IDENTITY)).collect()
+}

@@ -1,0 +1,181 @@
+//! The chain of screen graphs and styles.
+
+use std::{mem, sync::Arc};
+
+use scumble_graph::Interpreter;
+use scumble_model::Style;
+use wgpu::{BindGroup, Buffer, BufferUsages, RenderPipeline, Texture};
+
+use super::{
+    COLOUR_FORMAT, Resources,
+    encoder::{ColourTarget, FrameEncoder},
+    pipelines::{PipelineKind, ShaderSource},
+    targets::Targets,
+};
+use crate::{
+    CnnEffect, effect,
+    offscreen::{FrameUniform, Gpu, GpuError},
+    scene::{PostPass, SceneError, StylePass, material::Program},
+    textures,
+};
+
+/// How many styles stay compiled once they have left the chain.
+const MAX_SPARE_STYLES: usize = 10;
+
+/// A scene's post passes, compiled.
+#[derive(Debug)]
+pub(in crate::scene) struct Chain {
+    passes: Vec<CompiledPass>,
+    /// The one that left the chain last comes last.
+    spare_styles: Vec<CompiledStyle>,
+    compiled_styles: usize,
+    /// The [`FrameUniform`] that screen graphs read.
+    frame_buffer: Buffer,
+}
+
+#[derive(Debug)]
+enum CompiledPass {
+    Graph(CompiledGraph),
+    Style(StylePass, CompiledStyle),
+}
+
+#[derive(Debug)]
+struct CompiledGraph {
+    program: Arc<Program>,
+    pipeline: RenderPipeline,
+    /// They hold the targets, so they are made on the first frame of each size.
+    bindings: Option<BindGroup>,
+}
+
+#[derive(Debug)]
+struct CompiledStyle {
+    style: Arc<Style>,
+    effect: Box<CnnEffect>,
+}
+
+pub(in crate::scene) struct LastStyle<'a> {
+    pub pass: &'a StylePass,
+    /// Its place in the chain, which is also that of the stage that it reads.
+    pub index: usize,
+}
+
+/// What one pass reads and writes.
+#[derive(Clone, Copy)]
+struct PassTextures<'a> {
+    colour: &'a Texture,
+    depth: &'a Texture,
+    target: &'a Texture,
+}
+
+impl Chain {
+    pub(super) fn new(gpu: &Gpu) -> Self {
+        let frame_buffer = gpu.buffer(size_of::<FrameUniform>(), BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        Self { passes: Vec::new(), spare_styles: Vec::new(), compiled_styles: 0, frame_buffer }
+    }
+
+    pub fn compiled_styles(&self) -> usize {
+        self.compiled_styles
+    }
+
+    pub fn last_style(&self) -> Option<LastStyle<'_>> {
+        for (index, compiled) in self.passes.iter().enumerate().rev() {
+            if let CompiledPass::Style(pass, _) = compiled {
+                return Some(LastStyle { pass, index });
+            }
+        }
+        None
+    }
+
+    /// If it fails, the chain is as it was.
+    pub(super) fn set(&mut self, resources: &mut Resources, post: &[PostPass]) -> Result<(), SceneError> {
+        // Only graphs can fail, so they are compiled before anything is changed.
+        let mut graphs = Vec::new();
+        for pass in post {
+            if let PostPass::Graph(program) = pass {
+                graphs.push(CompiledGraph::new(resources, program)?);
+            }
+        }
+        let mut graphs = graphs.into_iter();
+
+        for old in mem::take(&mut self.passes) {
+            if let CompiledPass::Style(_, style) = old {
+                self.spare_styles.push(style);
+            }
+        }
+        for pass in post {
+            let compiled = match pass {
+                PostPass::Graph(_) => CompiledPass::Graph(graphs.next().expect("each graph was compiled above")),
+                PostPass::Style(pass) => {
+                    CompiledPass::Style(pass.clone(), self.reuse_or_compile(&resources.gpu, &pass.style))
+                }
+            };
+            self.passes.push(compiled);
+        }
+        let excess = self.spare_styles.len().saturating_sub(MAX_SPARE_STYLES);
+        self.spare_styles.drain(..excess);
+        Ok(())
+    }
+
+    fn reuse_or_compile(&mut self, gpu: &Gpu, style: &Arc<Style>) -> CompiledStyle {
+        if let Some(index) = self.spare_styles.iter().position(|spare| spare.style == *style) {
+            return self.spare_styles.remove(index);
+        }
+        self.compiled_styles += 1;
+        CompiledStyle { style: style.clone(), effect: Box::new(CnnEffect::new(gpu.device(), style, COLOUR_FORMAT)) }
+    }
+
+    /// Call it when the targets are replaced.
+    pub(super) fn forget_targets(&mut self) {
+        for pass in &mut self.passes {
+            if let CompiledPass::Graph(graph) = pass {
+                graph.bindings = None;
+            }
+        }
+    }
+
+    /// Each pass reads one of the targets' stages, and writes the next.
+    pub(super) fn record(
+        &mut self,
+        resources: &mut Resources,
+        encoder: &mut FrameEncoder,
+        targets: &Targets,
+        time: f32,
+    ) -> Result<(), GpuError> {
+        // A screen graph sees the camera of its preview, and has no use for the matrix.
+        let frame = FrameUniform { view_projection: [[0.0; 4]; 4], camera_position: Interpreter::CAMERA, time };
+        resources.gpu.queue().write_buffer(&self.frame_buffer, 0, bytemuck::bytes_of(&frame));
+
+        for (pass, stages) in self.passes.iter_mut().zip(targets.stages.windows(2)) {
+            let io = PassTextures { colour: &stages[0], depth: &targets.depth, target: &stages[1] };
+            match pass {
+                CompiledPass::Graph(graph) => graph.record(resources, encoder, &self.frame_buffer, io),
+                CompiledPass::Style(pass, compiled) => {
+                    compiled.effect.set_controls(resources.gpu.queue(), pass.controls);
+                    let frame = effect::Frame::new(io.colour, Some(io.depth), io.target);
+                    encoder.effect(&pass.name, &mut compiled.effect, frame)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl CompiledGraph {
+    fn new(resources: &mut Resources, program: &Arc<Program>) -> Result<Self, SceneError> {
+        let source = ShaderSource { file: &program.file, wgsl: &program.wgsl, picture_count: program.textures.len() };
+        let pipeline = resources.pipelines.get(resources.gpu.device(), source, PipelineKind::Screen)?;
+        Ok(Self { program: program.clone(), pipeline, bindings: None })
+    }
+
+    fn record(&mut self, resources: &mut Resources, encoder: &mut FrameEncoder, frame: &Buffer, io: PassTextures) {
+        let bindings = self.bindings.get_or_insert_with(|| {
+            resources.uploads.bind_screen_graph(&resources.gpu, frame, &self.program, io.colour, io.depth)
+        });
+        let name = self.program.file.file_name().unwrap_or_default().to_string_lossy();
+        let target = textures::layer(io.target, 0);
+        let mut pass = encoder.render_pass(&name, Some(ColourTarget { view: &target, resolve_into: None }), None);
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &*bindings, &[]);
+        pass.draw(0..3, 0..1);
+    }
+}

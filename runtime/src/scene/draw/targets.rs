@@ -1,0 +1,53 @@
+//! The textures that a frame is drawn into.
+
+use wgpu::{Texture, TextureFormat, TextureUsages, TextureView};
+
+use super::{COLOUR_FORMAT, DEPTH_FORMAT, SAMPLES_PER_PIXEL};
+use crate::{
+    offscreen::{Gpu, GpuError},
+    textures,
+};
+
+/// All are of one size.
+#[derive(Debug)]
+pub(super) struct Targets {
+    pub colour_samples: TextureView,
+    pub depth_samples: TextureView,
+    /// near/z of each pixel's nearest sample, times the scene's depth scale.
+    pub depth: Texture,
+    /// The scene, and what each pass of its chain makes of it.
+    pub stages: Vec<Texture>,
+}
+
+impl Targets {
+    pub fn new(gpu: &Gpu, size: [usize; 2]) -> Result<Self, GpuError> {
+        let extent = gpu.extent(size)?;
+        let multisampled = |format, usage| {
+            let mut descriptor = textures::describe(extent, format, usage);
+            descriptor.sample_count = SAMPLES_PER_PIXEL;
+            textures::layer(&gpu.device().create_texture(&descriptor), 0)
+        };
+        Ok(Self {
+            colour_samples: multisampled(COLOUR_FORMAT, TextureUsages::RENDER_ATTACHMENT),
+            depth_samples: multisampled(
+                DEPTH_FORMAT,
+                TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING,
+            ),
+            depth: gpu.texture(size, TextureFormat::R32Float)?,
+            stages: vec![gpu.texture(size, COLOUR_FORMAT)?],
+        })
+    }
+
+    pub fn size(&self) -> [usize; 2] {
+        [self.depth.width() as usize, self.depth.height() as usize]
+    }
+
+    /// The stages that stay keep their textures.
+    pub fn set_stage_count(&mut self, gpu: &Gpu, count: usize) -> Result<(), GpuError> {
+        self.stages.truncate(count);
+        while self.stages.len() < count {
+            self.stages.push(gpu.texture(self.size(), COLOUR_FORMAT)?);
+        }
+        Ok(())
+    }
+}

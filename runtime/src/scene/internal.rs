@@ -1,0 +1,73 @@
+//! What the studio needs of scenes beyond the public API. These items and [`Loader`] may change in any release.
+
+use std::{path::Path, sync::Arc};
+
+use scumble_graph::{Graph, Options, Purpose};
+use wgpu::Texture;
+
+use super::{Loader, PostPass, Renderer, Scene, SceneError, View, file::Parameters, graphs::GraphUse};
+use crate::offscreen::GpuError;
+
+impl Scene {
+    /// A few shapes on a floor, to show a graph on.
+    #[doc(hidden)]
+    pub fn showroom() -> Self {
+        let scene = Loader::default().scene_in_toml(Path::new("the showroom"), include_str!("showroom.toml"));
+        scene.expect("the showroom is valid")
+    }
+}
+
+impl Loader {
+    /// The [showroom](Scene::showroom) with a graph as its material or its screen effect. The graph's values are
+    /// uniforms, and its textures lie beside `path`.
+    pub fn dress(&mut self, showroom: &Scene, graph: &Graph, path: &Path) -> Result<Scene, SceneError> {
+        self.begin_scene();
+        let mut options = Options::default();
+        options.live = true;
+        let graph_use = GraphUse { graph, path, values: &Parameters::new(), options: &options };
+
+        let mut scene = showroom.clone();
+        if graph.purpose() == Purpose::Screen {
+            let program = graph_use.screen_pass(self).map_err(|cause| SceneError::in_file(path, cause))?;
+            scene.post.push(PostPass::Graph(Arc::new(program)));
+        } else {
+            let material = graph_use.material(self).map_err(|cause| SceneError::in_file(path, cause))?;
+            let material = Arc::new(material);
+            // The first object is the floor.
+            for object in scene.objects.iter_mut().skip(1) {
+                object.material = material.clone();
+            }
+        }
+        Ok(scene)
+    }
+}
+
+impl Renderer {
+    /// How many pipelines and styles it has compiled.
+    #[doc(hidden)]
+    pub fn compiled(&self) -> usize {
+        self.resources.pipelines.compiled() + self.chain.compiled_styles()
+    }
+
+    /// Draws a frame, waits for it, and gives each pass's name and microseconds.
+    #[doc(hidden)]
+    pub fn draw_timed(&mut self, size: [usize; 2], time: f32, view: View) -> Result<Vec<(String, f64)>, GpuError> {
+        let passes = self.time_frame(size, time, view)?;
+        Ok(passes.into_iter().map(|pass| (pass.name, pass.microseconds)).collect())
+    }
+
+    /// The layers before the last, in the last style of the chain.
+    #[doc(hidden)]
+    pub fn hidden_layers(&self) -> usize {
+        self.chain.last_style().map_or(0, |last| last.pass.style.network().layers().len() - 1)
+    }
+
+    /// A picture of what one of those layers made of the last frame, with a tile for each channel.
+    #[doc(hidden)]
+    pub fn activations(&mut self, layer: usize) -> Result<Option<Texture>, GpuError> {
+        if layer >= self.hidden_layers() {
+            return Ok(None);
+        }
+        self.draw_activations(layer)
+    }
+}

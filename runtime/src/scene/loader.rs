@@ -1,0 +1,164 @@
+//! Opening a scene and the files that it names, and keeping what is slow to read.
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use scumble_model::{
+    Frame, Style,
+    pictures::{self, PictureError},
+};
+
+use super::{
+    PostPass, Scene, SceneError,
+    builder::SceneBuilder,
+    file::{Parameters, SceneFile},
+    graphs,
+    march::MarchShader,
+    model::Model,
+    read,
+    values::RelativePath,
+    watch::{Stamp, Watcher},
+};
+
+#[derive(Debug, thiserror::Error)]
+#[error("a scene is a .toml, .wgsl, .glb or .gltf file")]
+struct UnknownExtension;
+
+/// Reads scenes, and remembers every file that it tried, so that it can say when to read again.
+#[derive(Debug, Default)]
+pub struct Loader {
+    watcher: Watcher,
+    models: HashMap<PathBuf, Arc<Model>>,
+    pictures: HashMap<PathBuf, Arc<Frame>>,
+    follows_drafts: bool,
+}
+
+impl Loader {
+    /// One that reads a style's draft, where training has left one that is newer than the style.
+    pub fn with_drafts() -> Self {
+        Self { follows_drafts: true, ..Self::default() }
+    }
+
+    /// Whether any file has been saved, made or removed since it was tried.
+    pub fn is_stale(&self) -> bool {
+        self.watcher.has_changes()
+    }
+
+    /// The files that it has tried.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.watcher.paths()
+    }
+
+    /// Reads what [`Scene::load`] does, or else the built-in scene. It forgets the files of any scene before.
+    pub fn scene(&mut self, path: Option<&Path>) -> Result<Scene, SceneError> {
+        self.begin_scene();
+        match path {
+            Some(path) => self.scene_in_file(path),
+            None => self.builtin_scene(),
+        }
+    }
+
+    /// Reads a style as [`Style::load`] does.
+    pub fn style(&mut self, path: &Path) -> Result<Style, SceneError> {
+        let file = if path.is_file() { path.into() } else { path.join(Style::FILE) };
+        self.watch(&file);
+        if self.follows_drafts
+            && let Some(draft) = self.newer_draft(&file)
+        {
+            return Ok(draft);
+        }
+        Style::load(path).map_err(SceneError::part)
+    }
+
+    /// Ends a scene's chain with a screen graph.
+    pub fn push_graph(&mut self, scene: &mut Scene, path: &Path) -> Result<(), SceneError> {
+        let program = graphs::load_screen_pass(self, path, &Parameters::new())?;
+        scene.post.push(PostPass::Graph(Arc::new(program)));
+        Ok(())
+    }
+
+    /// Forgets the last scene's files. Models and pictures are slow to read, so they stay until one of them changes.
+    pub(super) fn begin_scene(&mut self) {
+        self.watcher.forget_uncached();
+        if self.watcher.has_changes() {
+            self.watcher = Watcher::default();
+            self.models.clear();
+            self.pictures.clear();
+        }
+    }
+
+    fn scene_in_file(&mut self, path: &Path) -> Result<Scene, SceneError> {
+        self.watch(path);
+        let own_name = RelativePath(path.file_name().unwrap_or_default().into());
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        match extension.to_str() {
+            Some("toml") => {
+                let text = read::text(path).map_err(|cause| SceneError::in_file(path, cause))?;
+                self.scene_in_toml(path, &text)
+            }
+            Some("wgsl") => SceneBuilder::new(self, path, None).build(SceneFile::of_march(own_name)),
+            Some("glb" | "gltf") => SceneBuilder::new(self, path, None).build(SceneFile::of_model(own_name)),
+            _ => Err(SceneError::in_file(path, UnknownExtension)),
+        }
+    }
+
+    /// `path` is named in errors, and the text's own paths start from it.
+    pub(super) fn scene_in_toml(&mut self, path: &Path, text: &str) -> Result<Scene, SceneError> {
+        let file = SceneFile::parse(text).map_err(|cause| SceneError::in_file(path, cause))?;
+        SceneBuilder::new(self, path, Some(text)).build(file)
+    }
+
+    fn builtin_scene(&mut self) -> Result<Scene, SceneError> {
+        let name = Path::new("the built-in scene");
+        let mut scene = self.scene_in_toml(name, include_str!("builtin.toml"))?;
+        scene.march = Some(MarchShader::from_source(self, name, "#include <island>")?);
+        Ok(scene)
+    }
+
+    fn newer_draft(&mut self, style_file: &Path) -> Option<Style> {
+        if !style_file.ends_with(Style::FILE) {
+            return None;
+        }
+        let draft = style_file.with_file_name(Style::DRAFT);
+        self.watch(&draft);
+        if Stamp::of(&draft) <= Stamp::of(style_file) {
+            return None;
+        }
+        // The draft goes when training ends, which may be at this moment.
+        Style::load(&draft).ok()
+    }
+
+    /// Call it before the file is read.
+    pub(super) fn watch(&mut self, path: &Path) {
+        self.watcher.watch(path);
+    }
+
+    /// The same, for a file that goes into a model or a picture.
+    pub(super) fn watch_cached(&mut self, path: &Path) {
+        self.watcher.watch_cached(path);
+    }
+
+    pub(super) fn picture(&mut self, path: &Path) -> Result<Arc<Frame>, PictureError> {
+        self.watch_cached(path);
+        if let Some(picture) = self.pictures.get(path) {
+            return Ok(picture.clone());
+        }
+        let picture = Arc::new(pictures::read(path)?);
+        self.pictures.insert(path.into(), picture.clone());
+        Ok(picture)
+    }
+
+    pub(super) fn model(&mut self, path: &Path) -> Result<Arc<Model>, SceneError> {
+        self.watch_cached(path);
+        if let Some(model) = self.models.get(path) {
+            return Ok(model.clone());
+        }
+        let model = Model::load(self, path).map_err(|cause| SceneError::in_file(path, cause))?;
+        let model = Arc::new(model);
+        self.models.insert(path.into(), model.clone());
+        Ok(model)
+    }
+}

@@ -1,0 +1,57 @@
+//! Ray-marched scenes: a user's WGSL, with the stages that draw it.
+
+use std::{
+    ops::RangeInclusive,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use scumble_shaders::{ComposeError, Shader};
+
+use super::{Loader, SceneError, read};
+
+/// They go after the user's source, so that its lines keep their numbers.
+const STAGES: &str = concat!(include_str!("draw/wgsl/view.wgsl"), include_str!("draw/wgsl/march.wgsl"));
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "a ray-marched scene closes every bracket, and defines \
+     fn scene(origin: vec3f, direction: vec3f, time: f32) -> SceneSample"
+)]
+struct NoSceneFunction;
+
+#[derive(Clone, Debug)]
+pub(super) struct MarchShader {
+    pub file: PathBuf,
+    /// A whole, valid module.
+    pub wgsl: Arc<str>,
+}
+
+impl MarchShader {
+    pub fn load(loader: &mut Loader, path: &Path) -> Result<Self, SceneError> {
+        loader.watch(path);
+        let source = read::text(path).map_err(|cause| SceneError::in_file(path, cause))?;
+        Self::from_source(loader, path, &source)
+    }
+
+    /// `path` is named in errors, and includes start from it.
+    pub fn from_source(loader: &mut Loader, path: &Path, source: &str) -> Result<Self, SceneError> {
+        let whole = format!("{source}\n{STAGES}");
+        let shader =
+            Shader::compose_noting(path, &whole, &mut |included| loader.watch(included)).map_err(SceneError::part)?;
+        if let Err(error) = shader.validate() {
+            // The user can't see the stages' lines, so an error there is explained by what the stages need.
+            let stage_lines = source.lines().count() + 1..=whole.lines().count();
+            if points_into(&error, path, stage_lines) {
+                return Err(SceneError::in_file(path, NoSceneFunction));
+            }
+            return Err(SceneError::part(error));
+        }
+        Ok(Self { file: path.into(), wgsl: shader.into_text().into() })
+    }
+}
+
+fn points_into(error: &ComposeError, file: &Path, mut lines: RangeInclusive<usize>) -> bool {
+    let ComposeError::Wgsl(place, _) = error else { return false };
+    lines.any(|line| *place == format!("{}:{line}", file.display()))
+}
