@@ -7,7 +7,8 @@ use crate::{
 
 #[test]
 fn a_byte_order_mark_crlf_and_either_spelling_change_nothing() {
-    let (folder, lines) = (Folder::new(), "[[object]]\nshape = 'box'\nmaterial = { colour = [1, 0.2, 0] }\n");
+    let folder = Folder::new();
+    let lines = "[[object]]\nshape = 'box'\nmaterial = { colour = [1, 0.2, 0] }\n";
     let clean = draw(&folder, lines);
     let text = format!("\u{feff}{STAGE}{lines}")
         .replace('\n', "\r\n")

@@ -1,8 +1,10 @@
 //! Scenes, models, pairs and the demo's window. They need an adapter, Xvfb and xdotool, which `scripts/test` installs.
 
+mod chain;
 mod drawing;
 mod faults;
 mod models;
+mod reloading;
 #[path = "../support.rs"]
 mod support;
 mod training;
@@ -10,7 +12,10 @@ mod window;
 #[path = "../xvfb.rs"]
 mod xvfb;
 
-use scumble_model::{Frame, pictures};
+use scumble_model::{
+    Frame,
+    pictures::{self, DepthEncoding},
+};
 use support::Folder;
 
 /// A camera 5 units from the origin, whose 64×64 frame shows -2 to 2 there, under a black sky and a sun behind it.
@@ -24,12 +29,18 @@ sun = { direction = [0, 0, 1], colour = 1, strength = 0.5 }
 fn draw(folder: &Folder, lines: &str) -> Frame {
     folder.write("scene.toml", format!("{STAGE}{lines}"));
     folder.run("render scene.toml --size 64x64 --out out.png");
-    pictures::list(&folder.path("out.png")).unwrap()[0].read(Some(pictures::DepthEncoding::Reversed)).unwrap()
+    let files = pictures::list(&folder.path("out.png")).unwrap();
+    files[0].read(Some(DepthEncoding::Reversed)).unwrap()
 }
+
+/// A square 3 units across that faces the camera. More of its keys may follow.
+const WALL: &str = "[[object]]\nshape = 'plane'\nsize = 3\nrotation = [90, 0, 0]\n";
 
 /// The pixel that shows a point of the plane z = 0.
 fn index(x: f32, y: f32) -> usize {
-    (32.0 - 16.0 * y) as usize * 64 + (32.0 + 16.0 * x) as usize
+    let row = (32.0 - 16.0 * y) as usize;
+    let column = (32.0 + 16.0 * x) as usize;
+    row * 64 + column
 }
 
 fn colour(frame: &Frame, x: f32, y: f32) -> [u8; 3] {
@@ -37,11 +48,19 @@ fn colour(frame: &Frame, x: f32, y: f32) -> [u8; 3] {
     [r, g, b]
 }
 
+fn depth(frame: &Frame, x: f32, y: f32) -> f32 {
+    frame.depth.as_ref().unwrap()[index(x, y)]
+}
+
 /// A graph that writes one colour, which is its parameter `tint`.
-fn flat_graph(output: &str, [r, g, b]: [f32; 3]) -> String {
+fn flat_graph(output: &str, colour: [f32; 3]) -> String {
+    graph_of_parameter(output, "tint", colour)
+}
+
+fn graph_of_parameter(output: &str, name: &str, [r, g, b]: [f32; 3]) -> String {
     format!(
         r#"{{"version": 1, "nodes": [
-            {{"id": 1, "kind": "Parameter", "text": "tint", "inputs": [{{"socket": "Value", "value": [{r}, {g}, {b}]}}]}},
+            {{"id": 1, "kind": "Parameter", "text": "{name}", "inputs": [{{"socket": "Value", "value": [{r}, {g}, {b}]}}]}},
             {{"id": 2, "kind": "{output}", "inputs": [{{"socket": "Color", "from": 1}}]}}]}}"#
     )
 }

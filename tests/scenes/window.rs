@@ -9,7 +9,8 @@ use crate::{
 const RED: [u8; 3] = [255, 0, 0];
 const GREEN: [u8; 3] = [0, 255, 0];
 
-fn folder() -> Folder {
+/// Its `scene.toml` is a red wall that fills the window.
+fn red_wall() -> Folder {
     let folder = Folder::new();
     folder.write("flat.json", flat_graph("UnlitOutput", [1.0, 0.0, 0.0]));
     folder.write(
@@ -21,7 +22,7 @@ fn folder() -> Folder {
 
 #[test]
 fn it_opens_resizes_reloads_a_graph_and_survives_a_broken_one() {
-    let folder = folder();
+    let folder = red_wall();
     let mut window = Window::open(&folder, "demo scene.toml");
     window.wait("it draws", |window| window.pixel(1200, 400) == RED);
     window.xdotool("windowsize WINDOW 1400 500");
@@ -39,16 +40,15 @@ fn it_opens_resizes_reloads_a_graph_and_survives_a_broken_one() {
     window.wait("it saves a screenshot", |window| window.log().contains("saved screenshot-001.png"));
     assert_eq!(folder.picture("screenshot-001.png").size(), [1400, 500]);
     window.xdotool("mousemove 900 300 sleep 0.5 mousedown 1 sleep 0.5 mousemove 1030 300 sleep 0.5 mouseup 1");
-    window.wait("it orbits to the wall's edge", |window| {
-        [100, 1300].map(|x| window.pixel(x, 300) == RED).contains(&false)
-    });
+    window
+        .wait("it orbits to the wall's edge", |window| window.pixel(100, 300) != RED || window.pixel(1300, 300) != RED);
     window.xdotool("key Escape");
     assert!(window.program.0.wait().unwrap().success());
 }
 
 #[test]
 fn it_follows_a_style_in_training_and_its_keys_work() {
-    let folder = folder();
+    let folder = red_wall();
     folder.pairs(2, [48, 48], tint);
     folder.write("look/style.json", scumble_model::Style::load("identity").unwrap().to_json());
     let window = Window::open(&folder, "demo scene.toml --style look");
