@@ -186,10 +186,10 @@ impl Workspace {
     fn add_texture_gradient(&mut self, valid: Rect, scale: f32, key: u32) {
         let mut output = Vec::with_capacity(valid.width * valid.height);
         let mut target = Vec::with_capacity(valid.width * valid.height);
-        for y in valid.y..valid.y + valid.height {
+        for (y, row) in (valid.y..).zip(valid.rows(self.width)) {
             let gradient = self.tile.output(y);
-            for x in valid.x..valid.x + valid.width {
-                let wanted: [f32; 3] = std::array::from_fn(|channel| self.targets[channel][y * self.width + x]);
+            for (x, index) in (valid.x..).zip(row) {
+                let wanted: [f32; 3] = std::array::from_fn(|channel| self.targets[channel][index]);
                 // The pixel loss has overwritten the output, with 2 * scale times its error.
                 output.push(std::array::from_fn(|channel| wanted[channel] + gradient[channel][x] * (0.5 / scale)));
                 target.push(wanted);
