@@ -66,7 +66,7 @@ impl Bake {
 
     fn write(&self, export: &Export) -> Result<()> {
         let mut inputs = Inputs::default();
-        inputs.extend([&self.style, &self.style.join(Style::FILE)]);
+        inputs.add(options::style_file(&self.style));
         options::check_outputs(&inputs, export.files().map(|(path, _)| path))?;
         let mut batch = inputs.batch();
         for (path, text) in export.files() {

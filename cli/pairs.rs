@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use scumble_model::{files::Batch, pictures};
+use scumble_model::pictures;
+use scumble_pictures::files::Inputs;
 use scumble_runtime::{
     offscreen::Gpu,
     scene::{PairFolder, PairRenderer},
@@ -50,7 +51,9 @@ impl Pairs {
             None => PairRenderer::without_look(&Gpu::new()?, &scene)?,
         };
         let folder = PairFolder::new(&self.out);
-        self.write_pairs(&mut renderer, &folder)?;
+        let mut inputs = Inputs::default();
+        inputs.extend(loader.files());
+        self.write_pairs(&mut renderer, &folder, &inputs)?;
 
         let left_over = folder.before(self.count);
         if left_over.exists() {
@@ -63,9 +66,9 @@ impl Pairs {
     }
 
     /// Writes all of them, or none.
-    fn write_pairs(&self, renderer: &mut PairRenderer, folder: &PairFolder) -> Result<()> {
+    fn write_pairs(&self, renderer: &mut PairRenderer, folder: &PairFolder, inputs: &Inputs) -> Result<()> {
         let mut progress = Progress::new("pair");
-        let mut batch = Batch::default();
+        let mut batch = inputs.batch();
         for index in 0..self.count {
             progress.set(index, self.count, "");
             let pair = renderer.draw(self.size, index)?;

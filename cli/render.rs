@@ -2,7 +2,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use scumble_model::{Frame, files::Batch, pictures};
+use scumble_model::{Frame, pictures};
+use scumble_pictures::files::Inputs;
 use scumble_runtime::{offscreen::Gpu, scene::Renderer};
 
 use crate::{
@@ -52,6 +53,8 @@ impl Render {
             let style = loader.style(path)?;
             scene.push_style(&path.display().to_string(), style, self.controls.controls());
         }
+        let mut inputs = Inputs::default();
+        inputs.extend(loader.files());
         let gpu = Gpu::new()?;
         let mut renderer = Renderer::new(&gpu, &scene)?;
 
@@ -60,13 +63,11 @@ impl Render {
         for index in 0..frame_count {
             progress.set(index, frame_count, "");
             let path = self.frame_path(index);
-            for input in loader.files() {
-                options::keep_apart(&path, input)?;
-            }
+            options::check_outputs(&inputs, [&path])?;
             let time = self.time + index as f32 / self.fps;
             renderer.draw(self.size, time, scene.view(time))?;
             let frame = if self.style.is_some() { renderer.picture_without_depth()? } else { renderer.picture()? };
-            save(&path, &frame)?;
+            save(&inputs, &path, &frame)?;
         }
         drop(progress);
 
@@ -99,8 +100,8 @@ impl Render {
 }
 
 /// Writes a picture and any depth that it has: both, or neither.
-fn save(path: &Path, frame: &Frame) -> Result<()> {
-    let mut batch = Batch::default();
+fn save(inputs: &Inputs, path: &Path, frame: &Frame) -> Result<()> {
+    let mut batch = inputs.batch();
     pictures::add(&mut batch, path, frame)?;
     pictures::add_depth(&mut batch, path, frame)?;
     Ok(batch.commit()?)

@@ -6,6 +6,7 @@ use std::{
 
 use anyhow::{Result, anyhow, bail};
 use clap::{Args, ValueEnum};
+use scumble_pictures::files::Inputs;
 use scumble_trainer::{Cost, Event, Job, Outcome, TrainError};
 
 use crate::{
@@ -130,9 +131,10 @@ impl Train {
         if let (Some(input), Some(target)) = (self.val_input, self.val_target) {
             job.validation = Some([input, target]);
         }
-        for pictures in [&job.input, &job.target].into_iter().chain(job.validation.iter().flatten()) {
-            options::keep_apart(&job.out, pictures)?;
-        }
+        let mut inputs = Inputs::default();
+        inputs.extend([&job.input, &job.target]);
+        inputs.extend(job.validation.iter().flatten());
+        options::check_outputs(&inputs, [&job.out])?;
         let depth = self.depth.encoding()?;
 
         let settings = &mut job.settings;

@@ -1,6 +1,10 @@
 //! The chain of screen graphs and styles, against the commands that apply them to a picture.
 
-use scumble_model::{Controls, DepthCurve, Frame, Network, Pixels, Style, reference, testing};
+use scumble_model::{
+    Controls, DepthCurve, Frame, Network, Pixels, Style,
+    plan::{Site, Source},
+    testing,
+};
 use scumble_runtime::scene::{Renderer, Scene};
 
 use crate::{
@@ -78,10 +82,10 @@ fn render_with_a_style_is_render_and_then_apply() {
 
 /// One channel of the classic network's first layer, before its activation, on a picture of one grey.
 fn first_layer_on_grey(style: &Style, channel: usize, grey: u8) -> f32 {
-    let input = reference::input(style.network(), &Frame::from_fn(1, 1, |_, _| [grey; 4]), 1.0);
+    let input = Source::Colour.at(Site { colour: [f32::from(grey) / 255.0; 4], ..Site::default() });
     // A weight for each of four inputs at nine taps, and then the bias.
     let column: Vec<f32> = style.quantised()[0].values().skip(channel).step_by(4).collect();
-    let weighted: f32 = (0..36).map(|row| column[row] * input[[0, 0, row % 4]]).sum();
+    let weighted: f32 = (0..36).map(|row| column[row] * input[row % 4]).sum();
     column[36] + weighted
 }
 

@@ -59,7 +59,7 @@ impl Renderer {
     /// The layers before the last, in the last style of the chain.
     #[doc(hidden)]
     pub fn hidden_layers(&self) -> usize {
-        self.chain.last_style().map_or(0, |last| last.pass.style.network().layers().len() - 1)
+        self.chain.last_style().map_or(0, |last| last.pass.style.quantised().len() - 1)
     }
 
     /// A picture of what one of those layers made of the last frame, with a tile for each channel.

@@ -59,7 +59,7 @@ impl ActivationViewer {
         self.effect.set_controls(gpu.queue(), controls);
         encoder.effect("hidden layers", &mut self.effect, frame)?;
 
-        let channel_count = self.style.network().layers()[layer].width as u32;
+        let channel_count = self.style.quantised()[layer].scales.len() as u32;
         let channel_count = gpu.filled(&[channel_count], BufferUsages::UNIFORM);
         let picture_view = textures::layer(&picture, 0);
         let bindings = [
