@@ -183,14 +183,12 @@ impl WeightGradient<'_> {
 
         for start in range.clone().step_by(CHUNK) {
             let length = CHUNK.min(range.end - start);
-            let chunk = |first_plane: usize, channel: usize| {
-                &floats[first_plane.wrapping_add(start + channel * plane)..][..length]
-            };
             for (group, panels) in panels.chunks_exact_mut(panels_per_group).enumerate() {
-                let gradients: [_; 4] = std::array::from_fn(|channel| chunk(step.gradients[group], channel));
+                let gradients = channels::<4>(floats, step.gradients[group] + start, plane, length);
                 for (index, panel) in panels.iter_mut().enumerate() {
                     let first_row = index * V;
-                    let inputs = std::array::from_fn(|row| chunk(step.blocks[first_row / 4], first_row % 4 + row));
+                    let first_input = step.blocks[first_row / 4].wrapping_add(first_row % 4 * plane + start);
+                    let inputs = channels::<V>(floats, first_input, plane, length);
                     correlate::<S, V>(simd, gradients, inputs, panel);
                 }
                 add_totals(simd, gradients, &mut biases[group]);
@@ -206,4 +204,14 @@ impl WeightGradient<'_> {
             matrix[rows * columns + column] += simd.reduce_sum_f32s(biases[group][column % 4]);
         }
     }
+}
+
+/// The same stretch of `N` planes that lie `plane` floats apart. `array::from_fn` would not be inlined.
+#[inline(always)]
+fn channels<const N: usize>(floats: &[f32], start: usize, plane: usize, length: usize) -> [&[f32]; N] {
+    let mut channels = [&floats[..0]; N];
+    for (index, channel) in channels.iter_mut().enumerate() {
+        *channel = &floats[start + index * plane..][..length];
+    }
+    channels
 }

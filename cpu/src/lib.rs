@@ -30,4 +30,4 @@ mod vector;
 pub use self::picture::apply;
 // What the trainer needs. It is not part of the promised API.
 #[doc(hidden)]
-pub use self::{edges::Edges, kernel::Kernel, slots::Purpose, tile::Tile};
+pub use self::{edges::Edges, kernel::Kernel, slots::Purpose, tile::Tile, vector::vectorise};

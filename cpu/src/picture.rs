@@ -9,7 +9,7 @@ use scumble_model::{
 };
 use scumble_pictures::{Frame, Pixels, Place, Rect, Sample};
 
-use crate::{Edges, Kernel, Purpose, Tile, slots::Slots};
+use crate::{Edges, Kernel, Purpose, Tile, slots::Slots, vectorise};
 
 /// Pictures larger than this are filtered in place a part at a time, so that they are never held twice.
 const LARGEST_PART: [usize; 2] = [8192, 2304];
@@ -85,13 +85,14 @@ impl<'a, T: Sample> Filter<'a, T> {
         let read = kept.grown(plan.radius(), self.frame.size());
         let edges = Edges::ALL.of_part(read, self.frame.size());
         tile.begin(plan, [read.width, read.height], edges, Purpose::Inference);
-        // Inside `dispatch`, plain loops are compiled for the widest vectors too.
-        arch.dispatch(
+        vectorise(
+            *arch,
             #[inline(always)]
             || self.fill_sources(tile, read),
         );
         self.kernel.forward(tile);
-        arch.dispatch(
+        vectorise(
+            *arch,
             #[inline(always)]
             || self.write_result(tile, read, kept, band),
         );

@@ -1,4 +1,5 @@
-//! Both passes against the reference, on every set of vector instructions, for chains and for plans that branch.
+//! Both passes on every set of vector instructions, for chains and for plans that branch. The trainer's tests hold the
+//! gradient against burn's own.
 
 use fastrand::Rng;
 use pulp::Arch;
@@ -7,7 +8,7 @@ use scumble_model::{
     plan::{MatrixId, Plan, Site, surround},
     reference, testing,
 };
-use scumble_pictures::{Frame, Rect};
+use scumble_pictures::Frame;
 
 use crate::{Edges, Kernel, Purpose, Tile};
 
@@ -67,10 +68,6 @@ impl<'a> LinearLoss<'a> {
         Self { plan, frame, edges, factors }
     }
 
-    fn valid(&self) -> Rect {
-        self.edges.valid(self.frame.size(), self.plan.radius())
-    }
-
     fn site(&self, x: usize, y: usize) -> Site {
         let index = y * self.frame.width + x;
         Site {
@@ -81,19 +78,7 @@ impl<'a> LinearLoss<'a> {
         }
     }
 
-    /// The loss, by the reference.
-    fn value(&self, weights: &[f32]) -> f64 {
-        let changes = reference::changes(self.plan, weights, &self.frame, self.frame.whole(), 1.0, |value| value);
-        let mut total = 0.0;
-        for index in self.valid().rows(self.frame.width).flatten() {
-            for (change, factor) in changes[index].into_iter().zip(self.factors[index]) {
-                total += f64::from(change) * f64::from(factor);
-            }
-        }
-        total
-    }
-
-    /// Its gradient, by the kernel. What the kernel leaves unwritten is NaN.
+    /// Its gradient. What the kernel leaves unwritten is NaN.
     fn gradient(&self, weights: &[f32], arch: Arch, first_matrix: MatrixId, tile: &mut Tile) -> Vec<f32> {
         let kernel = Kernel { arch, ..Kernel::new(self.plan, weights) };
         tile.begin(self.plan, self.frame.size(), self.edges, Purpose::Training);
@@ -111,36 +96,6 @@ impl<'a> LinearLoss<'a> {
         let mut gradient = vec![f32::NAN; weights.len()];
         kernel.backward(tile, first_matrix, &mut gradient);
         gradient
-    }
-}
-
-#[test]
-fn the_gradient_is_the_slope_of_the_reference() {
-    const STEP: f32 = 1e-4;
-    let mut rng = Rng::with_seed(1);
-    let mut tile = Tile::default();
-    for seed in 0..24 {
-        for (name, style) in styles(seed) {
-            let plan = style.network().plan();
-            let weights = style.weights();
-            let loss = LinearLoss::new(plan, seed);
-            let gradient = loss.gradient(&weights, Arch::new(), MatrixId::FIRST, &mut tile);
-            for (id, matrix) in plan.matrices() {
-                let mut ahead = weights.clone();
-                let mut behind = weights.clone();
-                let mut predicted = 0.0;
-                for index in matrix.span.clone() {
-                    let direction = if rng.bool() { 1.0 } else { -1.0 };
-                    ahead[index] += STEP * direction;
-                    behind[index] -= STEP * direction;
-                    predicted += gradient[index] * direction;
-                }
-                let slope = (loss.value(&ahead) - loss.value(&behind)) as f32 / (2.0 * STEP);
-                // The slope along random signs is typically as large as the gradient is long.
-                let length = gradient[matrix.span.clone()].iter().map(|value| value * value).sum::<f32>().sqrt();
-                assert!((slope - predicted).abs() < 0.03 * length, "{name}, {id:?}: {predicted}, not {slope}");
-            }
-        }
     }
 }
 

@@ -49,7 +49,7 @@ impl Tile {
     /// Works out a row of every source, from a site for each pixel. Do so for every row before the forward pass.
     ///
     /// It vectorises if `sites` maps zipped slices with an inlined closure, and the caller is inside
-    /// [`pulp::Arch::dispatch`].
+    /// [`vectorise`](crate::vectorise).
     #[inline(always)]
     pub fn fill_sources(&mut self, y: usize, sites: impl Iterator<Item = Site> + Clone) {
         for &(source, first_plane) in &self.layout.sources {

@@ -1,12 +1,21 @@
 //! The inner loops, over any width of vector.
 
-use pulp::Simd;
+use pulp::{Arch, Simd};
 
 /// With this many registers, a [`Group`] of four vectors a channel fits beside its operands. With fewer, two do.
 pub(crate) const MANY_REGISTERS: usize = 32;
 
 /// Four channels of `V` vectors each, held in registers.
 pub(crate) type Group<S, const V: usize> = [[<S as Simd>::f32s; V]; 4];
+
+/// Runs a closure whose plain loops are compiled for the vectors of `arch`. The closure, and whatever it calls in those
+/// loops, must be `#[inline(always)]`.
+#[inline(always)]
+pub fn vectorise<R>(arch: Arch, work: impl FnOnce() -> R) -> R {
+    // The bound makes the closure `FnOnce` alone. Handed straight to `dispatch` it would be `FnMut`, and be called
+    // through a shim that is compiled for the baseline instructions.
+    arch.dispatch(work)
+}
 
 #[inline(always)]
 pub(crate) fn load<S: Simd, const V: usize>(floats: &[f32], at: usize) -> [S::f32s; V] {

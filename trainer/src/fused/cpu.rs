@@ -7,7 +7,7 @@ use burn::{
     tensor::TensorData,
 };
 use rayon::prelude::*;
-use scumble_cpu::{Kernel, Purpose, Tile};
+use scumble_cpu::{Kernel, Purpose, Tile, vectorise};
 use scumble_model::plan::Site;
 use scumble_pictures::{Rect, Sample};
 
@@ -86,14 +86,15 @@ impl Workspace {
         self.tile.begin(plan, patch.size, patch.edges, Purpose::Training);
         self.resize(patch.size);
 
-        // Inside `dispatch`, plain loops are compiled for the widest vectors.
         let arch = pulp::Arch::new();
-        arch.dispatch(
+        vectorise(
+            arch,
             #[inline(always)]
             || self.read_patch(draw, patch),
         );
         kernel.forward(&mut self.tile);
-        let loss = arch.dispatch(
+        let loss = vectorise(
+            arch,
             #[inline(always)]
             || self.pixel_loss(valid, learns_alpha, scale),
         );

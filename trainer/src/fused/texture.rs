@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use fastrand::Rng;
 use ndarray::{Array2, Array3, ArrayView2, Axis, s};
+use scumble_cpu::vectorise;
 
 use crate::patches::hash;
 
@@ -84,8 +85,8 @@ impl Scale {
 
         let [width, height] = pictures.size;
         let strength = self.weight * (width * height) as f32 / outputs.len() as f32;
-        // Inside `dispatch`, plain loops are compiled for the widest vectors.
-        let pulls = pulp::Arch::new().dispatch(
+        let pulls = vectorise(
+            pulp::Arch::new(),
             #[inline(always)]
             || pulls(outputs.as_chunks().0, targets.as_chunks().0, strength),
         );
