@@ -23,10 +23,6 @@ pub(crate) fn describe(
     }
 }
 
-pub(crate) fn size(texture: &Texture) -> [u32; 2] {
-    [texture.width(), texture.height()]
-}
-
 /// The top mip level of one array layer, without any stencil.
 pub(crate) fn layer(texture: &Texture, index: usize) -> TextureView {
     let is_depth = texture.format().has_depth_aspect();
