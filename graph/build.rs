@@ -4,7 +4,10 @@ use prost::Message;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=proto");
-    let files = protox::compile(["graph.proto", "enigma.proto"], ["proto"])?;
-    pbjson_build::Builder::new().register_descriptors(&files.encode_to_vec())?.build(&[".scumble", ".enigma"])?;
-    Ok(prost_build::compile_fds(files)?)
+    let descriptors = protox::compile(["graph.proto", "enigma.proto"], ["proto"])?;
+    let mut json = pbjson_build::Builder::new();
+    json.register_descriptors(&descriptors.encode_to_vec())?;
+    json.build(&[".scumble", ".enigma"])?;
+    prost_build::compile_fds(descriptors)?;
+    Ok(())
 }

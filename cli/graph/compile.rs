@@ -1,8 +1,10 @@
+//! `scumble graph compile`.
+
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
-use scumble_graph::{Compiled, Graph, NodeId, Options, Parameter, Problems, Target, Texture};
+use scumble_graph::{Compiled, NodeId, Options, Parameter, Problems, Target, Texture};
 use scumble_model::files::Batch;
 use serde_json::{Value, json};
 
@@ -16,6 +18,16 @@ enum Language {
     Hlsl,
     /// vertex.glsl and pixel.glsl
     Glsl,
+}
+
+impl From<Language> for Target {
+    fn from(language: Language) -> Self {
+        match language {
+            Language::Wgsl => Self::Wgsl,
+            Language::Hlsl => Self::Hlsl,
+            Language::Glsl => Self::Glsl,
+        }
+    }
 }
 
 /// Write a graph's shaders
@@ -43,79 +55,105 @@ pub struct Compile {
 
 impl Compile {
     pub fn run(self) -> Result<()> {
-        let outcome = self.compile();
-        if self.json {
-            say!("{:#}", report(outcome.as_ref().map(|(compiled, _)| compiled)));
-            return outcome.map(drop);
+        let outcome = self.compile_and_write();
+        match &outcome {
+            Ok(compiled) if self.json => say!("{:#}", success_report(compiled)),
+            Err(error) if self.json => say!("{:#}", failure_report(error)),
+            Ok(compiled) => self.describe(compiled)?,
+            Err(_) => {}
         }
-        let (compiled, paths) = outcome?;
-        for path in paths {
-            say!("{}", path.display());
+        outcome.map(drop)
+    }
+
+    fn compile_and_write(&self) -> Result<Compiled> {
+        let mut options = Options::default();
+        options.node = self.node.clone();
+        options.live = self.live;
+        let graph = super::load(&self.file)?;
+        let compiled = graph
+            .compile(self.to.into(), &options)
+            .map_err(Problems::from)
+            .with_context(|| self.file.display().to_string())?;
+        self.warn(&compiled);
+
+        let mut batch = Batch::default();
+        for (name, text) in compiled.files() {
+            let path = self.out.join(name);
+            options::keep_apart(&path, &self.file)?;
+            batch.add(&path, text)?;
+        }
+        batch.commit()?;
+        Ok(compiled)
+    }
+
+    fn warn(&self, compiled: &Compiled) {
+        if let Some(name) = compiled.repeated_parameter_name() {
+            note!("warning: parameters called {name:?} differ in type or value, so each is a uniform of its own");
+        }
+        let most = Options::MOST_UNIFORMS;
+        if self.live && compiled.parameters.len() == most {
+            note!("warning: there is room for {most} uniforms, so any further values stay constants");
+        }
+    }
+
+    fn describe(&self, compiled: &Compiled) -> Result<()> {
+        for (name, _) in compiled.files() {
+            say!("{}", self.out.join(name).display());
         }
         for (slot, texture) in compiled.textures.iter().enumerate() {
-            say!("texture {slot}: {}", source(texture).escape_debug());
+            say!("texture {slot}: {}", texture_name(texture).escape_debug());
         }
         for (index, Parameter { name, node, ty, value, .. }) in compiled.parameters.iter().enumerate() {
-            let node = node.map_or(String::new(), |node| format!(" of node {node}"));
-            say!("parameter {index}: {}{node}, {ty}, {:?}", name.escape_debug(), &value[..ty.width()]);
+            let owner = node.map_or(String::new(), |node| format!(" of node {node}"));
+            say!("parameter {index}: {}{owner}, {ty}, {:?}", name.escape_debug(), &value[..ty.width()]);
         }
         Ok(())
     }
-
-    fn compile(&self) -> Result<(Compiled, Vec<PathBuf>)> {
-        let (target, names): (_, &[_]) = match self.to {
-            Language::Wgsl => (Target::Wgsl, &["material.wgsl"]),
-            Language::Hlsl => (Target::Hlsl, &["pixel.hlsl", "vertex.hlsl"]),
-            Language::Glsl => (Target::Glsl, &["pixel.glsl", "vertex.glsl"]),
-        };
-        let mut choices = Options::default();
-        (choices.node, choices.live) = (self.node.clone(), self.live);
-        let compiled = Graph::load(&self.file).and_then(|graph| Ok(graph.compile(target, &choices)?));
-        let compiled = compiled.with_context(|| self.file.display().to_string())?;
-        let named: Vec<_> = compiled.parameters.iter().filter(|it| it.node.is_none()).map(|it| &it.name).collect();
-        if let Some((_, name)) = named.iter().enumerate().find(|(index, name)| named[..*index].contains(name)) {
-            note!("warning: parameters called {name:?} differ in type or value, so each is a uniform of its own");
-        }
-        if self.live && compiled.parameters.len() == Options::MOST_UNIFORMS {
-            note!(
-                "warning: there is room for {} uniforms, so any further values stay constants",
-                Options::MOST_UNIFORMS
-            );
-        }
-        let (paths, mut batch): (Vec<_>, _) =
-            (names.iter().map(|name| self.out.join(name)).collect(), Batch::default());
-        for (path, text) in paths.iter().zip([&compiled.pixel, &compiled.vertex]) {
-            options::keep_apart(path, &self.file)?;
-            batch.add(path, text)?;
-        }
-        batch.commit()?;
-        Ok((compiled, paths))
-    }
 }
 
-fn source(texture: &Texture) -> &str {
+fn texture_name(texture: &Texture) -> &str {
     match texture {
         Texture::File(path) => path,
         Texture::SceneDepth => "<scene depth>",
-        _ => "<scene colour>",
+        Texture::SceneColor => "<scene colour>",
+        other => unreachable!("the command line has no name for {other:?}"),
     }
 }
 
-fn report(outcome: Result<&Compiled, &anyhow::Error>) -> Value {
-    let errors: Vec<_> = match outcome.map_err(|error| (error, error.downcast_ref())) {
-        Ok(_) => Vec::new(),
-        Err((_, Some(Problems(all)))) => all.iter().map(ToString::to_string).collect(),
-        Err((error, None)) => vec![format!("{error:#}")],
-    };
-    let parameter = |it: &Parameter| json!({ "name": it.name, "node": it.node, "type": it.ty.name(), "value": it.value[..it.ty.width()] });
-    let compiled = outcome.ok();
+fn success_report(compiled: &Compiled) -> Value {
     json!({
-        "success": compiled.is_some(),
+        "success": true,
+        "errors": [],
+        "textureSlotCount": compiled.textures.len(),
+        "textures": compiled.textures.iter().map(texture_name).collect::<Value>(),
+        "parameters": compiled.parameters.iter().map(parameter_report).collect::<Value>(),
+        "vertexShader": compiled.vertex,
+        "pixelShader": compiled.pixel,
+    })
+}
+
+fn parameter_report(parameter: &Parameter) -> Value {
+    json!({
+        "name": parameter.name,
+        "node": parameter.node,
+        "type": parameter.ty.name(),
+        "value": parameter.value[..parameter.ty.width()],
+    })
+}
+
+/// It has every field that a success has.
+fn failure_report(error: &anyhow::Error) -> Value {
+    let errors: Vec<String> = match error.downcast_ref() {
+        Some(Problems(problems)) => problems.iter().map(ToString::to_string).collect(),
+        None => vec![format!("{error:#}")],
+    };
+    json!({
+        "success": false,
         "errors": errors,
-        "textureSlotCount": compiled.map_or(0, |it| it.textures.len()),
-        "textures": compiled.iter().flat_map(|it| &it.textures).map(source).collect::<Value>(),
-        "parameters": compiled.iter().flat_map(|it| &it.parameters).map(parameter).collect::<Value>(),
-        "vertexShader": compiled.map_or("", |it| &it.vertex),
-        "pixelShader": compiled.map_or("", |it| &it.pixel),
+        "textureSlotCount": 0,
+        "textures": [],
+        "parameters": [],
+        "vertexShader": "",
+        "pixelShader": "",
     })
 }

@@ -1,3 +1,5 @@
+//! `scumble graph`.
+
 mod compile;
 mod preview;
 
@@ -39,15 +41,23 @@ pub struct Convert {
 impl Command {
     pub fn run(self) -> Result<()> {
         match self {
-            Self::Compile(command) => return command.run(),
-            Self::Preview(command) => return command.run(),
-            Self::Nodes => say!("{}", scumble_graph::node_reference().trim_end()),
-            Self::Convert(Convert { file, out }) => {
-                options::keep_apart(&out, &file)?;
-                files::write(&out, load(&file)?.to_bytes_for(&out).map_err(anyhow::Error::msg)?)?;
-                say!("{}", out.display());
+            Self::Compile(command) => command.run(),
+            Self::Preview(command) => command.run(),
+            Self::Convert(command) => command.run(),
+            Self::Nodes => {
+                say!("{}", scumble_graph::node_reference().trim_end());
+                Ok(())
             }
         }
+    }
+}
+
+impl Convert {
+    fn run(self) -> Result<()> {
+        options::keep_apart(&self.out, &self.file)?;
+        let bytes = load(&self.file)?.to_bytes_for(&self.out)?;
+        files::write(&self.out, bytes)?;
+        say!("{}", self.out.display());
         Ok(())
     }
 }
@@ -59,5 +69,6 @@ pub fn load(file: &Path) -> Result<Graph> {
 /// `7`, or `7:Edge`.
 fn node_output(text: &str) -> Result<(NodeId, String), &'static str> {
     let (id, output) = text.split_once(':').unwrap_or((text, ""));
-    Ok((id.trim().parse().or(Err("write a node's id, or its id and an output, as in 7:Edge"))?, output.into()))
+    let id = id.trim().parse().map_err(|_| "write a node's id, or its id and an output, as in 7:Edge")?;
+    Ok((id, output.into()))
 }

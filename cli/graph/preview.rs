@@ -1,9 +1,11 @@
-use std::path::PathBuf;
+//! `scumble graph preview`.
+
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
-use scumble_graph::{Interpreter, NodeId, Options, Purpose, Target, Texture};
-use scumble_model::{Frame, Sample, files::Batch, pictures};
+use scumble_graph::{Graph, Interpreter, NodeId, Options, Purpose, Target, Texture, test_card};
+use scumble_model::{Frame, files::Batch, pictures};
 use scumble_runtime::{
     offscreen::{self, Gpu},
     scene::{Renderer, Scene},
@@ -12,7 +14,10 @@ use scumble_runtime::{
 use crate::options::{self, DepthArgs, finite};
 
 /// The longest shader that is sent to an adapter unasked. Drivers take far longer than the interpreter on longer ones.
-const LONGEST: usize = 64 << 10;
+const MAX_AUTO_SHADER_BYTES: usize = 64 << 10;
+
+const MATERIAL_SIZE: [usize; 2] = [512, 512];
+const SCREEN_SIZE: [usize; 2] = [960, 540];
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Device {
@@ -67,30 +72,31 @@ pub struct Preview {
 impl Preview {
     pub fn run(self) -> Result<()> {
         let graph = super::load(&self.file)?;
-        [&self.file].into_iter().chain(&self.input).try_for_each(|input| options::keep_apart(&self.out, input))?;
+        options::keep_apart(&self.out, &self.file)?;
+        if let Some(input) = &self.input {
+            options::keep_apart(&self.out, input)?;
+        }
         let gpu = match self.device {
             Device::Auto => Gpu::new().ok(),
             Device::Cpu => None,
             Device::Gpu => Some(Gpu::new()?),
         };
-        let scene = (graph.purpose() == Purpose::Screen).then(|| self.scene(gpu.as_ref())).transpose()?;
-        if scene.is_none() && self.input.is_some() {
-            bail!("{} is not a screen graph, so it reads no --input", self.file.display());
-        }
-        let size = scene.as_ref().map_or(self.size.unwrap_or([512, 512]), Frame::size);
-        let is_whole = self.node.as_ref().is_none_or(|(id, _)| *id == graph.output().id());
-        let is_sphere =
-            self.shape.map_or(is_whole && graph.purpose() == Purpose::Surface, |shape| shape == Shape::Sphere);
-        let mut choices = Options::default();
-        (choices.node, choices.sphere) = (self.node.clone(), is_sphere.then_some(size[0] as f32 / size[1] as f32));
-        let compiled = graph.compile(Target::Wgsl, &choices).with_context(|| self.file.display().to_string())?;
-
-        let files: Vec<_> = compiled.textures.iter().map(|texture| self.read(texture)).collect::<Result<_>>()?;
-        let textures: Vec<_> = files.iter().filter_map(|file| file.as_ref().or(scene.as_ref())).collect();
-        let frame = match gpu.filter(|_| self.device == Device::Gpu || compiled.pixel.len() <= LONGEST) {
-            Some(gpu) => offscreen::Preview::new(&gpu, &compiled).draw(size, self.time, &textures)?,
-            None => Interpreter::new(&graph, &choices)?.draw(size, self.time, &textures),
+        let scene = self.scene(&graph, gpu.as_ref())?;
+        let size = match &scene {
+            Some(scene) => scene.size(),
+            None => self.size.unwrap_or(MATERIAL_SIZE),
         };
+        let options = self.options(&graph, size);
+        let compiled = graph.compile(Target::Wgsl, &options).with_context(|| self.file.display().to_string())?;
+
+        let files = compiled.textures.iter().map(|texture| self.read_texture(texture)).collect::<Result<Vec<_>>>()?;
+        let pictures: Vec<&Frame> = files.iter().filter_map(|file| file.as_ref().or(scene.as_ref())).collect();
+        let suits_gpu = self.device == Device::Gpu || compiled.pixel.len() <= MAX_AUTO_SHADER_BYTES;
+        let frame = match gpu {
+            Some(gpu) if suits_gpu => offscreen::Preview::new(&gpu, &compiled).draw(size, self.time, &pictures)?,
+            _ => Interpreter::new(&graph, &options)?.draw(size, self.time, &pictures),
+        };
+
         let mut batch = Batch::default();
         pictures::add(&mut batch, &self.out, &frame)?;
         batch.commit()?;
@@ -98,61 +104,67 @@ impl Preview {
         Ok(())
     }
 
-    fn scene(&self, gpu: Option<&Gpu>) -> Result<Frame> {
-        let size = self.size.unwrap_or([960, 540]);
-        match (&self.input, gpu) {
-            (Some(folder), _) if folder.is_dir() => bail!("--input {} is a folder; give one picture", folder.display()),
-            (Some(path), _) => {
-                let file = pictures::list(path)?.remove(0);
-                if file.depth.is_none() {
-                    note!("{} has no {}.depth.png beside it, so all of it counts as sky", path.display(), file.name);
-                }
-                Ok(file.read(Some(self.depth.encoding()?).filter(|_| file.depth.is_some()))?)
-            }
-            (None, Some(gpu)) => {
-                let scene = Scene::builtin();
-                let mut renderer = Renderer::new(gpu, &scene)?;
-                renderer.draw(size, self.time, scene.view(self.time))?;
-                Ok(renderer.picture()?)
-            }
-            (None, None) => {
-                note!("the built-in scene needs an adapter, so a test card stands in; give --input for a picture");
-                Ok(test_card(size))
-            }
-        }
+    fn options(&self, graph: &Graph, [width, height]: [usize; 2]) -> Options {
+        let is_whole_graph = self.node.as_ref().is_none_or(|(id, _)| *id == graph.output().id());
+        let is_lit = is_whole_graph && graph.purpose() == Purpose::Surface;
+        let shape = self.shape.unwrap_or(if is_lit { Shape::Sphere } else { Shape::Quad });
+        let mut options = Options::default();
+        options.node = self.node.clone();
+        options.sphere = (shape == Shape::Sphere).then_some(width as f32 / height as f32);
+        options
     }
 
-    /// `None` is the scene.
-    fn read(&self, texture: &Texture) -> Result<Option<Frame>> {
-        let Texture::File(path) = texture else { return Ok(None) };
-        if path.is_empty() {
-            return Ok(Some(Frame::from_fn(1, 1, |_, _| [255; 4])));
+    /// The frame that a screen graph reads. Other graphs have none.
+    fn scene(&self, graph: &Graph, gpu: Option<&Gpu>) -> Result<Option<Frame>> {
+        if graph.purpose() != Purpose::Screen {
+            if self.input.is_some() {
+                bail!("{} is not a screen graph, so it reads no --input", self.file.display());
+            }
+            return Ok(None);
         }
-        let path = self.file.parent().unwrap_or(&self.file).join(path);
+        let size = self.size.unwrap_or(SCREEN_SIZE);
+        let frame = if let Some(path) = &self.input {
+            self.read_input(path)?
+        } else if let Some(gpu) = gpu {
+            self.draw_builtin_scene(gpu, size)?
+        } else {
+            note!("the built-in scene needs an adapter, so a test card stands in; give --input for a picture");
+            test_card(size)
+        };
+        Ok(Some(frame))
+    }
+
+    fn read_input(&self, path: &Path) -> Result<Frame> {
+        if path.is_dir() {
+            bail!("--input {} is a folder; give one picture", path.display());
+        }
+        let file = pictures::list(path)?.remove(0);
+        let has_depth = file.depth.is_some();
+        if !has_depth {
+            note!("{} has no {}.depth.png beside it, so all of it counts as sky", path.display(), file.name);
+        }
+        let encoding = self.depth.encoding()?;
+        Ok(file.read(has_depth.then_some(encoding))?)
+    }
+
+    fn draw_builtin_scene(&self, gpu: &Gpu, size: [usize; 2]) -> Result<Frame> {
+        let scene = Scene::builtin();
+        let mut renderer = Renderer::new(gpu, &scene)?;
+        renderer.draw(size, self.time, scene.view(self.time))?;
+        Ok(renderer.picture()?)
+    }
+
+    /// It is `None` for a slot that holds the scene.
+    fn read_texture(&self, texture: &Texture) -> Result<Option<Frame>> {
+        if !matches!(texture, Texture::File(_)) {
+            return Ok(None);
+        }
+        let Some(path) = texture.file(&self.file) else {
+            let white = Frame::from_fn(1, 1, |_, _| [255; 4]);
+            return Ok(Some(white));
+        };
         options::keep_apart(&self.out, &path)?;
-        pictures::read(&path).map(Some).with_context(|| format!("a texture of {}", self.file.display()))
+        let picture = pictures::read(&path).with_context(|| format!("a texture of {}", self.file.display()))?;
+        Ok(Some(picture))
     }
-}
-
-/// Three shaded balls on a floor, under a sky.
-fn test_card([width, height]: [usize; 2]) -> Frame {
-    let balls = [
-        (0.05, 0.2, 0.24, [0.9, 0.3, 0.2]),
-        (-0.35, 0.08, 0.17, [0.3, 0.75, 0.3]),
-        (0.4, 0.0, 0.11, [0.3, 0.45, 0.95]),
-    ];
-    let mut depth = Vec::new();
-    let frame = Frame::from_fn(width, height, |column, row| {
-        let [x, y] = [(column, width), (row, height)].map(|(at, side)| (at as f32 - side as f32 / 2.0) / height as f32);
-        let ball = balls.iter().find_map(|&(across, down, radius, colour): &(f32, f32, f32, [f32; 3])| {
-            let [u, v] = [(x - across) / radius, (y - down) / radius];
-            let bulge = Some(1.0 - u * u - v * v).filter(|square| *square > 0.0)?.sqrt();
-            Some((colour.map(|part| part * (0.6 + 0.35 * (bulge - u - v))), down + radius * (1.0 + 0.2 * bulge) + 0.1))
-        });
-        let ([r, g, b], nearness) =
-            ball.unwrap_or(if y > -0.1 { ([0.75, 0.7, 0.6], y + 0.1) } else { ([0.9 + y, 0.9 + y / 2.0, 1.0], 0.0) });
-        depth.push(nearness);
-        [r, g, b, 1.0].map(u8::from_unit)
-    });
-    Frame { depth: Some(depth), ..frame }
 }

@@ -1,12 +1,16 @@
 //! What graphs are compiled to: a list of typed operations with no branches, each after those that it reads.
 
-use crate::{NodeId, Type, library::Library, native::Native};
+use crate::{
+    NodeId, Type,
+    library::{HelperId, HelperSet, Library},
+    native::Native,
+};
 
 /// A screen graph's first two texture slots.
 pub(crate) const SCENE_COLOR: u8 = 0;
 pub(crate) const SCENE_DEPTH: u8 = 1;
 
-/// An instruction's place in its function.
+/// An instruction's index in its function, which also names the value that it gives.
 pub(crate) type Id = u32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,38 +19,67 @@ pub(crate) enum Op {
     Constant,
     /// A helper's parameter.
     Argument(u8),
-    /// The pixel's UV, position or normal.
-    Attribute(u8),
-    Camera,
-    Time,
-    /// The scene's size.
-    Size,
-    Uniform(u16),
+    Read(Read),
     Native(Native),
     Dot,
-    Call(u8),
+    Call(HelperId),
+    /// For each component of the result, which of the operand's it is.
     Swizzle([u8; 4]),
     /// A vector of scalars, or of one scalar repeated.
     Vector,
-    /// The change to the next pixel across (0) or down (1).
-    Slope(u8),
-    /// A filtered read of a texture slot.
+    /// The change from this pixel to the next.
+    Derivative(Axis),
+}
+
+/// What a shader reads from outside itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Read {
+    Attribute(Attribute),
+    Camera,
+    Time,
+    /// The scene's size in pixels.
+    Size,
+    /// A `vec4` of the parameter buffer.
+    Uniform(u16),
+    /// A texture slot, filtered, at the UV that is the operand.
     Sample(u8),
-    /// A read of one of its pixels.
+    /// A texture slot, at the pixel that is the operand.
     Load(u8),
+}
+
+/// What is interpolated over a mesh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Attribute {
+    Uv,
+    Position,
+    Normal,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Axis {
+    X,
+    Y,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Instruction {
     pub op: Op,
+    /// That of its result.
     pub ty: Type,
-    pub count: u8,
+    pub operand_count: u8,
+    /// Its operands, and then zeros.
     pub arguments: [Id; 4],
 }
 
 impl Instruction {
+    pub fn new(op: Op, ty: Type, operands: &[Id]) -> Self {
+        let mut arguments = [0; 4];
+        arguments[..operands.len()].copy_from_slice(operands);
+        Self { op, ty, operand_count: operands.len() as u8, arguments }
+    }
+
     pub fn operands(&self) -> &[Id] {
-        &self.arguments[..self.count.into()]
+        &self.arguments[..self.operand_count.into()]
     }
 }
 
@@ -60,28 +93,44 @@ pub(crate) struct Origin {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Function {
     pub instructions: Vec<Instruction>,
+    /// One for each instruction.
     pub origins: Vec<Origin>,
     pub result: Id,
 }
 
 impl Function {
+    pub fn instruction(&self, id: Id) -> &Instruction {
+        &self.instructions[id as usize]
+    }
+
+    pub fn result_type(&self) -> Type {
+        self.instruction(self.result).ty
+    }
+
     /// How often each value is read on the way to the result. Those with 0 are dead.
     pub fn uses(&self) -> Vec<u32> {
         let mut uses = vec![0; self.instructions.len()];
         uses[self.result as usize] = 1;
         for (index, instruction) in self.instructions.iter().enumerate().rev() {
             if uses[index] > 0 {
-                instruction.operands().iter().for_each(|&operand| uses[operand as usize] += 1);
+                for &operand in instruction.operands() {
+                    uses[operand as usize] += 1;
+                }
             }
         }
         uses
     }
 
-    /// The helpers that it reaches, as a bit for each.
-    pub fn helpers(&self, library: &Library, uses: &[u32]) -> u128 {
-        self.instructions.iter().zip(uses).fold(0, |all, (instruction, &uses)| match instruction.op {
-            Op::Call(helper) if uses > 0 => all | library.helpers[usize::from(helper)].needs,
-            _ => all,
-        })
+    /// The helpers that its live instructions reach.
+    pub fn helpers(&self, library: &Library, uses: &[u32]) -> HelperSet {
+        let mut reached = HelperSet::EMPTY;
+        for (instruction, &uses) in self.instructions.iter().zip(uses) {
+            if let Op::Call(helper) = instruction.op
+                && uses > 0
+            {
+                reached = reached.union(library.helper(helper).reaches);
+            }
+        }
+        reached
     }
 }

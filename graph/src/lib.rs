@@ -14,13 +14,19 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// A graph passes through the modules in this order:
+//
+//     file ─▶ graph ─▶ lower ─▶ ir ─┬▶ emit        shaders
+//                                   └▶ interpret   pixels
+//
+// `language` reads the code of nodes, `library` holds the nodes of `nodes/`, and `build` runs their code for `lower`.
+
 mod build;
-mod draw;
 mod emit;
+mod fault;
 mod file;
-#[doc(hidden)]
-pub mod flat;
 mod graph;
+mod internal;
 mod interpret;
 mod ir;
 mod language;
@@ -29,18 +35,16 @@ mod lower;
 mod native;
 mod problem;
 mod reference;
-#[doc(hidden)]
-pub mod testing;
+mod test_card;
 mod types;
 
-pub use draw::Interpreter;
-#[doc(hidden)]
-pub use emit::host_helpers;
 pub use emit::{Compiled, Target};
-#[doc(hidden)]
-pub use file::Draft;
 pub use graph::{Graph, Node, NodeId, Purpose};
+#[doc(hidden)]
+pub use internal::{Draft, flat, host_helpers, testing};
+pub use interpret::Interpreter;
 pub use lower::{Options, Parameter, Texture};
 pub use problem::{Problem, Problems};
 pub use reference::{NodeKind, node_reference};
+pub use test_card::test_card;
 pub use types::Type;

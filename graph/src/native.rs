@@ -2,28 +2,28 @@
 //!
 //! They are not safe for every argument: the node table guards them.
 
-use crate::Type;
+use crate::{Target, Type};
 
 /// A scalar that is held as 32 bits.
 trait Scalar {
     const TYPE: Type;
-    fn of(bits: u32) -> Self;
-    fn bits(self) -> u32;
+    fn decode(bits: u32) -> Self;
+    fn encode(self) -> u32;
 }
 
 macro_rules! scalars {
-    ($($rust:ty: $ty:ident, $of:expr, $bits:expr;)*) => {$(
+    ($($rust:ty: $ty:ident, $decode:expr, $encode:expr;)*) => {$(
         impl Scalar for $rust {
             const TYPE: Type = Type::$ty;
 
             #[inline(always)]
-            fn of(bits: u32) -> Self {
-                $of(bits)
+            fn decode(bits: u32) -> Self {
+                $decode(bits)
             }
 
             #[inline(always)]
-            fn bits(self) -> u32 {
-                $bits(self)
+            fn encode(self) -> u32 {
+                $encode(self)
             }
         }
     )*};
@@ -42,8 +42,24 @@ pub(crate) struct Signature {
     /// Floats may be vectors of one width, which are worked on a component at a time.
     pub takes: &'static [Type],
     pub gives: Type,
-    /// For WGSL, HLSL and GLSL; the last stands for those left out. `$0` is an argument and `$T` the result's type.
-    pub spellings: &'static [&'static str],
+    spellings: Spellings,
+}
+
+/// In each, `$0` is the first argument and `$T` the result's type.
+struct Spellings {
+    wgsl: &'static str,
+    hlsl: &'static str,
+    glsl: &'static str,
+}
+
+/// An entry of the table has one spelling for every target, or else one for each.
+macro_rules! spellings {
+    ($all:literal) => {
+        Spellings { wgsl: $all, hlsl: $all, glsl: $all }
+    };
+    ($wgsl:literal $hlsl:literal $glsl:literal) => {
+        Spellings { wgsl: $wgsl, hlsl: $hlsl, glsl: $glsl }
+    };
 }
 
 macro_rules! natives {
@@ -63,7 +79,7 @@ macro_rules! natives {
                     name: stringify!($name),
                     takes: &[$(<$takes>::TYPE),*],
                     gives: <$gives>::TYPE,
-                    spellings: &[$($spelling),*],
+                    spellings: spellings!($($spelling)*),
                 }),*];
                 &ALL[self as usize]
             }
@@ -74,8 +90,8 @@ macro_rules! natives {
                 match self {$(Self::$variant => {
                     let [$($argument,)* ..] = arguments;
                     for (lane, result) in results.iter_mut().enumerate() {
-                        $(let $argument = <$takes>::of($argument[lane]);)*
-                        *result = <$gives>::bits($meaning);
+                        $(let $argument = <$takes>::decode($argument[lane]);)*
+                        *result = <$gives>::encode($meaning);
                     }
                 })*}
             }
@@ -83,6 +99,7 @@ macro_rules! natives {
     };
 }
 
+// Variant name(arguments) -> result = meaning on the CPU, "WGSL" "HLSL" "GLSL";
 natives! {
     Add add(a: f32, b: f32) -> f32 = a + b, "$0 + $1";
     Subtract subtract(a: f32, b: f32) -> f32 = a - b, "$0 - $1";
@@ -120,7 +137,7 @@ natives! {
     AtMost at_most(a: f32, b: f32) -> bool = a <= b, "$0 <= $1";
     Equal equal(a: f32, b: f32) -> bool = a == b, "$0 == $1";
     Unequal unequal(a: f32, b: f32) -> bool = a != b, "$0 != $1";
-    Select select(a: f32, b: f32, c: bool) -> f32 = if c { a } else { b }, "select($1, $0, $2)" "$2 ? $0 : $1";
+    Select select(a: f32, b: f32, c: bool) -> f32 = if c { a } else { b }, "select($1, $0, $2)" "$2 ? $0 : $1" "$2 ? $0 : $1";
     Bits bits(a: f32) -> u32 = a.to_bits(), "bitcast<u32>($0)" "asuint($0)" "floatBitsToUint($0)";
     FromBits from_bits(a: u32) -> f32 = f32::from_bits(a), "bitcast<f32>($0)" "asfloat($0)" "uintBitsToFloat($0)";
     FloatToInt cast(a: f32) -> i32 = a as i32, "$T($0)";
@@ -139,7 +156,7 @@ natives! {
     IntAtMost at_most(a: i32, b: i32) -> bool = a <= b, "$0 <= $1";
     IntEqual equal(a: i32, b: i32) -> bool = a == b, "$0 == $1";
     IntUnequal unequal(a: i32, b: i32) -> bool = a != b, "$0 != $1";
-    IntSelect select(a: i32, b: i32, c: bool) -> i32 = if c { a } else { b }, "select($1, $0, $2)" "$2 ? $0 : $1";
+    IntSelect select(a: i32, b: i32, c: bool) -> i32 = if c { a } else { b }, "select($1, $0, $2)" "$2 ? $0 : $1" "$2 ? $0 : $1";
     IntAnd bit_and(a: i32, b: i32) -> i32 = a & b, "$0 & $1";
     IntOr bit_or(a: i32, b: i32) -> i32 = a | b, "$0 | $1";
     IntXor bit_xor(a: i32, b: i32) -> i32 = a ^ b, "$0 ^ $1";
@@ -160,7 +177,7 @@ natives! {
     UintAtMost at_most(a: u32, b: u32) -> bool = a <= b, "$0 <= $1";
     UintEqual equal(a: u32, b: u32) -> bool = a == b, "$0 == $1";
     UintUnequal unequal(a: u32, b: u32) -> bool = a != b, "$0 != $1";
-    UintSelect select(a: u32, b: u32, c: bool) -> u32 = if c { a } else { b }, "select($1, $0, $2)" "$2 ? $0 : $1";
+    UintSelect select(a: u32, b: u32, c: bool) -> u32 = if c { a } else { b }, "select($1, $0, $2)" "$2 ? $0 : $1" "$2 ? $0 : $1";
     UintAnd bit_and(a: u32, b: u32) -> u32 = a & b, "$0 & $1";
     UintOr bit_or(a: u32, b: u32) -> u32 = a | b, "$0 | $1";
     UintXor bit_xor(a: u32, b: u32) -> u32 = a ^ b, "$0 ^ $1";
@@ -173,10 +190,35 @@ natives! {
     And and(a: bool, b: bool) -> bool = a && b, "$0 && $1";
     Or or(a: bool, b: bool) -> bool = a || b, "$0 || $1";
     Not not(a: bool) -> bool = !a, "!$0";
-    BoolSelect select(a: bool, b: bool, c: bool) -> bool = if c { a } else { b }, "select($1, $0, $2)" "$2 ? $0 : $1";
+    BoolSelect select(a: bool, b: bool, c: bool) -> bool = if c { a } else { b }, "select($1, $0, $2)" "$2 ? $0 : $1" "$2 ? $0 : $1";
     BoolToUint cast(a: bool) -> u32 = a.into(), "$T($0)";
     BoolToInt cast(a: bool) -> i32 = a.into(), "$T($0)";
     BoolToFloat cast(a: bool) -> f32 = a.into(), "$T($0)";
+}
+
+impl Native {
+    /// Its pattern in a target.
+    pub(crate) fn spelling(self, target: Target) -> &'static str {
+        let spellings = &self.signature().spellings;
+        match target {
+            Target::Wgsl => spellings.wgsl,
+            Target::Hlsl => spellings.hlsl,
+            Target::Glsl => spellings.glsl,
+        }
+    }
+
+    /// The conversion between two different scalar types.
+    pub(crate) fn cast(from: Type, to: Type) -> Self {
+        let fits =
+            |signature: &Signature| signature.name == "cast" && signature.takes == [from] && signature.gives == to;
+        *Self::ALL.iter().find(|native| fits(native.signature())).expect("every scalar casts to every number")
+    }
+
+    /// Whether it chooses between its first two arguments by the third. That condition is the only argument of any
+    /// operation that stays a scalar when the others are vectors.
+    pub(crate) fn is_select(self) -> bool {
+        matches!(self, Self::Select | Self::IntSelect | Self::UintSelect | Self::BoolSelect)
+    }
 }
 
 /// The operations of one name, by the type of their first argument.
@@ -186,11 +228,14 @@ pub(crate) struct Family([Native; Type::ALL.len()]);
 impl Family {
     /// A type that has no operation of its own gets the first of the name.
     pub fn named(name: &str) -> Option<Self> {
-        let members = || Native::ALL.iter().copied().filter(|native| native.signature().name == name);
-        let first = members().next()?;
-        Some(Self(
-            Type::ALL.map(|ty| members().find(|native| native.signature().takes[0] == ty.scalar()).unwrap_or(first)),
-        ))
+        let members: Vec<Native> =
+            Native::ALL.iter().copied().filter(|native| native.signature().name == name).collect();
+        let first = *members.first()?;
+        let member_for = |ty: Type| {
+            let own = members.iter().find(|native| native.signature().takes[0] == ty.scalar());
+            own.copied().unwrap_or(first)
+        };
+        Some(Self(Type::ALL.map(member_for)))
     }
 
     pub fn member(self, ty: Type) -> Native {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::NodeId;
+use crate::{NodeId, fault::Fault};
 
 /// One fault, and where it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,16 +19,17 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self { subgraph: None, node: None, socket: None, message: message.into() }
+    /// A fault of the graph as a whole.
+    pub(crate) fn new(fault: impl Into<Fault>) -> Self {
+        Self { subgraph: None, node: None, socket: None, message: fault.into().to_string() }
     }
 
-    pub(crate) fn on(node: NodeId, message: impl Into<String>) -> Self {
-        Self { node: Some(node), ..Self::new(message) }
+    pub(crate) fn on_node(node: NodeId, fault: impl Into<Fault>) -> Self {
+        Self { node: Some(node), ..Self::new(fault) }
     }
 
-    pub(crate) fn at(node: NodeId, socket: &str, message: impl Into<String>) -> Self {
-        Self { socket: Some(socket.into()), ..Self::on(node, message) }
+    pub(crate) fn on_socket(node: NodeId, socket: &str, fault: impl Into<Fault>) -> Self {
+        Self { socket: Some(socket.into()), ..Self::on_node(node, fault) }
     }
 }
 
@@ -60,13 +61,14 @@ impl From<Problem> for Problems {
 
 impl fmt::Display for Problems {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.0[..] {
-            [problem] => problem.fmt(f),
-            all => {
-                write!(f, "{} problems", all.len())?;
-                all.iter().try_for_each(|problem| write!(f, "\n  {problem}"))
-            }
+        if let [only] = &self.0[..] {
+            return only.fmt(f);
         }
+        write!(f, "{} problems", self.0.len())?;
+        for problem in &self.0 {
+            write!(f, "\n  {problem}")?;
+        }
+        Ok(())
     }
 }
 

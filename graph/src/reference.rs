@@ -1,10 +1,9 @@
 //! The node table, for people.
 
-use std::fmt::Write;
-
 use crate::{
     Type,
-    language::{Default, Definition, Rule, Socket},
+    fault::list,
+    language::{DefaultValue, Definition, Rule, Socket},
     library::LIBRARY,
 };
 
@@ -35,59 +34,77 @@ impl NodeKind {
 
     /// Whether its nodes have a line of text.
     pub fn has_text(self) -> bool {
-        self.0.has_text
+        self.0.text_role.is_some()
     }
 
     /// The types that its nodes can be told to work at.
     pub fn types(self) -> &'static [Type] {
-        self.0.choices()
+        self.0.type_choices()
     }
 }
 
-fn describe(socket: &Socket, is_input: bool) -> String {
-    let mut text = socket.name.clone();
-    _ = match socket.rule {
-        Rule::Shared => Ok(()),
-        Rule::Free => write!(text, ": floats"),
-        Rule::Fixed(ty) => write!(text, ": {ty}"),
-    };
-    _ = match socket.default {
-        Default::Call(index) => write!(text, " = {}", LIBRARY.definitions[index].name),
-        Default::Value(value) => match value.numbers() {
-            [number] if *number == 0.0 || !is_input => Ok(()),
-            [number] => write!(text, " = {number}"),
-            numbers => write!(text, " = {numbers:?}"),
-        },
-    };
-    text
-}
+const INTRODUCTION: &str = "\
+# Nodes
 
-/// The page `docs/nodes.md`.
-#[doc(hidden)]
+`scumble graph nodes` writes this page from the node table. A socket with no type takes the one that the node works at:
+floats of any width, or the types named under the node. `floats` keeps the width that it is given. An input with no
+default is 0. Numbers are SparkEngine's ids.
+";
+
+const TABLE_HEAD: &str = "| node | inputs | outputs | does |\n| --- | --- | --- | --- |\n";
+
+/// A page of Markdown that describes every kind of node, with its sockets and their defaults.
 pub fn node_reference() -> String {
-    let mut page = String::from(
-        "# Nodes\n\n`scumble graph nodes` writes this page from the node table. A socket with no type takes the one that \
-         the node works at:\nfloats of any width, or the types named under the node. `floats` keeps the width that it is \
-         given. An input with no\ndefault is 0. Numbers are SparkEngine's ids.\n",
-    );
+    let mut page = String::from(INTRODUCTION);
     let mut section = "";
-    for NodeKind(kind) in NodeKind::all() {
-        if std::mem::replace(&mut section, kind.section) != section {
-            _ = writeln!(page, "\n## {section}\n\n| node | inputs | outputs | does |\n| --- | --- | --- | --- |");
+    for kind in LIBRARY.nodes() {
+        if kind.section != section {
+            section = kind.section;
+            page += &format!("\n## {section}\n\n{TABLE_HEAD}");
         }
-        let list = |sockets: &[Socket], is_input| {
-            sockets.iter().map(|it| describe(it, is_input)).collect::<Vec<_>>().join(", ")
-        };
-        let number = kind.number.map_or(String::new(), |number| format!(" ({number})"));
-        let whole: Vec<_> = kind.types.iter().filter(|ty| !ty.is_float()).map(|ty| ty.name()).collect();
-        let types = match (&whole[..], kind.types[0].is_float()) {
-            ([], _) => String::new(),
-            (_, true) => format!("<br>also {}", whole.join(", ")),
-            (_, false) => format!("<br>only {}", whole.join(", ")),
-        };
-        let outputs = if kind.is_output { String::new() } else { list(&kind.outputs, false) };
-        let (name, inputs, help) = (kind.name, list(&kind.inputs, true), kind.help.replace('|', "\\|"));
-        _ = writeln!(page, "| **{name}**{number}{types} | {inputs} | {outputs} | {help} |");
+        page += &table_row(kind);
     }
     page
+}
+
+fn table_row(kind: &Definition) -> String {
+    let name = kind.name;
+    let spark_id = kind.spark_id.map_or(String::new(), |id| format!(" ({id})"));
+    let types = describe_other_types(kind);
+    let inputs = describe_sockets(&kind.inputs);
+    let outputs = describe_sockets(kind.wirable_outputs());
+    let help = kind.help.replace('|', "\\|");
+    format!("| **{name}**{spark_id}{types} | {inputs} | {outputs} | {help} |\n")
+}
+
+/// The types that it works at that are not floats.
+fn describe_other_types(kind: &Definition) -> String {
+    let others: Vec<Type> = kind.types.iter().copied().filter(|ty| !ty.is_float()).collect();
+    if others.is_empty() {
+        return String::new();
+    }
+    let word = if others.len() == kind.types.len() { "only" } else { "also" };
+    format!("<br>{word} {}", list(&others))
+}
+
+fn describe_sockets(sockets: &[Socket]) -> String {
+    let described: Vec<String> = sockets.iter().map(describe_socket).collect();
+    described.join(", ")
+}
+
+fn describe_socket(socket: &Socket) -> String {
+    let ty = match socket.rule {
+        Rule::Shared => String::new(),
+        Rule::Free => ": floats".into(),
+        Rule::Fixed(ty) => format!(": {ty}"),
+    };
+    let default = match socket.default {
+        DefaultValue::Call(definition) => format!(" = {}", LIBRARY.definitions[definition].name),
+        DefaultValue::Value(value) => match value.numbers() {
+            [0.0] => String::new(),
+            [number] => format!(" = {number}"),
+            numbers => format!(" = {numbers:?}"),
+        },
+    };
+    format!("{}{ty}{default}", socket.name)
 }

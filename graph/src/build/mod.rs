@@ -1,19 +1,30 @@
 //! Making instructions. Constants are folded and equal values shared as they are made.
 
 mod code;
+mod operations;
 
 use rustc_hash::FxHashMap;
 
 use crate::{
     NodeId, Type, interpret,
-    ir::{Function, Id, Instruction, Op, Origin},
+    ir::{Attribute, Function, Id, Instruction, Op, Origin, Read},
     library::Library,
-    native::Native,
-    types::{PADDING, Value},
+    types::{Bits, Value},
 };
 
 /// Compilers refuse literals beyond the largest float, and its shortest spelling is just beyond it.
 const LARGEST_LITERAL: f32 = 3.4e38;
+
+/// A free entry of [`Builder::readers`]. The first instruction can read nothing, so its id is spare.
+const NO_READER: Id = 0;
+
+/// Values that stand in for the pixel's attributes, where a graph is not drawn on a mesh.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct StandIns {
+    pub uv: Option<Id>,
+    pub position: Option<Id>,
+    pub normal: Option<Id>,
+}
 
 pub(crate) struct Builder<'a> {
     library: &'a Library,
@@ -27,10 +38,9 @@ pub(crate) struct Builder<'a> {
     pub stack: Vec<Id>,
     /// The node being worked on.
     pub node: Option<NodeId>,
-    /// The slot of its texture.
-    pub texture: u8,
-    /// Values that stand in for the pixel's UV, position and normal.
-    pub attributes: [Option<Id>; 3],
+    /// The slot of that node's texture.
+    pub texture_slot: u8,
+    pub stand_ins: StandIns,
 }
 
 impl<'a> Builder<'a> {
@@ -38,202 +48,131 @@ impl<'a> Builder<'a> {
         Self::with_capacity(library, 16)
     }
 
-    pub fn with_capacity(library: &'a Library, room: usize) -> Self {
+    pub fn with_capacity(library: &'a Library, instructions: usize) -> Self {
+        let function = Function {
+            instructions: Vec::with_capacity(instructions),
+            origins: Vec::with_capacity(instructions),
+            result: 0,
+        };
         Self {
             library,
-            function: Function { instructions: Vec::with_capacity(room), origins: Vec::with_capacity(room), result: 0 },
-            readers: Vec::with_capacity(room),
-            known: FxHashMap::with_capacity_and_hasher(room.min(56), Default::default()),
+            function,
+            readers: Vec::with_capacity(instructions),
+            known: FxHashMap::with_capacity_and_hasher(instructions.min(56), Default::default()),
             stack: Vec::with_capacity(64),
             node: None,
-            texture: 0,
-            attributes: [None; 3],
+            texture_slot: 0,
+            stand_ins: StandIns::default(),
         }
     }
 
-    fn get(&self, id: Id) -> &Instruction {
-        &self.function.instructions[id as usize]
-    }
-
     pub fn ty(&self, id: Id) -> Type {
-        self.get(id).ty
+        self.function.instruction(id).ty
     }
 
-    fn bits(&self, id: Id) -> Option<[u32; 4]> {
-        Some(self.get(id)).filter(|it| it.op == Op::Constant).map(|it| it.arguments)
+    /// A value's bits, if it is a constant.
+    fn constant_bits(&self, id: Id) -> Option<Bits> {
+        let instruction = self.function.instruction(id);
+        (instruction.op == Op::Constant).then_some(instruction.arguments)
     }
 
-    /// Whether a value is floats that are known, and all pass a test.
+    /// Whether a value is constant floats that all pass a test.
     fn is_known(&self, id: Id, test: impl Fn(f32) -> bool) -> bool {
+        let Some(bits) = self.constant_bits(id) else { return false };
         let ty = self.ty(id);
-        ty.is_float()
-            && self.bits(id).is_some_and(|bits| bits[..ty.width()].iter().all(|&bits| test(f32::from_bits(bits))))
+        ty.is_float() && bits[..ty.width()].iter().all(|&bits| test(f32::from_bits(bits)))
     }
 
-    fn share(&mut self, instruction: Instruction) -> Id {
-        let (all, new) = (&mut self.function.instructions, self.readers.len() as Id);
-        // No reader is the first instruction, so 0 marks a free place.
-        let near = instruction.operands().iter().max().and_then(|&newest| {
-            self.readers[newest as usize]
-                .iter_mut()
-                .find(|reader| **reader == 0 || all[**reader as usize] == instruction)
-        });
-        let id = match near {
-            Some(free @ 0) => {
-                *free = new;
-                new
-            }
-            Some(equal) => *equal,
-            None => *self.known.entry(instruction).or_insert(new),
-        };
-        if id == new {
-            all.push(instruction);
+    /// Gives the id of an equal instruction, which is added if there is none.
+    fn intern(&mut self, instruction: Instruction) -> Id {
+        let next = self.function.instructions.len() as Id;
+        let id = self.find_or_reserve(instruction, next);
+        if id == next {
+            self.function.instructions.push(instruction);
             self.function.origins.push(Origin { node: self.node, output: None });
-            self.readers.push([0; 2]);
+            self.readers.push([NO_READER; 2]);
         }
         id
     }
 
-    fn constant(&mut self, ty: Type, bits: [u32; 4]) -> Id {
-        if !ty.is_float() || bits.iter().all(|&bits| f32::from_bits(bits).abs() < LARGEST_LITERAL) {
-            return self.share(Instruction { op: Op::Constant, ty, count: 0, arguments: bits });
+    /// Finds an equal instruction, or else notes that this one will have the id `next`.
+    fn find_or_reserve(&mut self, instruction: Instruction, next: Id) -> Id {
+        if let Some(&newest) = instruction.operands().iter().max() {
+            for reader in &mut self.readers[newest as usize] {
+                if *reader == NO_READER {
+                    *reader = next;
+                    return next;
+                }
+                if *self.function.instruction(*reader) == instruction {
+                    return *reader;
+                }
+            }
         }
-        // A function's result is worked out on the device, where it may be any float.
-        let helper = self.library.instances[self.library.index("from_bits")][0].expect("it is the first helper");
-        let mut arguments = [0; 4];
-        for (argument, bits) in arguments.iter_mut().zip(bits).take(ty.width()) {
-            let arguments = [self.constant(Type::Uint, [bits, 0, 0, 0]), 0, 0, 0];
-            *argument = self.share(Instruction { op: Op::Call(helper), ty: Type::Float, count: 1, arguments });
+        *self.known.entry(instruction).or_insert(next)
+    }
+
+    /// Adds an operation, or its result if that can be worked out now.
+    fn push(&mut self, op: Op, ty: Type, operands: &[Id]) -> Id {
+        let instruction = Instruction::new(op, ty, operands);
+        if operands.is_empty() || matches!(op, Op::Read(_)) {
+            return self.intern(instruction);
         }
-        self.vector(ty, &arguments[..ty.width()])
+        let mut constants = [[0; 4]; 4];
+        for (constant, &operand) in constants.iter_mut().zip(operands) {
+            match self.constant_bits(operand) {
+                Some(bits) => *constant = bits,
+                None => return self.intern(instruction),
+            }
+        }
+        let folded = interpret::fold(self.library, instruction, self.ty(operands[0]), constants);
+        self.constant(ty, folded)
+    }
+
+    fn constant(&mut self, ty: Type, bits: Bits) -> Id {
+        let has_literal = !ty.is_float() || bits.iter().all(|&bits| f32::from_bits(bits).abs() < LARGEST_LITERAL);
+        if has_literal {
+            self.intern(Instruction { op: Op::Constant, ty, operand_count: 0, arguments: bits })
+        } else {
+            self.floats_from_bits(ty, bits)
+        }
+    }
+
+    /// Makes floats that no literal can hold. A function's result is worked out on the device, where it may be any.
+    fn floats_from_bits(&mut self, ty: Type, bits: Bits) -> Id {
+        let call = Op::Call(self.library.helper_id("from_bits", Type::Float));
+        let mut scalars = [0; 4];
+        for (scalar, &bits) in scalars.iter_mut().zip(&bits[..ty.width()]) {
+            let argument = self.scalar(Type::Uint, bits);
+            // `push` would fold it back into a constant.
+            *scalar = self.intern(Instruction::new(call, Type::Float, &[argument]));
+        }
+        self.vector(ty, &scalars[..ty.width()])
+    }
+
+    fn scalar(&mut self, ty: Type, bits: u32) -> Id {
+        self.constant(ty, [bits, 0, 0, 0])
+    }
+
+    fn float(&mut self, number: f32) -> Id {
+        self.scalar(Type::Float, number.to_bits())
     }
 
     pub fn value(&mut self, value: Value, ty: Type) -> Id {
         self.constant(ty, value.bits(ty))
     }
 
-    fn number(&mut self, number: f32, ty: Type) -> Id {
-        self.constant(ty, std::array::from_fn(|index| if index < ty.width() { number.to_bits() } else { 0 }))
+    /// A `vec4` of the parameter buffer, cut to a type.
+    pub fn uniform(&mut self, index: u16, ty: Type) -> Id {
+        let whole = self.push(Op::Read(Read::Uniform(index)), Type::Vec4, &[]);
+        self.convert(whole, ty)
     }
 
-    pub fn push(&mut self, op: Op, ty: Type, operands: &[Id]) -> Id {
-        let mut instruction = Instruction { op, ty, count: operands.len() as u8, arguments: [0; 4] };
-        instruction.arguments[..operands.len()].copy_from_slice(operands);
-        let is_pure = !operands.is_empty() && !matches!(op, Op::Sample(_) | Op::Load(_));
-        if !is_pure || operands.iter().any(|&id| self.get(id).op != Op::Constant) {
-            return self.share(instruction);
-        }
-        let values = std::array::from_fn(|index| operands.get(index).and_then(|&id| self.bits(id)).unwrap_or_default());
-        let bits = interpret::fold(self.library, &instruction, self.ty(operands[0]), values);
-        self.constant(ty, bits)
-    }
-
-    pub fn vector(&mut self, ty: Type, scalars: &[Id]) -> Id {
-        match scalars {
-            [only] if ty == Type::Float => *only,
-            [first, rest @ ..] if rest.iter().all(|id| id == first) => self.push(Op::Vector, ty, &[*first]),
-            _ => self.push(Op::Vector, ty, scalars),
-        }
-    }
-
-    /// Components of any value, as if it were a `vec4`.
-    fn swizzle(&mut self, id: Id, ty: Type, lanes: [u8; 4]) -> Id {
-        let (source, wanted) = (*self.get(id), &lanes[..ty.width()]);
-        let width = source.ty.width() as u8;
-        match source.op {
-            _ if width == 1 => self.convert(id, ty),
-            _ if ty == source.ty && wanted.iter().copied().eq(0..width) => id,
-            Op::Vector if ty == Type::Float && lanes[0] < width => {
-                source.arguments[usize::from(lanes[0].min(source.count - 1))]
-            }
-            Op::Swizzle(inner) if wanted.iter().all(|&lane| lane < width) => {
-                self.swizzle(source.arguments[0], ty, lanes.map(|lane| inner[usize::from(lane)]))
-            }
-            _ if wanted.iter().all(|&lane| lane < width) => {
-                self.push(Op::Swizzle(std::array::from_fn(|index| *wanted.get(index).unwrap_or(&0))), ty, &[id])
-            }
-            _ if ty == Type::Float => self.number(PADDING[usize::from(lanes[0])] as f32, ty),
-            _ => {
-                let scalars = lanes.map(|lane| self.component(id, lane.into()));
-                self.vector(ty, &scalars[..ty.width()])
-            }
-        }
-    }
-
-    fn component(&mut self, id: Id, lane: usize) -> Id {
-        self.swizzle(id, Type::Float, [lane as u8, 0, 0, 0])
-    }
-
-    /// Splats, cuts or pads. Floats become whole numbers towards 0, and any number above 0 is true.
-    #[inline]
-    pub fn convert(&mut self, id: Id, to: Type) -> Id {
-        if self.ty(id) == to { id } else { self.change_type(id, to) }
-    }
-
-    fn change_type(&mut self, id: Id, to: Type) -> Id {
-        let from = self.ty(id);
-        match (from, to) {
-            _ if from.width() > 1 && to.is_float() => self.swizzle(id, to, [0, 1, 2, 3]),
-            _ if from.width() > 1 || to.width() > 1 || (to == Type::Bool && from != Type::Float) => {
-                let scalar = self.convert(id, Type::Float);
-                if to.is_float() { self.vector(to, &[scalar]) } else { self.convert(scalar, to) }
-            }
-            (_, Type::Bool) => {
-                let zero = self.number(0.0, from);
-                self.push(Op::Native(Native::Less), to, &[zero, id])
-            }
-            _ => {
-                let mut id = id;
-                if from == Type::Float {
-                    // The floats nearest to each type's ends, beyond which targets differ.
-                    let ends =
-                        if to == Type::Int { [-2_147_483_648.0, 2_147_483_520.0] } else { [0.0, 4_294_967_040.0] };
-                    for (native, end) in [Native::Max, Native::Min].into_iter().zip(ends) {
-                        let end = self.number(end, from);
-                        id = self.push(Op::Native(native), from, &[id, end]);
-                    }
-                }
-                let fits = |native: &&Native| matches!(native.signature(), it if it.name == "cast" && it.takes == [from] && it.gives == to);
-                self.push(
-                    Op::Native(*Native::ALL.iter().find(fits).expect("every scalar casts to every other")),
-                    to,
-                    &[id],
-                )
-            }
-        }
-    }
-
-    /// Converts the operands, and applies an operation. A comparison of vectors holds if it does for each component.
-    fn native(&mut self, native: Native, given: &[Id]) -> Id {
-        let signature = native.signature();
-        let floats = given.iter().zip(signature.takes).filter(|(_, ty)| ty.is_float());
-        let width = Type::narrowest(floats.map(|(&id, _)| self.ty(id)));
-        let widened = |ty: Type| if ty.is_float() { width } else { ty };
-        let mut operands = [0; 3];
-        for ((operand, &id), &ty) in operands.iter_mut().zip(given).zip(signature.takes) {
-            *operand = self.convert(id, widened(ty));
-        }
-        let [a, b, c] = operands;
-        match native {
-            Native::Add | Native::Subtract if self.is_known(b, |x| x == 0.0) => a,
-            Native::Multiply | Native::Divide if self.is_known(b, |x| x == 1.0) => a,
-            Native::Add if self.is_known(a, |x| x == 0.0) => b,
-            Native::Multiply if self.is_known(a, |x| x == 1.0) => b,
-            _ if signature.name == "select" && (a == b || self.bits(c).is_some()) => {
-                if self.bits(c) == Some([0; 4]) {
-                    b
-                } else {
-                    a
-                }
-            }
-            _ if signature.gives == Type::Bool && width != Type::Float => {
-                (0..width.width()).fold(Id::MAX, |all, lane| {
-                    let pair = [a, b].map(|id| self.component(id, lane));
-                    let holds = self.native(native, &pair);
-                    if lane == 0 { holds } else { self.native(Native::And, &[all, holds]) }
-                })
-            }
-            _ => self.push(Op::Native(native), widened(signature.gives), &operands[..given.len()]),
-        }
+    pub fn attribute(&mut self, attribute: Attribute) -> Id {
+        let (stand_in, ty) = match attribute {
+            Attribute::Uv => (self.stand_ins.uv, Type::Vec2),
+            Attribute::Position => (self.stand_ins.position, Type::Vec3),
+            Attribute::Normal => (self.stand_ins.normal, Type::Vec3),
+        };
+        stand_in.unwrap_or_else(|| self.push(Op::Read(Read::Attribute(attribute)), ty, &[]))
     }
 }

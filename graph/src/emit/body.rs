@@ -1,170 +1,260 @@
 //! A function's instructions as statements.
 
-use std::fmt::Write;
-
-use super::Target;
+use super::{
+    Target,
+    pattern::{Piece, pieces},
+};
 use crate::{
     Type,
-    ir::{Function, Id, Op},
+    ir::{Attribute, Axis, Function, Id, Instruction, Op, Read},
     library::LIBRARY,
+    native::Native,
+    types::Bits,
 };
 
-/// A value that is used once is written where it is used, up to this depth.
-const DEEPEST: u8 = 4;
+/// A value that is used once is written where it is used, in expressions up to this deep.
+const MAX_EXPRESSION_DEPTH: u8 = 4;
 
-pub(super) struct Body<'a> {
-    pub text: &'a mut String,
-    pub target: Target,
-    pub function: &'a Function,
+/// Where an expression is written.
+#[derive(Clone, Copy, PartialEq)]
+enum Context {
+    /// As a statement's value or a call's argument.
+    Alone,
+    /// Next to an operator, so that an operator of its own needs parentheses.
+    BesideOperator,
+}
+
+/// How the name of a value's variable ends.
+#[derive(Clone, Copy)]
+enum Variable {
+    /// `out0` is the first output of its node.
+    Output(u8),
+    /// `t0` is the function's first value that is no node's output.
+    Temporary(u32),
+}
+
+pub(super) struct BodyWriter<'a> {
+    text: &'a mut String,
+    target: Target,
+    function: &'a Function,
     /// Those of a helper's arguments, or of the uniforms.
-    pub names: &'a [String],
+    identifiers: &'a [String],
+    /// Whether it is the pixel stage of a screen graph.
     pub is_screen: bool,
-    /// For each value that has a variable, its number among those that are no node's output.
-    pub variables: Vec<Option<u32>>,
+    /// For each value, its variable if it has one.
+    variables: Vec<Option<Variable>>,
 }
 
-/// Writes a pattern with `$T` replaced by a type, and `$0` to `$9` by whatever `argument` writes.
-pub(super) fn fill<T: AsMut<String>>(out: &mut T, pattern: &str, ty: &str, mut argument: impl FnMut(&mut T, usize)) {
-    let mut start = 0;
-    for (place, pair) in pattern.as_bytes().windows(2).enumerate().filter(|(_, pair)| pair[0] == b'$') {
-        out.as_mut().push_str(&pattern[start..place]);
-        match pair[1] {
-            b'T' => out.as_mut().push_str(ty),
-            digit => argument(out, usize::from(digit - b'0')),
-        }
-        start = place + 2;
+impl<'a> BodyWriter<'a> {
+    pub fn new(text: &'a mut String, target: Target, function: &'a Function, identifiers: &'a [String]) -> Self {
+        let variables = vec![None; function.instructions.len()];
+        Self { text, target, function, identifiers, is_screen: false, variables }
     }
-    out.as_mut().push_str(&pattern[start..]);
-}
 
-impl AsMut<String> for Body<'_> {
-    fn as_mut(&mut self) -> &mut String {
-        self.text
-    }
-}
-
-impl Body<'_> {
-    /// Writes the live values, and a last statement that starts with `result`.
+    /// Writes the live values, a last statement that starts with `result`, and the closing brace.
     pub fn write(mut self, uses: &[u32], result: &str) {
-        let (function, mut count) = (self.function, 0);
+        let function = self.function;
+        // How deep each value's expression is where it is used. A variable or a literal is 0.
         let mut depths = vec![0; uses.len()];
-        self.variables.resize(uses.len(), None);
-        for (id, instruction) in function.instructions.iter().enumerate().filter(|&(id, _)| uses[id] > 0) {
-            let depth = 1 + instruction.operands().iter().map(|&id| depths[id as usize]).max().unwrap_or(0);
-            let is_output = function.origins[id].output.is_some();
-            let is_named = match instruction.op {
-                Op::Constant => false,
-                _ if is_output => true,
-                // Inside `?:` or `&&` these would be in a branch, where a pixel's neighbours may not follow.
-                Op::Sample(_) | Op::Slope(_) => true,
-                _ if instruction.count == 0 => false,
-                Op::Swizzle(_) if depth == 1 => false,
-                _ => uses[id] > 1 || depth > DEEPEST,
-            };
-            if !is_named {
-                depths[id] = if instruction.count == 0 { 0 } else { depth };
+        let mut temporaries = 0;
+        for (index, instruction) in function.instructions.iter().enumerate() {
+            if uses[index] == 0 || instruction.op == Op::Constant {
                 continue;
             }
-            self.variables[id] = Some(count);
-            count += u32::from(!is_output);
-            let pattern = self.target.syntax().variable;
-            self.fill(pattern, instruction.ty, |body, _| body.value(id as Id, false));
-            self.operation(id as Id, false);
-            self.text.push_str(";\n");
+            let deepest_operand = instruction.operands().iter().map(|&id| depths[id as usize]).max();
+            let depth = deepest_operand.map_or(0, |deepest| deepest + 1);
+            if let Some(output) = function.origins[index].output {
+                self.declare(index as Id, Variable::Output(output));
+            } else if needs_variable(instruction, uses[index], depth) {
+                self.declare(index as Id, Variable::Temporary(temporaries));
+                temporaries += 1;
+            } else {
+                depths[index] = depth;
+            }
         }
         self.text.push_str(result);
-        self.value(function.result, false);
+        self.value(function.result, Context::Alone);
         self.text.push_str(";\n}\n");
     }
 
-    fn fill(&mut self, pattern: &str, ty: Type, argument: impl FnMut(&mut Self, usize)) {
-        fill(self, pattern, self.target.syntax().types[ty as usize], argument);
+    fn declare(&mut self, id: Id, variable: Variable) {
+        self.variables[id as usize] = Some(variable);
+        let ty = self.function.instruction(id).ty;
+        self.pattern(self.target.syntax().variable, ty, |writer, _| writer.variable_name(id, variable));
+        self.expression(id, Context::Alone);
+        self.text.push_str(";\n");
     }
 
-    fn number(&mut self, number: u32) {
-        self.text.push_str(itoa::Buffer::new().format(number));
-    }
-
-    /// `is_tight` says that an operator is next to it.
-    fn value(&mut self, id: Id, is_tight: bool) {
-        let (Some(variable), origin) = (self.variables[id as usize], self.function.origins[id as usize]) else {
-            return self.operation(id, is_tight);
-        };
-        if let Some(node) = origin.node {
+    fn variable_name(&mut self, id: Id, variable: Variable) {
+        if let Some(node) = self.function.origins[id as usize].node {
             self.text.push_str("_node");
-            self.number(node);
+            self.integer(node);
             self.text.push('_');
         }
-        self.text.push_str(if origin.output.is_some() { "out" } else { "t" });
-        self.number(origin.output.map_or(variable, u32::from));
-    }
-
-    fn list(&mut self, name: &str, count: usize, mut item: impl FnMut(&mut Self, usize)) {
-        self.text.push_str(name);
-        for index in 0..count {
-            self.text.push_str(if index == 0 { "(" } else { ", " });
-            item(self, index);
+        match variable {
+            Variable::Output(output) => {
+                self.text.push_str("out");
+                self.integer(output);
+            }
+            Variable::Temporary(number) => {
+                self.text.push('t');
+                self.integer(number);
+            }
         }
-        self.text.push(')');
     }
 
-    fn operation(&mut self, id: Id, is_tight: bool) {
-        let (syntax, instruction) = (self.target.syntax(), self.function.instructions[id as usize]);
-        let (ty, arguments, count) = (instruction.ty, instruction.arguments, usize::from(instruction.count));
-        let loose = |body: &mut Self, index: usize| body.value(arguments[index], false);
-        let texture =
-            |slot: u8| move |body: &mut Self, index| if index == 0 { body.number(slot.into()) } else { loose(body, 0) };
+    /// Its variable, or its expression if it has none.
+    fn value(&mut self, id: Id, context: Context) {
+        match self.variables[id as usize] {
+            Some(variable) => self.variable_name(id, variable),
+            None => self.expression(id, context),
+        }
+    }
+
+    fn expression(&mut self, id: Id, context: Context) {
+        let syntax = self.target.syntax();
+        let instruction = self.function.instruction(id);
+        let ty = instruction.ty;
+        let operands = instruction.operands();
+        let operand = |writer: &mut Self, index: usize| writer.value(operands[index], Context::Alone);
         match instruction.op {
-            Op::Constant if ty.width() == 1 => self.literal(ty, arguments[0]),
-            Op::Constant
-                if self.target != Target::Hlsl && arguments[..ty.width()].iter().all(|&bits| bits == arguments[0]) =>
-            {
-                self.fill(syntax.splat, ty, |body, _| body.literal(ty, arguments[0]));
-            }
-            Op::Constant => {
-                self.list(syntax.types[ty as usize], ty.width(), |body, index| body.literal(ty, arguments[index]))
-            }
-            Op::Argument(index) => self.text.push_str(&self.names[usize::from(index)]),
-            Op::Uniform(index) => {
-                self.fill(syntax.uniform, ty, |body, _| body.text.push_str(&body.names[usize::from(index)]))
-            }
-            Op::Attribute(_) if self.is_screen => self.text.push_str("uv"),
-            Op::Attribute(index) => self.text.push_str(syntax.attributes[usize::from(index)]),
-            Op::Camera => self.text.push_str(syntax.camera),
-            Op::Time => self.text.push_str(syntax.time),
-            Op::Size => self.text.push_str("size"),
-            Op::Native(native) => {
-                let spellings = native.signature().spellings;
-                let pattern = spellings[(self.target as usize).min(spellings.len() - 1)];
-                let is_operator = !pattern.ends_with(')');
-                self.text.extend((is_operator && is_tight).then_some('('));
-                self.fill(pattern, ty, |body, index| body.value(arguments[index], is_operator));
-                self.text.extend((is_operator && is_tight).then_some(')'));
-            }
-            Op::Dot => self.list("dot", count, loose),
-            Op::Call(helper) => self.list(&LIBRARY.helpers[usize::from(helper)].name, count, loose),
-            Op::Swizzle(lanes) => {
-                self.value(arguments[0], true);
-                self.text.push('.');
-                self.text.extend(lanes[..ty.width()].iter().map(|&lane| ['x', 'y', 'z', 'w'][usize::from(lane)]));
-            }
-            Op::Vector if count == 1 => self.fill(syntax.splat, ty, loose),
-            Op::Vector => self.list(syntax.types[ty as usize], count, loose),
-            Op::Slope(axis) => self.fill(syntax.slopes[usize::from(axis)], ty, loose),
-            Op::Sample(slot) => self.fill(syntax.sample, ty, texture(slot)),
-            Op::Load(slot) => self.fill(syntax.load, ty, texture(slot)),
+            Op::Constant => self.constant(ty, instruction.arguments),
+            Op::Argument(index) => self.identifier(index.into()),
+            Op::Read(read) => self.read(read, ty, operands),
+            Op::Native(native) => self.native(native, ty, operands, context),
+            Op::Dot => self.call("dot", operands.len(), operand),
+            Op::Call(helper) => self.call(&LIBRARY.helper(helper).name, operands.len(), operand),
+            Op::Swizzle(components) => self.swizzle(operands[0], &components[..ty.width()]),
+            Op::Vector if operands.len() == 1 => self.pattern(syntax.splat, ty, operand),
+            Op::Vector => self.call(self.target.type_name(ty), operands.len(), operand),
+            Op::Derivative(Axis::X) => self.pattern(syntax.derivative_x, ty, operand),
+            Op::Derivative(Axis::Y) => self.pattern(syntax.derivative_y, ty, operand),
+        }
+    }
+
+    fn read(&mut self, read: Read, ty: Type, operands: &[Id]) {
+        let syntax = self.target.syntax();
+        match read {
+            // On the screen, the position and the normal are worked out from the UV, so only it is read.
+            Read::Attribute(_) if self.is_screen => self.text.push_str("uv"),
+            Read::Attribute(Attribute::Uv) => self.text.push_str(syntax.uv),
+            Read::Attribute(Attribute::Position) => self.text.push_str(syntax.position),
+            Read::Attribute(Attribute::Normal) => self.text.push_str(syntax.normal),
+            Read::Camera => self.text.push_str(syntax.camera),
+            Read::Time => self.text.push_str(syntax.time),
+            Read::Size => self.text.push_str("size"),
+            Read::Uniform(index) => self.pattern(syntax.uniform, ty, |writer, _| writer.identifier(index.into())),
+            Read::Sample(slot) => self.texture_read(syntax.sample, slot, operands[0]),
+            Read::Load(slot) => self.texture_read(syntax.load, slot, operands[0]),
+        }
+    }
+
+    fn texture_read(&mut self, pattern: &str, slot: u8, coordinates: Id) {
+        self.pattern(pattern, Type::Vec4, |writer, argument| match argument {
+            0 => writer.integer(slot),
+            _ => writer.value(coordinates, Context::Alone),
+        });
+    }
+
+    fn native(&mut self, native: Native, ty: Type, operands: &[Id], context: Context) {
+        let pattern = native.spelling(self.target);
+        let is_operator = !pattern.ends_with(')');
+        let operand_context = if is_operator { Context::BesideOperator } else { Context::Alone };
+        let needs_parentheses = is_operator && context == Context::BesideOperator;
+        if needs_parentheses {
+            self.text.push('(');
+        }
+        self.pattern(pattern, ty, |writer, index| writer.value(operands[index], operand_context));
+        if needs_parentheses {
+            self.text.push(')');
+        }
+    }
+
+    fn swizzle(&mut self, vector: Id, components: &[u8]) {
+        self.value(vector, Context::BesideOperator);
+        self.text.push('.');
+        for &component in components {
+            self.text.push(['x', 'y', 'z', 'w'][usize::from(component)]);
+        }
+    }
+
+    fn constant(&mut self, ty: Type, bits: Bits) {
+        if !ty.is_vector() {
+            return self.literal(ty, bits[0]);
+        }
+        let component = |writer: &mut Self, index: usize| writer.literal(Type::Float, bits[index]);
+        let is_splat = bits[..ty.width()].iter().all(|&other| other == bits[0]);
+        // HLSL splats with a cast, which reads worse than the numbers written out.
+        if is_splat && self.target != Target::Hlsl {
+            self.pattern(self.target.syntax().splat, ty, component);
+        } else {
+            self.call(self.target.type_name(ty), ty.width(), component);
         }
     }
 
     fn literal(&mut self, ty: Type, bits: u32) {
-        let suffix = self.target.syntax().int_suffix;
-        _ = match ty {
-            Type::Bool => write!(self.text, "{}", bits != 0),
+        let int_suffix = self.target.syntax().int_suffix;
+        match ty {
+            Type::Float | Type::Vec2 | Type::Vec3 | Type::Vec4 => {
+                self.text.push_str(zmij::Buffer::new().format_finite(f32::from_bits(bits)));
+            }
+            Type::Bool => self.text.push_str(if bits == 0 { "false" } else { "true" }),
             // Without its sign it is too large for a literal.
-            Type::Int if bits.cast_signed() == i32::MIN => write!(self.text, "(-{}{suffix} - 1{suffix})", i32::MAX),
-            Type::Int => write!(self.text, "{}{suffix}", bits.cast_signed()),
-            Type::Uint => write!(self.text, "{bits}u"),
-            _ => self.text.write_str(zmij::Buffer::new().format_finite(f32::from_bits(bits))),
-        };
+            Type::Int if bits.cast_signed() == i32::MIN => {
+                self.text.push_str(&format!("(-{}{int_suffix} - 1{int_suffix})", i32::MAX));
+            }
+            Type::Int => {
+                self.integer(bits.cast_signed());
+                self.text.push_str(int_suffix);
+            }
+            Type::Uint => {
+                self.integer(bits);
+                self.text.push('u');
+            }
+        }
+    }
+
+    /// Writes a pattern, with `argument` writing each of its arguments by number.
+    fn pattern(&mut self, pattern: &str, ty: Type, argument: impl Fn(&mut Self, usize)) {
+        for piece in pieces(pattern) {
+            match piece {
+                Piece::Text(text) => self.text.push_str(text),
+                Piece::Type => self.text.push_str(self.target.type_name(ty)),
+                Piece::Argument(index) => argument(self, index),
+            }
+        }
+    }
+
+    /// Writes `name(…)`, likewise.
+    fn call(&mut self, name: &str, count: usize, argument: impl Fn(&mut Self, usize)) {
+        self.text.push_str(name);
+        self.text.push('(');
+        for index in 0..count {
+            if index > 0 {
+                self.text.push_str(", ");
+            }
+            argument(self, index);
+        }
+        self.text.push(')');
+    }
+
+    fn identifier(&mut self, index: usize) {
+        self.text.push_str(&self.identifiers[index]);
+    }
+
+    fn integer(&mut self, number: impl itoa::Integer) {
+        self.text.push_str(itoa::Buffer::new().format(number));
+    }
+}
+
+/// Whether a value that is no node's output gets a statement of its own.
+fn needs_variable(instruction: &Instruction, uses: u32, depth: u8) -> bool {
+    match instruction.op {
+        // Inside `?:` or `&&` these would be in a branch, where a pixel's neighbours may not follow.
+        Op::Read(Read::Sample(_)) | Op::Derivative(_) => true,
+        // A name, or a swizzle of one, is as short as a variable would be.
+        _ if depth == 0 => false,
+        Op::Swizzle(_) if depth == 1 => false,
+        _ => uses > 1 || depth > MAX_EXPRESSION_DEPTH,
     }
 }

@@ -1,22 +1,14 @@
 //! From a graph to the text of its shaders.
 
 mod body;
-mod hosted;
+mod pattern;
+mod source;
 mod syntax;
 
-use std::fmt::Write;
-
-use self::body::{Body, fill};
-pub(crate) use self::hosted::helpers_named;
-pub use self::{hosted::host_helpers, syntax::Target};
-use crate::{
-    Graph, Options, Parameter, Problem, Purpose, Texture, Type,
-    library::{Helper, LIBRARY},
-    lower::{Lowered, lower},
-};
-
-/// In WGSL and GLSL, the binding of texture slot 0.
-const FIRST_TEXTURE: usize = 4;
+use self::syntax::Files;
+pub use self::syntax::Target;
+pub(crate) use self::{pattern::fill, source::Source};
+use crate::{Graph, Options, Parameter, Problem, Purpose, Texture, library::HelperSet, lower::lower};
 
 /// A graph's shaders, and what they read. `docs/graphs.md` gives their bindings.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,117 +24,53 @@ pub struct Compiled {
     pub parameters: Vec<Parameter>,
     /// Whether it draws three vertices with no buffers over the whole frame, in place of a mesh.
     pub is_screen: bool,
+    pub(crate) target: Target,
 }
 
-struct Text(String);
-
-impl AsMut<String> for Text {
-    fn as_mut(&mut self) -> &mut String {
-        &mut self.0
-    }
-}
-
-impl Text {
-    fn fill(&mut self, pattern: &str, ty: &str, arguments: &[&str]) {
-        fill(self, pattern, ty, |text, index| text.0.push_str(arguments[index]));
+impl Compiled {
+    /// The name and the text of each file that holds its shaders.
+    pub fn files(&self) -> Vec<(&'static str, &str)> {
+        match self.target.syntax().files {
+            Files::Module(name) => vec![(name, &self.pixel)],
+            Files::Separate { vertex, pixel } => vec![(pixel, &self.pixel), (vertex, &self.vertex)],
+        }
     }
 
-    /// Ends a line with a comment that quotes a user's text, in ASCII that can close no comment, line or page.
-    fn quote(&mut self, before: &str, text: &str) {
-        self.0.push_str(before);
-        self.0.push('"');
-        for letter in text.chars() {
-            match letter {
-                ' '..='~' if !"\"\\*<>?`$".contains(letter) => self.0.push(letter),
-                _ => self.0.extend(letter.escape_unicode()),
-            }
-        }
-        self.0.push_str("\"\n");
-    }
-
-    /// Declares the sampler, the textures and the parameters, and gives the parameters' identifiers.
-    fn resources(&mut self, target: Target, textures: &[Texture], parameters: &[Parameter]) -> Vec<String> {
-        let (syntax, frame) = (target.syntax(), target.frame());
-        self.0 += if textures.is_empty() { "" } else { frame.sampler };
-        for (slot, texture) in textures.iter().enumerate() {
-            match texture {
-                Texture::SceneColor => self.0 += "// The scene's colour\n",
-                Texture::SceneDepth => self.0 += "// The scene's near/z\n",
-                Texture::File(path) => self.quote("// ", path),
-            }
-            let mut numbers = [itoa::Buffer::new(); 2];
-            let [first, second] = &mut numbers;
-            self.fill(frame.texture, "", &[first.format(slot), second.format(FIRST_TEXTURE + slot)]);
-        }
-        self.0 += if textures.is_empty() { "" } else { "\n" };
-        let names: Vec<_> = parameters.iter().enumerate().map(identifier).collect();
-        if !parameters.is_empty() {
-            let mut members = Text(String::new());
-            for (name, parameter) in names.iter().zip(parameters) {
-                members.fill(syntax.member, syntax.types[Type::Vec4 as usize], &[name]);
-                members.quote(" // ", &parameter.name);
-            }
-            self.fill(frame.parameters, "", &[&members.0]);
-        }
-        names
-    }
-
-    /// Defines the helpers whose bits are set.
-    fn helpers(&mut self, target: Target, needed: u128) {
-        for (_, helper) in LIBRARY.helpers.iter().enumerate().filter(|(index, _)| needed >> index & 1 == 1) {
-            self.0 += helper.texts[target as usize].get_or_init(|| helper_text(helper, target));
-        }
+    /// The first name that several of its parameters have, because their nodes differ in type or value.
+    pub fn repeated_parameter_name(&self) -> Option<&str> {
+        let named = self.parameters.iter().filter(|parameter| parameter.node.is_none());
+        let mut seen = rustc_hash::FxHashSet::default();
+        named.map(|parameter| parameter.name.as_str()).find(|&name| !seen.insert(name))
     }
 }
 
 impl Graph {
     /// Writes its shaders. It fails only for a node in `options` that isn't there, or beyond a limit.
     pub fn compile(&self, target: Target, options: &Options) -> Result<Compiled, Problem> {
-        let Lowered { function, textures, parameters } = lower(self, options)?;
-        let (syntax, frame, is_screen) = (target.syntax(), target.frame(), self.purpose() == Purpose::Screen);
-        let shape = usize::from(is_screen);
-        let mut text = Text(String::with_capacity(12_288 + 48 * function.instructions.len()));
-        text.0 += frame.version;
-        text.quote("// Generated by Scumble from the graph ", &self.name);
-        text.0.extend(["\n", frame.uniforms, frame.varyings[shape]]);
-        let vertex = (target != Target::Wgsl).then(|| [&text.0, frame.vertex[shape]].concat());
-        text.0 += if vertex.is_none() { frame.vertex[shape] } else { "" };
+        let lowered = lower(self, options)?;
+        let is_screen = self.purpose() == Purpose::Screen;
+        let syntax = target.syntax();
+        let stages = if is_screen { &syntax.screen } else { &syntax.mesh };
 
-        let (names, uses) = (text.resources(target, &textures, &parameters), function.uses());
-        text.helpers(target, function.helpers(&LIBRARY, &uses));
-        text.0 += frame.pixel[shape];
-        Body { text: &mut text.0, target, function: &function, names: &names, is_screen, variables: Vec::new() }
-            .write(&uses, syntax.result);
+        let expected_bytes = 12_288 + 48 * lowered.function.instructions.len();
+        let mut source = Source::with_capacity(target, expected_bytes);
+        source.header(&self.name, stages.varyings);
+        let separate_vertex = match syntax.files {
+            Files::Module(_) => {
+                source.text.push_str(stages.vertex);
+                None
+            }
+            Files::Separate { .. } => Some([&source.text, stages.vertex].concat()),
+        };
+        source.pixel_stage(&lowered, stages.pixel, is_screen, HelperSet::EMPTY);
+
         Ok(Compiled {
-            vertex: vertex.unwrap_or_else(|| text.0.clone()),
-            pixel: text.0,
-            textures,
-            parameters,
+            vertex: separate_vertex.unwrap_or_else(|| source.text.clone()),
+            pixel: source.text,
+            textures: lowered.textures,
+            parameters: lowered.parameters,
             is_screen,
+            target,
         })
     }
-}
-
-/// Its number keeps it apart from keywords and from every other, whatever is left of its name.
-fn identifier((index, parameter): (usize, &Parameter)) -> String {
-    let words = parameter.name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    words.take(8).fold(format!("p{index}"), |name, word| name + "_" + &word[..word.len().min(32)])
-}
-
-fn helper_text(helper: &Helper, target: Target) -> String {
-    let (syntax, definition, function) = (target.syntax(), &LIBRARY.definitions[helper.definition], &helper.function);
-    let names: Vec<_> = definition.inputs.iter().map(|input| input.name.clone()).collect();
-    let argument = |(name, &ty): (&String, &Type)| {
-        let mut text = Text(String::new());
-        text.fill(syntax.argument, syntax.types[ty as usize], &[name]);
-        text.0
-    };
-    let arguments: Vec<_> = names.iter().zip(&helper.parameters).map(argument).collect();
-    let mut text = Text(String::new());
-    _ = writeln!(text.0, "// {}", definition.help);
-    let gives = syntax.types[function.instructions[function.result as usize].ty as usize];
-    text.fill(syntax.function, gives, &[&helper.name, &arguments.join(", ")]);
-    Body { text: &mut text.0, target, function, names: &names, is_screen: false, variables: Vec::new() }
-        .write(&function.uses(), "    return ");
-    text.0 + "\n"
 }

@@ -1,6 +1,8 @@
-//! What differs between the targets. `native.rs` spells the arithmetic, and `frames/` holds the fixed text.
+//! What differs between the targets. `native.rs` spells the arithmetic, and `frames/` holds the longer fixed text.
+//!
+//! Each piece of that text is a file of its own, so one that is missing or misnamed stops the build.
 
-use std::sync::LazyLock;
+use crate::Type;
 
 /// A shading language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,121 +16,232 @@ pub enum Target {
     Glsl,
 }
 
-/// In a pattern, `$0` is an argument and `$T` a type.
+impl Target {
+    pub(crate) const COUNT: usize = 3;
+
+    pub(super) fn syntax(self) -> &'static Syntax {
+        match self {
+            Self::Wgsl => &WGSL,
+            Self::Hlsl => &HLSL,
+            Self::Glsl => &GLSL,
+        }
+    }
+
+    /// What it calls a type.
+    pub(crate) fn type_name(self, ty: Type) -> &'static str {
+        let names = &self.syntax().types;
+        match ty {
+            Type::Float => names.float,
+            Type::Vec2 => names.vec2,
+            Type::Vec3 => names.vec3,
+            Type::Vec4 => names.vec4,
+            Type::Bool => names.bool,
+            Type::Int => names.int,
+            Type::Uint => names.uint,
+        }
+    }
+}
+
+/// Fields with `$` in them are [patterns](super::pattern).
 pub(super) struct Syntax {
-    pub types: [&'static str; 7],
+    types: TypeNames,
     pub int_suffix: &'static str,
+    /// A vector of the scalar `$0`, repeated.
     pub splat: &'static str,
+    /// The first line of the function `$0`, whose arguments are `$1`.
     pub function: &'static str,
     pub argument: &'static str,
+    /// The declaration of a variable, up to its value.
     pub variable: &'static str,
+    /// The declaration of a member of the parameter buffer.
     pub member: &'static str,
+    /// A read of that member.
     pub uniform: &'static str,
     /// The last statement of the pixel stage, up to its value.
     pub result: &'static str,
-    pub attributes: [&'static str; 3],
+    pub uv: &'static str,
+    pub position: &'static str,
+    pub normal: &'static str,
     pub camera: &'static str,
     pub time: &'static str,
-    pub slopes: [&'static str; 2],
-    /// From the texture's slot and the place.
+    pub derivative_x: &'static str,
+    pub derivative_y: &'static str,
+    /// A filtered read of the texture in slot `$0`, at the UV `$1`.
     pub sample: &'static str,
+    /// A read of its pixel `$1`.
     pub load: &'static str,
-    frame: &'static str,
-}
 
-static SYNTAXES: [Syntax; 3] = [
-    Syntax {
-        types: ["f32", "vec2f", "vec3f", "vec4f", "bool", "i32", "u32"],
-        int_suffix: "i",
-        splat: "$T($0)",
-        function: "fn $0($1) -> $T {\n",
-        argument: "$0: $T",
-        variable: "    let $0 = ",
-        member: "    $0: $T,",
-        uniform: "parameters.$0",
-        result: "    return ",
-        attributes: ["input.uv", "input.position", "input.normal"],
-        camera: "frame.camera_position",
-        time: "frame.time",
-        slopes: ["dpdxFine($0)", "dpdyFine($0)"],
-        sample: "textureSample(tex$0, linear_sampler, $1)",
-        load: "textureLoad(tex$0, vec2i($1), 0)",
-        frame: include_str!("../../frames/frame.wgsl"),
-    },
-    Syntax {
-        types: ["float", "float2", "float3", "float4", "bool", "int", "uint"],
-        int_suffix: "",
-        splat: "(($T)($0))",
-        function: "$T $0($1) {\n",
-        argument: "$T $0",
-        variable: "    $T $0 = ",
-        member: "    $T $0;",
-        uniform: "$0",
-        result: "    return ",
-        attributes: ["input.uv", "input.position", "input.normal"],
-        camera: "CameraPos",
-        time: "Time",
-        slopes: ["ddx_fine($0)", "ddy_fine($0)"],
-        sample: "tex$0.Sample(linearSampler, $1)",
-        load: "tex$0.Load(int3(int2($1), 0))",
-        frame: include_str!("../../frames/frame.hlsl"),
-    },
-    Syntax {
-        types: ["float", "vec2", "vec3", "vec4", "bool", "int", "uint"],
-        int_suffix: "",
-        splat: "$T($0)",
-        function: "$T $0($1) {\n",
-        argument: "$T $0",
-        variable: "    $T $0 = ",
-        member: "    $T $0;",
-        uniform: "$0",
-        result: "    color = ",
-        attributes: ["uv", "position", "normal"],
-        camera: "CameraPos",
-        time: "Time",
-        slopes: ["dFdxFine($0)", "dFdyFine($0)"],
-        sample: "texture(SAMPLED(tex$0), $1)",
-        load: "texelFetch(SAMPLED(tex$0), ivec2($1), 0)",
-        frame: include_str!("../../frames/frame.glsl"),
-    },
-];
-
-/// The parts of a file in `frames/`, each of which starts with `//: name`. For each pair, a mesh's comes first.
-pub(super) struct Frame {
-    pub version: &'static str,
+    /// A line that must come before all else.
+    pub version: Option<&'static str>,
+    /// What both stages read: the camera and the time.
     pub uniforms: &'static str,
-    pub varyings: [&'static str; 2],
-    pub vertex: [&'static str; 2],
-    pub pixel: [&'static str; 2],
     pub sampler: &'static str,
+    /// The declaration of the texture in slot `$0`, whose binding is `$1`.
     pub texture: &'static str,
+    /// The declaration of the parameter buffer, whose members are `$0`.
     pub parameters: &'static str,
+    pub mesh: Stages,
+    pub screen: Stages,
+    pub files: Files,
 }
 
-static FRAMES: LazyLock<[Frame; 3]> = LazyLock::new(|| {
-    SYNTAXES.each_ref().map(|syntax| {
-        let parts = syntax.frame.split("//: ").filter_map(|part| part.split_once('\n'));
-        let part = |name: &str| parts.clone().find(|(title, _)| title.trim() == name).map_or("", |(_, text)| text);
-        let pair = |name: &str| ["mesh", "screen"].map(|shape| part(&format!("{shape} {name}")));
-        Frame {
-            version: part("version"),
-            uniforms: part("uniforms"),
-            varyings: pair("varyings"),
-            vertex: pair("vertex"),
-            pixel: pair("pixel"),
-            sampler: part("sampler"),
-            texture: part("texture"),
-            parameters: part("parameters"),
-        }
-    })
-});
-
-impl Target {
-    pub(super) fn syntax(self) -> &'static Syntax {
-        &SYNTAXES[self as usize]
-    }
-
-    pub(super) fn frame(self) -> &'static Frame {
-        &FRAMES[self as usize]
-    }
+struct TypeNames {
+    float: &'static str,
+    vec2: &'static str,
+    vec3: &'static str,
+    vec4: &'static str,
+    bool: &'static str,
+    int: &'static str,
+    uint: &'static str,
 }
+
+/// The fixed text of the two stages, for one way of drawing.
+pub(super) struct Stages {
+    /// The structure that one stage passes to the other, if they need one.
+    pub varyings: Option<&'static str>,
+    pub vertex: &'static str,
+    /// Up to where the graph's statements go. For the screen it defines `size` and `uv`.
+    pub pixel: &'static str,
+}
+
+/// How the stages are divided between files, and what those are called.
+#[derive(Clone, Copy)]
+pub(super) enum Files {
+    Module(&'static str),
+    Separate { vertex: &'static str, pixel: &'static str },
+}
+
+static WGSL: Syntax = Syntax {
+    types: TypeNames {
+        float: "f32",
+        vec2: "vec2f",
+        vec3: "vec3f",
+        vec4: "vec4f",
+        bool: "bool",
+        int: "i32",
+        uint: "u32",
+    },
+    int_suffix: "i",
+    splat: "$T($0)",
+    function: "fn $0($1) -> $T {\n",
+    argument: "$0: $T",
+    variable: "    let $0 = ",
+    member: "    $0: $T,",
+    uniform: "parameters.$0",
+    result: "    return ",
+    uv: "input.uv",
+    position: "input.position",
+    normal: "input.normal",
+    camera: "frame.camera_position",
+    time: "frame.time",
+    derivative_x: "dpdxFine($0)",
+    derivative_y: "dpdyFine($0)",
+    sample: "textureSample(tex$0, linear_sampler, $1)",
+    load: "textureLoad(tex$0, vec2i($1), 0)",
+    version: None,
+    uniforms: include_str!("../../frames/wgsl/uniforms.wgsl"),
+    sampler: include_str!("../../frames/wgsl/sampler.wgsl"),
+    texture: include_str!("../../frames/wgsl/texture.wgsl"),
+    parameters: include_str!("../../frames/wgsl/parameters.wgsl"),
+    mesh: Stages {
+        varyings: Some(include_str!("../../frames/wgsl/mesh_varyings.wgsl")),
+        vertex: include_str!("../../frames/wgsl/mesh_vertex.wgsl"),
+        pixel: include_str!("../../frames/wgsl/mesh_pixel.wgsl"),
+    },
+    screen: Stages {
+        varyings: None,
+        vertex: include_str!("../../frames/wgsl/screen_vertex.wgsl"),
+        pixel: include_str!("../../frames/wgsl/screen_pixel.wgsl"),
+    },
+    files: Files::Module("material.wgsl"),
+};
+
+static HLSL: Syntax = Syntax {
+    types: TypeNames {
+        float: "float",
+        vec2: "float2",
+        vec3: "float3",
+        vec4: "float4",
+        bool: "bool",
+        int: "int",
+        uint: "uint",
+    },
+    int_suffix: "",
+    splat: "(($T)($0))",
+    function: "$T $0($1) {\n",
+    argument: "$T $0",
+    variable: "    $T $0 = ",
+    member: "    $T $0;",
+    uniform: "$0",
+    result: "    return ",
+    uv: "input.uv",
+    position: "input.position",
+    normal: "input.normal",
+    camera: "CameraPos",
+    time: "Time",
+    derivative_x: "ddx_fine($0)",
+    derivative_y: "ddy_fine($0)",
+    sample: "tex$0.Sample(linearSampler, $1)",
+    load: "tex$0.Load(int3(int2($1), 0))",
+    version: None,
+    uniforms: include_str!("../../frames/hlsl/uniforms.hlsl"),
+    sampler: include_str!("../../frames/hlsl/sampler.hlsl"),
+    texture: include_str!("../../frames/hlsl/texture.hlsl"),
+    parameters: include_str!("../../frames/hlsl/parameters.hlsl"),
+    mesh: Stages {
+        varyings: Some(include_str!("../../frames/hlsl/mesh_varyings.hlsl")),
+        vertex: include_str!("../../frames/hlsl/mesh_vertex.hlsl"),
+        pixel: include_str!("../../frames/hlsl/mesh_pixel.hlsl"),
+    },
+    screen: Stages {
+        varyings: None,
+        vertex: include_str!("../../frames/hlsl/screen_vertex.hlsl"),
+        pixel: include_str!("../../frames/hlsl/screen_pixel.hlsl"),
+    },
+    files: Files::Separate { vertex: "vertex.hlsl", pixel: "pixel.hlsl" },
+};
+
+static GLSL: Syntax = Syntax {
+    types: TypeNames {
+        float: "float",
+        vec2: "vec2",
+        vec3: "vec3",
+        vec4: "vec4",
+        bool: "bool",
+        int: "int",
+        uint: "uint",
+    },
+    int_suffix: "",
+    splat: "$T($0)",
+    function: "$T $0($1) {\n",
+    argument: "$T $0",
+    variable: "    $T $0 = ",
+    member: "    $T $0;",
+    uniform: "$0",
+    result: "    color = ",
+    uv: "uv",
+    position: "position",
+    normal: "normal",
+    camera: "CameraPos",
+    time: "Time",
+    derivative_x: "dFdxFine($0)",
+    derivative_y: "dFdyFine($0)",
+    sample: "texture(SAMPLED(tex$0), $1)",
+    load: "texelFetch(SAMPLED(tex$0), ivec2($1), 0)",
+    version: Some("#version 450\n"),
+    uniforms: include_str!("../../frames/glsl/uniforms.glsl"),
+    sampler: include_str!("../../frames/glsl/sampler.glsl"),
+    texture: include_str!("../../frames/glsl/texture.glsl"),
+    parameters: include_str!("../../frames/glsl/parameters.glsl"),
+    mesh: Stages {
+        varyings: None,
+        vertex: include_str!("../../frames/glsl/mesh_vertex.glsl"),
+        pixel: include_str!("../../frames/glsl/mesh_pixel.glsl"),
+    },
+    screen: Stages {
+        varyings: None,
+        vertex: include_str!("../../frames/glsl/screen_vertex.glsl"),
+        pixel: include_str!("../../frames/glsl/screen_pixel.glsl"),
+    },
+    files: Files::Separate { vertex: "vertex.glsl", pixel: "pixel.glsl" },
+};

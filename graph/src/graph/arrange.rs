@@ -2,50 +2,91 @@
 
 use super::{Graph, Node};
 
-/// From one column to the next, and between the nodes of one.
-const COLUMN: f64 = 250.0;
+/// From one column to the next.
+const COLUMN_SPACING: f64 = 250.0;
+/// Between the nodes of one column.
 const GAP: f64 = 24.0;
+/// A later input pulls its source this much lower, so that the sources of one node keep their order.
+const INPUT_BIAS: f64 = 0.01;
 
 /// About what an editor needs, with a thumbnail.
 fn height(node: &Node) -> f64 {
     130.0 + 24.0 * (node.inputs().len() + node.outputs().len()) as f64
 }
 
+/// The heights of the inputs that read a node.
+#[derive(Clone, Copy, Default)]
+struct Readers {
+    sum: f64,
+    count: u32,
+}
+
+impl Readers {
+    /// Where the node would best be.
+    fn mean(self) -> f64 {
+        self.sum / f64::from(self.count.max(1))
+    }
+}
+
 impl Graph {
     /// Places the nodes in columns, so that every wire runs to the right and each node lies near those that read it.
     pub fn arrange(&mut self) {
-        let order = self.ordered(self.nodes.iter().map(|node| node.id));
-        // For each node: its column from the right, and the sum and count of the heights of the sockets that read it.
-        let mut wants = vec![(0, 0.0, 0.0); self.nodes.len()];
-        let sources = |graph: &Self, place: usize| -> Vec<_> {
-            let wires = graph.nodes[place].inputs.iter().enumerate();
-            wires.filter_map(|(index, input)| Some((index, graph.place(input.wire?.node)))).collect()
-        };
-        let mut columns: Vec<Vec<usize>> = Vec::new();
-        for &place in order.iter().rev() {
-            let column = wants[place].0;
-            columns.resize(columns.len().max(column + 1), Vec::new());
-            columns[column].push(place);
-            sources(self, place).into_iter().for_each(|(_, from)| wants[from].0 = wants[from].0.max(column + 1));
-        }
-        for (column, places) in columns.iter_mut().enumerate() {
-            let wanted = |place: usize| wants[place].1 / f64::max(wants[place].2, 1.0);
-            places.sort_by(|&a, &b| wanted(a).total_cmp(&wanted(b)).then(a.cmp(&b)));
-            let (mut free, mut pushed) = (f64::MIN, 0.0);
-            for &place in &*places {
-                let top = wanted(place).max(free);
-                (free, pushed) = (top + height(&self.nodes[place]) + GAP, pushed + top - wanted(place));
-                self.nodes[place].position = [0.0 - COLUMN * column as f64, top];
-            }
-            for &place in &*places {
-                let top = &mut self.nodes[place].position[1];
-                *top = (*top - pushed / places.len() as f64).round();
-                let top = *top;
-                for (input, from) in sources(self, place) {
-                    (wants[from].1, wants[from].2) = (wants[from].1 + top + 0.01 * input as f64, wants[from].2 + 1.0);
+        let mut readers = vec![Readers::default(); self.nodes.len()];
+        for (number, mut column) in self.columns().into_iter().enumerate() {
+            column.sort_by(|&a, &b| readers[a].mean().total_cmp(&readers[b].mean()).then(a.cmp(&b)));
+            // Negating would put the first column at -0.
+            let x = 0.0 - COLUMN_SPACING * number as f64;
+            let tops = self.stack_column(&column, &readers);
+            for (&index, top) in column.iter().zip(tops) {
+                self.nodes[index].position = [x, top];
+                for (input, source) in self.sources(index) {
+                    let readers = &mut readers[source];
+                    readers.sum = readers.sum + top + INPUT_BIAS * input as f64;
+                    readers.count += 1;
                 }
             }
         }
+    }
+
+    /// The nodes' indices, in columns from the right. Each node is just left of the leftmost that reads it.
+    fn columns(&self) -> Vec<Vec<usize>> {
+        let mut column_of = vec![0; self.nodes.len()];
+        let mut columns: Vec<Vec<usize>> = Vec::new();
+        let order = self.dependency_order(self.nodes.iter().map(Node::id));
+        for index in order.into_iter().rev() {
+            let column = column_of[index];
+            if column == columns.len() {
+                columns.push(Vec::new());
+            }
+            columns[column].push(index);
+            for (_, source) in self.sources(index) {
+                column_of[source] = column_of[source].max(column + 1);
+            }
+        }
+        columns
+    }
+
+    /// The top of each node of a sorted column. Each is pushed down until it is clear of the one above, and then all
+    /// are lifted by the mean push.
+    fn stack_column(&self, column: &[usize], readers: &[Readers]) -> Vec<f64> {
+        let mut tops = Vec::with_capacity(column.len());
+        let mut first_free = f64::MIN;
+        let mut total_push = 0.0;
+        for &index in column {
+            let wanted = readers[index].mean();
+            let top = wanted.max(first_free);
+            first_free = top + height(&self.nodes[index]) + GAP;
+            total_push = total_push + top - wanted;
+            tops.push(top);
+        }
+        let lift = total_push / column.len() as f64;
+        tops.into_iter().map(|top| (top - lift).round()).collect()
+    }
+
+    /// For each wire into the node at this index: its input, and the index of the node that it comes from.
+    fn sources(&self, index: usize) -> impl Iterator<Item = (usize, usize)> {
+        let inputs = self.nodes[index].inputs.iter().enumerate();
+        inputs.filter_map(|(number, input)| Some((number, self.index_of(input.wire?.node))))
     }
 }
 
@@ -62,9 +103,12 @@ mod tests {
                 for (from, _) in node.inputs().filter_map(|input| node.source(input)) {
                     assert!(graph.node(from).unwrap().position()[0] < x, "{graph:?}");
                 }
-                let below =
-                    graph.nodes().iter().filter(|it| it.id != node.id && it.position[0] == x && it.position[1] >= y);
-                below.for_each(|other| assert!(other.position[1] >= y + height(node), "{graph:?}"));
+                for other in graph.nodes().iter().filter(|other| other.id != node.id) {
+                    let [other_x, other_y] = other.position();
+                    if other_x == x && other_y >= y {
+                        assert!(other_y >= y + height(node), "{graph:?}");
+                    }
+                }
             }
         }
     }

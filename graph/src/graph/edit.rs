@@ -1,74 +1,94 @@
 //! Changing a graph. An edit that is refused changes nothing.
 
-use super::{Graph, MAX_NODES, Node, NodeId, Places, Purpose, Subgraph, node::Wire};
-use crate::{Problem, Type, types::Value};
+use super::{Graph, MAX_NODES, Node, NodeId, NodeIndices, Purpose, Subgraph, Wire};
+use crate::{Problem, Type, fault::Fault, language::TextRole, library::LIBRARY, types::Value};
 
 impl Graph {
     /// A graph of nothing but its output node, which has the id 0.
     pub fn new(name: impl Into<String>, purpose: Purpose) -> Self {
-        let output = Node::new(0, purpose.output(), "", |_| None).expect("it is in the table");
-        let nodes = vec![output];
-        Self { name: name.into(), places: Places::of(&nodes), nodes, output: 0, subgraphs: vec![] }
+        let nodes = vec![Node::plain(0, LIBRARY.definition(purpose.output_kind()))];
+        Self { name: name.into(), indices: NodeIndices::of(&nodes), nodes, output: 0, subgraphs: Vec::new() }
     }
 
     /// Adds a node of a kind, with the text that the kind needs, if any.
     pub fn add(&mut self, kind: &str, text: &str) -> Result<NodeId, Problem> {
-        let after = self.nodes.last().map_or(0, |node| node.id);
-        let id = (after..=NodeId::MAX).chain(0..after).find(|&id| self.node(id).is_none()).expect("few are in use");
-        let node = self.make(id, kind, text)?;
+        let id = self.unused_id();
+        let node = self.make_node(id, kind, text)?;
         if node.kind.is_output {
-            return Err(Problem::new("a graph has one output node, so another can't be added"));
+            return Err(Problem::new(Fault::AddingOutput));
         }
         if self.nodes.len() >= MAX_NODES {
-            return Err(Problem::new(format!("a graph has at most {MAX_NODES} nodes")));
+            return Err(Problem::new(Fault::TooManyNodes));
         }
-        self.places.insert(id, self.nodes.len());
+        self.indices.insert(id, self.nodes.len());
         self.nodes.push(node);
         Ok(id)
+    }
+
+    /// The first after the newest node's, wrapping round.
+    fn unused_id(&self) -> NodeId {
+        let mut id = self.nodes.last().map_or(0, Node::id);
+        while self.node(id).is_some() {
+            id = id.wrapping_add(1);
+        }
+        id
     }
 
     /// Adds copies of another graph's nodes, with the wires among them and the subgraphs that they use, and gives the
     /// copies' ids in the same order.
     pub fn paste(&mut self, from: &Self, ids: &[NodeId]) -> Result<Vec<NodeId>, Problem> {
-        let (nodes, subgraphs) = (self.nodes.len(), self.subgraphs.len());
-        let pasted = self.append(from, ids);
+        let nodes_before = self.nodes.len();
+        let subgraphs_before = self.subgraphs.len();
+        let pasted = self.append_copies(from, ids);
         if pasted.is_err() {
-            self.nodes.truncate(nodes);
-            self.subgraphs.truncate(subgraphs);
-            self.places = Places::of(&self.nodes);
+            self.nodes.truncate(nodes_before);
+            self.subgraphs.truncate(subgraphs_before);
+            self.indices = NodeIndices::of(&self.nodes);
         }
         pasted
     }
 
-    fn append(&mut self, from: &Self, ids: &[NodeId]) -> Result<Vec<NodeId>, Problem> {
+    /// If it fails, what it has added so far stays.
+    fn append_copies(&mut self, from: &Self, ids: &[NodeId]) -> Result<Vec<NodeId>, Problem> {
+        // For each node of `from`, the id of its copy.
         let mut copies = vec![None; from.nodes.len()];
         for &id in ids {
-            let node = from.get(id)?;
-            let used = from.subgraphs.iter().find(|it| node.kind() == "Subgraph" && it.graph.name == node.text);
-            if let Some(subgraph) = used.filter(|it| !self.subgraphs.contains(it)) {
-                self.add_subgraph((*subgraph.graph).clone())?;
+            let original = from.get(id)?;
+            if original.has_text_role(TextRole::SubgraphName)
+                && let Some(subgraph) = from.subgraph(&original.text)
+                && !self.subgraphs.contains(subgraph)
+            {
+                self.add_subgraph(Self::clone(&subgraph.graph))?;
             }
-            copies[from.place(id)] = Some(self.add(node.kind(), &node.text)?);
+            copies[from.index_of(id)] = Some(self.add(original.kind(), &original.text)?);
         }
-        let copy_of = |id| copies[from.place(id)];
-        let fill = |&id: &NodeId| {
-            let (node, copy) = (from.get(id)?, self.get_mut(copy_of(id).expect("it was added"))?);
-            (copy.inputs, copy.forced, copy.position) = (node.inputs.clone(), node.forced, node.position);
+
+        let copy_of = |id: NodeId| copies[from.index_of(id)];
+        let mut pasted = Vec::with_capacity(ids.len());
+        for &id in ids {
+            let original = from.get(id)?;
+            let copy = self.get_mut(copy_of(id).expect("it was added above"))?;
+            copy.forced_type = original.forced_type;
+            copy.position = original.position;
+            copy.inputs = original.inputs.clone();
             for input in &mut copy.inputs {
-                input.wire = input.wire.and_then(|wire| Some(Wire { node: copy_of(wire.node)?, ..wire }));
+                if let Some(wire) = input.wire {
+                    // A wire from a node that was not copied is dropped.
+                    input.wire = copy_of(wire.node).map(|node| Wire { node, ..wire });
+                }
             }
-            Ok(copy.id)
-        };
-        ids.iter().map(fill).collect()
+            pasted.push(copy.id);
+        }
+        Ok(pasted)
     }
 
     /// Removes a node with all its wires.
     pub fn remove(&mut self, id: NodeId) -> Result<(), Problem> {
         if self.get(id)?.kind.is_output {
-            return Err(Problem::on(id, "the output node can't be removed"));
+            return Err(Problem::on_node(id, Fault::RemovingOutput));
         }
-        self.nodes.remove(self.place(id));
-        self.places = Places::of(&self.nodes);
+        self.nodes.remove(self.index_of(id));
+        self.indices = NodeIndices::of(&self.nodes);
         for input in self.nodes.iter_mut().flat_map(|node| &mut node.inputs) {
             input.wire.take_if(|wire| wire.node == id);
         }
@@ -77,12 +97,15 @@ impl Graph {
 
     /// Wires an output to an input, in place of any wire that it had. An output with no name is the first.
     pub fn connect(&mut self, from: NodeId, output: &str, to: NodeId, input: &str) -> Result<(), Problem> {
-        let (source, target) = (self.get(from)?, self.get(to)?);
-        let index = target.input(input)?;
-        let wire = target.wire(index, source, source.output(output)?)?;
-        if self.ordered([from]).contains(&self.place(to)) {
-            let cause = if from == to { "itself".into() } else { format!("node {from}, which reads it,") };
-            return Err(Problem::at(to, input, format!("a wire from {cause} would make a cycle")));
+        let source = self.get(from)?;
+        let target = self.get(to)?;
+        let index = target.input_index(input)?;
+        let wire = target.check_wire(index, source, source.output_index(output)?)?;
+        if from == to {
+            return Err(Problem::on_socket(to, input, Fault::WouldWireToItself));
+        }
+        if self.dependency_order([from]).contains(&self.index_of(to)) {
+            return Err(Problem::on_socket(to, input, Fault::WouldMakeCycle { from }));
         }
         self.get_mut(to)?.inputs[index].wire = Some(wire);
         Ok(())
@@ -91,14 +114,16 @@ impl Graph {
     /// Takes the wire from an input, which goes back to its value.
     pub fn disconnect(&mut self, id: NodeId, input: &str) -> Result<(), Problem> {
         let node = self.get_mut(id)?;
-        node.input(input).map(|index| node.inputs[index].wire = None)
+        let index = node.input_index(input)?;
+        node.inputs[index].wire = None;
+        Ok(())
     }
 
     /// Sets the one to four numbers that an input takes without a wire. None puts its default back.
     pub fn set_value(&mut self, id: NodeId, input: &str, numbers: &[f64]) -> Result<(), Problem> {
         let node = self.get_mut(id)?;
-        let value = (!numbers.is_empty()).then(|| Value::new(numbers)).transpose();
-        let (index, value) = (node.input(input)?, value.map_err(|cause| Problem::at(id, input, cause))?);
+        let index = node.input_index(input)?;
+        let value = Value::unless_empty(numbers).map_err(|error| Problem::on_socket(id, input, error))?;
         node.inputs[index].value = value;
         Ok(())
     }
@@ -106,60 +131,68 @@ impl Graph {
     /// Sets a node's text. Inputs whose names stay keep their wires and values.
     pub fn set_text(&mut self, id: NodeId, text: &str) -> Result<(), Problem> {
         let old = self.get(id)?;
-        let mut node = Node { forced: old.forced, position: old.position, ..self.make(id, old.kind(), text)? };
+        let mut new = self.make_node(id, old.kind(), text)?;
+        new.forced_type = old.forced_type;
+        new.position = old.position;
         for (name, input) in old.inputs().zip(&old.inputs) {
-            if let Ok(index) = node.input(name) {
-                node.inputs[index] = *input;
+            if let Ok(index) = new.input_index(name) {
+                new.inputs[index] = *input;
             }
         }
-        *self.get_mut(id)? = node;
+        *self.get_mut(id)? = new;
         Ok(())
     }
 
     /// Makes a node work at a type, or at whatever its wires give it.
     pub fn set_type(&mut self, id: NodeId, ty: Option<Type>) -> Result<(), Problem> {
-        let mut changed = self.get(id)?.clone();
-        changed.force(ty)?;
-        let after = |other: NodeId| if other == id { &changed } else { &self.nodes[self.place(other)] };
-        for node in self.nodes.iter().map(|node| after(node.id)) {
-            for (index, wire) in node.inputs.iter().enumerate().filter_map(|(index, input)| Some((index, input.wire?)))
-            {
-                node.wire(index, after(wire.node), wire.output.into())?;
+        let node = self.get_mut(id)?;
+        let old_type = node.forced_type;
+        node.force_type(ty)?;
+        if let Err(problem) = self.check_wires() {
+            self.get_mut(id)?.forced_type = old_type;
+            return Err(problem);
+        }
+        Ok(())
+    }
+
+    /// Checks that the types of its nodes allow every wire.
+    fn check_wires(&self) -> Result<(), Problem> {
+        for node in &self.nodes {
+            for (index, input) in node.inputs.iter().enumerate() {
+                if let Some(wire) = input.wire {
+                    node.check_wire(index, self.get(wire.node)?, wire.output.into())?;
+                }
             }
         }
-        *self.get_mut(id)? = changed;
         Ok(())
     }
 
     /// Sets where an editor shows a node.
     pub fn set_position(&mut self, id: NodeId, position: [f64; 2]) -> Result<(), Problem> {
-        self.get_mut(id)?.place(position)
+        self.get_mut(id)?.move_to(position)
     }
 
     /// Takes in a graph that ends with a SubgraphOutput, for Subgraph nodes to use by its name.
     pub fn add_subgraph(&mut self, graph: Self) -> Result<(), Problem> {
-        if self.subgraphs().any(|name| name == graph.name) {
-            return Err(Problem::new(format!("there is already a subgraph called {:?}; rename it", graph.name)));
+        if self.subgraph(&graph.name).is_some() {
+            return Err(Problem::new(Fault::SubgraphNameTaken(graph.name)));
         }
-        Subgraph::new(graph).map(|subgraph| self.subgraphs.push(subgraph))
+        self.subgraphs.push(Subgraph::new(graph)?);
+        Ok(())
     }
 
-    fn make(&self, id: NodeId, kind: &str, text: &str) -> Result<Node, Problem> {
-        let node =
-            Node::new(id, kind, text, |name| self.subgraphs.iter().find(|subgraph| subgraph.graph.name == name))?;
+    /// A node that this graph could take.
+    fn make_node(&self, id: NodeId, kind: &str, text: &str) -> Result<Node, Problem> {
+        let node = Node::new(id, kind, text, |name| self.subgraph(name))?;
         if node.size() > 1 && self.size() + node.size() > MAX_NODES {
-            return Err(Problem::new(format!("a graph has at most {MAX_NODES} nodes, with its subgraphs written out")));
+            return Err(Problem::new(Fault::TooManyNodesExpanded));
         }
-        node.belongs(self.purpose()).map(|()| node)
-    }
-
-    pub(crate) fn get(&self, id: NodeId) -> Result<&Node, Problem> {
-        self.node(id).ok_or_else(|| Problem::on(id, "there is no such node"))
+        node.check_belongs_in(self.purpose())?;
+        Ok(node)
     }
 
     fn get_mut(&mut self, id: NodeId) -> Result<&mut Node, Problem> {
-        self.get(id)?;
-        let place = self.place(id);
-        Ok(&mut self.nodes[place])
+        let index = self.indices.get(id).ok_or_else(|| Problem::on_node(id, Fault::NoSuchNode))?;
+        Ok(&mut self.nodes[index])
     }
 }

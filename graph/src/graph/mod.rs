@@ -2,24 +2,22 @@
 
 mod arrange;
 mod edit;
+mod indices;
 mod node;
-mod places;
+mod subgraph;
 
-use std::{fmt, sync::Arc};
+use std::fmt;
 
 pub use self::node::Node;
-pub(crate) use self::{node::Input, places::Places};
-use crate::{
-    Problem, Type,
-    language::{Body, Default, Definition, Rule, Socket, same_name},
-    library::LIBRARY,
-    types::Value,
+pub(crate) use self::{
+    indices::NodeIndices,
+    node::{Input, Wire},
+    subgraph::{MAX_SUBGRAPH_DEPTH, Subgraph},
 };
+use crate::{Problem, fault::Fault};
 
 /// The most nodes in a graph, with each use of a subgraph counting for all of its own.
 pub(crate) const MAX_NODES: usize = 250_000;
-/// How deep subgraphs can use or hold each other.
-const MAX_DEPTH: usize = 16;
 
 /// A node's number, which stays the same through edits and in files.
 pub type NodeId = u32;
@@ -39,10 +37,21 @@ pub enum Purpose {
 }
 
 impl Purpose {
-    pub(crate) const ALL: [Self; 4] = [Self::Surface, Self::Unlit, Self::Screen, Self::Subgraph];
+    const ALL: [Self; 4] = [Self::Surface, Self::Unlit, Self::Screen, Self::Subgraph];
 
-    pub(crate) fn output(self) -> &'static str {
-        ["SurfaceOutput", "UnlitOutput", "ScreenOutput", "SubgraphOutput"][self as usize]
+    /// The kind of node that such a graph ends with.
+    pub(crate) fn output_kind(self) -> &'static str {
+        match self {
+            Self::Surface => "SurfaceOutput",
+            Self::Unlit => "UnlitOutput",
+            Self::Screen => "ScreenOutput",
+            Self::Subgraph => "SubgraphOutput",
+        }
+    }
+
+    /// That of a graph which ends with this output node.
+    pub(crate) fn of(output: &Node) -> Self {
+        Self::ALL.into_iter().find(|purpose| purpose.output_kind() == output.kind()).expect("it is an output node")
     }
 }
 
@@ -52,16 +61,9 @@ pub struct Graph {
     /// For people, and for the Subgraph nodes of graphs that hold it.
     pub name: String,
     pub(crate) nodes: Vec<Node>,
-    pub(crate) places: Places,
+    pub(crate) indices: NodeIndices,
     pub(crate) output: NodeId,
     pub(crate) subgraphs: Vec<Subgraph>,
-}
-
-/// A graph as a kind of node.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Subgraph {
-    pub graph: Arc<Graph>,
-    pub definition: Arc<Definition>,
 }
 
 impl fmt::Debug for Graph {
@@ -78,17 +80,17 @@ impl Graph {
 
     /// One of them.
     pub fn node(&self, id: NodeId) -> Option<&Node> {
-        self.places.get(id).map(|place| &self.nodes[place])
+        self.indices.get(id).map(|index| &self.nodes[index])
     }
 
     /// Its output node.
     pub fn output(&self) -> &Node {
-        &self.nodes[self.place(self.output)]
+        &self.nodes[self.index_of(self.output)]
     }
 
     /// What it is for.
     pub fn purpose(&self) -> Purpose {
-        Purpose::ALL.into_iter().find(|purpose| purpose.output() == self.output().kind()).expect("it is an output")
+        Purpose::of(self.output())
     }
 
     /// The names of the subgraphs that it holds.
@@ -96,78 +98,65 @@ impl Graph {
         self.subgraphs.iter().map(|subgraph| subgraph.graph.name.as_str())
     }
 
-    pub(crate) fn place(&self, id: NodeId) -> usize {
-        self.places.get(id).expect("wires and the output name nodes that are there")
+    /// A node and all that it reads, each after its own inputs. It is empty if there is no such node.
+    pub fn upstream(&self, id: NodeId) -> Vec<NodeId> {
+        if self.node(id).is_none() {
+            return Vec::new();
+        }
+        self.dependency_order([id]).into_iter().map(|index| self.nodes[index].id).collect()
     }
 
-    /// The places of these nodes and all that they read, each after its own inputs.
-    pub(crate) fn ordered(&self, roots: impl IntoIterator<Item = NodeId>) -> Vec<usize> {
-        let (mut order, mut seen) = (Vec::with_capacity(self.nodes.len()), vec![false; self.nodes.len()]);
-        let mut fresh = |id| Some((self.place(id), 0)).filter(|(place, _)| !std::mem::replace(&mut seen[*place], true));
+    /// A node that a user named.
+    pub(crate) fn get(&self, id: NodeId) -> Result<&Node, Problem> {
+        self.node(id).ok_or_else(|| Problem::on_node(id, Fault::NoSuchNode))
+    }
+
+    /// The index in `nodes` of a node that is known to be there.
+    pub(crate) fn index_of(&self, id: NodeId) -> usize {
+        self.indices.get(id).expect("wires and the output name nodes that are there")
+    }
+
+    /// The indices of these nodes and all that they read, each after its own inputs.
+    pub(crate) fn dependency_order(&self, roots: impl IntoIterator<Item = NodeId>) -> Vec<usize> {
+        struct Visit {
+            node: usize,
+            next_input: usize,
+        }
+
+        let mut order = Vec::with_capacity(self.nodes.len());
+        let mut seen = vec![false; self.nodes.len()];
+        let mut enter = |id: NodeId, path: &mut Vec<Visit>| {
+            let node = self.index_of(id);
+            if !seen[node] {
+                seen[node] = true;
+                path.push(Visit { node, next_input: 0 });
+            }
+        };
+        // The search is depth-first, with a stack of its own because chains can be long.
         let mut path = Vec::new();
         for root in roots {
-            path.extend(fresh(root));
-            while let Some((place, socket)) = path.last_mut() {
-                let Some(input) = self.nodes[*place].inputs.get(*socket) else {
-                    order.extend(path.pop().map(|(place, _)| place));
-                    continue;
-                };
-                *socket += 1;
-                path.extend(input.wire.and_then(|wire| fresh(wire.node)));
+            enter(root, &mut path);
+            while let Some(visit) = path.last_mut() {
+                if let Some(input) = self.nodes[visit.node].inputs.get(visit.next_input) {
+                    visit.next_input += 1;
+                    if let Some(wire) = input.wire {
+                        enter(wire.node, &mut path);
+                    }
+                } else {
+                    order.push(visit.node);
+                    path.pop();
+                }
             }
         }
         order
-    }
-
-    /// A node and all that it reads, each after its own inputs. It is empty if there is no such node.
-    pub fn upstream(&self, id: NodeId) -> Vec<NodeId> {
-        self.ordered(self.node(id).map(Node::id)).into_iter().map(|place| self.nodes[place].id).collect()
-    }
-
-    /// Whether one of its nodes may read the time.
-    #[doc(hidden)]
-    pub fn may_move(&self, node: &Node) -> bool {
-        fn is_clock(node: &Node) -> bool {
-            node.kind() == "Time" || node.kind() == "Custom" && node.text().to_lowercase().contains("time")
-        }
-        fn has_clock(subgraph: &Subgraph) -> bool {
-            subgraph.graph.nodes.iter().any(is_clock) || subgraph.graph.subgraphs.iter().any(has_clock)
-        }
-        is_clock(node) || node.kind() == "Subgraph" && self.subgraphs.iter().any(has_clock)
     }
 
     /// The nodes that it comes to with its subgraphs written out.
     pub(crate) fn size(&self) -> usize {
         self.nodes.iter().map(Node::size).sum()
     }
-}
 
-impl Subgraph {
-    pub fn new(graph: Graph) -> Result<Self, Problem> {
-        let fault = |message: String| Problem { subgraph: Some(graph.name.clone()), ..Problem::new(message) };
-        let inner = graph.nodes.iter().map(|node| &*node.kind).chain(graph.subgraphs.iter().map(|it| &*it.definition));
-        let depth = |it: &Definition| if let Body::Subgraph { depth, .. } = it.body { depth } else { 0 };
-        let depth = 1 + inner.map(depth).max().unwrap_or(0);
-        if graph.purpose() != Purpose::Subgraph {
-            return Err(fault(format!("the output is a {}; use a SubgraphOutput", graph.output().kind())));
-        }
-        if depth > MAX_DEPTH {
-            return Err(fault(format!("subgraphs use or hold each other more than {MAX_DEPTH} deep; flatten some")));
-        }
-        let mut definition = LIBRARY.definitions[LIBRARY.index("Subgraph")].clone();
-        for node in graph.nodes.iter().filter(|node| node.kind() == "SubgraphInput") {
-            if definition.inputs.len() == Node::MOST_INPUTS {
-                return Err(fault(format!("there are more than {} inputs; pass vectors", Node::MOST_INPUTS)));
-            }
-            if !definition.inputs.iter().any(|input| same_name(&input.name, &node.text)) {
-                let default = Default::Value(node.inputs[0].value.unwrap_or(Value::ZERO));
-                let rule = node.forced.filter(|&ty| ty != Type::Bool).map_or(Rule::Free, Rule::Fixed);
-                definition.inputs.push(Socket { name: node.text.clone(), rule, default, is_constant: false });
-            }
-        }
-        definition.reads_scene = graph.nodes.iter().any(|node| node.kind.reads_scene);
-        let (size, graph) = (graph.size(), Arc::new(graph));
-        definition.body = Body::Subgraph { graph: graph.clone(), size, depth };
-        Ok(Self { graph, definition: Arc::new(definition) })
+    fn subgraph(&self, name: &str) -> Option<&Subgraph> {
+        self.subgraphs.iter().find(|subgraph| subgraph.graph.name == name)
     }
 }

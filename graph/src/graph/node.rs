@@ -5,16 +5,44 @@ use std::{ops::Deref, sync::Arc};
 use super::{NodeId, Purpose, Subgraph};
 use crate::{
     Problem, Type,
-    language::{self, Body, Default, Definition, Rule, Socket, same_name},
+    fault::Fault,
+    language::{self, Body, DefaultValue, Definition, Rule, Socket, TextRole, same_name},
     library::LIBRARY,
     types::Value,
 };
+
+/// A long expression is as much work as many nodes, so it counts as one more for each so many steps.
+const STEPS_PER_NODE: usize = 32;
 
 /// A node's entry in the table, or the one that its text makes.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Kind {
     Table(&'static Definition),
     Own(Arc<Definition>),
+}
+
+impl Kind {
+    fn new<'a>(
+        name: &str,
+        text: &str,
+        find_subgraph: impl FnOnce(&str) -> Option<&'a Subgraph>,
+    ) -> Result<Self, Fault> {
+        let entry = LIBRARY.node(name).ok_or_else(|| Fault::UnknownKind(name.into()))?;
+        match entry.text_role {
+            Some(TextRole::Expression) => Ok(Self::Own(Arc::new(language::custom(entry, text)?))),
+            Some(TextRole::SubgraphName) => {
+                let subgraph = find_subgraph(text).ok_or_else(|| Fault::UnknownSubgraph(text.into()))?;
+                Ok(Self::Own(Arc::clone(&subgraph.definition)))
+            }
+            Some(TextRole::ParameterName | TextRole::InputName) if text.trim().is_empty() => {
+                Err(Fault::Unnamed { kind: entry.name })
+            }
+            None if !text.is_empty() => Err(Fault::UnwantedText { kind: entry.name }),
+            Some(TextRole::ParameterName | TextRole::InputName | TextRole::TexturePath) | None => {
+                Ok(Self::Table(entry))
+            }
+        }
+    }
 }
 
 impl Deref for Kind {
@@ -28,6 +56,7 @@ impl Deref for Kind {
     }
 }
 
+/// Where an input's wire comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Wire {
     pub node: NodeId,
@@ -47,14 +76,15 @@ pub(crate) struct Input {
 pub struct Node {
     pub(crate) id: NodeId,
     pub(crate) kind: Kind,
+    /// One for each input of its kind.
     pub(crate) inputs: Vec<Input>,
-    pub(crate) forced: Option<Type>,
+    pub(crate) forced_type: Option<Type>,
     pub(crate) text: String,
     pub(crate) position: [f64; 2],
 }
 
 impl Node {
-    pub(crate) const MOST_INPUTS: usize = 64;
+    pub(crate) const MAX_INPUTS: usize = 64;
 
     /// Its number.
     pub fn id(&self) -> NodeId {
@@ -73,7 +103,7 @@ impl Node {
 
     /// The type that it has been told to work at.
     pub fn forced_type(&self) -> Option<Type> {
-        self.forced
+        self.forced_type
     }
 
     /// Where an editor shows it.
@@ -88,166 +118,156 @@ impl Node {
 
     /// The names of its outputs.
     pub fn outputs(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.kind.outputs[..if self.kind.is_output { 0 } else { self.kind.outputs.len() }]
-            .iter()
-            .map(|socket| socket.name.as_str())
+        self.kind.wirable_outputs().iter().map(|socket| socket.name.as_str())
     }
 
     /// The node that is wired to an input, and the place of that output among its own.
     pub fn source(&self, input: &str) -> Option<(NodeId, usize)> {
-        self.inputs[self.input(input).ok()?].wire.map(|wire| (wire.node, wire.output.into()))
+        let index = find_socket(&self.kind.inputs, input)?;
+        let wire = self.inputs[index].wire?;
+        Some((wire.node, wire.output.into()))
     }
 
     /// The numbers that an input takes without a wire. Some inputs default to the pixel's UV or normal instead.
     pub fn value(&self, input: &str) -> Option<&[f64]> {
-        self.setting(self.input(input).ok()?).map(Value::numbers)
+        let index = find_socket(&self.kind.inputs, input)?;
+        self.value_at(index).map(Value::numbers)
     }
 
     /// Whether an input only holds a value, and takes no wire.
     pub fn is_constant(&self, input: &str) -> bool {
-        self.input(input).is_ok_and(|index| self.kind.inputs[index].is_constant)
+        find_socket(&self.kind.inputs, input).is_some_and(|index| self.kind.inputs[index].is_constant)
     }
 
-    pub(crate) fn setting(&self, index: usize) -> Option<&Value> {
-        match &self.kind.inputs[index].default {
-            Default::Value(default) => self.inputs[index].value.as_ref().or(Some(default)),
-            Default::Call(_) => self.inputs[index].value.as_ref(),
-        }
-    }
-
-    /// `subgraphs` finds one by name.
+    /// `find_subgraph` is asked for the one that a Subgraph node names.
     pub(crate) fn new<'a>(
         id: NodeId,
         kind: &str,
         text: &str,
-        subgraphs: impl FnOnce(&str) -> Option<&'a Subgraph>,
+        find_subgraph: impl FnOnce(&str) -> Option<&'a Subgraph>,
     ) -> Result<Self, Problem> {
-        let fault = |message: String| Problem::on(id, message);
-        let entry = LIBRARY.node(kind).ok_or_else(|| {
-            fault(format!("there is no kind of node called {kind:?}; `scumble graph nodes` lists them"))
-        })?;
-        let kind = match entry.name {
-            name if !entry.has_text && !text.is_empty() => {
-                return Err(fault(format!("a {name} has no text; remove it")));
-            }
-            _ if !entry.has_text => Kind::Table(entry),
-            "Custom" => Kind::Own(Arc::new(language::custom(entry, text).map_err(fault)?)),
-            "Subgraph" => {
-                let missing =
-                    || fault(format!("there is no subgraph called {text:?}; one must come before those that use it"));
-                Kind::Own(subgraphs(text).ok_or_else(missing)?.definition.clone())
-            }
-            name @ ("Parameter" | "SubgraphInput") if text.trim().is_empty() => {
-                return Err(fault(format!("a {name} needs a name as its text")));
-            }
-            _ => Kind::Table(entry),
-        };
-        Ok(Self {
-            id,
-            inputs: vec![Input::default(); kind.inputs.len()],
-            kind,
-            forced: None,
-            text: text.into(),
-            position: [0.0; 2],
-        })
+        let kind = Kind::new(kind, text, find_subgraph).map_err(|fault| Problem::on_node(id, fault))?;
+        Ok(Self::of_kind(id, kind, text))
     }
 
+    /// A node of a kind that needs no text.
+    pub(crate) fn plain(id: NodeId, definition: &'static Definition) -> Self {
+        Self::of_kind(id, Kind::Table(definition), "")
+    }
+
+    fn of_kind(id: NodeId, kind: Kind, text: &str) -> Self {
+        let inputs = vec![Input::default(); kind.inputs.len()];
+        Self { id, kind, inputs, forced_type: None, text: text.into(), position: [0.0; 2] }
+    }
+
+    pub(crate) fn has_text_role(&self, role: TextRole) -> bool {
+        self.kind.text_role == Some(role)
+    }
+
+    /// An input's own value, or else its default if that is numbers.
+    pub(crate) fn value_at(&self, input: usize) -> Option<&Value> {
+        let own = self.inputs[input].value.as_ref();
+        match &self.kind.inputs[input].default {
+            DefaultValue::Value(default) => Some(own.unwrap_or(default)),
+            DefaultValue::Call(_) => own,
+        }
+    }
+
+    /// How many nodes it counts as, towards a graph's limit.
     pub(crate) fn size(&self) -> usize {
-        match (&self.kind, &self.kind.body) {
-            (_, Body::Subgraph { size, .. }) => 1 + size,
-            // A long expression is as much work as many nodes.
-            (Kind::Own(_), Body::Code { steps, .. }) => 1 + steps.len() / 32,
-            _ => 1,
+        match &self.kind.body {
+            Body::Subgraph { size, .. } => 1 + size,
+            Body::Code { steps, .. } if self.has_text_role(TextRole::Expression) => 1 + steps.len() / STEPS_PER_NODE,
+            Body::Code { .. } => 1,
         }
     }
 
-    pub(crate) fn belongs(&self, purpose: Purpose) -> Result<(), Problem> {
-        let message = match purpose {
-            Purpose::Surface | Purpose::Unlit if self.kind.reads_scene => {
-                "reads the scene, which only a screen graph can; end the graph with a ScreenOutput"
-            }
-            _ if purpose != Purpose::Subgraph && self.kind.name == "SubgraphInput" => {
-                "belongs in a subgraph; use a Parameter"
-            }
-            _ => return Ok(()),
-        };
-        Err(Problem::on(self.id, format!("this {} {message}", self.kind.name)))
-    }
-
-    pub(crate) fn force(&mut self, forced: Option<Type>) -> Result<(), Problem> {
-        let allowed = self.kind.choices();
-        if let Some(ty) = forced.filter(|ty| !allowed.contains(ty)) {
-            let names: Vec<_> = allowed.iter().map(|ty| ty.name()).collect();
-            let remedy = if names.is_empty() {
-                "leave its type out".into()
-            } else {
-                format!("choose from {}", names.join(", "))
-            };
-            return Err(Problem::on(self.id, format!("a {} can't work at the type {ty}; {remedy}", self.kind.name)));
+    pub(crate) fn check_belongs_in(&self, purpose: Purpose) -> Result<(), Problem> {
+        let is_material = matches!(purpose, Purpose::Surface | Purpose::Unlit);
+        if is_material && self.kind.reads_scene {
+            return Err(Problem::on_node(self.id, Fault::SceneOutsideScreen { kind: self.kind() }));
         }
-        self.forced = forced;
+        if purpose != Purpose::Subgraph && self.has_text_role(TextRole::InputName) {
+            return Err(Problem::on_node(self.id, Fault::InputOutsideSubgraph));
+        }
         Ok(())
     }
 
-    pub(crate) fn place(&mut self, position: [f64; 2]) -> Result<(), Problem> {
-        let is_finite = position.iter().all(|coordinate| coordinate.is_finite());
-        is_finite.then(|| self.position = position).ok_or_else(|| Problem::on(self.id, "its position is not finite"))
-    }
-
-    pub(crate) fn input(&self, name: &str) -> Result<usize, Problem> {
-        self.find(&self.kind.inputs, "input", name)
-    }
-
-    /// No name means the first.
-    pub(crate) fn output(&self, name: &str) -> Result<usize, Problem> {
-        match self.outputs().len() {
-            1.. if name.is_empty() => Ok(0),
-            count => self.find(&self.kind.outputs[..count], "output", name),
+    pub(crate) fn force_type(&mut self, forced_type: Option<Type>) -> Result<(), Problem> {
+        let choices = self.kind.type_choices();
+        if let Some(ty) = forced_type
+            && !choices.contains(&ty)
+        {
+            let kind = self.kind();
+            let fault = match choices {
+                [] => Fault::TypeIsFixed { kind, ty },
+                _ => Fault::TypeNotAllowed { kind, ty, choices: choices.to_vec() },
+            };
+            return Err(Problem::on_node(self.id, fault));
         }
+        self.forced_type = forced_type;
+        Ok(())
     }
 
-    fn find(&self, sockets: &[Socket], side: &str, name: &str) -> Result<usize, Problem> {
-        let exact = sockets.iter().position(|socket| socket.name == name);
-        exact.or_else(|| sockets.iter().position(|socket| same_name(&socket.name, name))).ok_or_else(|| {
-            let names: Vec<_> = sockets.iter().map(|socket| socket.name.escape_debug().to_string()).collect();
-            let names = if names.is_empty() { "none".into() } else { names.join(", ") };
-            Problem::at(self.id, name, format!("a {} has no such {side}; it has {names}", self.kind.name))
+    pub(crate) fn move_to(&mut self, position: [f64; 2]) -> Result<(), Problem> {
+        if !position.iter().all(|coordinate| coordinate.is_finite()) {
+            return Err(Problem::on_node(self.id, Fault::PositionNotFinite));
+        }
+        self.position = position;
+        Ok(())
+    }
+
+    pub(crate) fn input_index(&self, name: &str) -> Result<usize, Problem> {
+        find_socket(&self.kind.inputs, name).ok_or_else(|| {
+            let inputs = self.inputs().map(String::from).collect();
+            Problem::on_socket(self.id, name, Fault::NoSuchInput { kind: self.kind(), inputs })
         })
     }
 
-    /// The type of a socket if it is not floats, which doesn't depend on any wire.
-    fn discrete(&self, socket: &Socket) -> Option<Type> {
-        let ty = match socket.rule {
-            Rule::Fixed(ty) => ty,
-            Rule::Shared => self.forced.unwrap_or(self.kind.types[0]),
+    /// No name means the first.
+    pub(crate) fn output_index(&self, name: &str) -> Result<usize, Problem> {
+        let sockets = self.kind.wirable_outputs();
+        if name.is_empty() && !sockets.is_empty() {
+            return Ok(0);
+        }
+        find_socket(sockets, name).ok_or_else(|| {
+            let outputs = self.outputs().map(String::from).collect();
+            Problem::on_socket(self.id, name, Fault::NoSuchOutput { kind: self.kind(), outputs })
+        })
+    }
+
+    /// The type of a socket's components, which no wire can turn from floats to anything else.
+    fn scalar_type(&self, socket: &Socket) -> Type {
+        match socket.rule {
+            Rule::Fixed(ty) => ty.scalar(),
+            Rule::Shared => self.forced_type.unwrap_or(self.kind.types[0]).scalar(),
             Rule::Free => Type::Float,
-        };
-        (!ty.is_float()).then_some(ty)
+        }
     }
 
-    /// Whether an output of this node gives floats.
     pub(crate) fn gives_floats(&self, output: usize) -> bool {
-        self.discrete(&self.kind.outputs[output]).is_none()
+        self.scalar_type(&self.kind.outputs[output]) == Type::Float
     }
 
-    /// Whether an input takes conditions, and so no floats.
-    pub(crate) fn takes_conditions(&self, input: usize) -> bool {
-        self.discrete(&self.kind.inputs[input]) == Some(Type::Bool)
+    pub(crate) fn takes_condition(&self, input: usize) -> bool {
+        self.scalar_type(&self.kind.inputs[input]) == Type::Bool
     }
 
     /// The wire from another node's output into an input, if their types allow one.
-    pub(crate) fn wire(&self, input: usize, from: &Self, output: usize) -> Result<Wire, Problem> {
+    pub(crate) fn check_wire(&self, input: usize, source: &Self, output: usize) -> Result<Wire, Problem> {
         let socket = &self.kind.inputs[input];
-        let message = match () {
-            _ if socket.is_constant => "it holds a value and takes no wire; wire past this node".into(),
-            _ if self.takes_conditions(input) && from.gives_floats(output) => {
-                format!(
-                    "it takes a condition, and node {} gives floats; put a comparison such as Greater between",
-                    from.id
-                )
-            }
-            _ => return Ok(Wire { node: from.id, output: output as u8 }),
-        };
-        Err(Problem::at(self.id, &socket.name, message))
+        if socket.is_constant {
+            return Err(Problem::on_socket(self.id, &socket.name, Fault::WireIntoConstant));
+        }
+        if self.takes_condition(input) && source.gives_floats(output) {
+            return Err(Problem::on_socket(self.id, &socket.name, Fault::FloatsIntoCondition { from: source.id }));
+        }
+        Ok(Wire { node: source.id, output: output as u8 })
     }
+}
+
+/// An exact match wins over one that is spelled differently.
+fn find_socket(sockets: &[Socket], name: &str) -> Option<usize> {
+    let exact = sockets.iter().position(|socket| socket.name == name);
+    exact.or_else(|| sockets.iter().position(|socket| same_name(&socket.name, name)))
 }

@@ -1,243 +1,339 @@
-//! From statements and expressions to steps.
+//! From statements and expressions to steps, by recursive descent.
 
-use super::{Body, Builtin, Definition, Step, same_name, tokens::Tokens};
+use super::{
+    Body, Builtin, Definition, Names, Socket, Step,
+    error::{Expected, ExpressionError, SyntaxError},
+    same_name,
+    tokens::{END, Tokens},
+};
 use crate::{
     Type,
-    ir::{Op, SCENE_COLOR, SCENE_DEPTH},
-    library::{LIBRARY, Names},
+    ir::{Attribute, Axis, Read, SCENE_COLOR, SCENE_DEPTH},
+    library::LIBRARY,
     native::Family,
 };
 
-const MAX_BYTES: usize = 16_384;
-const MAX_DEPTH: usize = 64;
-
-/// From the loosest to the tightest, as in C.
-const OPERATORS: [&[(&str, &str)]; 10] = [
-    &[("||", "Or")],
-    &[("&&", "And")],
-    &[("|", "BitwiseOr")],
-    &[("^", "BitwiseXor")],
-    &[("&", "BitwiseAnd")],
-    &[("==", "same"), ("!=", "differ")],
-    &[("<", "Less"), ("<=", "LessEqual"), (">", "Greater"), (">=", "GreaterEqual")],
-    &[("<<", "BitwiseLeftShift"), (">>", "BitwiseRightShift")],
-    &[("+", "Add"), ("-", "Subtract")],
-    &[("*", "Multiply"), ("/", "Divide"), ("%", "Modulo")],
-];
-
-pub(super) struct Parser<'a, 'b> {
-    pub tokens: Tokens<'a>,
-    names: &'b Names,
-    /// For a user's text, what it may call. The library's own text may call anything.
-    checked: Option<&'b [Definition]>,
-    locals: Vec<&'a str>,
-    steps: Vec<Step>,
-    depth: usize,
-}
+pub(super) const MAX_EXPRESSION_BYTES: usize = 16_384;
+pub(super) const MAX_NESTING: usize = 64;
+/// How many characters of an expression an error quotes.
+const EXCERPT_LENGTH: usize = 60;
 
 /// The Custom node with a user's code in it.
-pub(crate) fn custom(blank: &Definition, text: &str) -> Result<Definition, String> {
-    if text.len() > MAX_BYTES {
-        return Err(format!("an expression is at most {MAX_BYTES} bytes; split it between nodes"));
+pub(crate) fn custom(blank: &Definition, text: &str) -> Result<Definition, ExpressionError> {
+    if text.len() > MAX_EXPRESSION_BYTES {
+        return Err(ExpressionError::TooLong);
     }
-    let mut parser = Parser::new(Tokens::new(text), &LIBRARY.names, vec!["a", "b", "c", "d"]);
-    parser.checked = Some(&LIBRARY.definitions);
-    let parsed = parser.body(&[], "");
-    let body = parsed.map_err(|cause| format!("the expression {:?} is not understood: {cause}", shortened(text)))?;
-    Ok(Definition { reads_scene: body.reads_scene(&LIBRARY.definitions), body, ..blank.clone() })
-}
-
-fn shortened(text: &str) -> String {
-    text.chars().take(60).chain(text.chars().nth(60).map(|_| '…')).collect()
-}
-
-impl Body {
-    pub fn reads_scene(&self, definitions: &[Definition]) -> bool {
-        let reads = |step: &Step| match *step {
-            Step::Builtin(Builtin::Read(op, _), _) => matches!(op, Op::Load(_) | Op::Size),
-            Step::Call(index, _) => definitions.get(index).is_some_and(|callee| callee.reads_scene),
-            _ => false,
-        };
-        matches!(self, Self::Code { steps, .. } if steps.iter().any(reads))
+    let mut tokens = Tokens::new(text);
+    match Parser::for_user(&mut tokens).body(&[], END) {
+        Ok(body) => Ok(Definition { reads_scene: body.reads_scene(&LIBRARY.definitions), body, ..blank.clone() }),
+        Err(cause) => Err(ExpressionError::Syntax { excerpt: excerpt(text), cause }),
     }
 }
 
-impl<'a, 'b> Parser<'a, 'b> {
-    pub fn new(tokens: Tokens<'a>, names: &'b Names, locals: Vec<&'a str>) -> Self {
-        Self { tokens, names, checked: None, locals, steps: Vec::new(), depth: 0 }
+fn excerpt(text: &str) -> String {
+    let mut excerpt: String = text.chars().take(EXCERPT_LENGTH).collect();
+    if excerpt.len() < text.len() {
+        excerpt.push('…');
+    }
+    excerpt
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Author {
+    /// It may call anything, and use `$` operations.
+    Library,
+    /// It may call only what is not hidden, and may spell its variables loosely.
+    User,
+}
+
+pub(super) struct Parser<'a, 'text> {
+    tokens: &'a mut Tokens<'text>,
+    names: &'a Names,
+    author: Author,
+    /// The inputs, and then a variable for each assignment so far. A later one hides an earlier one of its name.
+    locals: Vec<&'a str>,
+    steps: Vec<Step>,
+    nesting: usize,
+}
+
+impl<'a, 'text> Parser<'a, 'text> {
+    pub fn for_library(tokens: &'a mut Tokens<'text>, names: &'a Names, inputs: &'a [Socket]) -> Self {
+        let locals = inputs.iter().map(|input| input.name.as_str()).collect();
+        Self { tokens, names, author: Author::Library, locals, steps: Vec::new(), nesting: 0 }
+    }
+
+    fn for_user(tokens: &'a mut Tokens<'text>) -> Self {
+        let locals = vec!["a", "b", "c", "d"];
+        Self { tokens, names: &LIBRARY.names, author: Author::User, locals, steps: Vec::new(), nesting: 0 }
     }
 
     /// Statements up to the token `end`. They finish with an expression, or else have assigned these `outputs`.
-    pub fn body(&mut self, outputs: &[&str], end: &str) -> Result<Body, String> {
-        loop {
-            let mut ahead = self.tokens;
-            let name = ahead.next();
-            if !is_word(name) || !ahead.eat("=") {
-                break;
-            }
-            self.tokens = ahead;
+    pub fn body(mut self, outputs: &[Socket], end: &str) -> Result<Body, SyntaxError> {
+        while let Some(name) = self.assignment_target() {
             self.expression()?;
             self.tokens.expect(";")?;
             self.steps.push(Step::Set(self.locals.len()));
             self.locals.push(name);
         }
         if self.tokens.peek() == end && !outputs.is_empty() {
-            let assigned: Vec<_> = outputs.iter().filter_map(|name| self.local(name)).collect();
-            self.steps.extend(assigned.into_iter().map(Step::Get));
+            for output in outputs {
+                if let Some(local) = self.local(&output.name) {
+                    self.steps.push(Step::Get(local));
+                }
+            }
         } else {
             self.expression()?;
             self.tokens.eat(";");
         }
-        match self.tokens.eat(end) {
-            true => Ok(Body::Code { steps: std::mem::take(&mut self.steps), locals: self.locals.len() }),
-            false => Err(self.tokens.unexpected("an operator or the end")),
+        if !self.tokens.eat(end) {
+            return Err(self.tokens.unexpected(Expected::OperatorOrEnd));
         }
+        Ok(Body::Code { steps: self.steps, locals: self.locals.len() })
+    }
+
+    /// Takes `name =`, if that comes next.
+    fn assignment_target(&mut self) -> Option<&'text str> {
+        let mut ahead = *self.tokens;
+        let name = ahead.next();
+        if !is_word(name) || !ahead.eat("=") {
+            return None;
+        }
+        *self.tokens = ahead;
+        Some(name)
     }
 
     fn local(&self, name: &str) -> Option<usize> {
-        let loosely = || self.locals.iter().rposition(|local| self.checked.is_some() && same_name(local, name));
-        self.locals.iter().rposition(|&local| local == name).or_else(loosely)
-    }
-
-    fn call(&mut self, name: &str, count: usize) {
-        self.steps.push(Step::Call(self.names.find(name).expect("operators are in the library"), count));
-    }
-
-    fn nested(&mut self, parse: fn(&mut Self) -> Result<(), String>) -> Result<(), String> {
-        self.depth += 1;
-        if self.depth > MAX_DEPTH {
-            return Err(format!("it nests more than {MAX_DEPTH} deep; name its parts, as in x = a + b; x * x"));
+        let exact = self.locals.iter().rposition(|&local| local == name);
+        match self.author {
+            Author::Library => exact,
+            Author::User => exact.or_else(|| self.locals.iter().rposition(|local| same_name(local, name))),
         }
-        parse(self).map(|()| self.depth -= 1)
     }
 
-    fn expression(&mut self) -> Result<(), String> {
+    /// Calls the definition that an operator stands for.
+    fn push_operator(&mut self, name: &str, arguments: usize) {
+        let definition = self.names.find(name).expect("operators are in the library");
+        self.steps.push(Step::Call { definition, arguments });
+    }
+
+    /// All recursion goes through here, so that no text can overflow the stack.
+    fn nested(&mut self, parse: fn(&mut Self) -> Result<(), SyntaxError>) -> Result<(), SyntaxError> {
+        if self.nesting == MAX_NESTING {
+            return Err(SyntaxError::TooDeep);
+        }
+        self.nesting += 1;
+        parse(self)?;
+        self.nesting -= 1;
+        Ok(())
+    }
+
+    fn expression(&mut self) -> Result<(), SyntaxError> {
         self.binary(0)?;
         if self.tokens.eat("?") {
             self.nested(Self::expression)?;
             self.tokens.expect(":")?;
             self.nested(Self::expression)?;
-            self.call("Switch", 3);
+            self.push_operator("Switch", 3);
         }
         Ok(())
     }
 
-    fn binary(&mut self, loosest: usize) -> Result<(), String> {
+    /// Operands, with operators between them that bind at least this tightly.
+    fn binary(&mut self, least_precedence: u8) -> Result<(), SyntaxError> {
         self.unary()?;
-        loop {
-            let sign = self.tokens.peek();
-            let find = |level: usize| Some((level, OPERATORS[level].iter().find(|operator| operator.0 == sign)?.1));
-            let Some((level, name)) = (loosest..OPERATORS.len()).find_map(find) else { return Ok(()) };
+        while let Some((name, precedence)) = binary_operator(self.tokens.peek())
+            && precedence >= least_precedence
+        {
             self.tokens.next();
-            self.binary(level + 1)?;
-            self.call(name, 2);
+            self.binary(precedence + 1)?;
+            self.push_operator(name, 2);
         }
+        Ok(())
     }
 
-    fn unary(&mut self) -> Result<(), String> {
-        for (sign, name) in [("-", "Negate"), ("!", "Not"), ("~", "BitwiseNot")] {
-            if self.tokens.eat(sign) {
-                return self.nested(Self::unary).map(|()| self.call(name, 1));
-            }
+    fn unary(&mut self) -> Result<(), SyntaxError> {
+        if let Some(name) = unary_operator(self.tokens.peek()) {
+            self.tokens.next();
+            self.nested(Self::unary)?;
+            self.push_operator(name, 1);
+            return Ok(());
         }
         self.primary()?;
         while self.tokens.eat(".") {
-            let letters = self.tokens.peek();
-            let lanes: Option<Vec<_>> =
-                letters.chars().map(|letter| Some("xyzwrgba".find(letter)? as u8 % 4)).collect();
-            let lanes = lanes.filter(|lanes| (1..=4).contains(&lanes.len()));
-            let lanes = lanes.ok_or_else(|| self.tokens.unexpected("up to four of x, y, z and w"))?;
-            let padded = std::array::from_fn(|index| lanes.get(index).copied().unwrap_or(0));
-            self.steps.push(Step::Swizzle(Type::floats(lanes.len()), padded));
-            self.tokens.next();
+            self.single_token(swizzle, Expected::Components)?;
         }
         Ok(())
     }
 
-    fn primary(&mut self) -> Result<(), String> {
-        if self.tokens.eat("(") {
-            return self.nested(Self::expression).and_then(|()| self.tokens.expect(")"));
-        }
-        let is_native = self.checked.is_none() && self.tokens.eat("$");
-        let word = self.tokens.peek();
-        if !is_word(word) {
-            let literal = literal(word).ok_or_else(|| self.tokens.unexpected("a value"))?;
-            self.tokens.next();
-            self.steps.push(literal);
-            return Ok(());
-        }
+    /// Takes a token that makes a step by itself.
+    fn single_token(&mut self, read: fn(&str) -> Option<Step>, expected: Expected) -> Result<(), SyntaxError> {
+        let step = read(self.tokens.peek()).ok_or_else(|| self.tokens.unexpected(expected))?;
         self.tokens.next();
-        if let Some(local) = self.local(word).filter(|_| self.tokens.peek() != "(") {
+        self.steps.push(step);
+        Ok(())
+    }
+
+    /// An expression in parentheses, a number, a variable or a call.
+    fn primary(&mut self) -> Result<(), SyntaxError> {
+        if self.tokens.eat("(") {
+            self.nested(Self::expression)?;
+            return self.tokens.expect(")");
+        }
+        let is_intrinsic = self.author == Author::Library && self.tokens.eat("$");
+        if !is_word(self.tokens.peek()) {
+            return self.single_token(literal, Expected::Value);
+        }
+        let name = self.tokens.next();
+        if self.tokens.peek() != "("
+            && let Some(local) = self.local(name)
+        {
             self.steps.push(Step::Get(local));
             return Ok(());
         }
-        let mut count = 0;
-        if self.tokens.eat("(") {
-            while !self.tokens.eat(")") {
-                if count > 0 && !self.tokens.eat(",") {
-                    return Err(self.tokens.unexpected("',' or ')'"));
-                }
-                self.nested(Self::expression)?;
-                count += 1;
-            }
-        }
-        let step = if is_native { native(word, count) } else { self.named(word, count)? };
-        self.steps.push(step.ok_or_else(|| format!("there is no variable or function called {word}"))?);
+        let arguments = self.arguments()?;
+        let step = if is_intrinsic { intrinsic(name, arguments)? } else { self.call(name, arguments)? };
+        self.steps.push(step);
         Ok(())
     }
 
-    fn named(&self, word: &str, count: usize) -> Result<Option<Step>, String> {
-        let too_many = |most| format!("{word} takes up to {most} arguments, not {count}; decimals are written as 0.5");
-        let vector = |width| {
-            [format!("vec{width}"), format!("vec{width}f"), format!("float{width}")].iter().any(|it| it == word)
-        };
-        if let Some(width) = (2..=4).find(|&width| vector(width)) {
-            return if count > width {
-                Err(too_many(width))
-            } else {
-                Ok(Some(Step::Vector(Type::floats(width), count)))
-            };
+    /// Takes a call's arguments, and counts them. A call with none needs no parentheses.
+    fn arguments(&mut self) -> Result<usize, SyntaxError> {
+        if !self.tokens.eat("(") {
+            return Ok(0);
         }
-        let Some(index) = self.names.find(word) else { return Ok(None) };
-        match self.checked.map(|definitions| &definitions[index]) {
-            Some(callee) if callee.is_hidden => Ok(None),
-            Some(callee) if count > callee.inputs.len() => Err(too_many(callee.inputs.len())),
-            _ => Ok(Some(Step::Call(index, count))),
+        let mut count = 0;
+        while !self.tokens.eat(")") {
+            if count > 0 && !self.tokens.eat(",") {
+                return Err(self.tokens.unexpected(Expected::CommaOrParenthesis));
+            }
+            self.nested(Self::expression)?;
+            count += 1;
         }
+        Ok(count)
     }
+
+    fn call(&self, name: &str, arguments: usize) -> Result<Step, SyntaxError> {
+        if let Some(ty) = vector_type(name) {
+            check_argument_count(name, arguments, ty.width())?;
+            return Ok(Step::Vector { ty, arguments });
+        }
+        let unknown = || SyntaxError::UnknownName(name.into());
+        let definition = self.names.find(name).ok_or_else(unknown)?;
+        if self.author == Author::User {
+            let callee = &LIBRARY.definitions[definition];
+            if callee.is_hidden {
+                return Err(unknown());
+            }
+            check_argument_count(name, arguments, callee.inputs.len())?;
+        }
+        Ok(Step::Call { definition, arguments })
+    }
+}
+
+fn check_argument_count(function: &str, given: usize, most: usize) -> Result<(), SyntaxError> {
+    if given > most {
+        return Err(SyntaxError::TooManyArguments { function: function.into(), most, given });
+    }
+    Ok(())
 }
 
 fn is_word(token: &str) -> bool {
     token.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
 }
 
-fn literal(token: &str) -> Option<Step> {
-    Some(match (token.strip_suffix('i'), token.strip_suffix('u')) {
-        (Some(digits), _) => Step::Literal(Type::Int, digits.parse::<i32>().ok()?.cast_unsigned()),
-        (_, Some(digits)) => Step::Literal(Type::Uint, digits.parse().ok()?),
-        _ => {
-            let number: f32 = token.strip_suffix('f').unwrap_or(token).parse().ok()?;
-            Step::Literal(Type::Float, number.is_finite().then_some(number.to_bits())?)
-        }
+/// The definition that a sign stands for, and how tightly it binds, as in C.
+fn binary_operator(sign: &str) -> Option<(&'static str, u8)> {
+    Some(match sign {
+        "||" => ("Or", 0),
+        "&&" => ("And", 1),
+        "|" => ("BitwiseOr", 2),
+        "^" => ("BitwiseXor", 3),
+        "&" => ("BitwiseAnd", 4),
+        "==" => ("same", 5),
+        "!=" => ("differ", 5),
+        "<" => ("Less", 6),
+        "<=" => ("LessEqual", 6),
+        ">" => ("Greater", 6),
+        ">=" => ("GreaterEqual", 6),
+        "<<" => ("BitwiseLeftShift", 7),
+        ">>" => ("BitwiseRightShift", 7),
+        "+" => ("Add", 8),
+        "-" => ("Subtract", 8),
+        "*" => ("Multiply", 9),
+        "/" => ("Divide", 9),
+        "%" => ("Modulo", 9),
+        _ => return None,
     })
 }
 
-fn native(name: &str, count: usize) -> Option<Step> {
+fn unary_operator(sign: &str) -> Option<&'static str> {
+    match sign {
+        "-" => Some("Negate"),
+        "!" => Some("Not"),
+        "~" => Some("BitwiseNot"),
+        _ => None,
+    }
+}
+
+/// In the spelling of GLSL, WGSL or HLSL.
+fn vector_type(name: &str) -> Option<Type> {
+    match name {
+        "vec2" | "vec2f" | "float2" => Some(Type::Vec2),
+        "vec3" | "vec3f" | "float3" => Some(Type::Vec3),
+        "vec4" | "vec4f" | "float4" => Some(Type::Vec4),
+        _ => None,
+    }
+}
+
+fn swizzle(letters: &str) -> Option<Step> {
+    if !(1..=4).contains(&letters.len()) {
+        return None;
+    }
+    let mut components = [0; 4];
+    for (component, letter) in components.iter_mut().zip(letters.chars()) {
+        *component = match letter {
+            'x' | 'r' => 0,
+            'y' | 'g' => 1,
+            'z' | 'b' => 2,
+            'w' | 'a' => 3,
+            _ => return None,
+        };
+    }
+    Some(Step::Swizzle { ty: Type::floats(letters.len()), components })
+}
+
+fn literal(token: &str) -> Option<Step> {
+    if let Some(digits) = token.strip_suffix('i') {
+        let number: i32 = digits.parse().ok()?;
+        return Some(Step::Literal { ty: Type::Int, bits: number.cast_unsigned() });
+    }
+    if let Some(digits) = token.strip_suffix('u') {
+        return Some(Step::Literal { ty: Type::Uint, bits: digits.parse().ok()? });
+    }
+    let number: f32 = token.strip_suffix('f').unwrap_or(token).parse().ok()?;
+    number.is_finite().then_some(Step::Literal { ty: Type::Float, bits: number.to_bits() })
+}
+
+/// What `$name` stands for: one of the builtins, or an operation of `native.rs`.
+fn intrinsic(name: &str, arguments: usize) -> Result<Step, SyntaxError> {
     let builtin = match name {
-        "uv" => Builtin::Attribute(0),
-        "position" => Builtin::Attribute(1),
-        "normal" => Builtin::Attribute(2),
-        "camera" => Builtin::Read(Op::Camera, Type::Vec3),
-        "time" => Builtin::Read(Op::Time, Type::Float),
-        "size" => Builtin::Read(Op::Size, Type::Vec2),
-        "color" => Builtin::Read(Op::Load(SCENE_COLOR), Type::Vec4),
-        "depth" => Builtin::Read(Op::Load(SCENE_DEPTH), Type::Vec4),
+        "uv" => Builtin::Attribute(Attribute::Uv),
+        "position" => Builtin::Attribute(Attribute::Position),
+        "normal" => Builtin::Attribute(Attribute::Normal),
+        "camera" => Builtin::Read(Read::Camera, Type::Vec3),
+        "time" => Builtin::Read(Read::Time, Type::Float),
+        "size" => Builtin::Read(Read::Size, Type::Vec2),
+        "color" => Builtin::Read(Read::Load(SCENE_COLOR), Type::Vec4),
+        "depth" => Builtin::Read(Read::Load(SCENE_DEPTH), Type::Vec4),
         "sample" => Builtin::Sample,
-        "ddx" => Builtin::Slope(Op::Slope(0)),
-        "ddy" => Builtin::Slope(Op::Slope(1)),
+        "ddx" => Builtin::Derivative(Axis::X),
+        "ddy" => Builtin::Derivative(Axis::Y),
         "dot" => Builtin::Dot,
         "is_safe_divisor" => Builtin::IsSafeDivisor,
-        _ => return Some(Step::Native(Family::named(name)?, count)),
+        _ => {
+            let family = Family::named(name).ok_or_else(|| SyntaxError::UnknownName(name.into()))?;
+            return Ok(Step::Native { family, arguments });
+        }
     };
-    Some(Step::Builtin(builtin, count))
+    Ok(Step::Builtin { builtin, arguments })
 }

@@ -1,106 +1,220 @@
 //! Reading the library's definitions. `nodes/table.nodes` describes their form.
 
-use super::{Default, Definition, Form, Rule, Socket, expression::Parser, tokens::Tokens};
-use crate::{Type, library::Names, types::Value};
+use super::{
+    DefaultValue, Definition, Form, Names, Rule, Socket, TextRole,
+    error::{Expected, SyntaxError, TableError},
+    expression::Parser,
+    tokens::{END, Tokens},
+};
+use crate::{Type, types::Value};
 
-pub(crate) fn definitions(text: &'static str) -> Result<(Names, Vec<Definition>), String> {
-    let name = |line: &'static str| {
-        ["node ", "inline ", "fn "].iter().find_map(|word| line.strip_prefix(word)?.split(' ').next())
-    };
-    let names = Names::new(text.lines().filter_map(name));
-    let (mut tokens, mut section, mut all) = (Tokens::new(text), "", Vec::new());
-    while !tokens.peek().is_empty() {
-        if tokens.eat("section") {
-            section = tokens.line();
-            continue;
+const KEYWORDS: [&str; 3] = ["node", "inline", "fn"];
+
+pub(crate) fn definitions(text: &'static str) -> Result<(Names, Vec<Definition>), TableError> {
+    // Names come first, since code may call what is defined after it.
+    let names = Names::new(text.lines().filter_map(defined_name));
+    let mut reader = Reader { tokens: Tokens::new(text), names: &names, section: "" };
+    let mut definitions = Vec::new();
+    while reader.tokens.peek() != END {
+        if reader.tokens.eat("section") {
+            reader.section = reader.tokens.rest_of_line();
+        } else {
+            let definition = reader.definition(&definitions)?;
+            definitions.push(definition);
         }
-        let mut definition = definition(&mut tokens, &names, section)?;
-        definition.reads_scene = definition.body.reads_scene(&all);
-        all.push(definition);
     }
-    Ok((names, all))
+    Ok((names, definitions))
 }
 
-fn definition(tokens: &mut Tokens<'static>, names: &Names, section: &'static str) -> Result<Definition, String> {
-    let mut help: Vec<_> = tokens.read().lines().rev().map_while(|line| line.strip_prefix("/// ")).collect();
-    help.reverse();
-    let (keyword, name) = (tokens.next(), tokens.next());
-    let number = tokens.peek().parse().ok().inspect(|_| _ = tokens.next());
-    tokens.expect("(")?;
-    let inputs = if tokens.peek() == ")" { Vec::new() } else { sockets(tokens, names)? };
-    tokens.expect(")")?;
-    let outputs = match tokens.eat("->") {
-        true => sockets(tokens, names)?,
-        false => vec![socket("Out", if keyword == "node" { Rule::Shared } else { Rule::Free })],
-    };
-    let flags: Vec<_> = std::iter::from_fn(|| Some(tokens.next()).filter(|flag| !["{", ""].contains(flag))).collect();
-    let has = |flag| flags.contains(&flag);
-    let form = match keyword {
-        "node" => Form::Node,
-        "inline" => Form::Inline,
-        _ if has("each") => Form::Each,
-        _ => Form::Function,
-    };
-    let is_function = matches!(form, Form::Function | Form::Each);
-    let is_generic = inputs.iter().any(|(_, input)| input.rule == Rule::Shared);
-    let allows = |&ty: &Type| match ty {
-        _ if !is_generic => ty == Type::Float,
-        _ if has("whole") => ty >= Type::Int,
-        _ if ty.is_float() => !(is_function && (has("int") || has("uint"))),
-        _ => has(ty.name()),
-    };
-
-    let mut parser = Parser::new(*tokens, names, inputs.iter().map(|input| input.0).collect());
-    let body = parser.body(&outputs.iter().map(|output| output.0).collect::<Vec<_>>(), "}")?;
-    *tokens = parser.tokens;
-    let [inputs, outputs] = [inputs, outputs].map(|sockets| sockets.into_iter().map(|(_, socket)| socket).collect());
-    Ok(Definition {
-        name,
-        form,
-        section,
-        help: help.join(" "),
-        number,
-        inputs,
-        outputs,
-        types: Type::ALL.into_iter().filter(allows).collect(),
-        has_text: has("text"),
-        is_output: has("output"),
-        is_hidden: is_function || has("hidden") || has("text") || has("output"),
-        reads_scene: false,
-        body,
-    })
+/// The name that a line defines, if it starts a definition.
+fn defined_name(line: &str) -> Option<&str> {
+    let mut words = line.split(' ');
+    let keyword = words.next()?;
+    if KEYWORDS.contains(&keyword) { words.next() } else { None }
 }
 
-fn socket(name: &'static str, rule: Rule) -> (&'static str, Socket) {
-    (name, Socket { name: name.into(), rule, default: Default::Value(Value::ZERO), is_constant: false })
+/// The words between a definition's sockets and its code.
+#[derive(Default)]
+struct Flags {
+    /// Types beside the floats that it works at.
+    extra_types: Vec<Type>,
+    whole: bool,
+    each: bool,
+    text: bool,
+    output: bool,
+    hidden: bool,
 }
 
-fn sockets(tokens: &mut Tokens<'static>, names: &Names) -> Result<Vec<(&'static str, Socket)>, String> {
-    let mut all = Vec::new();
-    while all.is_empty() || tokens.eat(",") {
-        let (is_constant, name) = (tokens.eat("const"), tokens.next());
-        let rule = match tokens.eat(":") {
-            false => Rule::Shared,
-            true if tokens.eat("free") => Rule::Free,
-            true => Rule::Fixed(tokens.next().parse()?),
+impl Flags {
+    /// The types that a definition with shared sockets works at.
+    fn types(&self, form: Form) -> Vec<Type> {
+        if self.whole {
+            return vec![Type::Int, Type::Uint];
+        }
+        // An `fn` for whole numbers overloads another of its name, which has the floats.
+        let is_overload = form.is_function() && !self.extra_types.is_empty();
+        let works_at = |ty: &Type| if ty.is_float() { !is_overload } else { self.extra_types.contains(ty) };
+        Type::ALL.into_iter().filter(works_at).collect()
+    }
+}
+
+struct Reader<'a> {
+    tokens: Tokens<'static>,
+    names: &'a Names,
+    section: &'static str,
+}
+
+impl Reader<'_> {
+    fn definition(&mut self, earlier: &[Definition]) -> Result<Definition, TableError> {
+        let help = self.help();
+        if !KEYWORDS.contains(&self.tokens.peek()) {
+            return Err(self.tokens.unexpected(Expected::Keyword).into());
+        }
+        let keyword = self.tokens.next();
+        let name = self.tokens.next();
+        let spark_id = self.number();
+
+        self.tokens.expect("(")?;
+        let inputs = if self.tokens.peek() == ")" { Vec::new() } else { self.sockets()? };
+        self.tokens.expect(")")?;
+        let outputs = if self.tokens.eat("->") { self.sockets()? } else { vec![implied_output(keyword)] };
+
+        let flags = self.flags()?;
+        let form = match keyword {
+            "node" => Form::Node,
+            "inline" => Form::Inline,
+            _ if flags.each => Form::ComponentFunction,
+            _ => Form::Function,
         };
-        let (name, mut socket) = socket(name, rule);
-        socket.is_constant = is_constant;
-        if tokens.eat("=") {
-            socket.default = default(tokens, names)?;
-        }
-        all.push((name, socket));
+        let is_generic = inputs.iter().any(|input| input.rule == Rule::Shared);
+        let types = if is_generic { flags.types(form) } else { vec![Type::Float] };
+        let text_role = if flags.text { Some(text_role(name)?) } else { None };
+        let body = Parser::for_library(&mut self.tokens, self.names, &inputs).body(&outputs, "}")?;
+        Ok(Definition {
+            name,
+            form,
+            section: self.section,
+            help,
+            spark_id,
+            inputs,
+            outputs,
+            types,
+            text_role,
+            is_output: flags.output,
+            is_hidden: form.is_function() || flags.hidden || flags.text || flags.output,
+            reads_scene: body.reads_scene(earlier),
+            body,
+        })
     }
-    Ok(all)
+
+    /// The `///` lines just before the next token, as one line.
+    fn help(&self) -> String {
+        let backwards = self.tokens.consumed().lines().rev();
+        let mut lines: Vec<&str> = backwards.map_while(|line| line.strip_prefix("/// ")).collect();
+        lines.reverse();
+        lines.join(" ")
+    }
+
+    /// Takes the next token if it is a number.
+    fn number<T: std::str::FromStr>(&mut self) -> Option<T> {
+        let number = self.tokens.peek().parse().ok()?;
+        self.tokens.next();
+        Some(number)
+    }
+
+    /// Up to and with the `{`.
+    fn flags(&mut self) -> Result<Flags, SyntaxError> {
+        let mut flags = Flags::default();
+        while !self.tokens.eat("{") {
+            match self.tokens.peek() {
+                "int" => flags.extra_types.push(Type::Int),
+                "uint" => flags.extra_types.push(Type::Uint),
+                "bool" => flags.extra_types.push(Type::Bool),
+                "whole" => flags.whole = true,
+                "each" => flags.each = true,
+                "text" => flags.text = true,
+                "output" => flags.output = true,
+                "hidden" => flags.hidden = true,
+                _ => return Err(self.tokens.unexpected(Expected::Flag)),
+            }
+            self.tokens.next();
+        }
+        Ok(flags)
+    }
+
+    /// One or more, with commas between.
+    fn sockets(&mut self) -> Result<Vec<Socket>, TableError> {
+        let mut sockets = vec![self.socket()?];
+        while self.tokens.eat(",") {
+            sockets.push(self.socket()?);
+        }
+        Ok(sockets)
+    }
+
+    /// `const Name: type = default`, of which only the name is needed.
+    fn socket(&mut self) -> Result<Socket, TableError> {
+        let is_constant = self.tokens.eat("const");
+        let name = self.tokens.next().into();
+        let rule = if !self.tokens.eat(":") {
+            Rule::Shared
+        } else if self.tokens.eat("free") {
+            Rule::Free
+        } else {
+            Rule::Fixed(Type::named(self.tokens.next())?)
+        };
+        let default = if self.tokens.eat("=") { self.default_value()? } else { DefaultValue::Value(Value::ZERO) };
+        Ok(Socket { name, rule, default, is_constant })
+    }
+
+    /// A definition's name, a number, or numbers in parentheses.
+    fn default_value(&mut self) -> Result<DefaultValue, TableError> {
+        if let Some(definition) = self.names.find(self.tokens.peek()) {
+            self.tokens.next();
+            return Ok(DefaultValue::Call(definition));
+        }
+        let is_vector = self.tokens.eat("(");
+        let mut numbers = vec![self.default_number()?];
+        if is_vector {
+            while self.tokens.eat(",") {
+                numbers.push(self.default_number()?);
+            }
+            self.tokens.expect(")")?;
+        }
+        Ok(DefaultValue::Value(Value::new(&numbers)?))
+    }
+
+    fn default_number(&mut self) -> Result<f64, SyntaxError> {
+        self.number().ok_or_else(|| self.tokens.unexpected(Expected::Default))
+    }
 }
 
-fn default(tokens: &mut Tokens, names: &Names) -> Result<Default, String> {
-    let words = match tokens.next() {
-        "(" => std::iter::from_fn(|| Some(tokens.next()).filter(|&token| token != ")")).step_by(2).collect(),
-        word => vec![word],
-    };
-    match words.iter().map(|word| word.parse()).collect::<Result<Vec<_>, _>>() {
-        Ok(numbers) => Value::new(&numbers).map(Default::Value),
-        Err(_) => names.find(words[0]).map(Default::Call).ok_or_else(|| tokens.unexpected("a default")),
+/// The output of a definition that names none.
+fn implied_output(keyword: &str) -> Socket {
+    let rule = if keyword == "node" { Rule::Shared } else { Rule::Free };
+    Socket { name: "Out".into(), rule, default: DefaultValue::Value(Value::ZERO), is_constant: false }
+}
+
+fn text_role(kind: &'static str) -> Result<TextRole, TableError> {
+    match kind {
+        "TextureSample" => Ok(TextRole::TexturePath),
+        "Custom" => Ok(TextRole::Expression),
+        "Parameter" => Ok(TextRole::ParameterName),
+        "Subgraph" => Ok(TextRole::SubgraphName),
+        "SubgraphInput" => Ok(TextRole::InputName),
+        _ => Err(TableError::UnknownTextRole(kind)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mistyped_keyword_or_flag_is_refused() {
+        assert!(definitions("node Same (V) int { V }").is_ok());
+        for (text, culprit) in [("nod Same (V) { V }", "\"nod\""), ("node Same (V) itn { V }", "\"itn\"")] {
+            let message = definitions(text).err().expect("it is mistyped").to_string();
+            assert!(message.contains(culprit), "{message}");
+        }
     }
 }

@@ -1,45 +1,76 @@
-//! The small language in which nodes and custom expressions are written.
+//! The small language in which nodes and custom expressions are written, and what it is read into.
 
+mod error;
 mod expression;
 mod items;
+mod names;
 mod tokens;
 
 use std::sync::Arc;
 
-pub(crate) use self::{expression::custom, items::definitions};
-use crate::{Graph, Type, ir::Op, native::Family, types::Value};
+pub(crate) use self::{
+    error::ExpressionError,
+    expression::custom,
+    items::definitions,
+    names::{Names, same_name},
+};
+use crate::{
+    Graph, Type,
+    ir::{Attribute, Axis, Read},
+    native::Family,
+    types::Value,
+};
 
-/// One step of a stack machine that builds a value.
+/// One step of a stack machine that builds a value. Each pops its arguments and, but for `Set`, pushes its result.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Step {
-    Literal(Type, u32),
-    /// A parameter or a local, by its place.
+    Literal {
+        ty: Type,
+        bits: u32,
+    },
+    /// A parameter or a local, by its index.
     Get(usize),
     Set(usize),
-    /// A definition of the library, with so many arguments.
-    Call(usize, usize),
-    Native(Family, usize),
-    Builtin(Builtin, usize),
-    /// A vector of this type, from the components of so many values.
-    Vector(Type, usize),
-    Swizzle(Type, [u8; 4]),
+    /// A definition of the library, by its index.
+    Call {
+        definition: usize,
+        arguments: usize,
+    },
+    Native {
+        family: Family,
+        arguments: usize,
+    },
+    Builtin {
+        builtin: Builtin,
+        arguments: usize,
+    },
+    /// A vector of the arguments' components.
+    Vector {
+        ty: Type,
+        arguments: usize,
+    },
+    Swizzle {
+        ty: Type,
+        components: [u8; 4],
+    },
 }
 
 /// Operations that are not worked a component at a time.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Builtin {
     /// One of the pixel's attributes, which a preview may work out itself.
-    Attribute(usize),
-    /// An operation with a result of this type.
-    Read(Op, Type),
+    Attribute(Attribute),
+    /// With a result of this type.
+    Read(Read, Type),
+    /// The texture of the node being lowered.
     Sample,
-    Slope(Op),
+    Derivative(Axis),
     Dot,
     /// Whether a value is known while compiling to be floats that are not 0.
     IsSafeDivisor,
 }
 
-/// What a socket takes or gives.
+/// What type a socket takes or gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Rule {
     /// The type that the node works at.
@@ -49,10 +80,20 @@ pub(crate) enum Rule {
     Fixed(Type),
 }
 
+impl Rule {
+    pub fn fixed(self) -> Option<Type> {
+        match self {
+            Self::Fixed(ty) => Some(ty),
+            Self::Shared | Self::Free => None,
+        }
+    }
+}
+
+/// What an input takes with neither a wire nor a value.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Default {
+pub(crate) enum DefaultValue {
     Value(Value),
-    /// The result of a definition with no parameters.
+    /// The result of a definition with no parameters, by its index.
     Call(usize),
 }
 
@@ -60,7 +101,7 @@ pub(crate) enum Default {
 pub(crate) struct Socket {
     pub name: String,
     pub rule: Rule,
-    pub default: Default,
+    pub default: DefaultValue,
     /// Whether it refuses wires.
     pub is_constant: bool,
 }
@@ -73,14 +114,44 @@ pub(crate) enum Body {
     Subgraph { graph: Arc<Graph>, size: usize, depth: usize },
 }
 
+impl Body {
+    /// Whether its code reads the scene, itself or through one of these definitions.
+    fn reads_scene(&self, definitions: &[Definition]) -> bool {
+        let Self::Code { steps, .. } = self else { return false };
+        steps.iter().any(|step| match *step {
+            Step::Builtin { builtin: Builtin::Read(Read::Load(_) | Read::Size, _), .. } => true,
+            Step::Call { definition, .. } => definitions.get(definition).is_some_and(|callee| callee.reads_scene),
+            _ => false,
+        })
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Form {
     Node,
+    /// Written out where it is used.
     Inline,
     /// A function of the shader.
     Function,
     /// The same, with vectors going through it a component at a time.
-    Each,
+    ComponentFunction,
+}
+
+impl Form {
+    pub fn is_function(self) -> bool {
+        matches!(self, Self::Function | Self::ComponentFunction)
+    }
+}
+
+/// What a node's text means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TextRole {
+    TexturePath,
+    Expression,
+    ParameterName,
+    SubgraphName,
+    /// The name of one of a subgraph's inputs.
+    InputName,
 }
 
 /// A kind of node, or a helper.
@@ -90,13 +161,12 @@ pub(crate) struct Definition {
     pub form: Form,
     pub section: &'static str,
     pub help: String,
-    /// SparkEngine's number for it.
-    pub number: Option<u32>,
+    pub spark_id: Option<u32>,
     pub inputs: Vec<Socket>,
     pub outputs: Vec<Socket>,
     /// What its shared sockets can be. The first is the usual one.
     pub types: Vec<Type>,
-    pub has_text: bool,
+    pub text_role: Option<TextRole>,
     pub is_output: bool,
     /// Whether custom expressions can't use it.
     pub is_hidden: bool,
@@ -105,28 +175,22 @@ pub(crate) struct Definition {
 }
 
 impl Definition {
+    /// Whether any input takes the type that it works at.
+    pub fn is_generic(&self) -> bool {
+        self.inputs.iter().any(|input| input.rule == Rule::Shared)
+    }
+
     /// The types that a node of it can be told to work at.
-    pub fn choices(&self) -> &[Type] {
-        match self.name {
-            "Parameter" | "SubgraphInput" => &Type::ALL[..4],
-            _ if self.inputs.iter().any(|input| input.rule == Rule::Shared) => &self.types,
+    pub fn type_choices(&self) -> &[Type] {
+        match self.text_role {
+            Some(TextRole::ParameterName | TextRole::InputName) => &Type::FLOATS,
+            _ if self.is_generic() => &self.types,
             _ => &[],
         }
     }
 
-    /// The type that it works at in an expression, given those of its shared arguments.
-    pub fn infer(types: impl Iterator<Item = Type> + Clone, allows: impl Fn(Type) -> bool) -> Type {
-        let (floats, whole) = (Type::narrowest(types.clone()), types.clone().max().unwrap_or(Type::Float));
-        let wanted = if types.clone().any(Type::is_float) { floats } else { whole };
-        [wanted, floats, whole].into_iter().find(|&ty| allows(ty)).unwrap_or(Type::Int)
+    /// The outputs that wires can leave from. An output node has none.
+    pub fn wirable_outputs(&self) -> &[Socket] {
+        if self.is_output { &[] } else { &self.outputs }
     }
-}
-
-/// A name without what differs between ways of writing it: `SmoothStep`, `smooth_step` and `Smooth Step` are one.
-pub(crate) fn folded(name: &str) -> impl Iterator<Item = u8> {
-    name.bytes().filter(|byte| !b"_- ".contains(byte)).map(|byte| byte.to_ascii_lowercase())
-}
-
-pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    a == b || folded(a).eq(folded(b))
 }

@@ -1,0 +1,3 @@
+layout(std140, binding = 2) uniform Parameters {
+$0};
+

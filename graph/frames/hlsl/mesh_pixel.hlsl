@@ -1,0 +1,1 @@
+float4 main(Varyings input) : SV_TARGET {

@@ -1,0 +1,3 @@
+cbuffer Parameters : register(b2) {
+$0};
+

@@ -1,0 +1,1 @@
+SamplerState linearSampler : register(s0);

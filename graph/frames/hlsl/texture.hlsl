@@ -1,0 +1,1 @@
+Texture2D tex$0 : register(t$0);

@@ -1,0 +1,9 @@
+//! All that Scumble's other crates need beyond the promised API. It is hidden from rustdoc, and may change.
+
+mod editor;
+pub mod flat;
+mod hosted;
+pub mod testing;
+
+pub use self::hosted::host_helpers;
+pub use crate::file::Draft;
