@@ -139,7 +139,8 @@ impl Document {
                 graph.set_text(node.id(), &paths::texture_name(path, &old)).map_err(|problem| problem.to_string())?;
             }
         }
-        files::write(path, graph.to_bytes_for(path)?).map_err(|error| error.to_string())?;
+        let bytes = graph.to_bytes_for(path).map_err(|problem| problem.to_string())?;
+        files::write(path, bytes).map_err(|error| error.to_string())?;
         self.change(None, |old| *old = graph);
         (self.saved, self.path, self.stamps) = (Some(self.graph.clone()), Some(path.into()), [stamp(Some(path)); 2]);
         (self.is_foreign, self.is_changed) = (false, false);
