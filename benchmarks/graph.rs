@@ -7,42 +7,59 @@ use std::{
     time::{Duration, Instant},
 };
 
-use naga::valid::{Capabilities, ValidationFlags, Validator};
-use scumble_graph::{Draft, Options, Target, testing};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use scumble_graph::{Compiled, Draft, Options, Target, testing};
 
-/// The median of a second's runs.
-fn microseconds<T>(work: impl Fn() -> T) -> f64 {
-    let (start, mut times) = (Instant::now(), Vec::new());
-    while start.elapsed() < Duration::from_secs(1) {
-        let begun = Instant::now();
-        black_box(work());
-        times.push(begun.elapsed());
-    }
-    times.sort();
-    1e6 * times[times.len() / 2].as_secs_f64()
-}
+/// On longer text naga takes many seconds, so it is not timed.
+const MAX_NAGA_BYTES: usize = 1 << 20;
 
 fn main() {
     println!(
         "| graph | reading JSON | checking and compiling to WGSL | HLSL | GLSL | WGSL, a node | naga on that WGSL |"
     );
     println!("| --- | --- | --- | --- | --- | --- | --- |");
-    let chains = [10, 1000, 100_000].map(|nodes| ("chain", testing::chain(nodes)));
-    for (name, json) in [("marble", include_str!("../data/graphs/marble.json").into())].into_iter().chain(chains) {
-        let draft = Draft::read(json.as_bytes()).expect("it is well formed");
-        let compile =
-            |target| draft.check().expect("it is sound").compile(target, &Options::default()).expect("it is small");
-        let [wgsl, hlsl, glsl] =
-            [Target::Wgsl, Target::Hlsl, Target::Glsl].map(|target| microseconds(|| compile(target)));
-        let (reading, text) = (microseconds(|| Draft::read(json.as_bytes())), compile(Target::Wgsl).pixel);
-        let naga = || {
-            let module = naga::front::wgsl::parse_str(&text).expect("it is well formed");
-            Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).expect("it is valid")
-        };
-        // On the longest chain it takes many seconds.
-        let naga = if text.len() < 1 << 20 { format!("{:.0}", microseconds(naga)) } else { String::new() };
-        let nodes = draft.check().expect("it is sound").nodes().len();
-        let each = wgsl / nodes as f64;
-        println!("| {name}, {nodes} nodes | {reading:.1} | {wgsl:.1} | {hlsl:.1} | {glsl:.1} | {each:.2} | {naga} |");
+    print_row("marble", include_str!("../data/graphs/marble.json"));
+    for nodes in [10, 1000, 100_000] {
+        print_row("chain", &testing::chain(nodes));
     }
+}
+
+fn print_row(name: &str, json: &str) {
+    let draft = Draft::read(json.as_bytes()).expect("it is well formed");
+    let nodes = draft.check().expect("it is sound").nodes().len();
+    let wgsl = microseconds(|| check_and_compile(&draft, Target::Wgsl));
+    let hlsl = microseconds(|| check_and_compile(&draft, Target::Hlsl));
+    let glsl = microseconds(|| check_and_compile(&draft, Target::Glsl));
+    let reading = microseconds(|| Draft::read(json.as_bytes()));
+    let per_node = wgsl / nodes as f64;
+
+    let text = check_and_compile(&draft, Target::Wgsl).pixel;
+    let mut naga = String::new();
+    if text.len() < MAX_NAGA_BYTES {
+        naga = format!("{:.0}", microseconds(|| validate_with_naga(&text)));
+    }
+    println!("| {name}, {nodes} nodes | {reading:.1} | {wgsl:.1} | {hlsl:.1} | {glsl:.1} | {per_node:.2} | {naga} |");
+}
+
+fn check_and_compile(draft: &Draft, target: Target) -> Compiled {
+    let graph = draft.check().expect("it is sound");
+    graph.compile(target, &Options::default()).expect("it is within the limits")
+}
+
+fn validate_with_naga(wgsl: &str) -> ModuleInfo {
+    let module = naga::front::wgsl::parse_str(wgsl).expect("it is well formed");
+    Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).expect("it is valid")
+}
+
+/// The median of a second's runs.
+fn microseconds<T>(work: impl Fn() -> T) -> f64 {
+    let start = Instant::now();
+    let mut times = Vec::new();
+    while start.elapsed() < Duration::from_secs(1) {
+        let run_start = Instant::now();
+        black_box(work());
+        times.push(run_start.elapsed());
+    }
+    times.sort();
+    1e6 * times[times.len() / 2].as_secs_f64()
 }

@@ -13,8 +13,13 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     if ["\"/", "\"\\", ".."].iter().any(|escape| text.contains(escape)) {
         return;
     }
-    for (name, part) in ["a", "b", "c"].into_iter().zip(text.split('\x0c').chain(["", ""])) {
-        std::fs::write(FOLDER.path().join(name), part).unwrap();
+    let mut parts = text.split('\x0c');
+    for name in ["a", "b", "c"] {
+        std::fs::write(FOLDER.path().join(name), parts.next().unwrap_or("")).unwrap();
     }
-    _ = Shader::compose_file(FOLDER.path().join("a")).and_then(|shader| shader.validate()).map_err(|error| error.to_string());
+    let outcome = Shader::compose_file(FOLDER.path().join("a")).and_then(|shader| shader.validate());
+    if let Err(error) = outcome {
+        // Writing the message must not panic either.
+        std::hint::black_box(error.to_string());
+    }
 });

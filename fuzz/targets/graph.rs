@@ -5,7 +5,14 @@
 use scumble_graph::{Graph, Interpreter, Options, Target};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Ok(graph) = Graph::from_bytes(bytes).map_err(|problems| problems.to_string()) else { return };
+    let graph = match Graph::from_bytes(bytes) {
+        Ok(graph) => graph,
+        Err(problems) => {
+            // Writing the message must not panic either.
+            std::hint::black_box(problems.to_string());
+            return;
+        }
+    };
     assert_eq!(Graph::from_bytes(&graph.to_binary()).as_ref(), Ok(&graph));
     assert_eq!(Graph::from_bytes(graph.to_json().as_bytes()).as_ref(), Ok(&graph));
     if let Ok(interpreter) = Interpreter::new(&graph, &Options::default()) {

@@ -1,10 +1,10 @@
 //! Graphs with faults, and graphs with awkward text.
 
 use scumble_graph::{Graph, Options, Purpose, Target, testing};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
-    ours,
+    compile, ours,
     support::{assert_says, assert_tint_accepts},
     targets::agree,
 };
@@ -39,58 +39,89 @@ fn every_fault_is_named_at_once_with_its_node_and_socket() {
     ];
     assert_eq!(found.len(), expected.len(), "{found:#?}");
     assert_says(&found.join("\n"), &expected);
-    assert_says(
-        &faults(&ours(json!([{ "id": 1, "kind": "UnlitOutput" }, { "id": 2, "kind": "SurfaceOutput" }])))[0],
-        &["node 2", "node 1"],
-    );
+
+    let two_outputs = ours(json!([{ "id": 1, "kind": "UnlitOutput" }, { "id": 2, "kind": "SurfaceOutput" }]));
+    assert_says(&faults(&two_outputs)[0], &["node 2", "node 1"]);
 }
 
 #[test]
 fn a_damaged_file_is_an_error_that_names_the_cause() {
     let graph = testing::random(1);
-    let (json, binary) = (graph.to_json(), graph.to_binary());
+    let json = graph.to_json();
+    let binary = graph.to_binary();
     let cases = [
-        (json[..json.len() / 2].into(), "cut short"),
+        (json[..json.len() / 2].to_string(), "cut short"),
         (json.replace("\"version\": 1", "\"version\": 9, \"new\": 1"), "version 9"),
         (json.replace("\"version\": 1,", ""), "no format version"),
         (json.replace("\"socket\"", "\"sockets\""), "unknown field `sockets`"),
         (" \n".into(), "empty"),
         ("hello".into(), "not a graph"),
     ];
-    cases.iter().for_each(|(text, cause): &(String, _)| assert_says(&faults(text.as_bytes())[0], &[cause]));
-    assert!((1..binary.len()).all(|length| faults(&binary[..length])[0].contains("cut short")));
-    assert_eq!(Graph::from_bytes(format!("\u{feff}{}", json.replace('\n', "\r\n")).as_bytes()).unwrap(), graph);
+    for (text, cause) in cases {
+        assert_says(&faults(text.as_bytes())[0], &[cause]);
+    }
+    for length in 1..binary.len() {
+        assert_says(&faults(&binary[..length])[0], &["cut short"]);
+    }
+    let from_windows = format!("\u{feff}{}", json.replace('\n', "\r\n"));
+    assert_eq!(Graph::from_bytes(from_windows.as_bytes()).unwrap(), graph);
 }
 
 #[test]
 fn a_chain_of_ten_thousand_nodes_compiles_and_a_ring_of_them_is_found() {
     let chain = testing::chain(10_000);
-    let text = Graph::from_bytes(chain.as_bytes()).unwrap().compile(Target::Wgsl, &Options::default()).unwrap().pixel;
-    assert!(text.contains("let _node9998_out0") && text.lines().all(|line| line.len() < 200));
+    let graph = Graph::from_bytes(chain.as_bytes()).unwrap();
+    let text = compile(&graph, Target::Wgsl).pixel;
+    assert!(text.contains("let _node9998_out0"));
+    assert!(text.lines().all(|line| line.len() < 200));
     assert_tint_accepts(&[text]);
     let ring = chain.replace(r#""UVCoords""#, r#""Sin","inputs":[{"socket":"V","from":9998}]"#);
     assert_says(&faults(ring.as_bytes())[0], &["cycle", " 5000,"]);
 }
 
+/// A subgraph whose name is a number, and which uses the one called `callee` so many times.
+fn subgraph(name: usize, callee: usize, uses: usize) -> Value {
+    let mut nodes: Vec<Value> =
+        (1..=uses).map(|id| json!({ "id": id, "kind": "Subgraph", "text": callee.to_string() })).collect();
+    nodes.push(json!({ "kind": "SubgraphOutput" }));
+    json!({ "name": name.to_string(), "nodes": nodes })
+}
+
+/// So many subgraphs, of which each but the first uses the one before it.
+fn tower(levels: usize, uses: usize) -> Vec<Value> {
+    let mut subgraphs = vec![subgraph(0, 0, 0)];
+    subgraphs.extend((1..levels).map(|level| subgraph(level, level - 1, uses)));
+    subgraphs
+}
+
 #[test]
 fn subgraphs_cannot_recur_or_multiply_past_the_limit() {
-    let level = |index: usize, calls: usize| {
-        let nodes =
-            (1..=calls).map(|id| json!({ "id": id, "kind": "Subgraph", "text": index.saturating_sub(1).to_string() }));
-        json!({ "name": index.to_string(), "nodes": nodes.chain([json!({ "kind": "SubgraphOutput" })]).collect::<Vec<_>>() })
+    let faults_with = |subgraphs: Vec<Value>| {
+        let file = json!({ "version": 1, "nodes": [{ "kind": "UnlitOutput" }], "subgraphs": subgraphs });
+        faults(file.to_string().as_bytes())
     };
-    let file = |subgraphs: Vec<_>| {
-        json!({ "version": 1, "nodes": [{ "kind": "UnlitOutput" }], "subgraphs": subgraphs }).to_string()
-    };
-    let nested = |count, calls| {
-        faults(file((0..count).map(|index| level(index, calls * index.min(1))).collect()).as_bytes()).join("\n")
-    };
-    assert_says(
-        &faults(file(vec![level(0, 1)]).as_bytes())[0],
-        &["in the subgraph \"0\", node 1: there is no subgraph"],
-    );
-    assert_says(&nested(15, 30), &["at most 250000 nodes"]);
-    assert_says(&nested(30, 1), &["16 deep"]);
+    let recursive = vec![subgraph(0, 0, 1)];
+    assert_says(&faults_with(recursive)[0], &["in the subgraph \"0\", node 1: there is no subgraph"]);
+    assert_says(&faults_with(tower(15, 30)).join("\n"), &["at most 250000 nodes"]);
+    assert_says(&faults_with(tower(30, 1)).join("\n"), &["16 deep"]);
+}
+
+#[test]
+fn a_bad_expression_says_what_is_wrong_and_where() {
+    let cases = [
+        ("a +", "it ends where a value should be"),
+        ("(a", "it ends where ')' should be"),
+        ("a b", "character 3 is \"b\" where an operator or the end should be"),
+        ("a.xq", "character 3 is \"xq\" where up to four of x, y, z and w should be"),
+        ("min(a b)", "character 7 is \"b\" where ',' or ')' should be"),
+        ("sin(0,5)", "sin takes up to 1 arguments, not 2"),
+        ("teapot(a)", "there is no variable or function called teapot"),
+        (&"a+".repeat(9000), "at most 16384 bytes"),
+    ];
+    for (text, cause) in cases {
+        let problem = Graph::new("", Purpose::Unlit).add("Custom", text).unwrap_err();
+        assert_says(&problem.message, &[cause]);
+    }
 }
 
 #[test]
@@ -99,14 +130,18 @@ fn any_name_gives_distinct_identifiers_and_stays_text() {
     let mut graph = Graph::new(nasty, Purpose::Unlit);
     let mut total = graph.add("TextureSample", nasty).unwrap();
     for name in ["float", "fn", "my colour", "my-colour", "my_colour", "__gl_", "色", "Time", nasty] {
-        let [parameter, sum] = [("Parameter", name), ("Lerp", "")].map(|(kind, text)| graph.add(kind, text).unwrap());
+        let parameter = graph.add("Parameter", name).unwrap();
+        let sum = graph.add("Lerp", "").unwrap();
         graph.set_value(parameter, "Value", &[f64::from(parameter) / 20.0]).unwrap();
         graph.connect(parameter, "", sum, "A").unwrap();
-        graph.connect(std::mem::replace(&mut total, sum), "", sum, "B").unwrap();
+        graph.connect(total, "", sum, "B").unwrap();
+        total = sum;
     }
     graph.connect(total, "", 0, "Color").unwrap();
-    let compiled = graph.compile(Target::Hlsl, &Options::default()).unwrap();
-    assert!(compiled.parameters.len() == 9 && !compiled.pixel.contains("</script") && !compiled.pixel.contains("*/"));
+    let compiled = compile(&graph, Target::Hlsl);
+    assert_eq!(compiled.parameters.len(), 9);
+    assert!(!compiled.pixel.contains("</script"));
+    assert!(!compiled.pixel.contains("*/"));
     assert_eq!(Graph::from_bytes(graph.to_json().as_bytes()).unwrap(), graph);
     agree(&[(graph, Options::default())]);
 }

@@ -1,26 +1,29 @@
 //! Our files of each version, and other editors' files.
 
-use scumble_graph::{Graph, Options, Target, Texture};
+use scumble_graph::{Graph, Problems, Target, Texture};
 use serde_json::{Value, json};
 
 use crate::{
-    pixel,
+    compile, pixel,
     support::{Folder, ROOT, assert_says},
 };
 
-fn read(json: &Value) -> Result<Graph, String> {
-    Graph::from_bytes(json.to_string().as_bytes()).map_err(|problems| problems.to_string())
+fn read(json: &Value) -> Result<Graph, Problems> {
+    Graph::from_bytes(json.to_string().as_bytes())
+}
+
+#[track_caller]
+fn assert_refused(result: Result<Graph, Problems>, words: &[&str]) {
+    assert_says(&result.unwrap_err().to_string(), words);
 }
 
 #[test]
 fn version_1_files_open_whole() {
-    let [json, binary] =
-        ["json", "pb"].map(|form| Graph::load(format!("{ROOT}/tests/formats/v1/graph.{form}")).unwrap());
+    let json = Graph::load(format!("{ROOT}/tests/formats/v1/graph.json")).unwrap();
+    let binary = Graph::load(format!("{ROOT}/tests/formats/v1/graph.pb")).unwrap();
     assert_eq!(json, binary);
-    assert_eq!(
-        (json.subgraphs().collect::<Vec<_>>(), json.node(3).unwrap().position()),
-        (vec!["halved"], [-260.5, 40.0])
-    );
+    assert_eq!(json.subgraphs().collect::<Vec<_>>(), ["halved"]);
+    assert_eq!(json.node(3).unwrap().position(), [-260.5, 40.0]);
     assert_eq!(pixel(&json), [0.125, 0.25, 0.375, 0.5]);
 }
 
@@ -40,24 +43,32 @@ fn brick_wall() -> Value {
     })
 }
 
+/// A DDS file of one DXT1 block of pure red.
+fn red_dds() -> Vec<u8> {
+    let mut words = [0_u32; 34];
+    words[0] = u32::from_le_bytes(*b"DDS ");
+    words[1] = 124; // The header's size.
+    words[2] = 0x1007; // Which of its fields are set.
+    words[3] = 4; // The height.
+    words[4] = 4; // The width.
+    words[19] = 32; // The pixel format's size.
+    words[20] = 4; // The format is named by four characters.
+    words[21] = u32::from_le_bytes(*b"DXT1");
+    words[27] = 0x1000; // It is a texture.
+    words[32] = 0xf800; // The block's first colour, which all its pixels have.
+    words.into_iter().flat_map(u32::to_le_bytes).collect()
+}
+
 #[test]
 fn a_sparkengine_material_draws_with_its_dds_texture() {
-    let compiled = read(&brick_wall()).unwrap().compile(Target::Hlsl, &Options::default()).unwrap();
+    let compiled = compile(&read(&brick_wall()).unwrap(), Target::Hlsl);
     assert_eq!(compiled.textures, [Texture::File("textures/brick.dds".into())]);
     assert_says(&compiled.pixel, &["register(t0)", "register(s0)", "float4 _node1_out0", "float3(0.8, 0.0, 1.0)"]);
 
     let folder = Folder::new();
     folder.write("wall/wall.json", brick_wall().to_string());
     folder.fails("graph preview wall/wall.json --out wall.png", &["textures/brick.dds"]);
-    // One DXT1 block of pure red.
-    let mut words = [0_u32; 34];
-    for (index, word) in [(0, *b"DDS "), (21, *b"DXT1")] {
-        words[index] = u32::from_le_bytes(word);
-    }
-    for (index, word) in [(1, 124), (2, 0x1007), (3, 4), (4, 4), (19, 32), (20, 4), (27, 0x1000), (32, 0xf800)] {
-        words[index] = word;
-    }
-    folder.write("wall/textures/brick.dds", words.map(u32::to_le_bytes).as_flattened());
+    folder.write("wall/textures/brick.dds", red_dds());
     folder.run("graph preview wall/wall.json --out wall.png --size 9x9");
     let [red, green, ..] = folder.picture("wall.png").pixels.eight(40);
     assert!(red > 150 && green < 60, "{red}, {green}");
@@ -83,7 +94,9 @@ fn sparkengine_faults_are_named_and_a_decimal_comma_is_never_zero() {
         (changed("/nodes/1", "inputs", json!([{ "default_value": 1 }])), "as \"defaultValue\""),
         (changed("", "Connections", json!([])), "as \"connections\""),
     ];
-    cases.into_iter().for_each(|(result, words)| assert_says(&result.unwrap_err(), &[words]));
+    for (result, words) in cases {
+        assert_refused(result, &[words]);
+    }
     for (text, numbers) in [(" 0.5f", &[0.5][..]), ("1,0,0", &[1.0, 0.0, 0.0]), ("(0.5, 0)", &[0.5, 0.0])] {
         let graph = changed("/nodes/1", "properties", json!({ "Value": text })).unwrap();
         assert_eq!(graph.node(3).unwrap().value("Value"), Some(numbers));
@@ -92,21 +105,24 @@ fn sparkengine_faults_are_named_and_a_decimal_comma_is_never_zero() {
 
 /// Node 1 feeds the output, and the others feed its ports in order.
 fn enigma(kinds: &[Value]) -> Value {
-    let node = |(id, mut kind): (usize, Value)| {
-        kind["id"] = id.into();
-        kind
-    };
-    let wire =
-        |id: usize| json!({ "fromNodeId": id, "toNodeId": usize::from(id > 1), "toPortIndex": id.saturating_sub(2) });
-    let nodes: Vec<_> =
-        [json!({ "output": {} })].into_iter().chain(kinds.iter().cloned()).enumerate().map(node).collect();
-    json!({ "nodes": nodes, "connections": (1..=kinds.len()).map(wire).collect::<Vec<_>>() })
+    let mut nodes = vec![json!({ "id": 0, "output": {} })];
+    let mut connections = Vec::new();
+    for (id, kind) in (1..).zip(kinds) {
+        let mut node = kind.clone();
+        node["id"] = json!(id);
+        nodes.push(node);
+        connections.push(match id {
+            1 => json!({ "fromNodeId": 1, "toNodeId": 0, "toPortIndex": 0 }),
+            _ => json!({ "fromNodeId": id, "toNodeId": 1, "toPortIndex": id - 2 }),
+        });
+    }
+    json!({ "nodes": nodes, "connections": connections })
 }
 
 #[test]
 fn enigma_nodes_keep_their_meaning() {
-    let (float, uv) =
-        (|value: f32| json!({ "floatConstant": { "value": value } }), json!({ "input": { "type": "INPUT_TYPE_UV" } }));
+    let float = |value: f32| json!({ "floatConstant": { "value": value } });
+    let uv = json!({ "input": { "type": "INPUT_TYPE_UV" } });
     let three = json!({ "vec3Constant": { "x": 1, "y": 2, "z": 3 } });
     let cases = [
         (vec![json!({ "floatOp": { "op": "OP_SUB" } }), three.clone(), uv.clone()], [0.5; 3]),
@@ -126,61 +142,73 @@ fn enigma_nodes_keep_their_meaning() {
         assert_eq!(pixel(&graph), [r, g, b, 1.0], "{}", kinds[0]);
         assert_eq!(Graph::from_bytes(&graph.to_binary()).unwrap(), graph);
     }
-    assert_says(
-        &read(&enigma(&[json!({ "floatOp": {} })])).unwrap_err(),
-        &["node 1: its kind or its operation is not set"],
-    );
+    let unset = enigma(&[json!({ "floatOp": {} })]);
+    assert_refused(read(&unset), &["node 1: its kind or its operation is not set"]);
     let noise = enigma(&[json!({ "perlinNoise": {} }), float(1.0), float(2.0)]);
-    assert_says(&read(&noise).unwrap_err(), &["node 1, socket 1", "no such input"]);
+    assert_refused(read(&noise), &["node 1, socket 1", "no such input"]);
 }
 
 #[test]
 fn bit_nodes_follow_an_unsigned_wire() {
-    let input = |socket: &str, from: u32| json!([{ "socket": socket, "from": from }, { "socket": "B", "value": [28] }]);
+    let shift_inputs = json!([{ "socket": "A", "from": 1 }, { "socket": "B", "value": [28] }]);
     let nodes = json!([
         { "id": 1, "kind": "ConstantUint", "inputs": [{ "socket": "Value", "value": [u32::MAX] }] },
-        { "id": 2, "kind": "BitwiseRightShift", "inputs": input("A", 1) },
-        { "id": 3, "kind": "UnlitOutput", "inputs": [input("Color", 2)[0]] },
+        { "id": 2, "kind": "BitwiseRightShift", "inputs": shift_inputs },
+        { "id": 3, "kind": "UnlitOutput", "inputs": [{ "socket": "Color", "from": 2 }] },
     ]);
     assert_eq!(pixel(&read(&json!({ "version": 1, "nodes": nodes })).unwrap())[0], 15.0);
 }
 
+/// Protobuf's bytes for a field that holds a number below 128.
+fn number_field(field: u8, number: u8) -> Vec<u8> {
+    vec![field << 3, number]
+}
+
+/// The same for a field that holds a short message.
+fn message_field(field: u16, message: &[u8]) -> Vec<u8> {
+    let tag = (field << 3) | 2;
+    let mut bytes = if tag < 128 { vec![tag as u8] } else { vec![tag as u8 | 128, (tag >> 7) as u8] };
+    bytes.push(message.len() as u8);
+    bytes.extend(message);
+    bytes
+}
+
+/// The field of ENIGMA's `Node` that makes it the output.
+const OUTPUT_KIND: u16 = 5;
+
+/// A binary shader of the output, a node with the id 1, and a wire between them. Numbers are those of `enigma.proto`.
+fn binary_shader(kind: u16, settings: &[u8]) -> Vec<u8> {
+    let output = message_field(OUTPUT_KIND, &[]);
+    let node = [number_field(1, 1), message_field(kind, settings)].concat();
+    let connection = number_field(2, 1);
+    [message_field(2, &output), message_field(2, &node), message_field(3, &connection)].concat()
+}
+
+/// A kind's message, with each operation or type that it can choose.
+fn every_setting(kind: u16) -> Vec<Vec<u8>> {
+    let choices = |field: u8, count: u8| (1..=count).map(|choice| number_field(field, choice)).collect();
+    match kind {
+        4 | 20 | 40 => choices(1, 2),
+        14 => choices(1, 10),
+        15 | 16 => choices(1, 12),
+        17 => choices(2, 12),
+        18 => choices(1, 32),
+        19 => choices(1, 4),
+        21 => choices(2, 33),
+        27 | 28 | 29 | 31 | 39 => choices(1, 7),
+        41 => choices(2, 6),
+        _ => vec![Vec::new()],
+    }
+}
+
 #[test]
 fn every_enigma_kind_and_operation_is_read_from_binary() {
-    // For the kinds numbered from 4: the field that chooses an operation or a type, and how many choices it has.
-    let mut choices = [(1, 0); 38];
-    let operations = [
-        (4, 1, 2),
-        (14, 1, 10),
-        (15, 1, 12),
-        (16, 1, 12),
-        (17, 2, 12),
-        (18, 1, 32),
-        (19, 1, 4),
-        (20, 1, 2),
-        (21, 2, 33),
-    ];
-    for (kind, field, count) in operations.into_iter().chain([
-        (27, 1, 7),
-        (28, 1, 7),
-        (29, 1, 7),
-        (31, 1, 7),
-        (39, 1, 7),
-        (40, 1, 2),
-        (41, 2, 6),
-    ]) {
-        choices[kind - 4] = (field, count);
-    }
-    for (kind, (field, count)) in (4_u16..).zip(choices).filter(|(kind, _)| *kind != 5) {
-        for choice in count.min(1)..=count {
-            let tag = kind << 3 | 2;
-            let tag = if tag < 128 { vec![tag as u8] } else { vec![tag as u8 | 128, (tag >> 7) as u8] };
-            let node = [&[8, 1][..], &tag, &if count == 0 { vec![0] } else { vec![2, field << 3, choice] }].concat();
-            // The output, that node, and a wire between them.
-            let bytes = [&[18, 2, 42, 0, 18, node.len() as u8][..], &node, &[26, 2, 16, 1]].concat();
-            let graph =
-                Graph::from_bytes(&bytes).unwrap_or_else(|problems| panic!("kind {kind}, choice {choice}: {problems}"));
-            assert!(graph.output().source("Color").is_some() && pixel(&graph).iter().all(|value| value.is_finite()));
+    for kind in (4..=41).filter(|&kind| kind != OUTPUT_KIND) {
+        for settings in every_setting(kind) {
+            let graph = Graph::from_bytes(&binary_shader(kind, &settings))
+                .unwrap_or_else(|problems| panic!("kind {kind}, with {settings:?}: {problems}"));
+            assert!(graph.output().source("Color").is_some());
+            assert!(pixel(&graph).iter().all(|value| value.is_finite()));
         }
     }
 }

@@ -9,7 +9,7 @@ mod support;
 mod targets;
 mod values;
 
-use scumble_graph::{Graph, Interpreter, Options};
+use scumble_graph::{Compiled, Graph, Interpreter, Options, Target};
 use serde_json::{Value, json};
 
 /// Our form, from its nodes.
@@ -22,9 +22,14 @@ fn pixel(graph: &Graph) -> [f32; 4] {
     Interpreter::new(graph, &Options::default()).unwrap().values([1, 1], 2.0, &[])[0]
 }
 
+fn compile(graph: &Graph, target: Target) -> Compiled {
+    graph.compile(target, &Options::default()).unwrap()
+}
+
+/// The graphs of `data/graphs/`, in the order of their names.
 fn examples() -> Vec<Graph> {
-    let mut paths: Vec<_> =
-        std::fs::read_dir(format!("{}/data/graphs", support::ROOT)).unwrap().map(|it| it.unwrap().path()).collect();
+    let entries = std::fs::read_dir(format!("{}/data/graphs", support::ROOT)).unwrap();
+    let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
     paths.sort();
     paths.iter().map(|path| Graph::load(path).unwrap()).collect()
 }
