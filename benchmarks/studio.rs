@@ -3,56 +3,163 @@
 //!     cargo bench --workspace --bench studio
 
 use std::{
+    fs,
+    path::Path,
     sync::Arc,
     thread,
     time::{Duration, Instant},
 };
 
-use eframe::egui::{self, Context, Event, Modifiers, PointerButton, Pos2, RawInput, Rect, Ui, pos2, vec2};
+use eframe::egui::{Context, Event, Modifiers, PointerButton, Pos2, RawInput, Rect, Ui, Vec2, pos2, vec2};
 use egui_snarl::{
     InPin, InPinId, OutPin, OutPinId, Snarl,
     ui::{PinInfo, SnarlPin, SnarlViewer, SnarlWidget},
 };
-use scumble_graph::{Graph, Node, Options, Purpose, Target};
+use scumble_graph::{Graph, Node, NodeId, Options, Problem, Purpose, Target};
 use scumble_runtime::offscreen::{Gpu, Preview};
-use scumble_studio::Studio;
+use scumble_studio::{Studio, Trainer};
+
+const SCREEN: Vec2 = vec2(1920.0, 1080.0);
+const CANVAS_MIDDLE: Pos2 = pos2(850.0, 540.0);
+const FRAMES: usize = 320;
+/// The first of those, which aren't counted.
+const WARM_UP_FRAMES: usize = 20;
+const REWIRINGS: usize = 40;
+
+fn main() {
+    let gpu = Gpu::new().unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let large = large_graph();
+    println!("{}\n\n| milliseconds | median | 95th percentile |\n| --- | --- | --- |", gpu.name());
+
+    time_studio_frames(&large, folder.path());
+    time_plain_snarl_frames(&large);
+    for graph in [Graph::load("data/graphs/lava.json").unwrap(), large] {
+        time_rewiring_in_studio(&graph, folder.path());
+        time_rewiring_alone(&graph, &gpu);
+    }
+}
 
 /// A lit material of 200 nodes in a grid, with ten noises.
-fn large() -> Graph {
-    let (mut graph, mut last) = (Graph::new("large", Purpose::Surface), Vec::new());
+fn large_graph() -> Graph {
+    let mut graph = Graph::new("large", Purpose::Surface);
+    let mut earlier = Vec::new();
     for index in 0..199 {
         let kind = if index % 20 == 0 { "Noise" } else { ["Lerp", "Sin", "Multiply", "SmoothStep", "Add"][index % 5] };
-        let id = graph.add(kind, "").unwrap();
-        graph.set_position(id, [250.0 * (index / 12) as f64 - 4250.0, 220.0 * (index % 12) as f64 - 1200.0]).unwrap();
-        let inputs: Vec<_> = graph.node(id).unwrap().inputs().map(String::from).collect();
-        for (input, &from) in inputs.iter().rev().zip(last.iter().rev().step_by(3)).take(2) {
-            graph.connect(from, "", id, input).unwrap();
+        let node = graph.add(kind, "").unwrap();
+        let column = (index / 12) as f64;
+        let row = (index % 12) as f64;
+        graph.set_position(node, [250.0 * column - 4250.0, 220.0 * row - 1200.0]).unwrap();
+
+        // Its last two inputs read the node before it, and the one three before that.
+        let inputs: Vec<_> = graph.node(node).unwrap().inputs().map(String::from).collect();
+        let sources = earlier.iter().rev().step_by(3).take(2);
+        for (input, &source) in inputs.iter().rev().zip(sources) {
+            graph.connect(source, "", node, input).unwrap();
         }
-        last.push(id);
+        earlier.push(node);
     }
     graph.connect(199, "", 0, "Albedo").unwrap();
     graph
 }
 
-/// All of a frame's work on the CPU: the interface, and its triangles. In milliseconds.
-fn frame(context: &Context, events: Vec<Event>, show: impl FnMut(&mut Ui)) -> f64 {
-    let (began, screen_rect) = (Instant::now(), Some(Rect::from_min_size(Pos2::ZERO, vec2(1920.0, 1080.0))));
+/// Prints a row of the table.
+fn report(name: &str, times: &[Duration]) {
+    let mut milliseconds: Vec<_> = times.iter().map(|time| 1e3 * time.as_secs_f64()).collect();
+    milliseconds.sort_by(f64::total_cmp);
+    let median = milliseconds[times.len() / 2];
+    let percentile_95 = milliseconds[times.len() * 19 / 20];
+    println!("| {name} | {median:.1} | {percentile_95:.1} |");
+}
+
+/// All of a frame's work on the CPU: the interface, and its triangles.
+fn run_frame(context: &Context, events: Vec<Event>, show: impl FnMut(&mut Ui)) {
+    let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, SCREEN));
     let mut output = context.run_ui(RawInput { screen_rect, events, ..Default::default() }, show);
     output.textures_delta.clear();
     std::hint::black_box(context.tessellate(output.shapes, 1.0));
-    1e3 * began.elapsed().as_secs_f64()
 }
 
-fn report(name: &str, times: impl Iterator<Item = f64>) {
-    let mut times: Vec<_> = times.collect();
-    times.sort_by(f64::total_cmp);
-    println!("| {name} | {:.1} | {:.1} |", times[times.len() / 2], times[times.len() * 19 / 20]);
+/// The studio without a window.
+struct Headless {
+    context: Context,
+    studio: Studio,
+}
+
+impl Headless {
+    /// Returns once the graph has been previewed.
+    fn open(graph: &Graph, folder: &Path) -> Self {
+        let file = folder.join("graph.json");
+        fs::write(&file, graph.to_json()).unwrap();
+        let context = Context::default();
+        let trainer: Trainer = Arc::new(|_, _, _| unreachable!("the benchmark trains nothing"));
+        let recovery_folder = folder.join(&graph.name);
+        let studio = Studio::new(&context, Some(&file), trainer, &recovery_folder).unwrap();
+        let mut headless = Self { context, studio };
+        headless.wait_for(Studio::compiled_pipelines);
+        headless
+    }
+
+    fn frame(&mut self, events: Vec<Event>) {
+        run_frame(&self.context, events, |ui| self.studio.show(ui));
+    }
+
+    /// Runs frames until `figure` gives one.
+    fn wait_for(&mut self, figure: fn(&Studio) -> Option<usize>) -> usize {
+        loop {
+            if let Some(figure) = figure(&self.studio) {
+                return figure;
+            }
+            thread::sleep(Duration::from_millis(1));
+            self.frame(vec![]);
+        }
+    }
+
+    /// At about sixty frames a second. `act` is given each frame's number, gives its events, and is timed with it.
+    fn time_frames(&mut self, name: &str, mut act: impl FnMut(&mut Studio, usize) -> Vec<Event>) {
+        let mut times = Vec::new();
+        for index in 0..FRAMES {
+            thread::sleep(Duration::from_millis(12));
+            let began = Instant::now();
+            let events = act(&mut self.studio, index);
+            self.frame(events);
+            times.push(began.elapsed());
+        }
+        report(name, &times[WARM_UP_FRAMES..]);
+    }
+
+    fn zoom(&mut self, factor: f32) {
+        self.frame(vec![Event::PointerMoved(CANVAS_MIDDLE)]);
+        self.frame(vec![Event::Zoom(factor)]);
+    }
+}
+
+fn middle_button(pressed: bool) -> Event {
+    Event::PointerButton { pos: CANVAS_MIDDLE, button: PointerButton::Middle, pressed, modifiers: Modifiers::NONE }
+}
+
+fn time_studio_frames(graph: &Graph, folder: &Path) {
+    let mut headless = Headless::open(graph, folder);
+    headless.time_frames("a frame with all 200 nodes in view", |_, _| vec![]);
+
+    headless.zoom(1.4);
+    headless.frame(vec![middle_button(true)]);
+    headless.time_frames("panning, as far out as values can be edited", |_, index| {
+        vec![Event::PointerMoved(CANVAS_MIDDLE + 60.0 * Vec2::angled(0.1 * index as f32))]
+    });
+    headless.frame(vec![middle_button(false)]);
+
+    headless.zoom(2.3);
+    headless.time_frames("changing a value in each frame, at full size", |studio, index| {
+        studio.edit(|graph| graph.set_value(1, "Scale", &[index as f64]));
+        vec![]
+    });
 }
 
 /// The peer: egui-snarl with a label for each socket, and nothing else.
-struct Bare;
+struct PlainViewer;
 
-impl SnarlViewer<Node> for Bare {
+impl SnarlViewer<Node> for PlainViewer {
     fn title(&mut self, node: &Node) -> String {
         node.kind().into()
     }
@@ -76,134 +183,93 @@ impl SnarlViewer<Node> for Bare {
     }
 }
 
-fn bare(graph: &Graph) {
-    let (context, mut snarl, place) = (Context::default(), Snarl::new(), |id: u32| egui_snarl::NodeId(id as usize));
-    graph
-        .nodes()
-        .iter()
-        .for_each(|node| _ = snarl.insert_node(node.position().map(|it| it as f32).into(), node.clone()));
+/// The graph's ids must count up from 0, as the snarl's do.
+fn plain_snarl(graph: &Graph) -> Snarl<Node> {
+    let snarl_id = |node: NodeId| egui_snarl::NodeId(node as usize);
+    let mut snarl = Snarl::new();
     for node in graph.nodes() {
-        for (input, (from, output)) in node.inputs().enumerate().filter_map(|(at, name)| Some((at, node.source(name)?)))
-        {
-            snarl.connect(OutPinId { node: place(from), output }, InPinId { node: place(node.id()), input });
-        }
+        let [x, y] = node.position();
+        snarl.insert_node(pos2(x as f32, y as f32), node.clone());
     }
-    let times = (0..320).map(|_| frame(&context, vec![], |ui| _ = SnarlWidget::new().show(&mut snarl, &mut Bare, ui)));
-    report("a frame of plain egui-snarl, with labels alone", times.skip(20));
-}
-
-struct Bench {
-    context: Context,
-    studio: Studio,
-}
-
-impl Bench {
-    fn open(graph: &Graph, folder: &std::path::Path) -> Self {
-        let (context, file) = (Context::default(), folder.join("graph.json"));
-        std::fs::write(&file, graph.to_json()).unwrap();
-        let studio =
-            Studio::new(&context, Some(&file), Arc::new(|_, _, _| Err(String::new())), &folder.join(&graph.name));
-        let mut bench = Self { context, studio: studio.unwrap() };
-        bench.until(Studio::previewed);
-        bench
-    }
-
-    fn frame(&mut self, events: Vec<Event>) -> f64 {
-        frame(&self.context, events, |ui| self.studio.show(ui))
-    }
-
-    fn until(&mut self, shown: fn(&Studio) -> Option<usize>) -> usize {
-        loop {
-            if let Some(figure) = shown(&self.studio) {
-                return figure;
+    for node in graph.nodes() {
+        for (input, name) in node.inputs().enumerate() {
+            if let Some((source, output)) = node.source(name) {
+                snarl
+                    .connect(OutPinId { node: snarl_id(source), output }, InPinId { node: snarl_id(node.id()), input });
             }
-            thread::sleep(Duration::from_millis(1));
-            self.frame(vec![]);
         }
     }
-
-    /// At about sixty frames a second.
-    fn frames(&mut self, name: &str, mut act: impl FnMut(&mut Studio, usize) -> Vec<Event>) {
-        let times = (0..320).map(|index| {
-            thread::sleep(Duration::from_millis(12));
-            let (began, events) = (Instant::now(), act(&mut self.studio, index));
-            1e3 * began.elapsed().as_secs_f64() + self.frame(events)
-        });
-        report(name, times.skip(20));
-    }
-
-    fn zoom(&mut self, by: f32) {
-        [Event::PointerMoved(pos2(850.0, 540.0)), Event::Zoom(by)]
-            .into_iter()
-            .for_each(|event| _ = self.frame(vec![event]));
-    }
+    snarl
 }
 
-/// Wires the output's Roughness and Metalness to other nodes each time. The number that it is multiplied by is new
-/// in each run, so that no driver has the shader in its cache.
-fn rewiring(graph: &Graph, folder: &std::path::Path, gpu: &Gpu) {
-    let salted = || {
-        let mut graph = graph.clone();
-        let salt = graph.add("Custom", &format!("a * {}", fastrand::f32())).unwrap();
-        graph.connect(salt, "", graph.output().id(), "AO").unwrap();
-        graph
-    };
-    let ids: Vec<_> = graph.nodes().iter().map(Node::id).filter(|&id| id != graph.output().id()).collect();
-    let rewire = |graph: &mut Graph, turn: usize| {
-        graph.connect(ids[turn % ids.len()], "", graph.output().id(), "Roughness")?;
-        graph.connect(ids[turn / ids.len()], "", graph.output().id(), "Metalness")
-    };
-    let (mut bench, mut plain, nodes) = (Bench::open(&salted(), folder), salted(), graph.nodes().len());
-    let time = |work: &mut dyn FnMut()| (Instant::now(), work()).0.elapsed().as_secs_f64() * 1e3;
-    let through_studio = |turn| {
+fn time_plain_snarl_frames(graph: &Graph) {
+    let context = Context::default();
+    let mut snarl = plain_snarl(graph);
+    let mut times = Vec::new();
+    for _ in 0..FRAMES {
         let began = Instant::now();
-        bench.studio.edit(|graph| rewire(graph, turn));
-        [Studio::sketched, Studio::previewed].map(|shown| (bench.until(shown), 1e3 * began.elapsed().as_secs_f64()))
-    };
-    let runs: Vec<_> = (0..40).map(through_studio).collect();
-    let mut widths: Vec<_> = runs.iter().map(|run| run[0].0).collect();
-    let width = widths.select_nth_unstable(20).1;
-    report(
-        &format!("from a rewiring to a new preview, {width} pixels wide, {nodes} nodes"),
-        runs.iter().map(|run| run[0].1),
-    );
-    report("until its compiled shader takes over", runs.iter().map(|run| run[1].1));
-    let mut options = Options::default();
-    (options.live, options.sphere) = (true, Some(1.0));
-    let alone = |turn| {
-        rewire(&mut plain, turn).unwrap();
-        time(&mut || {
-            _ = Preview::new(gpu, &plain.compile(Target::Wgsl, &options).unwrap()).draw([370; 2], 0.0, &[]).unwrap()
-        })
-    };
-    report("compiling and drawing that with no studio", (0..40).map(alone));
+        run_frame(&context, vec![], |ui| {
+            SnarlWidget::new().show(&mut snarl, &mut PlainViewer, ui);
+        });
+        times.push(began.elapsed());
+    }
+    report("a frame of plain egui-snarl, with labels alone", &times[WARM_UP_FRAMES..]);
 }
 
-fn main() {
-    let (gpu, graph, folder) = (Gpu::new().unwrap(), large(), tempfile::tempdir().unwrap());
-    println!("{}\n\n| milliseconds | median | 95th percentile |\n| --- | --- | --- |", gpu.name());
-    let mut bench = Bench::open(&graph, folder.path());
-    bench.frames("a frame with all 200 nodes in view", |_, _| vec![]);
-    bench.zoom(1.4);
-    let press = |pressed| Event::PointerButton {
-        pos: pos2(850.0, 540.0),
-        button: PointerButton::Middle,
-        pressed,
-        modifiers: Modifiers::NONE,
-    };
-    bench.frame(vec![press(true)]);
-    bench.frames("panning, as far out as values can be edited", |_, index| {
-        vec![Event::PointerMoved(pos2(850.0, 540.0) + 60.0 * egui::Vec2::angled(0.1 * index as f32))]
-    });
-    bench.frame(vec![press(false)]);
-    bench.zoom(2.3);
-    bench.frames("changing a value in each frame, at full size", |studio, index| {
-        studio.edit(|graph| graph.set_value(1, "Scale", &[index as f64]));
-        vec![]
-    });
-    drop(bench);
-    bare(&graph);
-    for graph in [Graph::load("data/graphs/lava.json").unwrap(), graph] {
-        rewiring(&graph, folder.path(), &gpu);
+/// The graph with a number in it that is new each time, so that no driver has its shader in a cache.
+fn salted(graph: &Graph) -> Graph {
+    let mut graph = graph.clone();
+    let salt = graph.add("Custom", &format!("a * {}", fastrand::f32())).unwrap();
+    graph.connect(salt, "", graph.output().id(), "AO").unwrap();
+    graph
+}
+
+fn nodes_but_output(graph: &Graph) -> Vec<NodeId> {
+    graph.nodes().iter().map(Node::id).filter(|&node| node != graph.output().id()).collect()
+}
+
+/// Wires the output's Roughness and Metalness to another pair of `sources` at each turn.
+fn rewire(graph: &mut Graph, sources: &[NodeId], turn: usize) -> Result<(), Problem> {
+    let output = graph.output().id();
+    graph.connect(sources[turn % sources.len()], "", output, "Roughness")?;
+    graph.connect(sources[turn / sources.len()], "", output, "Metalness")
+}
+
+fn time_rewiring_in_studio(graph: &Graph, folder: &Path) {
+    let sources = nodes_but_output(graph);
+    let mut headless = Headless::open(&salted(graph), folder);
+    let mut widths = Vec::new();
+    let mut until_preview = Vec::new();
+    let mut until_compiled = Vec::new();
+    for turn in 0..REWIRINGS {
+        let began = Instant::now();
+        headless.studio.edit(|graph| rewire(graph, &sources, turn));
+        widths.push(headless.wait_for(Studio::preview_width));
+        until_preview.push(began.elapsed());
+        headless.wait_for(Studio::compiled_pipelines);
+        until_compiled.push(began.elapsed());
     }
+    widths.sort_unstable();
+    let width = widths[REWIRINGS / 2];
+    let nodes = graph.nodes().len();
+    report(&format!("from a rewiring to a new preview, {width} pixels wide, {nodes} nodes"), &until_preview);
+    report("until its compiled shader takes over", &until_compiled);
+}
+
+fn time_rewiring_alone(graph: &Graph, gpu: &Gpu) {
+    let sources = nodes_but_output(graph);
+    let mut graph = salted(graph);
+    let mut options = Options::default();
+    options.live = true;
+    options.sphere = Some(1.0);
+
+    let mut times = Vec::new();
+    for turn in 0..REWIRINGS {
+        rewire(&mut graph, &sources, turn).unwrap();
+        let began = Instant::now();
+        let compiled = graph.compile(Target::Wgsl, &options).unwrap();
+        Preview::new(gpu, &compiled).draw([370; 2], 0.0, &[]).unwrap();
+        times.push(began.elapsed());
+    }
+    report("compiling and drawing that with no studio", &times);
 }

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use scumble_studio::{DemoEvent, demo_with_observer};
 
 use crate::options::{ControlArgs, SceneArg};
 
@@ -23,6 +24,18 @@ pub struct Demo {
 
 impl Demo {
     pub fn run(self) -> Result<()> {
-        Ok(scumble_studio::demo(self.scene.path, self.style, self.controls.controls())?)
+        Ok(demo_with_observer(self.scene.path, self.style, self.controls.controls(), &mut log)?)
+    }
+}
+
+fn log(event: DemoEvent) {
+    match event {
+        DemoEvent::Warning(warning) => note!("warning: {warning}"),
+        DemoEvent::Reloaded { took, compiled, .. } => {
+            note!("reloaded in {} ms, compiling {compiled}", took.as_millis())
+        }
+        DemoEvent::ScreenshotSaved(path) => note!("saved {}", path.display()),
+        DemoEvent::Failed(error) => note!("error: {error}"),
+        _ => {}
     }
 }

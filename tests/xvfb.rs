@@ -4,6 +4,7 @@ use std::{
     fs::{self, File},
     io::{BufRead, BufReader},
     process::{Child, Command, Stdio},
+    thread,
     time::{Duration, Instant},
 };
 
@@ -11,63 +12,83 @@ use scumble_model::Frame;
 
 use crate::support::Folder;
 
+/// It only ends a test that has failed.
+const TIME_LIMIT: Duration = Duration::from_secs(90);
+
 /// A process that ends with its test.
 pub struct Running(pub Child);
 
 impl Drop for Running {
     fn drop(&mut self) {
-        _ = (self.0.kill(), self.0.wait());
+        // Either fails only if it has ended already.
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+/// An X server that draws into a file.
+struct Server {
+    _process: Running,
+    /// As `DISPLAY` has it.
+    display: String,
+}
+
+impl Server {
+    fn start(folder: &Folder) -> Self {
+        let mut command = Command::new("Xvfb");
+        command.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1440x900x24"]);
+        command.arg("-fbdir").arg(folder.path(""));
+        let child = command.stdout(Stdio::piped()).spawn().expect("these tests need Xvfb; run scripts/test");
+        let mut process = Running(child);
+        // Once it is ready, it prints the number of the display that it has found free.
+        let stdout = BufReader::new(process.0.stdout.take().unwrap());
+        let number = stdout.lines().next().unwrap().unwrap();
+        Self { _process: process, display: format!(":{number}") }
     }
 }
 
 pub struct Window<'a> {
+    /// Declared before the server, to end before it.
     pub program: Running,
-    _server: Running,
+    server: Server,
     folder: &'a Folder,
-    display: String,
     id: String,
 }
 
 impl<'a> Window<'a> {
+    /// Runs `scumble` with these arguments, and returns once its window has the focus at the screen's top left.
     pub fn open(folder: &'a Folder, line: &str) -> Self {
-        let mut server = Command::new("Xvfb");
-        server.args("-displayfd 1 -nolisten tcp -noreset -screen 0 1440x900x24 -fbdir".split(' ')).arg(folder.path(""));
-        let mut server =
-            Running(server.stdout(Stdio::piped()).spawn().expect("these tests need Xvfb; run scripts/test"));
-        let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
-        let mut program = folder.command(line);
-        program.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
-        program.env("XDG_DATA_HOME", folder.path("data"));
-        let program = Running(program.stderr(File::create(folder.path("log")).unwrap()).spawn().unwrap());
-        let mut window = Self { program, _server: server, folder, display, id: String::new() };
-        window.wait("it opens", |window| !window.xdotool("search --onlyvisible --name Scumble").is_empty());
-        window.id = window.xdotool("search --onlyvisible --name Scumble");
+        let server = Server::start(folder);
+        let mut command = folder.command(line);
+        command.env("DISPLAY", &server.display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
+        command.env("XDG_DATA_HOME", folder.path("data"));
+        command.stderr(File::create(folder.path("log")).unwrap());
+        let program = Running(command.spawn().unwrap());
+
+        let mut window = Self { program, server, folder, id: String::new() };
+        let search = "search --onlyvisible --name Scumble";
+        window.wait("it opens", |window| !window.xdotool(search).is_empty());
+        window.id = window.xdotool(search);
         window.xdotool("windowmove WINDOW 0 0 windowfocus WINDOW");
         window
     }
 
-    /// `WINDOW` stands for this one.
+    /// Gives what it prints. The word `WINDOW` stands for this one.
     pub fn xdotool(&self, line: &str) -> String {
-        let mut command = Command::new("xdotool");
-        let output = command.args(line.replace("WINDOW", &self.id).split(' ')).env("DISPLAY", &self.display).output();
-        String::from_utf8(output.expect("these tests need xdotool; run scripts/test").stdout).unwrap().trim().into()
+        let words = line.split(' ').map(|word| if word == "WINDOW" { self.id.as_str() } else { word });
+        let output = Command::new("xdotool").args(words).env("DISPLAY", &self.server.display).output();
+        let output = output.expect("these tests need xdotool; run scripts/test");
+        String::from_utf8(output.stdout).unwrap().trim().into()
     }
 
-    /// The whole screen, from the XWD file that the server draws in.
     pub fn screen(&self) -> Frame {
-        let bytes = fs::read(self.folder.path("Xvfb_screen0")).unwrap();
-        let field = |index: usize| u32::from_be_bytes(bytes[4 * index..][..4].try_into().unwrap()) as usize;
-        let (pixels, stride) = (&bytes[field(0) + 12 * field(19)..], field(12));
-        Frame::from_fn(field(4), field(5), |x, y| {
-            let pixel = &pixels[y * stride + 4 * x..];
-            [pixel[2], pixel[1], pixel[0], 255]
-        })
+        read_xwd(&fs::read(self.folder.path("Xvfb_screen0")).unwrap())
     }
 
     pub fn pixel(&self, x: usize, y: usize) -> [u8; 3] {
         let screen = self.screen();
-        let [r, g, b, _] = screen.pixels.eight(y * screen.width + x);
-        [r, g, b]
+        let [red, green, blue, _] = screen.pixels.eight(y * screen.width + x);
+        [red, green, blue]
     }
 
     /// What the program has written to stderr.
@@ -75,13 +96,28 @@ impl<'a> Window<'a> {
         self.folder.text("log")
     }
 
-    /// The limit only ends a test that has failed.
     #[track_caller]
     pub fn wait(&self, what: &str, mut holds: impl FnMut(&Self) -> bool) {
-        let start = Instant::now();
+        let began = Instant::now();
         while !holds(self) {
-            assert!(start.elapsed() < Duration::from_secs(90), "it never came to be that {what}:\n{}", self.log());
-            std::thread::sleep(Duration::from_millis(50));
+            assert!(began.elapsed() < TIME_LIMIT, "it never came to be that {what}:\n{}", self.log());
+            thread::sleep(Duration::from_millis(50));
         }
     }
+}
+
+/// An XWD file has a header of big-endian words, a colour map of 12 bytes an entry, and then rows of BGRX pixels.
+fn read_xwd(bytes: &[u8]) -> Frame {
+    let word = |index: usize| u32::from_be_bytes(bytes[4 * index..][..4].try_into().unwrap()) as usize;
+    let header_size = word(0);
+    let width = word(4);
+    let height = word(5);
+    let bytes_per_row = word(12);
+    let colour_map_size = 12 * word(19);
+
+    let rows = &bytes[header_size + colour_map_size..];
+    Frame::from_fn(width, height, |x, y| {
+        let pixel = &rows[y * bytes_per_row + 4 * x..];
+        [pixel[2], pixel[1], pixel[0], 255]
+    })
 }

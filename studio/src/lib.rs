@@ -6,20 +6,15 @@
 //! assert!(outcome.unwrap_err().to_string().starts_with("missing.toml"));
 //! ```
 
-/// Writes a line to stderr. If that fails there is nowhere to say so.
-macro_rules! note {
-    ($($format:tt)*) => {
-        _ = std::io::Write::write_fmt(&mut std::io::stderr(), format_args!("{}\n", format_args!($($format)*)))
-    };
-}
-
 mod demo;
+mod device;
 mod editor;
 mod orbit;
 mod pointer;
 mod window;
 
-pub use demo::demo;
+pub use demo::{DemoEvent, demo, demo_with_observer};
+// What the `scumble` program, its tests and its benchmarks need of the editor. Not part of the promised API.
 #[doc(hidden)]
-pub use editor::{Lesson, Report, Studio, Trainer, studio};
+pub use editor::{Studio, Trainer, TrainerError, TrainingEvent, TrainingRequest, studio};
 pub use window::WindowError;

@@ -1,7 +1,15 @@
 //! Moving a scene's camera with the mouse.
 
-use eframe::egui::{PointerButton, Response, Vec2};
+use eframe::egui::{PointerButton, Response, Vec2, vec2};
 use scumble_runtime::scene::View;
+
+/// How far a drag of the frame's height turns the camera, in radians.
+const TURN_SPEED: f32 = 4.0;
+/// In radians, up or down.
+const MAX_TILT: f32 = 2.0;
+/// Scrolling so many points changes the distance by a factor of e.
+const SCROLL_PER_ZOOM: f32 = 400.0;
+const MAX_ZOOM: f32 = 5.0;
 
 /// What the user has added to the scene's own view.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -15,27 +23,31 @@ pub(crate) struct Orbit {
 }
 
 impl Orbit {
-    pub fn follow(&mut self, response: &Response) {
-        let moved = response.drag_delta() / response.rect.height();
-        match response.dragged_by(PointerButton::Primary) {
-            true => self.turn += 4.0 * Vec2::new(-moved.x, moved.y),
-            false => self.pan += self.zoom.exp() * Vec2::new(-moved.x, moved.y),
+    /// A drag with the primary button turns, any other drag pans, and the wheel or a pinch zooms.
+    pub fn follow_pointer(&mut self, response: &Response) {
+        let drag = response.drag_delta() / response.rect.height();
+        let movement = vec2(-drag.x, drag.y);
+        if response.dragged_by(PointerButton::Primary) {
+            self.turn += TURN_SPEED * movement;
+        } else {
+            self.pan += self.zoom.exp() * movement;
         }
-        self.turn.y = self.turn.y.clamp(-2.0, 2.0);
+        self.turn.y = self.turn.y.clamp(-MAX_TILT, MAX_TILT);
+
         if response.hovered() {
-            let change = response.ctx.input(|input| input.smooth_scroll_delta.y / 400.0 + input.zoom_delta().ln());
-            self.zoom = (self.zoom - change).clamp(-5.0, 5.0);
+            let scroll = response.ctx.input(|input| input.smooth_scroll_delta.y) / SCROLL_PER_ZOOM;
+            let pinch = response.ctx.input(|input| input.zoom_delta()).ln();
+            self.zoom = (self.zoom - (scroll + pinch)).clamp(-MAX_ZOOM, MAX_ZOOM);
         }
     }
 
     pub fn apply(self, view: View) -> View {
-        match self == Self::default() {
-            true => view,
-            false => view.orbited(self.turn.x, self.turn.y, 1.0).panned(self.pan.x, self.pan.y).orbited(
-                0.0,
-                0.0,
-                self.zoom.exp(),
-            ),
+        // Orbiting by nothing would still round the view.
+        if self == Self::default() {
+            return view;
         }
+        let turned = view.orbited(self.turn.x, self.turn.y, 1.0);
+        let panned = turned.panned(self.pan.x, self.pan.y);
+        panned.orbited(0.0, 0.0, self.zoom.exp())
     }
 }

@@ -4,31 +4,36 @@
 use eframe::egui::{Context, Event, Plugin, RawInput, Ui};
 
 #[derive(Default)]
-pub(crate) struct Pacing {
+pub(crate) struct PointerPacing {
     waiting: Vec<Event>,
 }
 
-impl Plugin for Pacing {
+/// How many of the first events can share a frame, which may have moves or buttons but not both.
+///
+/// A button waits after a move too: nodes become widgets only once the pointer is near, and a drag's last step must
+/// come before its end.
+fn count_for_one_frame(events: &[Event]) -> usize {
+    let mut has_move = false;
+    let mut has_button = false;
+    for (index, event) in events.iter().enumerate() {
+        has_move |= matches!(event, Event::PointerMoved(_));
+        has_button |= matches!(event, Event::PointerButton { .. });
+        if has_move && has_button {
+            return index;
+        }
+    }
+    events.len()
+}
+
+impl Plugin for PointerPacing {
     fn debug_name(&self) -> &'static str {
         "pointer pacing"
     }
 
     fn input_hook(&mut self, _: &Context, input: &mut RawInput) {
         self.waiting.append(&mut input.events);
-        let (mut has_moved, mut has_button) = (false, false);
-        let first_late = self.waiting.iter().position(|event| match *event {
-            Event::PointerMoved(_) => {
-                has_moved = true;
-                has_button
-            }
-            // Nodes become widgets only once the pointer is near, and a drag's last step must come before its end.
-            Event::PointerButton { .. } => {
-                has_button = true;
-                has_moved
-            }
-            _ => false,
-        });
-        input.events.extend(self.waiting.drain(..first_late.unwrap_or(self.waiting.len())));
+        let count = count_for_one_frame(&self.waiting);
+        input.events.extend(self.waiting.drain(..count));
     }
 
     fn on_end_pass(&mut self, ui: &mut Ui) {

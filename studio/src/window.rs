@@ -1,14 +1,14 @@
-//! Opening a window on a device that Scumble can draw with, and showing that device's textures in it.
+//! Opening a window on a device that Scumble can draw with.
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
 use eframe::{
-    egui::{self, TextureId},
-    egui_wgpu::{RenderState, WgpuSetup, WgpuSetupCreateNew},
+    egui,
+    egui_wgpu::{WgpuSetup, WgpuSetupCreateNew},
 };
 use scumble_runtime::{offscreen::Gpu, scene::SceneError};
 
-use crate::pointer::Pacing;
+use crate::{device::WindowDevice, pointer::PointerPacing};
 
 /// Why a window can't be opened.
 #[derive(Debug, thiserror::Error)]
@@ -27,61 +27,40 @@ pub enum WindowError {
     Scene(#[from] SceneError),
 }
 
-/// The window's device, and the textures that the interface knows.
-pub(crate) struct Screen {
-    pub gpu: Gpu,
-    state: RenderState,
-    /// The flag says that it has been shown since the last sweep.
-    known: HashMap<wgpu::Texture, (TextureId, bool)>,
-}
-
-impl Screen {
-    pub fn id(&mut self, texture: &wgpu::Texture) -> TextureId {
-        let register = || {
-            let view = texture.create_view(&Default::default());
-            (
-                self.state.renderer.write().register_native_texture(self.gpu.device(), &view, wgpu::FilterMode::Linear),
-                true,
-            )
-        };
-        let known = self.known.entry(texture.clone()).or_insert_with(register);
-        known.1 = true;
-        known.0
-    }
-
-    /// Lets go of the textures that the last frame didn't show.
-    pub fn sweep(&mut self) {
-        for (_, (id, _)) in self.known.extract_if(|_, (_, was_shown)| !std::mem::take(was_shown)) {
-            self.state.renderer.write().free_texture(&id);
-        }
-    }
-}
-
-/// Runs until the window is closed.
-pub(crate) fn open<A: eframe::App + 'static>(
+/// Runs until the window is closed. `size` is in points.
+pub(crate) fn open<A: eframe::App>(
     title: &str,
     size: [f32; 2],
-    make: impl FnOnce(Screen, &egui::Context) -> Result<A, WindowError>,
+    make_app: impl FnOnce(WindowDevice, &egui::Context) -> Result<A, WindowError>,
 ) -> Result<(), WindowError> {
+    let create: eframe::AppCreator = Box::new(|creation| {
+        let context = &creation.egui_ctx;
+        context.set_theme(egui::Theme::Dark);
+        context.add_plugin(PointerPacing::default());
+        let state = creation.wgpu_render_state.clone().expect("wgpu is the only renderer that is built");
+        let app = make_app(WindowDevice::new(state), context)?;
+        Ok(Box::new(app))
+    });
+    eframe::run_native(title, native_options(size), create).map_err(window_error)
+}
+
+fn native_options(size: [f32; 2]) -> eframe::NativeOptions {
     let mut options = eframe::NativeOptions { dithering: false, ..Default::default() };
     options.viewport = options.viewport.with_inner_size(size).with_icon(egui::IconData::default());
-    let setup = WgpuSetupCreateNew {
+    options.wgpu_options.wgpu_setup = WgpuSetup::CreateNew(WgpuSetupCreateNew {
         device_descriptor: Arc::new(Gpu::descriptor),
         ..WgpuSetupCreateNew::without_display_handle()
-    };
-    options.wgpu_options.wgpu_setup = WgpuSetup::CreateNew(setup);
-    let create = |context: &eframe::CreationContext| {
-        context.egui_ctx.set_theme(egui::Theme::Dark);
-        context.egui_ctx.add_plugin(Pacing::default());
-        let state = context.wgpu_render_state.clone().expect("wgpu is the only renderer that is built");
-        let gpu = Gpu::adopt(state.adapter.clone(), state.device.clone(), state.queue.clone());
-        Ok(Box::new(make(Screen { gpu, state, known: HashMap::new() }, &context.egui_ctx)?) as Box<dyn eframe::App>)
-    };
-    eframe::run_native(title, options, Box::new(create)).map_err(|error| match error {
+    });
+    options
+}
+
+fn window_error(error: eframe::Error) -> WindowError {
+    match error {
         eframe::Error::WinitEventLoop(_) => WindowError::NoDisplay,
-        eframe::Error::AppCreation(error) => {
-            error.downcast().map_or_else(|other| WindowError::Failed(other.to_string()), |ours| *ours)
-        }
-        error => WindowError::Failed(error.to_string()),
-    })
+        eframe::Error::AppCreation(cause) => match cause.downcast::<WindowError>() {
+            Ok(ours) => *ours,
+            Err(other) => WindowError::Failed(other.to_string()),
+        },
+        other => WindowError::Failed(other.to_string()),
+    }
 }

@@ -8,6 +8,8 @@ mod support;
 #[path = "../../cli/studio/trainer.rs"]
 mod trainer;
 mod user;
+mod values;
 mod window;
+mod wires;
 #[path = "../xvfb.rs"]
 mod xvfb;

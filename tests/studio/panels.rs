@@ -1,3 +1,5 @@
+//! Training a look, and evolving a graph.
+
 use eframe::egui::Key;
 use egui_kittest::kittest::Queryable;
 use scumble_graph::{Interpreter, Options};
@@ -8,6 +10,19 @@ use crate::{
     user::{CTRL, User},
 };
 
+/// In dB.
+fn shown_score(user: &User) -> Option<f64> {
+    let label = user.harness.query_by_label_contains(" dB")?.value()?;
+    label.strip_suffix(" dB")?.parse().ok()
+}
+
+/// Tries to train with `path`, which has "nowhere" in it, as the after pictures.
+fn train_on_missing_pictures(user: &mut User, path: &str) {
+    user.fill("After", path);
+    user.click("Train");
+    user.wait("training ends and names the path", |user| user.sees("nowhere") == 1 && user.sees("Stop") == 0);
+}
+
 #[test]
 fn a_look_is_trained_stopped_and_exported() {
     let folder = Folder::new();
@@ -15,40 +30,42 @@ fn a_look_is_trained_stopped_and_exported() {
     let mut user = User::open(&folder, "new.json");
     user.click("Looks");
     user.drop_file(folder.path("before"));
-    user.fill("After", &folder.path("nowhere").display().to_string());
+    train_on_missing_pictures(&mut user, &folder.path("nowhere").display().to_string());
+
+    let as_a_file_manager_copies_it = format!("\"{}\" ", folder.path("after").display());
+    user.fill("After", &as_a_file_manager_copies_it);
     user.click("Train");
-    user.wait("the folder is named", |user| user.sees("nowhere") == 1 && user.sees("Stop") == 0);
-    user.fill("After", &format!("\"{}\" ", folder.path("after").display()));
-    user.click("Train");
-    let score =
-        |user: &User| user.harness.query_by_label_contains(" dB")?.value()?.strip_suffix(" dB")?.parse::<f64>().ok();
-    user.wait("a fair score", |user| score(user) > Some(30.0));
+    user.wait("a fair score", |user| shown_score(user).is_some_and(|score| score > 30.0));
     user.click("Stop");
     user.wait("its end", |user| user.sees("The input scores") == 1);
 
-    user.press(CTRL, Key::Q);
+    user.press_with(CTRL, Key::Q);
     assert_eq!(user.sees("hasn't been exported"), 1);
     user.click("Cancel");
+
     user.fill("Export to", &folder.path("look").display().to_string());
     user.click("Web page");
     user.click("HLSL");
     user.click("Export");
     assert!(folder.json("eval look --input before --target after")["psnr"].as_f64().unwrap() > 29.0);
-    assert!(folder.bytes("look/effect.wgsl").len() <= 8192 && folder.path("look/look.html").exists());
+    assert!(folder.bytes("look/effect.wgsl").len() <= 8192);
+    assert!(folder.path("look/look.html").exists());
     folder.run("bake look --out look --check");
 
+    // Another look in that folder is replaced only after asking.
     let other = folder.style("look", "4".parse().unwrap());
     user.click("Export");
     user.click("Cancel");
     assert_eq!(Style::load(folder.path("look")).unwrap(), other);
 
     // A mistyped path costs no look, and an extra that is no longer wanted doesn't stay behind.
-    user.fill("After", "nowhere");
-    user.click("Train");
-    user.wait("the fault", |user| user.sees("nowhere") == 1 && user.sees("Stop") == 0);
+    train_on_missing_pictures(&mut user, "nowhere");
     assert!(folder.path("look/hlsl/pass_0.hlsl").exists());
-    ["HLSL", "Export", "Go on"].into_iter().for_each(|label| user.click(label));
-    assert!(Style::load(folder.path("look")).unwrap() != other && !folder.path("look/hlsl/pass_0.hlsl").exists());
+    user.click("HLSL");
+    user.click("Export");
+    user.click("Go on");
+    assert_ne!(Style::load(folder.path("look")).unwrap(), other);
+    assert!(!folder.path("look/hlsl/pass_0.hlsl").exists());
 }
 
 #[test]
@@ -58,14 +75,18 @@ fn a_dropped_picture_is_evolved_towards_and_the_best_is_taken_into_the_canvas() 
     folder.save("stripes.png", &stripes);
     let mut user = User::open(&folder, "new.json");
     let before = user.graph();
+
     user.drop_file(folder.path("stripes.png"));
     user.wait("the picture", |user| user.sees("Start evolving") == 1);
     user.click("Start evolving");
     user.wait("its end", |user| user.sees("nodes, ") > 0 && user.sees("Start evolving") == 1);
-    user.harness.get_all_by_label_contains("nodes, ").next().unwrap().click();
+
+    let best = user.harness.get_all_by_label_contains("nodes, ").next().unwrap();
+    best.click();
     user.settle();
     let drawn = Interpreter::new(&user.graph(), &Options::default()).unwrap().draw([64, 64], 0.0, &[]);
     assert!(score::psnr(&drawn, &stripes) > 40.0);
-    user.press(CTRL, Key::Z);
+
+    user.undo(1);
     assert_eq!(user.graph(), before);
 }

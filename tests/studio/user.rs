@@ -1,4 +1,4 @@
-//! What a user's hands do.
+//! What a user's hands do, and what a user sees.
 
 use std::{
     path::{Path, PathBuf},
@@ -11,23 +11,37 @@ use eframe::egui::{
     self, Event, Key, Modifiers, OutputCommand, PointerButton, Pos2, Rect, accesskit::Role, pos2, vec2,
 };
 use egui_kittest::{Harness, kittest::Queryable};
-use scumble_graph::{Graph, NodeId};
+use scumble_graph::{Graph, Node, NodeId};
 use scumble_studio::Studio;
 
 use crate::{support::Folder, trainer::trainer};
 
 pub const CTRL: Modifiers = Modifiers::COMMAND;
+/// A new graph's output node.
+pub const OUTPUT: NodeId = 0;
+
+/// It only ends a test that has failed.
+const TIME_LIMIT: Duration = Duration::from_secs(200);
+/// How far a pin is outside its row, as a share of the row's width.
+const PIN_OFFSET: f32 = 0.06;
 
 pub struct User {
+    /// The studio is made in the first frame, since it needs the harness's context.
     pub harness: Harness<'static, Option<Studio>>,
     /// What was last copied.
     pub clipboard: String,
 }
 
-#[derive(Debug)]
-struct Dropped(PathBuf);
+/// The nodes of [`User::with_noise_graph`].
+pub struct NoiseGraph {
+    pub noise: NodeId,
+    pub gradient: NodeId,
+}
 
-impl egui::DroppedFile for Dropped {
+#[derive(Debug)]
+struct DroppedPath(PathBuf);
+
+impl egui::DroppedFile for DroppedPath {
     fn path(&self) -> &Path {
         &self.0
     }
@@ -37,16 +51,32 @@ impl egui::DroppedFile for Dropped {
     }
 }
 
+pub fn primary_button(pos: Pos2, pressed: bool) -> Event {
+    Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE }
+}
+
 impl User {
     pub fn open(folder: &Folder, name: &str) -> Self {
-        let (file, recovery) = (folder.path(name), folder.path("recovery"));
+        let file = folder.path(name);
+        let recovery_folder = folder.path("recovery");
         let show = move |ui: &mut egui::Ui, studio: &mut Option<Studio>| {
-            studio.get_or_insert_with(|| Studio::new(ui.ctx(), Some(&file), trainer(), &recovery).unwrap()).show(ui);
+            let open = || Studio::new(ui.ctx(), Some(&file), trainer(), &recovery_folder).unwrap();
+            studio.get_or_insert_with(open).show(ui);
         };
         let harness = Harness::builder().with_size([1440.0, 900.0]).build_ui_state(show, None);
         let mut user = Self { harness, clipboard: String::new() };
         user.settle();
         user
+    }
+
+    /// Starts `new.json`, and wires a Noise through a Gradient to the output, in four steps of the history.
+    pub fn with_noise_graph(folder: &Folder) -> (Self, NoiseGraph) {
+        let mut user = Self::open(folder, "new.json");
+        let noise = user.add("noise", [220.0, 150.0]);
+        let gradient = user.add("gradi", [500.0, 330.0]);
+        user.connect(noise, "Out", gradient, "T");
+        user.connect(gradient, "Out", OUTPUT, "Albedo");
+        (user, NoiseGraph { noise, gradient })
     }
 
     pub fn studio(&self) -> &Studio {
@@ -57,6 +87,12 @@ impl User {
         self.studio().graph().clone()
     }
 
+    #[track_caller]
+    pub fn node(&self, id: NodeId) -> &Node {
+        self.studio().graph().node(id).unwrap()
+    }
+
+    /// Runs the few frames that an action takes to show.
     pub fn settle(&mut self) {
         for _ in 0..3 {
             self.harness.step();
@@ -72,18 +108,19 @@ impl User {
     pub fn wait(&mut self, what: &str, holds: impl Fn(&Self) -> bool) {
         let began = Instant::now();
         while !holds(self) {
-            assert!(began.elapsed() < Duration::from_secs(200), "never: {what}");
+            assert!(began.elapsed() < TIME_LIMIT, "never: {what}");
             thread::sleep(Duration::from_millis(20));
             self.harness.step();
         }
     }
 
     /// Waits for the preview of the graph as it is, and gives the number of pipelines compiled.
-    pub fn previewed(&mut self) -> usize {
-        self.wait("a preview", |user| user.studio().previewed().is_some());
-        self.studio().previewed().unwrap()
+    pub fn compiled_pipelines(&mut self) -> usize {
+        self.wait("a preview", |user| user.studio().compiled_pipelines().is_some());
+        self.studio().compiled_pipelines().unwrap()
     }
 
+    /// How many labels have this text in them.
     pub fn sees(&self, text: &str) -> usize {
         self.harness.query_all_by_label_contains(text).count()
     }
@@ -93,9 +130,29 @@ impl User {
         self.settle();
     }
 
-    pub fn press(&mut self, modifiers: Modifiers, key: Key) {
+    pub fn press(&mut self, key: Key) {
+        self.press_with(Modifiers::NONE, key);
+    }
+
+    pub fn press_with(&mut self, modifiers: Modifiers, key: Key) {
         self.harness.key_press_modifiers(modifiers, key);
         self.settle();
+    }
+
+    pub fn undo(&mut self, steps: usize) {
+        for _ in 0..steps {
+            self.press_with(CTRL, Key::Z);
+        }
+    }
+
+    pub fn redo(&mut self, steps: usize) {
+        for _ in 0..steps {
+            self.press_with(CTRL | Modifiers::SHIFT, Key::Z);
+        }
+    }
+
+    pub fn save(&mut self) {
+        self.press_with(CTRL, Key::S);
     }
 
     /// The last that was drawn, which is the one on top.
@@ -105,19 +162,29 @@ impl User {
         self.settle();
     }
 
+    pub fn click_at(&mut self, position: Pos2) {
+        self.drag(position, position);
+    }
+
+    pub fn type_text(&mut self, text: &str) {
+        self.event(Event::Text(text.into()));
+    }
+
+    /// Replaces the text of the field that has the focus.
+    pub fn retype(&mut self, text: &str) {
+        self.press_with(CTRL, Key::A);
+        self.type_text(text);
+    }
+
+    /// Replaces the text of the field with this label.
     pub fn fill(&mut self, label: &str, text: &str) {
         self.harness.get_by_role_and_label(Role::TextInput, label).focus();
         self.settle();
         self.retype(text);
     }
 
-    pub fn retype(&mut self, text: &str) {
-        self.press(CTRL, Key::A);
-        self.event(Event::Text(text.into()));
-    }
-
     pub fn drop_file(&mut self, path: PathBuf) {
-        self.harness.input_mut().dropped_files.push(Arc::new(Dropped(path)));
+        self.harness.input_mut().dropped_files.push(Arc::new(DroppedPath(path)));
         self.settle();
     }
 
@@ -126,7 +193,9 @@ impl User {
         self.harness.event(Event::ModifiersChanged(modifiers));
         self.harness.event(Event::PointerButton { pos: from, button, pressed: true, modifiers });
         if from != to {
-            (1..=4).for_each(|step| self.harness.event(Event::PointerMoved(from.lerp(to, step as f32 / 4.0))));
+            for share in [0.25, 0.5, 0.75, 1.0] {
+                self.harness.event(Event::PointerMoved(from.lerp(to, share)));
+            }
         }
         self.harness.event(Event::PointerButton { pos: to, button, pressed: false, modifiers });
         self.event(Event::ModifiersChanged(Modifiers::NONE));
@@ -138,33 +207,36 @@ impl User {
 
     /// A drag, and a move away after it, all between two frames.
     pub fn flick(&mut self, from: Pos2, to: Pos2) {
-        let button = |pos, pressed| Event::PointerButton {
-            pos,
-            button: PointerButton::Primary,
-            pressed,
-            modifiers: Modifiers::NONE,
-        };
-        let [start, middle, end, away] = [from, from.lerp(to, 0.5), to, to + vec2(0.0, 90.0)].map(Event::PointerMoved);
-        self.harness.input_mut().events.extend([start, button(from, true), middle, end, button(to, false), away]);
-        (0..2).for_each(|_| self.settle());
+        self.harness.input_mut().events.extend([
+            Event::PointerMoved(from),
+            primary_button(from, true),
+            Event::PointerMoved(from.lerp(to, 0.5)),
+            Event::PointerMoved(to),
+            primary_button(to, false),
+            Event::PointerMoved(to + vec2(0.0, 90.0)),
+        ]);
+        // The studio spreads them over five frames.
+        self.settle();
+        self.settle();
     }
 
-    /// A row of a node on the screen: a socket's, or its `header`.
+    /// A row of a node on the screen: a socket's, its `header` or its `text`.
     #[track_caller]
     pub fn row(&self, node: NodeId, name: &str) -> Rect {
-        let label = format!("{} {node} {name}", self.studio().graph().node(node).unwrap().kind());
+        let label = format!("{} {node} {name}", self.node(node).kind());
         let canvas = egui::LayerId::new(egui::Order::Background, egui::Id::new("canvas"));
-        self.harness.ctx.layer_transform_to_global(canvas).unwrap() * self.harness.get_by_label(&label).rect()
+        let to_screen = self.harness.ctx.layer_transform_to_global(canvas).unwrap();
+        to_screen * self.harness.get_by_label(&label).rect()
     }
 
-    pub fn input(&self, node: NodeId, name: &str) -> Pos2 {
+    pub fn input_pin(&self, node: NodeId, name: &str) -> Pos2 {
         let row = self.row(node, name);
-        row.left_center() - vec2(0.06 * row.width(), 0.0)
+        row.left_center() - vec2(PIN_OFFSET * row.width(), 0.0)
     }
 
-    pub fn output(&self, node: NodeId, name: &str) -> Pos2 {
+    pub fn output_pin(&self, node: NodeId, name: &str) -> Pos2 {
         let row = self.row(node, name);
-        row.right_center() + vec2(0.06 * row.width(), 0.0)
+        row.right_center() + vec2(PIN_OFFSET * row.width(), 0.0)
     }
 
     /// Where an input's value is.
@@ -173,24 +245,24 @@ impl User {
     }
 
     pub fn select(&mut self, node: NodeId) {
-        let at = self.row(node, "header").center();
-        self.drag(at, at);
+        self.click_at(self.row(node, "header").center());
     }
 
-    /// Finishes a search in the palette that has just popped up.
+    /// Finishes a search in the palette that has just popped up, and gives the new node.
     pub fn choose(&mut self, search: &str) -> NodeId {
-        self.event(Event::Text(search.into()));
-        self.press(Modifiers::NONE, Key::Enter);
+        self.type_text(search);
+        self.press(Key::Enter);
         self.studio().graph().nodes().last().unwrap().id()
     }
 
+    /// Adds a node at a place on the screen.
     pub fn add(&mut self, search: &str, [x, y]: [f32; 2]) -> NodeId {
         self.event(Event::PointerMoved(pos2(x, y)));
-        self.press(Modifiers::NONE, Key::Space);
+        self.press(Key::Space);
         self.choose(search)
     }
 
     pub fn connect(&mut self, from: NodeId, output: &str, to: NodeId, input: &str) {
-        self.drag(self.output(from, output), self.input(to, input));
+        self.drag(self.output_pin(from, output), self.input_pin(to, input));
     }
 }

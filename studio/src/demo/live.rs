@@ -1,7 +1,7 @@
 //! A scene and a style that follow their files.
 
 use std::{
-    path::{Path, PathBuf},
+    path::PathBuf,
     time::{Duration, Instant},
 };
 
@@ -11,40 +11,68 @@ use scumble_runtime::{
     scene::{Loader, Renderer, Scene, SceneError},
 };
 
-/// How often the files are looked at.
-pub(super) const POLL: Duration = Duration::from_millis(100);
+use super::DemoEvent;
 
-/// What the files last gave.
-pub(super) struct Files {
+/// How often the files are looked at.
+pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+/// The files, and the last scene and style from them that could be shown.
+pub(super) struct Sources {
     loader: Loader,
-    path: Option<PathBuf>,
+    /// None for the built-in scene.
+    scene_path: Option<PathBuf>,
     pub scene: Scene,
-    /// No style, the user's own, and the built-in ones.
-    styles: Vec<Option<PathBuf>>,
-    chosen: usize,
+    /// What the arrow keys step through: no style, the user's own, and the built-in ones.
+    style_choices: Vec<Option<PathBuf>>,
+    chosen_style: usize,
     pub style: Option<Style>,
     pub controls: Controls,
 }
 
-impl Files {
-    pub fn open(path: Option<PathBuf>, style: Option<PathBuf>, controls: Controls) -> Result<Self, SceneError> {
-        let builtin = Style::builtin_names().filter(|&name| name != "identity").map(|name| Some(name.into()));
-        let mut styles: Vec<_> = [None].into_iter().chain(builtin).collect();
-        if !styles.contains(&style) {
-            styles.insert(1, style.clone());
+impl Sources {
+    pub fn open(
+        scene_path: Option<PathBuf>,
+        style_path: Option<PathBuf>,
+        controls: Controls,
+    ) -> Result<Self, SceneError> {
+        let mut loader = Loader::with_drafts();
+        let scene = loader.scene(scene_path.as_deref())?;
+        let style = style_path.as_ref().map(|path| loader.style(path)).transpose()?;
+
+        let mut style_choices = vec![None];
+        for name in Style::builtin_names().filter(|&name| name != "identity") {
+            style_choices.push(Some(PathBuf::from(name)));
         }
-        let (mut loader, chosen) =
-            (Loader::with_drafts(), styles.iter().position(|other| *other == style).unwrap_or(0));
-        let (scene, style) = (loader.scene(path.as_deref())?, style.map(|path| loader.style(&path)).transpose()?);
-        scene.warnings().iter().for_each(|warning| note!("warning: {warning}"));
-        Ok(Self { loader, path, scene, styles, chosen, style, controls })
+        let chosen_style = match style_choices.iter().position(|choice| *choice == style_path) {
+            Some(index) => index,
+            None => {
+                style_choices.insert(1, style_path);
+                1
+            }
+        };
+        Ok(Self { loader, scene_path, scene, style_choices, chosen_style, style, controls })
     }
 
     pub fn style_name(&self) -> String {
-        self.styles[self.chosen].as_deref().map_or("no style".into(), |path: &Path| path.display().to_string())
+        match &self.style_choices[self.chosen_style] {
+            Some(path) => path.display().to_string(),
+            None => "no style".into(),
+        }
     }
 
-    fn styled(&self, scene: &Scene, style: &Option<Style>) -> Scene {
+    fn read_scene(&mut self) -> Result<Scene, SceneError> {
+        self.loader.scene(self.scene_path.as_deref())
+    }
+
+    fn read_style(&mut self) -> Result<Option<Style>, SceneError> {
+        match &self.style_choices[self.chosen_style] {
+            Some(path) => self.loader.style(path).map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// A scene with a style at the end of its chain.
+    fn combine(&self, scene: &Scene, style: Option<&Style>) -> Scene {
         let mut scene = scene.clone();
         if let Some(style) = style {
             scene.push_style(&self.style_name(), style.clone(), self.controls);
@@ -53,68 +81,84 @@ impl Files {
     }
 }
 
-pub(super) struct Live {
-    pub files: Files,
+pub(super) struct LiveScene {
+    pub sources: Sources,
     pub renderer: Renderer,
     /// Why the picture is not that of the files as they now are.
-    pub error: Option<String>,
+    pub error: Option<SceneError>,
     /// Counts the scenes that the renderer has been given.
     pub revision: usize,
-    polled: Instant,
+    polled_at: Instant,
 }
 
-impl Live {
-    pub fn new(gpu: &Gpu, files: Files) -> Result<Self, SceneError> {
-        let renderer = Renderer::new(gpu, &files.styled(&files.scene, &files.style))?;
-        Ok(Self { files, renderer, error: None, revision: 0, polled: Instant::now() })
+impl LiveScene {
+    pub fn new(gpu: &Gpu, sources: Sources) -> Result<Self, SceneError> {
+        let renderer = Renderer::new(gpu, &sources.combine(&sources.scene, sources.style.as_ref()))?;
+        Ok(Self { sources, renderer, error: None, revision: 0, polled_at: Instant::now() })
     }
 
-    pub fn poll(&mut self) {
-        if self.polled.elapsed() < POLL {
+    /// Reloads if a file has changed.
+    pub fn poll(&mut self, observer: &mut dyn FnMut(DemoEvent)) {
+        if self.polled_at.elapsed() < POLL_INTERVAL {
             return;
         }
-        self.polled = Instant::now();
-        if self.files.loader.is_stale() {
-            let compiled = self.renderer.compiled();
-            self.reload();
-            match &self.error {
-                Some(error) => note!("error: {error}"),
-                None => note!(
-                    "reloaded in {} ms, compiling {}",
-                    self.polled.elapsed().as_millis(),
-                    self.renderer.compiled() - compiled
-                ),
-            }
+        self.polled_at = Instant::now();
+        if !self.sources.loader.is_stale() {
+            return;
+        }
+        let compiled_before = self.renderer.compiled();
+        self.reload();
+        match &self.error {
+            Some(error) => observer(DemoEvent::Failed(error)),
+            None => observer(DemoEvent::Reloaded {
+                took: self.polled_at.elapsed(),
+                compiled: self.renderer.compiled() - compiled_before,
+            }),
         }
     }
 
     pub fn step_style(&mut self, by: isize) {
-        let files = &mut self.files;
-        files.chosen = (files.chosen as isize + by).rem_euclid(files.styles.len() as isize) as usize;
+        let count = self.sources.style_choices.len() as isize;
+        self.sources.chosen_style = (self.sources.chosen_style as isize + by).rem_euclid(count) as usize;
         self.reload();
     }
 
+    /// The strength stays a whole number of tenths, from 0 to 4.
     pub fn step_strength(&mut self, by: f32) {
-        self.files.controls.strength = (10.0 * (self.files.controls.strength + by)).round().clamp(0.0, 40.0) / 10.0;
-        self.show(self.files.scene.clone(), self.files.style.clone());
+        let controls = &mut self.sources.controls;
+        let tenths = (10.0 * (controls.strength + by)).round().clamp(0.0, 40.0);
+        controls.strength = tenths / 10.0;
+        self.show(self.sources.scene.clone(), self.sources.style.clone());
     }
 
-    /// A part that fails stays as it was, and the other is still taken.
+    /// A part that fails stays as it was, and the other is still taken. If both fail, the scene's error is kept.
     fn reload(&mut self) {
-        let files = &mut self.files;
-        let scene = files.loader.scene(files.path.as_deref());
-        let style = files.styles[files.chosen].as_ref().map(|path| files.loader.style(path)).transpose();
-        self.error = scene.as_ref().err().or(style.as_ref().err()).map(SceneError::to_string);
-        let (scene, style) =
-            (scene.unwrap_or_else(|_| files.scene.clone()), style.unwrap_or_else(|_| files.style.clone()));
+        self.error = None;
+        let scene = match self.sources.read_scene() {
+            Ok(scene) => scene,
+            Err(error) => {
+                self.error = Some(error);
+                self.sources.scene.clone()
+            }
+        };
+        let style = match self.sources.read_style() {
+            Ok(style) => style,
+            Err(error) => {
+                self.error.get_or_insert(error);
+                self.sources.style.clone()
+            }
+        };
         self.show(scene, style);
     }
 
     fn show(&mut self, scene: Scene, style: Option<Style>) {
         self.revision += 1;
-        match self.renderer.set_scene(&self.files.styled(&scene, &style)) {
-            Ok(()) => (self.files.scene, self.files.style) = (scene, style),
-            Err(error) => self.error = Some(error.to_string()),
+        match self.renderer.set_scene(&self.sources.combine(&scene, style.as_ref())) {
+            Ok(()) => {
+                self.sources.scene = scene;
+                self.sources.style = style;
+            }
+            Err(error) => self.error = Some(error),
         }
     }
 }

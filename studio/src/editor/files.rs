@@ -1,153 +1,94 @@
-//! Opening, saving and choosing files.
+//! What the studio does with the files that it is given.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{path::Path, sync::Arc};
 
-use eframe::egui::{Align2, Context};
-use egui_file_dialog::{FileDialog, Filter};
-use scumble_graph::NodeId;
+use eframe::egui::Context;
 use scumble_model::Style;
 
-use super::{Mode, Studio, Tab, canvas::Canvas, commands::Command, document::Document, paths, question::Question};
+use super::{
+    Studio,
+    canvas::Canvas,
+    commands::Command,
+    dialog::DialogPurpose,
+    document::Document,
+    layout::{Mode, Tab},
+};
 
-const GRAPHS: [&str; 3] = ["json", "pb", "bin"];
-const PICTURES: [&str; 10] = ["png", "jpg", "jpeg", "webp", "tga", "bmp", "tif", "tiff", "dds", "exr"];
-
-fn has_ending(path: &Path, endings: &[&str]) -> bool {
-    path.extension().is_some_and(|it| endings.iter().any(|ending| it.eq_ignore_ascii_case(ending)))
+#[derive(Clone, Copy)]
+pub(super) struct FileType {
+    pub name: &'static str,
+    endings: &'static [&'static str],
 }
 
-/// What a file is being chosen for.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Errand {
-    Open,
-    Save,
-    Style,
-    Target,
-    Texture(NodeId),
-    Pictures { side: usize, is_folder: bool },
-    Export,
-}
+/// Graphs and styles.
+pub(super) const SCUMBLE_FILES: FileType = FileType { name: "Scumble's files", endings: &["json", "pb", "bin"] };
+pub(super) const PICTURES: FileType =
+    FileType { name: "Pictures", endings: &["png", "jpg", "jpeg", "webp", "tga", "bmp", "tif", "tiff", "dds", "exr"] };
 
-impl Errand {
-    fn title(self) -> &'static str {
-        match self {
-            Self::Open => "Open a graph",
-            Self::Save => "Save the graph",
-            Self::Style => "Choose a look's style.json",
-            Self::Target => "Choose a picture to evolve towards",
-            Self::Texture(_) => "Choose a texture",
-            Self::Pictures { side: 0, .. } => "Choose what is before the look",
-            Self::Pictures { .. } => "Choose what is after the look",
-            Self::Export => "Choose a folder for the look",
-        }
+impl FileType {
+    pub fn matches(self, path: &Path) -> bool {
+        let Some(ending) = path.extension() else { return false };
+        self.endings.iter().any(|known| ending.eq_ignore_ascii_case(known))
     }
 }
 
 impl Studio {
-    pub(super) fn replace(&mut self, document: Document) {
-        (self.document, self.canvas, self.mode) = (document, Canvas::new(), Mode::Graphs);
+    pub(super) fn set_document(&mut self, document: Document) {
+        self.document = document;
+        self.canvas = Canvas::new();
+        self.mode = Mode::Graphs;
     }
 
-    pub(super) fn browse(&mut self, errand: Errand) {
-        let folder = self.document.path.as_deref().and_then(Path::parent).filter(|folder| folder.is_dir());
-        let name = match Path::new(&self.document.name()).with_extension("") {
-            stem if self.document.is_foreign => format!("{}.scumble.json", stem.display()),
-            stem => format!("{}.json", stem.display()),
-        };
-        let mut dialog = FileDialog::new()
-            .title(errand.title())
-            .anchor(Align2::CENTER_CENTER, [0.0; 2])
-            .default_size([760.0, 520.0])
-            .initial_directory(folder.unwrap_or(".".as_ref()).into())
-            .default_file_name(&name);
-        let filter = match errand {
-            Errand::Open | Errand::Style => Some(("Scumble's files", &GRAPHS[..])),
-            Errand::Target | Errand::Texture(_) | Errand::Pictures { is_folder: false, .. } => {
-                Some(("Pictures", &PICTURES[..]))
-            }
-            _ => None,
-        };
-        if let Some((name, endings)) = filter {
-            dialog = dialog
-                .add_file_filter(name, Filter::new(|path: &Path| has_ending(path, endings)))
-                .default_file_filter(name);
+    pub(super) fn load(&mut self, path: &Path) {
+        match Document::open(path) {
+            Ok(document) => self.set_document(document),
+            Err(error) => self.alert(error),
         }
-        match errand {
-            Errand::Save => dialog.save_file(),
-            Errand::Export | Errand::Pictures { is_folder: true, .. } => dialog.pick_directory(),
-            _ => dialog.pick_file(),
+    }
+
+    /// Asks for a name if the document has none that it may write to.
+    pub(super) fn save(&mut self, context: &Context) {
+        match self.document.save_path().map(Path::to_path_buf) {
+            Some(path) => self.save_as(&path, context),
+            None => self.open_dialog(DialogPurpose::SaveGraph),
         }
-        self.dialog = Some((dialog, errand));
     }
 
     /// Saves, and then does what was waiting for that.
-    pub(super) fn save(&mut self, path: Option<PathBuf>, context: &Context) {
-        let Some(path) = path else { return self.browse(Errand::Save) };
-        match (self.document.save(&path), self.after_saving.take()) {
-            (Err(cause), _) => self.question = Some(Question::Failure(cause)),
-            (Ok(()), Some(command)) => self.obey(command, context),
-            (Ok(()), None) => {
-                if let Some(node) = self.canvas.unfinished() {
-                    self.document
-                        .refuse(format!("saved, with node {node}'s old text, since the new has a fault"), None);
-                }
-            }
+    pub(super) fn save_as(&mut self, path: &Path, context: &Context) {
+        let waiting = self.after_saving.take();
+        if let Err(error) = self.document.save(path) {
+            self.alert(error);
+        } else if let Some(command) = waiting {
+            self.request(command, context);
+        } else if let Some(node) = self.canvas.first_node_with_draft() {
+            self.document.report_error(format!("saved, with node {node}'s old text, since the new has a fault"));
         }
     }
 
-    pub(super) fn show_dialog(&mut self, context: &Context) {
-        let Some((mut dialog, errand)) = self.dialog.take() else { return };
-        dialog.update(context);
-        let Some(path) = dialog.take_picked() else {
-            match dialog.state() {
-                egui_file_dialog::DialogState::Open => self.dialog = Some((dialog, errand)),
-                _ => self.after_saving = None,
-            }
-            return;
-        };
-        match errand {
-            Errand::Open => self.obey(Command::Load(path), context),
-            // The dialog has asked about replacing only the name that was typed.
-            Errand::Save if path.extension().is_none() => {
-                self.obey(Command::SaveAs(path.with_extension("json")), context)
-            }
-            Errand::Save => self.save(Some(path), context),
-            Errand::Texture(node) => {
-                let name = paths::texture_name(self.document.file(), &path);
-                self.document.edit(None, |graph| graph.set_text(node, &name));
-            }
-            Errand::Style => self.wear(&path),
-            Errand::Target => self.evolving.aim_at(&path, context),
-            Errand::Pictures { side, .. } => self.looks.choose(Some(side), &path, context),
-            Errand::Export => self.looks.out = path.display().to_string(),
-        }
-    }
-
-    fn wear(&mut self, path: &Path) {
+    /// `path` is a style's folder or its file. The preview's menu lists it by the folder's name.
+    pub(super) fn load_preview_style(&mut self, path: &Path) {
         let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+        let name = format!("{}/", folder.file_name().unwrap_or_default().display());
         match Style::load(path) {
-            Ok(style) => {
-                self.previews.wear(format!("{}/", folder.file_name().unwrap_or_default().display()), Arc::new(style))
-            }
-            Err(error) => self.question = Some(Question::Failure(error.to_string())),
+            Ok(style) => self.previews.use_style(name, Arc::new(style)),
+            Err(error) => self.alert(error),
         }
     }
 
     /// A file that was dropped on the window is taken for what it is.
-    pub(super) fn take_dropped(&mut self, path: &Path, context: &Context) {
-        if path.ends_with(Style::FILE) || path.join(Style::FILE).exists() {
-            self.wear(path);
-        } else if has_ending(path, &GRAPHS) {
-            self.obey(Command::Load(path.into()), context);
+    pub(super) fn open_dropped(&mut self, path: &Path, context: &Context) {
+        let is_style = path.ends_with(Style::FILE) || path.join(Style::FILE).exists();
+        if is_style {
+            self.load_preview_style(path);
+        } else if SCUMBLE_FILES.matches(path) {
+            self.request(Command::Load(path.into()), context);
         } else if self.mode == Mode::Looks || path.is_dir() {
             self.mode = Mode::Looks;
-            self.looks.choose(None, path, context);
+            self.looks.set_pictures(self.looks.side_to_fill(), path, context);
         } else {
             self.tab = Tab::Evolve;
-            self.evolving.aim_at(path, context);
+            self.evolving.load_target(path, context);
         }
     }
 }

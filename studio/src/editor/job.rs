@@ -1,85 +1,96 @@
-//! Long work on another thread, and its pictures on this one.
+//! Long work on another thread.
 
 use std::{
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
-        mpsc::{self, Receiver, TryRecvError},
+        mpsc::{self, Receiver, Sender, TryRecvError},
     },
     thread::{self, JoinHandle},
 };
 
-use eframe::egui::{self, ColorImage, Context, TextureHandle, TextureOptions};
+use eframe::egui::{Context, ProgressBar, TextureHandle, Ui};
 use scumble_model::Frame;
 
-/// Dropping it stops the work, and waits for it.
+use super::{pictures, theme, widgets};
+
+/// The window's end of some work that sends messages of type `T`. Dropping it stops the work, and waits for it.
 pub(super) struct Job<T> {
     stop: Arc<AtomicBool>,
-    news: Receiver<T>,
+    messages: Receiver<T>,
     thread: Option<JoinHandle<()>>,
 }
 
-impl<T: Send + 'static> Job<T> {
-    /// The work is given the flag that stops it, and a way to send news, which wakes the window.
-    pub fn spawn(context: &Context, work: impl FnOnce(&AtomicBool, &dyn Fn(T)) + Send + 'static) -> Self {
-        let (stop, (sender, news), context) = (Arc::<AtomicBool>::default(), mpsc::channel(), context.clone());
-        let flag = stop.clone();
-        let thread = thread::spawn(move || {
-            work(&flag, &|item| {
-                _ = sender.send(item);
-                context.request_repaint();
-            });
-            drop(sender);
-            context.request_repaint();
-        });
-        Self { stop, news, thread: Some(thread) }
+/// The working thread's end of a [`Job`].
+pub(super) struct JobContext<T> {
+    /// Set once the work should end.
+    pub stop: Arc<AtomicBool>,
+    messages: Sender<T>,
+    window: Context,
+}
+
+impl<T> JobContext<T> {
+    /// Wakes the window too.
+    pub fn send(&self, message: T) {
+        // The job outlives its thread, so there is always a receiver.
+        _ = self.messages.send(message);
+        self.window.request_repaint();
     }
 
-    /// Takes the news of a job, and the job itself once it is over.
-    pub fn poll(job: &mut Option<Self>) -> Vec<T> {
-        let mut all = Vec::new();
-        while let Some(running) = job {
-            match running.news.try_recv() {
-                Ok(item) => all.push(item),
+    /// A picture that the window can show.
+    pub fn texture(&self, frame: &Frame) -> TextureHandle {
+        pictures::texture(&self.window, frame)
+    }
+
+    /// The channel closes first, so that the frame that this asks for finds the job over.
+    fn finish(self) {
+        drop(self.messages);
+        self.window.request_repaint();
+    }
+}
+
+impl<T: Send + 'static> Job<T> {
+    pub fn spawn(window: &Context, work: impl FnOnce(&JobContext<T>) + Send + 'static) -> Self {
+        let stop = Arc::new(AtomicBool::new(false));
+        let (sender, receiver) = mpsc::channel();
+        let context = JobContext { stop: stop.clone(), messages: sender, window: window.clone() };
+        let thread = thread::spawn(move || {
+            work(&context);
+            context.finish();
+        });
+        Self { stop, messages: receiver, thread: Some(thread) }
+    }
+
+    /// Takes the messages that are waiting, and empties `slot` once its job is over.
+    pub fn poll(slot: &mut Option<Self>) -> Vec<T> {
+        let mut messages = Vec::new();
+        while let Some(job) = slot {
+            match job.messages.try_recv() {
+                Ok(message) => messages.push(message),
                 Err(TryRecvError::Empty) => break,
-                Err(TryRecvError::Disconnected) => *job = None,
+                Err(TryRecvError::Disconnected) => *slot = None,
             }
         }
-        all
+        messages
     }
 
-    /// A button that stops it.
-    pub fn stop_button(&self, ui: &mut egui::Ui) {
+    /// A button that stops it, over a bar that is `share` full.
+    pub fn show_progress(&self, ui: &mut Ui, share: f32) {
         let is_stopping = self.stop.load(Ordering::Relaxed);
-        if ui
-            .add_enabled(!is_stopping, super::theme::action(ui, if is_stopping { "Stopping…" } else { "Stop" }))
-            .clicked()
-        {
+        let label = if is_stopping { "Stopping…" } else { "Stop" };
+        if widgets::main_button(ui, label, !is_stopping).clicked() {
             self.stop.store(true, Ordering::Relaxed);
         }
+        ui.add(ProgressBar::new(share).desired_height(4.0).fill(theme::ACCENT));
     }
 }
 
 impl<T> Drop for Job<T> {
     fn drop(&mut self) {
         self.stop.store(true, Ordering::Relaxed);
-        _ = self.thread.take().map(JoinHandle::join);
+        if let Some(thread) = self.thread.take() {
+            // A panic there has been printed already, and must not take unsaved work with it.
+            _ = thread.join();
+        }
     }
-}
-
-/// A picture that the window can show. Any thread can make one.
-pub(super) fn texture(context: &Context, frame: &Frame) -> TextureHandle {
-    let pixels: Vec<_> = (0..frame.area()).map(|index| frame.pixels.eight(index)).collect();
-    context.load_texture(
-        "",
-        ColorImage::from_rgba_unmultiplied(frame.size(), pixels.as_flattened()),
-        TextureOptions::LINEAR,
-    )
-}
-
-/// A picture with at most so many pixels a side, by taking every so many.
-pub(super) fn shrunk(frame: &Frame, side: usize) -> Frame {
-    let step = frame.width.max(frame.height).div_ceil(side);
-    let [width, height] = frame.size().map(|side| side.div_ceil(step));
-    Frame::from_fn(width, height, |x, y| frame.pixels.eight(step * (y * frame.width + x)))
 }

@@ -1,79 +1,146 @@
 //! Asking before anything is lost.
 
-use eframe::egui::{Context, Id, Modal, RichText, ViewportCommand};
+use std::fmt::Display;
 
-use super::{Studio, commands::Command, document::Document, recovery::Locker, theme};
+use eframe::egui::{Context, Id, Modal, RichText, ScrollArea, Ui};
+
+use super::{Studio, commands::Command, document::Document, recovery::RecoveryFolder, widgets};
 
 /// What the user must answer before going on.
 pub(super) enum Question {
     /// The command would lose changes to the graph.
-    Unsaved(Command),
-    /// It would lose this.
-    Loses(Command, String),
-    Recover(Locker, Box<Document>),
-    Failure(String),
+    SaveChanges { then: Command },
+    /// The command would lose something else, which `loss` says in a sentence.
+    ConfirmLoss { command: Command, loss: String },
+    /// A crash has left this work behind.
+    Recover { folder: RecoveryFolder, document: Box<Document> },
+    /// Something has failed.
+    Alert { message: String },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Answer {
+    Save,
+    Discard,
+    Cancel,
+    GoOn,
+    Recover,
+    Later,
+    Ok,
+}
+
+impl Answer {
+    fn label(self) -> &'static str {
+        match self {
+            Self::Save => "Save",
+            Self::Discard => "Discard",
+            Self::Cancel => "Cancel",
+            Self::GoOn => "Go on",
+            Self::Recover => "Recover",
+            Self::Later => "Later",
+            Self::Ok => "OK",
+        }
+    }
+}
+
+impl Question {
+    fn text(&self, open_document: &Document) -> String {
+        match self {
+            Self::SaveChanges { .. } => format!("{} has changes that aren't saved.", open_document.name()),
+            Self::ConfirmLoss { loss, .. } => loss.clone(),
+            Self::Recover { document, .. } => {
+                let name = document.name();
+                let count = document.graph().nodes().len();
+                format!("The studio didn't close properly, and left unsaved work: {name}, with {count} nodes.")
+            }
+            Self::Alert { message } => widgets::capitalised(message),
+        }
+    }
+
+    fn answers(&self) -> &'static [Answer] {
+        match self {
+            Self::SaveChanges { .. } => &[Answer::Save, Answer::Discard, Answer::Cancel],
+            Self::ConfirmLoss { .. } => &[Answer::GoOn, Answer::Cancel],
+            Self::Recover { .. } => &[Answer::Recover, Answer::Discard, Answer::Later],
+            Self::Alert { .. } => &[Answer::Ok],
+        }
+    }
+
+    /// What Enter answers, which loses nothing.
+    fn safe_answer(&self) -> Answer {
+        match self {
+            Self::SaveChanges { .. } => Answer::Save,
+            Self::ConfirmLoss { .. } => Answer::Cancel,
+            Self::Recover { .. } => Answer::Recover,
+            Self::Alert { .. } => Answer::Ok,
+        }
+    }
+
+    /// Gives the answer that was clicked.
+    fn show_buttons(&self, ui: &mut Ui) -> Option<Answer> {
+        let buttons: Vec<_> = self.answers().iter().map(|&answer| (answer, ui.button(answer.label()))).collect();
+        let has_focus = buttons.iter().any(|(_, button)| button.has_focus());
+        let mut clicked = None;
+        for (answer, button) in buttons {
+            if !has_focus && answer == self.safe_answer() {
+                button.request_focus();
+            }
+            if button.clicked() {
+                clicked = Some(answer);
+            }
+        }
+        clicked
+    }
 }
 
 impl Studio {
+    /// Shows a failure until the user has seen it.
+    pub(super) fn alert(&mut self, error: impl Display) {
+        self.question = Some(Question::Alert { message: error.to_string() });
+    }
+
     pub(super) fn offer_recovery(&mut self) {
-        self.question = self.recovery.abandoned().map(|locker| match locker.read() {
-            Ok(document) => Question::Recover(locker, Box::new(document)),
-            Err(cause) => Question::Failure(format!("unsaved work can't be recovered: {cause}")),
-        });
+        let Some(folder) = self.recovery.newest_abandoned() else { return };
+        match folder.read() {
+            Ok(document) => self.question = Some(Question::Recover { folder, document: Box::new(document) }),
+            Err(error) => self.alert(error),
+        }
     }
 
     pub(super) fn show_question(&mut self, context: &Context) {
         let Some(question) = self.question.take() else { return };
-        let (text, answers) = match &question {
-            Question::Unsaved(_) => {
-                (format!("{} has changes that aren't saved.", self.document.name()), &["Save", "Discard", "Cancel"][..])
-            }
-            Question::Loses(_, what) => (what.clone(), &["Go on", "Cancel"][..]),
-            Question::Recover(_, document) => {
-                let (name, count) = (document.name(), document.graph().nodes().len());
-                (
-                    format!("The studio didn't close properly, and left unsaved work: {name}, with {count} nodes."),
-                    &["Recover", "Discard", "Later"][..],
-                )
-            }
-            Question::Failure(cause) => (theme::sentence(cause), &["OK"][..]),
-        };
-        let shown = Modal::new(Id::new("question")).show(context, |ui| {
+        let text = RichText::new(question.text(&self.document)).size(14.0);
+        let modal = Modal::new(Id::new("question")).show(context, |ui| {
             ui.set_width(440.0);
-            eframe::egui::ScrollArea::vertical()
-                .max_height(400.0)
-                .show(ui, |ui| ui.label(RichText::new(text).size(14.0)));
+            ScrollArea::vertical().max_height(400.0).show(ui, |ui| ui.label(text));
             ui.add_space(8.0);
-            let buttons = ui.horizontal(|ui| answers.iter().map(|answer| ui.button(*answer)).collect::<Vec<_>>()).inner;
-            if !buttons.iter().any(|button| button.has_focus()) {
-                // Enter gives an answer that loses nothing.
-                buttons[usize::from(matches!(question, Question::Loses(..)))].request_focus();
-            }
-            answers.iter().zip(buttons).find(|(_, button)| button.clicked()).map(|(answer, _)| *answer)
+            ui.horizontal(|ui| question.show_buttons(ui)).inner
         });
-        match (shown.inner, question) {
-            (Some("Save"), Question::Unsaved(command)) => {
-                self.after_saving = Some(command);
-                self.obey(Command::Save, context);
-            }
-            (Some("Discard"), Question::Unsaved(command)) => self.obey_unsaved(command, context),
-            (Some("Go on"), Question::Loses(command, _)) => self.perform(command, context),
-            (Some("Recover"), Question::Recover(locker, document)) => {
-                self.replace(*document);
-                self.recovery.adopt(locker);
-            }
-            (Some("Discard"), Question::Recover(locker, _)) => {
-                locker.discard();
-                self.offer_recovery();
-            }
-            (None, question) if !shown.should_close() => self.question = Some(question),
-            _ => self.after_saving = None,
+        match modal.inner {
+            Some(answer) => self.act_on(question, answer, context),
+            None if modal.should_close() => self.act_on(question, Answer::Cancel, context),
+            None => self.question = Some(question),
         }
     }
 
-    pub(super) fn quit(&mut self, context: &Context) {
-        self.recovery.clear();
-        self.is_closing = true;
-        context.send_viewport_cmd(ViewportCommand::Close);
+    fn act_on(&mut self, question: Question, answer: Answer, context: &Context) {
+        match (question, answer) {
+            (Question::SaveChanges { then }, Answer::Save) => {
+                self.after_saving = Some(then);
+                self.request(Command::Save, context);
+            }
+            (Question::SaveChanges { then }, Answer::Discard) => self.request_despite_changes(then, context),
+            (Question::ConfirmLoss { command, .. }, Answer::GoOn) => self.execute(command, context),
+            (Question::Recover { folder, document }, Answer::Recover) => {
+                self.set_document(*document);
+                self.recovery.adopt(folder);
+            }
+            (Question::Recover { folder, .. }, Answer::Discard) => {
+                folder.remove();
+                self.offer_recovery();
+            }
+            // The other answers do nothing, and neither does a command that waited for a save.
+            _ => self.after_saving = None,
+        }
     }
 }

@@ -1,112 +1,155 @@
 //! Copies of unsaved work, which outlive a crash.
 //!
 //! Each window has a folder of its own, and holds the lock on a file in it. A folder whose lock is free was left by a
-//! window that didn't close properly. It holds `graph.json`, and in `path` the file that the graph belongs in.
+//! window that didn't close properly.
 
 use std::{
     fs::{self, File},
     io,
-    path::{Path, PathBuf},
+    path::{self, Path, PathBuf},
     sync::{Arc, Weak},
     time::{Duration, Instant},
 };
 
 use eframe::egui::Context;
-use scumble_graph::Graph;
-use scumble_model::files::Batch;
+use scumble_graph::{Graph, Problems};
+use scumble_model::files::{Batch, WriteError};
 
 use super::document::Document;
 
-const EVERY: Duration = Duration::from_secs(1);
+const COPY_INTERVAL: Duration = Duration::from_secs(1);
 
-/// A folder, and its lock.
-pub(super) struct Locker {
-    folder: PathBuf,
+const LOCK_FILE: &str = "lock";
+const GRAPH_FILE: &str = "graph.json";
+/// Holds the path that the graph belongs at, or nothing.
+const PATH_FILE: &str = "path";
+
+#[derive(Debug, thiserror::Error)]
+#[error("unsaved work can't be recovered: {}: {problems}", file.display())]
+pub(super) struct RecoverError {
+    file: PathBuf,
+    problems: Problems,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum CopyError {
+    #[error(transparent)]
+    Folder(#[from] io::Error),
+    #[error(transparent)]
+    Write(#[from] WriteError),
+}
+
+/// One window's folder, locked for as long as this lives.
+pub(super) struct RecoveryFolder {
+    path: PathBuf,
     lock: File,
 }
 
-impl Locker {
-    fn take(folder: PathBuf) -> io::Result<Self> {
-        let lock = File::create(folder.join("lock"))?;
+impl RecoveryFolder {
+    fn create_in(root: &Path) -> io::Result<Self> {
+        fs::create_dir_all(root)?;
+        let folder = tempfile::Builder::new().prefix("window-").tempdir_in(root)?;
+        Self::try_lock(folder.keep())
+    }
+
+    /// Fails if an open window has it.
+    fn try_lock(path: PathBuf) -> io::Result<Self> {
+        let lock = File::create(path.join(LOCK_FILE))?;
         lock.try_lock()?;
-        Ok(Self { folder, lock })
+        Ok(Self { path, lock })
     }
 
-    pub fn read(&self) -> Result<Document, String> {
-        let file = self.folder.join("graph.json");
-        let graph = Graph::load(&file).map_err(|problems| format!("{}: {problems}", file.display()))?;
-        let path = fs::read_to_string(self.folder.join("path")).ok().filter(|path| !path.is_empty());
-        Ok(Document::unsaved(graph, path.map(PathBuf::from)))
+    pub fn read(&self) -> Result<Document, RecoverError> {
+        let file = self.path.join(GRAPH_FILE);
+        let graph = Graph::load(&file).map_err(|problems| RecoverError { file, problems })?;
+        let save_path = fs::read_to_string(self.path.join(PATH_FILE)).ok().filter(|path| !path.is_empty());
+        Ok(Document::recovered(graph, save_path.map(PathBuf::from)))
     }
 
-    pub fn discard(self) {
+    fn write(&self, document: &Document) -> Result<(), CopyError> {
+        // The next window may have another working folder.
+        let save_path = document.save_path().map(path::absolute).transpose()?;
+        let save_path = save_path.as_deref().and_then(Path::to_str).unwrap_or_default();
+        let mut batch = Batch::default();
+        batch.add(&self.path.join(PATH_FILE), save_path)?;
+        batch.add(&self.path.join(GRAPH_FILE), document.graph().to_json())?;
+        Ok(batch.commit()?)
+    }
+
+    pub fn remove(self) {
         drop(self.lock);
-        _ = fs::remove_dir_all(self.folder);
+        // At worst, the work is offered once more.
+        _ = fs::remove_dir_all(self.path);
     }
 }
 
 pub(super) struct Recovery {
+    /// Holds every window's folder.
     root: PathBuf,
-    own: Option<Locker>,
-    kept: Weak<Graph>,
-    since: Instant,
+    /// This window's, while it has unsaved work.
+    folder: Option<RecoveryFolder>,
+    copied: Weak<Graph>,
+    copied_at: Instant,
 }
 
 impl Recovery {
     pub fn new(root: &Path) -> Self {
-        Self { root: root.into(), own: None, kept: Weak::new(), since: Instant::now() - EVERY }
+        Self { root: root.into(), folder: None, copied: Weak::new(), copied_at: Instant::now() - COPY_INTERVAL }
     }
 
     /// The newest work that a crash has left.
-    pub fn abandoned(&self) -> Option<Locker> {
-        let dated = |entry: fs::DirEntry| {
-            Some((fs::metadata(entry.path().join("graph.json")).ok()?.modified().ok()?, entry.path()))
-        };
-        let mut folders: Vec<_> = fs::read_dir(&self.root).ok()?.flatten().filter_map(dated).collect();
-        folders.sort();
-        folders.into_iter().rev().find_map(|(_, folder)| Locker::take(folder).ok())
+    pub fn newest_abandoned(&self) -> Option<RecoveryFolder> {
+        let mut dated_folders = Vec::new();
+        for entry in fs::read_dir(&self.root).ok()?.flatten() {
+            let folder = entry.path();
+            if let Ok(modified) = fs::metadata(folder.join(GRAPH_FILE)).and_then(|metadata| metadata.modified()) {
+                dated_folders.push((modified, folder));
+            }
+        }
+        dated_folders.sort();
+        dated_folders.into_iter().rev().find_map(|(_, folder)| RecoveryFolder::try_lock(folder).ok())
     }
 
     /// Makes a recovered folder this window's own.
-    pub fn adopt(&mut self, locker: Locker) {
+    pub fn adopt(&mut self, folder: RecoveryFolder) {
         self.clear();
-        self.own = Some(locker);
+        self.folder = Some(folder);
     }
 
     pub fn clear(&mut self) {
-        self.own.take().into_iter().for_each(Locker::discard);
-        self.kept = Weak::new();
+        if let Some(folder) = self.folder.take() {
+            folder.remove();
+        }
+        self.copied = Weak::new();
     }
 
     /// Keeps the copy in step with the document.
-    pub fn follow(&mut self, document: &mut Document, context: &Context) {
-        if !document.is_changed {
-            return self.clear();
-        }
-        if self.kept.as_ptr() == Arc::as_ptr(document.graph()) {
+    pub fn update(&mut self, document: &mut Document, context: &Context) {
+        if !document.has_unsaved_changes() {
+            self.clear();
             return;
         }
-        if self.since.elapsed() < EVERY || context.input(|input| input.pointer.any_down()) {
-            return context.request_repaint_after(EVERY);
+        if self.copied.as_ptr() == Arc::as_ptr(document.graph()) {
+            return;
         }
-        (self.kept, self.since) = (Arc::downgrade(document.graph()), Instant::now());
-        if let Err(error) = self.write(document) {
+        // Writing waits for the disk, which would make a drag stutter.
+        if self.copied_at.elapsed() < COPY_INTERVAL || context.input(|input| input.pointer.any_down()) {
+            context.request_repaint_after(COPY_INTERVAL);
+            return;
+        }
+        self.copied = Arc::downgrade(document.graph());
+        self.copied_at = Instant::now();
+        if let Err(error) = self.copy(document) {
             document
-                .refuse(format!("unsaved work can't be kept in {}: {error}; save often", self.root.display()), None);
+                .report_error(format!("unsaved work can't be kept in {}: {error}; save often", self.root.display()));
         }
     }
 
-    fn write(&mut self, document: &Document) -> Result<(), Box<dyn std::error::Error>> {
-        let own = match self.own.take() {
-            Some(own) => own,
-            None => fs::create_dir_all(&self.root).and_then(|()| {
-                Locker::take(tempfile::Builder::new().prefix("window-").tempdir_in(&self.root)?.keep())
-            })?,
+    fn copy(&mut self, document: &Document) -> Result<(), CopyError> {
+        let folder = match self.folder.take() {
+            Some(folder) => folder,
+            None => RecoveryFolder::create_in(&self.root)?,
         };
-        let (folder, mut batch) = (&self.own.insert(own).folder, Batch::default());
-        let path = document.path.as_ref().filter(|_| !document.is_foreign).map(std::path::absolute).transpose()?;
-        batch.add(&folder.join("path"), path.as_deref().and_then(Path::to_str).unwrap_or_default())?;
-        batch.add(&folder.join("graph.json"), document.graph().to_json())?;
-        Ok(batch.commit()?)
+        self.folder.insert(folder).write(document)
     }
 }

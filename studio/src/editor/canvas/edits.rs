@@ -1,122 +1,127 @@
-//! What the commands do to the selected nodes.
+//! Adding, moving, copying and deleting nodes.
 
-use eframe::egui::{Context, Id, Pos2, Vec2, vec2};
+use eframe::egui::{Id, Pos2, Vec2, vec2};
 use scumble_graph::{Graph, NodeId, Problem};
 
 use super::{
-    Canvas, Loose, PIN,
+    Canvas,
+    geometry::{NODE_WIDTH, node_position},
     palette::Entry,
-    place,
-    rows::{WIDTH, text_field},
+    wires::{self, LooseWire, Wire},
 };
 use crate::editor::document::Document;
 
-fn put(graph: &mut Graph, id: NodeId, at: Pos2) -> Result<(), Problem> {
-    graph.set_position(id, [at.x, at.y].map(|coordinate| (f64::from(coordinate) * 10.0).round() / 10.0))
+/// How far copies are from their originals while the pointer is not on the canvas.
+const PASTE_OFFSET: Vec2 = vec2(30.0, 30.0);
+
+/// Rounds to tenths, which keeps the graph's file tidy.
+fn set_position(graph: &mut Graph, node: NodeId, position: Pos2) -> Result<(), Problem> {
+    let round = |coordinate: f32| (f64::from(coordinate) * 10.0).round() / 10.0;
+    graph.set_position(node, [round(position.x), round(position.y)])
 }
 
-fn moved(graph: &mut Graph, ids: impl IntoIterator<Item = NodeId>, by: Vec2) -> Result<(), Problem> {
-    ids.into_iter().try_for_each(|id| graph.node(id).map(place).map_or(Ok(()), |at| put(graph, id, at + by)))
-}
-
-/// Joins a loose wire to the first of a new node's sockets that takes it. The input called V or T is the usual one.
-fn join(graph: &mut Graph, new: NodeId, wire: Loose) -> Option<()> {
-    let (node, before) = (graph.node(new)?.clone(), graph.clone());
-    match wire {
-        Loose::Input(to, input) => {
-            let input = before.node(to)?.inputs().nth(input)?;
-            node.outputs().find_map(|output| graph.connect(new, output, to, input).ok())
-        }
-        Loose::Output(from, output) => {
-            let (output, usual) =
-                (before.node(from)?.outputs().nth(output)?, node.inputs().filter(|it| ["V", "T"].contains(it)));
-            usual.chain(node.inputs()).find_map(|input| graph.connect(from, output, new, input).ok())
+fn move_nodes<'a>(graph: &mut Graph, nodes: impl IntoIterator<Item = &'a NodeId>, by: Vec2) -> Result<(), Problem> {
+    for &node in nodes {
+        if let Some(position) = graph.node(node).map(node_position) {
+            set_position(graph, node, position + by)?;
         }
     }
+    Ok(())
 }
 
 impl Canvas {
-    pub(super) fn add(&mut self, document: &mut Document, (kind, text): &Entry, at: Option<Pos2>, wire: Option<Loose>) {
-        let at = at.unwrap_or_else(|| self.spot())
-            - vec2(if matches!(wire, Some(Loose::Input(..))) { WIDTH } else { 0.0 }, 0.0);
-        let added = document.edit(None, |graph| {
-            let id = graph.add(kind.name(), text)?;
-            wire.and_then(|wire| join(graph, id, wire));
-            put(graph, id, at).map(|()| id)
+    pub fn add_node_in_view(&mut self, document: &mut Document, entry: &Entry) {
+        self.add_node(document, entry, self.position_for_new_node(), None);
+    }
+
+    /// Adds a node, joins the wire to it, and selects it.
+    pub(super) fn add_node(
+        &mut self,
+        document: &mut Document,
+        entry: &Entry,
+        mut position: Pos2,
+        wire: Option<LooseWire>,
+    ) {
+        // A node that feeds the wire has its outputs, on its right, where the wire was dropped.
+        if matches!(wire, Some(LooseWire::ToInput(_))) {
+            position.x -= NODE_WIDTH;
+        }
+        let added = document.edit(|graph| {
+            let node = graph.add(entry.kind.name(), &entry.text)?;
+            if let Some(wire) = wire {
+                wires::attach(graph, wire, node);
+            }
+            set_position(graph, node, position)?;
+            Ok(node)
         });
         self.selection = added.into_iter().collect();
     }
 
-    pub fn add_in_view(&mut self, document: &mut Document, entry: &Entry) {
-        self.add(document, entry, None, None);
-    }
-
-    pub(super) fn shift(&self, document: &mut Document, by: Vec2) {
+    pub(super) fn move_selection(&self, document: &mut Document, by: Vec2) {
         if by != Vec2::ZERO {
-            document.edit(Some(Id::new("move")), |graph| moved(graph, self.selection.iter().copied(), by));
+            document.edit_in_gesture(Id::new("move"), |graph| move_nodes(graph, &self.selection, by));
         }
     }
 
-    /// A wire that is dragged from its input to another goes there.
-    pub(super) fn move_wire(&self, document: &mut Document, from: Pos2, to: Pos2) -> Option<()> {
-        let graph = document.graph().clone();
-        let input = |at: Pos2| {
-            let &(_, node, index) = self.inputs.iter().rev().find(|pin| pin.0.distance(at) < PIN)?;
-            Some((node, graph.node(node)?.inputs().nth(index)?))
-        };
-        let (old, new) = input(from).zip(input(to)).filter(|(old, new)| old != new)?;
-        let (source, output) = graph.node(old.0)?.source(old.1)?;
-        let output = graph.node(source)?.outputs().nth(output)?;
-        document.edit(None, |graph| {
-            graph.connect(source, output, new.0, new.1).and_then(|()| graph.disconnect(old.0, old.1))
-        })
+    /// If a drag went from an input with a wire to another input, the wire goes there.
+    pub(super) fn move_wire(&self, document: &mut Document, drag_start: Pos2, drag_end: Pos2) {
+        let Some(old_input) = self.layout.input_at(drag_start) else { return };
+        let Some(new_input) = self.layout.input_at(drag_end) else { return };
+        let Some(source) = wires::source_of(document.graph(), old_input) else { return };
+        if old_input != new_input {
+            document.edit(|graph| {
+                wires::connect(graph, Wire { from: source, to: new_input })?;
+                wires::disconnect(graph, old_input)
+            });
+        }
     }
 
-    /// Gives the graph the text of fields that have been left. What it refuses stays in its field, with the fault.
-    pub fn commit(&mut self, document: &mut Document, context: &Context) {
-        self.drafts.retain(|&id, (text, fault)| {
-            if fault.is_some() || context.memory(|memory| memory.has_focus(text_field(id))) {
-                return true;
+    fn selection_without_output(&self, graph: &Graph) -> Vec<NodeId> {
+        self.selection.iter().copied().filter(|&node| node != graph.output().id()).collect()
+    }
+
+    /// The output stays.
+    pub fn delete_selection(&self, document: &mut Document) {
+        let mut nodes = self.selection_without_output(document.graph());
+        // If the output is all that was selected, the graph is asked all the same, and says why it refuses.
+        if nodes.is_empty() {
+            nodes.extend(&self.selection);
+        }
+        document.edit(|graph| {
+            for node in nodes {
+                graph.remove(node)?;
             }
-            document.change(None, |graph| *fault = graph.set_text(id, text).err().map(|problem| problem.message));
-            context.request_repaint();
-            fault.is_some()
+            Ok(())
         });
     }
 
-    /// A node whose text the graph has refused.
-    pub fn unfinished(&self) -> Option<NodeId> {
-        self.drafts.keys().min().copied()
-    }
-
-    fn copyable(&self, graph: &Graph) -> Vec<NodeId> {
-        self.selection.iter().copied().filter(|&id| id != graph.output().id()).collect()
-    }
-
-    /// The output stays, and says so if it was all that was chosen.
-    pub fn delete(&mut self, document: &mut Document) {
-        let others = Some(self.copyable(document.graph())).filter(|others| !others.is_empty());
-        let doomed = others.unwrap_or_else(|| self.selection.iter().copied().collect());
-        document.edit(None, |graph| doomed.into_iter().try_for_each(|id| graph.remove(id)));
-    }
-
-    /// The selected nodes as a graph of their own.
-    pub fn copy(&self, document: &Document) -> Option<Graph> {
-        let (graph, ids) = (document.graph(), self.copyable(document.graph()));
+    /// The selected nodes as a graph of their own, if there are any besides the output.
+    pub fn copy_selection(&self, graph: &Graph) -> Option<Graph> {
         let mut copy = Graph::new("copied", graph.purpose());
-        copy.paste(graph, &ids).ok().filter(|ids| !ids.is_empty()).map(|_| copy)
+        let copied = copy.paste(graph, &self.selection_without_output(graph)).ok()?;
+        if copied.is_empty() { None } else { Some(copy) }
     }
 
-    /// Puts in all of a graph but its output, at the pointer or a little way from where it was.
-    pub fn paste(&mut self, document: &mut Document, from: &Graph) {
-        let nodes = from.nodes().iter().filter(|node| node.id() != from.output().id());
-        let (ids, corner) =
-            (nodes.clone().map(|node| node.id()).collect::<Vec<_>>(), nodes.map(place).reduce(Pos2::min));
-        let by = self.pointer.zip(corner).map_or(vec2(30.0, 30.0), |(pointer, corner)| pointer - corner);
-        let pasted = document.edit(None, |graph| {
-            let copies = graph.paste(from, &ids)?;
-            moved(graph, copies.iter().copied(), by).map(|()| copies)
+    pub fn duplicate_selection(&mut self, document: &mut Document) {
+        if let Some(copy) = self.copy_selection(document.graph()) {
+            self.paste(document, &copy);
+        }
+    }
+
+    /// Puts in all of a graph but its output, at the pointer or a little way from where it was, and selects that.
+    pub fn paste(&mut self, document: &mut Document, source: &Graph) {
+        let nodes: Vec<_> = source.nodes().iter().filter(|node| node.id() != source.output().id()).collect();
+        let ids: Vec<_> = nodes.iter().map(|node| node.id()).collect();
+        let top_left = nodes.into_iter().map(node_position).reduce(Pos2::min);
+        let offset = match (self.pointer, top_left) {
+            (Some(pointer), Some(top_left)) => pointer - top_left,
+            _ => PASTE_OFFSET,
+        };
+        let pasted = document.edit(|graph| {
+            let copies = graph.paste(source, &ids)?;
+            move_nodes(graph, &copies, offset)?;
+            Ok(copies)
         });
-        self.selection = pasted.into_iter().flatten().collect();
+        self.selection = pasted.unwrap_or_default().into_iter().collect();
     }
 }

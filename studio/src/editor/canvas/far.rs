@@ -1,108 +1,145 @@
-//! The nodes and wires that are far from the pointer. A node costs the snarl some thirty widgets, so these are only
-//! painted, just where it would put them.
+//! The nodes and wires that are far from the pointer. They are only painted, just where the snarl would put them.
 
 use std::collections::HashMap;
 
 use eframe::egui::{Color32, Pos2, Rect, Shape, Stroke, Ui, Vec2, epaint::CubicBezierShape, pos2, vec2};
 use egui_snarl::ui::{PinInfo, SnarlStyle};
-use scumble_graph::Node;
+use scumble_graph::{Node, NodeId};
 
 use super::{
-    PIN, WIRE, WIRE_BEND, place,
-    rows::{GAP, HEADER, ROW, WIDTH, has_text, header_frame},
+    geometry::{
+        HEADER_HEIGHT, NODE_MARGIN, NODE_WIDTH, PIN_SIZE, PlacedNode, ROW_GAP, ROW_HEIGHT, WIRE_BEND, WIRE_WIDTH,
+        node_position,
+    },
+    rows::{has_text_row, header_frame},
     viewer::Viewer,
+    wires,
 };
 use crate::editor::theme;
 
-/// From a node's rows to the edge of its frame.
+/// From a node's rows to the edge of its frame: the margin and the outline.
 const BORDER: Vec2 = vec2(11.5, 6.5);
+/// The straight pieces of a wire.
+const WIRE_SEGMENTS: usize = 12;
 
-/// Where a node's rows are.
-struct Rows {
+/// Where a node's rows are. From the top: its header, outputs, inputs and text.
+struct NodeRows {
     header: Rect,
-    outputs: Rect,
-    inputs: Rect,
+    first_output: Rect,
+    first_input: Rect,
     text: Option<Rect>,
     all: Rect,
 }
 
-impl Rows {
+impl NodeRows {
     fn new(node: &Node, output_height: f32) -> Self {
-        let row = |top: f32, height: f32| Rect::from_min_size(place(node) + vec2(0.0, top), vec2(WIDTH, height));
-        let outputs = HEADER + 5.0 + GAP;
-        let inputs = outputs + (node.outputs().len() as f32 * (output_height + GAP)).max(GAP);
-        let end = inputs + node.inputs().len() as f32 * (ROW + GAP);
-        let text = has_text(node).then(|| row(end, ROW));
-        let all = row(
-            0.0,
-            end + if text.is_some() { ROW } else { 0.0 }
-                - if node.inputs().len() > 0 && text.is_none() { GAP } else { 0.0 },
-        );
-        Self { header: row(0.0, HEADER), outputs: row(outputs, output_height), inputs: row(inputs, ROW), text, all }
+        let corner = node_position(node);
+        let row = |top: f32, height: f32| Rect::from_min_size(corner + vec2(0.0, top), vec2(NODE_WIDTH, height));
+
+        let outputs_top = HEADER_HEIGHT + NODE_MARGIN.bottomf() + ROW_GAP;
+        // The snarl leaves a gap even for no outputs.
+        let outputs_height = (node.outputs().len() as f32 * (output_height + ROW_GAP)).max(ROW_GAP);
+        let inputs_top = outputs_top + outputs_height;
+        let text_top = inputs_top + node.inputs().len() as f32 * (ROW_HEIGHT + ROW_GAP);
+        let text = has_text_row(node).then(|| row(text_top, ROW_HEIGHT));
+        let height = if text.is_some() {
+            text_top + ROW_HEIGHT
+        } else if node.inputs().len() > 0 {
+            text_top - ROW_GAP
+        } else {
+            text_top
+        };
+        Self {
+            header: row(0.0, HEADER_HEIGHT),
+            first_output: row(outputs_top, output_height),
+            first_input: row(inputs_top, ROW_HEIGHT),
+            text,
+            all: row(0.0, height),
+        }
     }
 
-    /// A row, and its pin.
-    fn socket(&self, is_input: bool, index: usize) -> (Rect, Pos2) {
-        let (first, x) = if is_input {
-            (self.inputs, self.all.left() - BORDER.x)
-        } else {
-            (self.outputs, self.all.right() + BORDER.x)
-        };
-        let row = first.translate(vec2(0.0, index as f32 * (first.height() + GAP)));
-        (row, pos2(x, row.center().y))
+    fn output_row(&self, index: usize) -> Rect {
+        nth_row(self.first_output, index)
+    }
+
+    fn input_row(&self, index: usize) -> Rect {
+        nth_row(self.first_input, index)
+    }
+
+    fn output_pin(&self, index: usize) -> Pos2 {
+        pos2(self.all.right() + BORDER.x, self.output_row(index).center().y)
+    }
+
+    fn input_pin(&self, index: usize) -> Pos2 {
+        pos2(self.all.left() - BORDER.x, self.input_row(index).center().y)
     }
 }
 
-fn wire(ui: &Ui, [from, to]: [Pos2; 2], colour: Color32) {
-    let bend = vec2(WIRE_BEND.min(from.distance(to) / 6.0), 0.0);
-    let points = [from, from + bend, to - bend, to];
-    if ui.is_rect_visible(Rect::from_points(&points).expand(WIRE)) {
-        let curve = CubicBezierShape::from_points_stroke(points, false, Color32::TRANSPARENT, Stroke::NONE);
-        ui.painter().add(Shape::line(
-            (0..=12).map(|step| curve.sample(step as f32 / 12.0)).collect(),
-            Stroke::new(WIRE, colour),
-        ));
-    }
+fn nth_row(first: Rect, index: usize) -> Rect {
+    first.translate(vec2(0.0, index as f32 * (first.height() + ROW_GAP)))
 }
 
 impl Viewer<'_> {
     pub(super) fn paint_far(&mut self, ui: &mut Ui, style: &SnarlStyle) {
         let nodes = self.graph.nodes();
         let rows: HashMap<_, _> =
-            nodes.iter().map(|node| (node.id(), Rows::new(node, self.output_height(node)))).collect();
-        for (node, input, (from, output)) in super::wires(self.graph) {
-            if !(self.canvas.near.contains(&from) && self.canvas.near.contains(&node)) {
-                let [start, end] = [(from, 1, output), (node, 0, input)]
-                    .map(|(node, side, index)| theme::type_colour(self.document.socket_type(node, side, index)));
-                wire(
-                    ui,
-                    [rows[&from].socket(false, output).1, rows[&node].socket(true, input).1],
-                    start.lerp_to_gamma(end, 0.5),
-                );
-            }
-        }
+            nodes.iter().map(|node| (node.id(), NodeRows::new(node, self.output_height(node)))).collect();
+        self.paint_far_wires(ui, &rows);
         for node in nodes {
-            let (id, rows) = (node.id(), &rows[&node.id()]);
-            if self.canvas.near.contains(&id) {
-                continue;
+            if !self.canvas.near.contains(&node.id()) {
+                self.paint_far_node(ui, style, node, &rows[&node.id()]);
             }
-            self.canvas.rects.push((id, rows.all.expand2(BORDER)));
-            if !ui.is_rect_visible(rows.all.expand(BORDER.x + PIN)) {
-                continue;
-            }
-            ui.painter().extend([self.frame(id).paint(rows.all), header_frame(node).paint(rows.header)]);
-            self.header(ui, rows.header, node);
-            let draw = |ui: &Ui, pin: PinInfo, at| {
-                _ = pin.draw(style, ui.style(), Rect::from_center_size(at, Vec2::splat(PIN)), ui.painter())
-            };
-            for (index, (row, at)) in (0..node.outputs().len()).map(|index| (index, rows.socket(false, index))) {
-                draw(ui, self.output(ui, row, node, index), at);
-            }
-            for (index, (row, at)) in (0..node.inputs().len()).map(|index| (index, rows.socket(true, index))) {
-                let pin = self.input(ui, row, node, index);
-                draw(ui, pin, at);
-            }
-            rows.text.into_iter().for_each(|row| self.text(ui, row, node));
         }
     }
+
+    /// All but those with both ends in the snarl.
+    fn paint_far_wires(&self, ui: &Ui, rows: &HashMap<NodeId, NodeRows>) {
+        let types = self.document.socket_types();
+        for wires::Wire { from, to } in wires::all(self.graph) {
+            if self.canvas.near.contains(&from.node) && self.canvas.near.contains(&to.node) {
+                continue;
+            }
+            let start = rows[&from.node].output_pin(from.index);
+            let end = rows[&to.node].input_pin(to.index);
+            let start_colour = theme::type_colour(types.output(from.node, from.index));
+            let end_colour = theme::type_colour(types.input(to.node, to.index));
+            paint_wire(ui, start, end, start_colour.lerp_to_gamma(end_colour, 0.5));
+        }
+    }
+
+    fn paint_far_node(&mut self, ui: &mut Ui, style: &SnarlStyle, node: &Node, rows: &NodeRows) {
+        self.canvas.layout.nodes.push(PlacedNode { id: node.id(), rect: rows.all.expand2(BORDER) });
+        if !ui.is_rect_visible(rows.all.expand(BORDER.x + PIN_SIZE)) {
+            return;
+        }
+        ui.painter().extend([self.body_frame(node.id()).paint(rows.all), header_frame(node).paint(rows.header)]);
+        self.header_row(ui, rows.header, node);
+        for index in 0..node.outputs().len() {
+            let pin = self.output_row(ui, rows.output_row(index), node, index);
+            paint_pin(ui, style, &pin, rows.output_pin(index));
+        }
+        for index in 0..node.inputs().len() {
+            let pin = self.input_row(ui, rows.input_row(index), node, index);
+            paint_pin(ui, style, &pin, rows.input_pin(index));
+        }
+        if let Some(rect) = rows.text {
+            self.text_row(ui, rect, node);
+        }
+    }
+}
+
+fn paint_pin(ui: &Ui, style: &SnarlStyle, pin: &PinInfo, centre: Pos2) {
+    // It gives the look of the pin's wires, which only the snarl needs.
+    _ = pin.draw(style, ui.style(), Rect::from_center_size(centre, Vec2::splat(PIN_SIZE)), ui.painter());
+}
+
+fn paint_wire(ui: &Ui, start: Pos2, end: Pos2, colour: Color32) {
+    let bend = vec2(WIRE_BEND.min(start.distance(end) / 6.0), 0.0);
+    let control_points = [start, start + bend, end - bend, end];
+    if !ui.is_rect_visible(Rect::from_points(&control_points).expand(WIRE_WIDTH)) {
+        return;
+    }
+    let curve = CubicBezierShape::from_points_stroke(control_points, false, Color32::TRANSPARENT, Stroke::NONE);
+    let points = (0..=WIRE_SEGMENTS).map(|step| curve.sample(step as f32 / WIRE_SEGMENTS as f32)).collect();
+    ui.painter().add(Shape::line(points, Stroke::new(WIRE_WIDTH, colour)));
 }

@@ -3,70 +3,124 @@
 use std::cell::Cell;
 
 use eframe::egui::{
-    Align2, DragValue, Key, Rect, Ui,
+    Align2, Context, DragValue, Id, Key, Rect, Ui,
     text::{CCursor, CCursorRange},
     text_edit::TextEditState,
 };
 use scumble_graph::Type;
 
-use super::lettering::write;
+use super::text::paint_text;
 use crate::editor::theme;
 
+/// About the largest that a shader's float holds.
+const MAX_MAGNITUDE: f64 = 3e38;
+const MAX_DECIMALS: usize = 4;
+const DIGIT_WIDTH: f32 = 7.0;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{text:?} is not a number; write one such as 1500, 0.25 or 1/3")]
+pub(super) struct NotANumber {
+    text: String,
+}
+
 /// With about so many letters at most. Only zero shows as 0.
-fn brief(value: f64, letters: usize) -> String {
-    let whole = format!("{:.0}", value.trunc()).len();
-    let text = format!("{value:.*}", letters.saturating_sub(whole + 1).clamp(usize::from(value.abs() < 1.0), 4));
-    let text = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
-    if whole > letters || value != 0.0 && text.parse() == Ok(0.0) { format!("{value:.0e}") } else { text.into() }
+fn abbreviated(value: f64, max_letters: usize) -> String {
+    let whole_letters = format!("{:.0}", value.trunc()).len();
+    let min_decimals = if value.abs() < 1.0 { 1 } else { 0 };
+    let decimals = max_letters.saturating_sub(whole_letters + 1).clamp(min_decimals, MAX_DECIMALS);
+    let padded = format!("{value:.decimals$}");
+    let text = if padded.contains('.') { padded.trim_end_matches('0').trim_end_matches('.') } else { &padded };
+
+    let is_too_large = whole_letters > max_letters;
+    let is_too_small = value != 0.0 && text.parse() == Ok(0.0);
+    if is_too_large || is_too_small { format!("{value:.0e}") } else { text.into() }
 }
 
-/// A decimal, with a point or a comma, or a fraction. A comma that may stand for thousands is refused.
+/// A decimal, or a fraction of two.
 fn parse(text: &str) -> Option<f64> {
-    let decimal = |text: &str| match text.trim().split_once(',') {
-        Some((whole, rest)) if rest.len() == 3 && !matches!(whole, "" | "0" | "-0") => None,
-        _ => text.trim().replace(',', ".").replace('−', "-").parse::<f64>().ok(),
-    };
-    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
-    Some(decimal(above)? / decimal(below)?).filter(|number| number.abs() <= 3e38)
+    let (numerator, denominator) = text.split_once('/').unwrap_or((text, "1"));
+    let number = parse_decimal(numerator)? / parse_decimal(denominator)?;
+    (number.abs() <= MAX_MAGNITUDE).then_some(number)
 }
 
-pub(super) fn show(ui: &Ui, rect: Rect, value: f64) {
-    write(ui, rect.center(), Align2::CENTER_CENTER, brief(value, (rect.width() / 7.0) as usize), 12.5, theme::TEXT);
-}
-
-/// The box shows the digits that fit, and typing in it gives them all. Fails with text that is no number.
-pub(super) fn edit(ui: &mut Ui, value: &mut f64, ty: Type) -> Result<(), String> {
-    let (id, context, fault) = (ui.next_auto_id(), ui.ctx().clone(), Cell::new(None));
-    let is_typed_in = || context.memory(|memory| memory.has_focus(id));
-    // After Escape, egui takes the text all the same, a pass later.
-    let (pass, escaped) = (context.cumulative_pass_nr(), id.with("escaped"));
-    if ui.input(|input| input.key_pressed(Key::Escape)) {
-        ui.data_mut(|data| data.insert_temp(escaped, pass));
+/// With a point or a comma. A comma that may stand for thousands is refused.
+fn parse_decimal(text: &str) -> Option<f64> {
+    let text = text.trim();
+    if let Some((whole, rest)) = text.split_once(',')
+        && rest.len() == 3
+        && !matches!(whole, "" | "0" | "-0")
+    {
+        return None;
     }
-    let is_cancelled = ui.data(|data| data.get_temp::<u64>(escaped)).is_some_and(|then| pass <= then + 1);
-    let read = |text: &str| {
-        let number =
-            parse(text).ok_or_else(|| format!("{text:?} is not a number; write one such as 1500, 0.25 or 1/3"));
-        Some(number).filter(|_| !is_cancelled)?.map_err(|cause| fault.set(Some(cause))).ok()
+    text.replace(',', ".").replace('−', "-").parse().ok()
+}
+
+/// The digits that fit.
+pub(super) fn paint(ui: &Ui, rect: Rect, value: f64) {
+    let text = abbreviated(value, (rect.width() / DIGIT_WIDTH) as usize);
+    paint_text(ui, rect.center(), Align2::CENTER_CENTER, text, 12.5, theme::TEXT);
+}
+
+/// The box shows the digits that fit, and typing in it gives them all.
+pub(super) fn edit(ui: &mut Ui, value: &mut f64, ty: Type) -> Result<(), NotANumber> {
+    let id = ui.next_auto_id();
+    let context = ui.ctx().clone();
+    let is_being_typed = || context.memory(|memory| memory.has_focus(id));
+    let is_cancelled = was_just_cancelled(&context, id);
+
+    let error = Cell::new(None);
+    let parser = |text: &str| {
+        if is_cancelled {
+            return None;
+        }
+        let number = parse(text);
+        if number.is_none() {
+            error.set(Some(NotANumber { text: text.into() }));
+        }
+        number
     };
-    let speed = if ty.is_float() { 0.005 * value.abs().max(1.0) } else { 0.1 };
-    let drag = DragValue::new(value)
-        .speed(speed)
-        .range(if ty == Type::Uint { 0.0 } else { -3e38 }..=3e38)
-        .clamp_existing_to_range(false)
-        .update_while_editing(false)
-        .custom_parser(read)
-        .custom_formatter(|value, _| if is_typed_in() { value.to_string() } else { String::new() });
-    let response = ui.add(if ty.is_float() { drag } else { drag.max_decimals(0) });
+    // Until it is typed in, the widget is blank, and the number is painted over it at the view's zoom.
+    let formatter = |value: f64, _| if is_being_typed() { value.to_string() } else { String::new() };
+    let response = ui.add(drag_value(value, ty).custom_parser(parser).custom_formatter(formatter));
+
     if response.clicked() {
-        let mut state = TextEditState::default();
-        state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(value.to_string().len()))));
-        state.store(&context, id);
+        select_all(&context, id, value.to_string().len());
     }
-    if !is_typed_in() {
-        show(ui, response.rect, *value);
+    if !is_being_typed() {
+        paint(ui, response.rect, *value);
     }
-    fault.take().map_or(Ok(()), Err)
+    match error.take() {
+        Some(error) => Err(error),
+        None => Ok(()),
+    }
+}
+
+fn drag_value(value: &mut f64, ty: Type) -> DragValue<'_> {
+    let least = if ty == Type::Uint { 0.0 } else { -MAX_MAGNITUDE };
+    let speed = if ty.is_float() { 0.005 * value.abs().max(1.0) } else { 0.1 };
+    let widget = DragValue::new(value)
+        .speed(speed)
+        .range(least..=MAX_MAGNITUDE)
+        .clamp_existing_to_range(false)
+        .update_while_editing(false);
+    if ty.is_float() { widget } else { widget.max_decimals(0) }
+}
+
+/// Whether Escape was pressed in this pass or the last. After Escape, egui takes the text all the same, a pass later.
+fn was_just_cancelled(context: &Context, field: Id) -> bool {
+    let pass = context.cumulative_pass_nr();
+    let key = field.with("escaped");
+    if context.input(|input| input.key_pressed(Key::Escape)) {
+        context.data_mut(|data| data.insert_temp(key, pass));
+    }
+    let escape_pass = context.data(|data| data.get_temp::<u64>(key));
+    escape_pass.is_some_and(|escape_pass| pass <= escape_pass + 1)
+}
+
+fn select_all(context: &Context, field: Id, length: usize) {
+    let mut state = TextEditState::default();
+    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(length))));
+    state.store(context, field);
 }
 
 #[cfg(test)]
@@ -75,17 +129,23 @@ mod tests {
 
     #[test]
     fn a_number_fits_its_box() {
-        let shown = [0.0, 100.0, -0.256, 0.0004, 12.345, 1234567.0].map(|value| brief(value, 5));
-        assert_eq!(shown, ["0", "100", "-0.26", "4e-4", "12.35", "1e6"]);
-        assert_eq!(brief(-0.4, 3), "-0.4");
+        assert_eq!(abbreviated(0.0, 5), "0");
+        assert_eq!(abbreviated(100.0, 5), "100");
+        assert_eq!(abbreviated(-0.256, 5), "-0.26");
+        assert_eq!(abbreviated(0.0004, 5), "4e-4");
+        assert_eq!(abbreviated(12.345, 5), "12.35");
+        assert_eq!(abbreviated(1234567.0, 5), "1e6");
+        assert_eq!(abbreviated(-0.4, 3), "-0.4");
     }
 
     #[test]
     fn numbers_are_read_as_people_type_them() {
-        assert_eq!(
-            [" 0,5 ", "1/4", "−2", "0,125", "1e3", "+.5"].map(parse),
-            [0.5, 0.25, -2.0, 0.125, 1e3, 0.5].map(Some)
-        );
-        assert_eq!(["nan", "2 5", "1,500", "1/0", "", "1e99"].map(parse), [None; 6]);
+        let cases = [(" 0,5 ", 0.5), ("1/4", 0.25), ("−2", -2.0), ("0,125", 0.125), ("1e3", 1e3), ("+.5", 0.5)];
+        for (text, number) in cases {
+            assert_eq!(parse(text), Some(number), "{text:?}");
+        }
+        for text in ["nan", "2 5", "1,500", "1/0", "", "1e99"] {
+            assert_eq!(parse(text), None, "{text:?}");
+        }
     }
 }

@@ -1,100 +1,191 @@
 //! Choosing a kind of node, by section or by searching.
 
-use eframe::egui::{self, Button, CollapsingHeader, Key, RichText, ScrollArea, TextEdit, Ui, vec2};
+use eframe::egui::{Button, CollapsingHeader, Key, Response, RichText, ScrollArea, TextEdit, Ui, vec2};
 use scumble_graph::{Graph, NodeKind, Purpose};
 
 use crate::editor::theme;
 
-/// A kind, and the text that a new node of it starts with.
-pub(crate) type Entry = (NodeKind, String);
+/// The sections that start open in the panel.
+const COMMON_SECTIONS: [&str; 3] = ["Inputs", "Patterns", "Colour and light"];
 
-/// All that a graph can take.
+/// A node that can be added.
+#[derive(Clone)]
+pub(in crate::editor) struct Entry {
+    pub kind: NodeKind,
+    /// What its text starts as.
+    pub text: String,
+}
+
+/// Where a search was found, the best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Match {
+    WholeName,
+    StartOfName,
+    PartOfName,
+    Help,
+}
+
+impl Entry {
+    fn name(&self) -> &str {
+        if self.kind.name() == "Subgraph" { &self.text } else { self.kind.name() }
+    }
+
+    /// `search` is in lower case.
+    fn find(&self, search: &str) -> Option<Match> {
+        let name = self.name().to_lowercase();
+        let as_one_word = search.replace([' ', '_'], "");
+        if name == as_one_word {
+            Some(Match::WholeName)
+        } else if name.starts_with(&as_one_word) {
+            Some(Match::StartOfName)
+        } else if name.contains(&as_one_word) {
+            Some(Match::PartOfName)
+        } else {
+            let help = format!("{} {}", self.kind.section(), self.kind.help()).to_lowercase();
+            help.contains(search).then_some(Match::Help)
+        }
+    }
+}
+
+/// All that a graph can take: the node table's kinds in its order, and then a call of each of the graph's subgraphs.
 fn entries(graph: &Graph) -> Vec<Entry> {
-    let plain = NodeKind::all().filter_map(|kind| {
-        let text = match (kind.section(), kind.name()) {
-            ("Outputs", _) | (_, "Subgraph") => return None,
-            ("Screen", _) if matches!(graph.purpose(), Purpose::Surface | Purpose::Unlit) => return None,
-            (_, "SubgraphInput") if graph.purpose() != Purpose::Subgraph => return None,
-            (_, "Parameter" | "SubgraphInput") => {
-                let mut names = (1..).map(|number| format!("value {number}"));
-                names.find(|name| graph.nodes().iter().all(|node| node.text() != name))?
-            }
-            (_, "Custom") => "a * b".into(),
-            _ => String::new(),
-        };
-        Some((kind, text))
-    });
-    let call = NodeKind::all().filter(|kind| kind.name() == "Subgraph");
-    plain.chain(call.flat_map(|kind| graph.subgraphs().map(move |name| (kind, name.into())))).collect()
+    let mut entries = Vec::new();
+    let mut calls = Vec::new();
+    for kind in NodeKind::all() {
+        if kind.name() == "Subgraph" {
+            calls.extend(graph.subgraphs().map(|name| Entry { kind, text: name.into() }));
+        } else if can_add(kind, graph.purpose()) {
+            entries.push(Entry { kind, text: first_text(kind, graph) });
+        }
+    }
+    entries.append(&mut calls);
+    entries
 }
 
-fn name((kind, text): &Entry) -> &str {
-    if kind.name() == "Subgraph" { text } else { kind.name() }
+fn can_add(kind: NodeKind, purpose: Purpose) -> bool {
+    match kind.section() {
+        "Outputs" => false,
+        "Screen" => !matches!(purpose, Purpose::Surface | Purpose::Unlit),
+        _ => kind.name() != "SubgraphInput" || purpose == Purpose::Subgraph,
+    }
 }
 
-/// Lower is a better match: the name itself, its start, a part of it, and then the help.
-fn rank(entry: &Entry, search: &str) -> Option<usize> {
-    let (name, letters) = (name(entry).to_lowercase(), search.replace([' ', '_'], ""));
-    let about = format!("{} {}", entry.0.section(), entry.0.help()).to_lowercase();
-    [name == letters, name.starts_with(&letters), name.contains(&letters), about.contains(search)]
-        .iter()
-        .position(|&is| is)
+fn first_text(kind: NodeKind, graph: &Graph) -> String {
+    match kind.name() {
+        "Parameter" | "SubgraphInput" => unused_name(graph),
+        "Custom" => "a * b".into(),
+        _ => String::new(),
+    }
+}
+
+fn unused_name(graph: &Graph) -> String {
+    let mut names = (1..).map(|number| format!("value {number}"));
+    names.find(|name| graph.nodes().iter().all(|node| node.text() != name)).expect("the numbers are endless")
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::editor) enum Placement {
+    /// Beside the canvas.
+    Panel,
+    /// Over the canvas, where it takes the keyboard at once.
+    Popup,
 }
 
 #[derive(Default)]
-pub(crate) struct Palette {
+pub(in crate::editor) struct Palette {
     search: String,
-    /// The match that Enter takes.
+    /// The index of the match that Enter takes.
     cursor: usize,
 }
 
 impl Palette {
-    /// A pop-up one takes the keyboard at once.
-    pub fn ui(&mut self, ui: &mut Ui, graph: &Graph, is_popup: bool) -> Option<Entry> {
+    /// Gives the entry that has just been chosen.
+    pub fn show(&mut self, ui: &mut Ui, graph: &Graph, placement: Placement) -> Option<Entry> {
+        let is_popup = placement == Placement::Popup;
         let field = TextEdit::singleline(&mut self.search).hint_text("Search nodes").desired_width(f32::INFINITY);
         let field = ui.add(field.margin(vec2(6.0, 4.0)));
         let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         if is_popup && !field.has_focus() {
             field.request_focus();
         }
-        let (search, mut entries, mut chosen) = (self.search.trim().to_lowercase(), entries(graph), None);
-        let mut button = |ui: &mut Ui, entry: &Entry, is_marked: bool| {
-            let button = Button::selectable(is_marked, name(entry))
-                .truncate()
-                .right_text("")
-                .min_size(vec2(ui.available_width(), 0.0));
-            if ui.add(button).on_hover_text(entry.0.help()).clicked() || (is_marked && is_entered) {
-                chosen = Some(entry.clone());
-            }
-        };
-        ScrollArea::vertical().auto_shrink([false, is_popup]).show(ui, |ui| {
+
+        let search = self.search.trim().to_lowercase();
+        let list = ScrollArea::vertical().auto_shrink([false, is_popup]).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 1.0;
             if search.is_empty() {
-                for section in entries.chunk_by(|a, b| a.0.section() == b.0.section()) {
-                    let title = section[0].0.section();
-                    let dot = move |ui: &mut Ui, openness: f32, response: &egui::Response| {
-                        let colour = theme::section_colour(title).gamma_multiply(1.5);
-                        ui.painter().circle_filled(response.rect.center(), 3.5 + 1.5 * openness, colour);
-                    };
-                    let is_open = !is_popup && ["Inputs", "Patterns", "Colour and light"].contains(&title);
-                    let header =
-                        CollapsingHeader::new(RichText::new(title).color(theme::FAINT)).icon(dot).default_open(is_open);
-                    header.show(ui, |ui| section.iter().for_each(|entry| button(ui, entry, false)));
-                }
-                return;
+                return show_sections(ui, &entries(graph), placement);
             }
-            entries.retain(|entry| rank(entry, &search).is_some());
-            entries.sort_by_cached_key(|entry| rank(entry, &search));
-            let [up, down] =
-                [Key::ArrowUp, Key::ArrowDown].map(|key| field.has_focus() && ui.input(|it| it.key_pressed(key)));
-            let moved =
-                (self.cursor + usize::from(down)).saturating_sub(up.into()).min(entries.len().saturating_sub(1));
-            self.cursor = if field.changed() { 0 } else { moved };
-            entries.iter().enumerate().for_each(|(index, entry)| button(ui, entry, index == self.cursor));
-            if entries.is_empty() {
-                ui.weak("No node has that in its name or its help.");
+            let matches = best_matches(entries(graph), &search);
+            self.move_cursor(&field, matches.len());
+            self.show_matches(ui, &matches, is_entered)
+        });
+
+        let chosen = list.inner?;
+        self.search.clear();
+        Some(chosen)
+    }
+
+    fn move_cursor(&mut self, field: &Response, match_count: usize) {
+        let is_pressed = |key| field.has_focus() && field.ctx.input(|input| input.key_pressed(key));
+        if is_pressed(Key::ArrowDown) {
+            self.cursor += 1;
+        }
+        if is_pressed(Key::ArrowUp) {
+            self.cursor = self.cursor.saturating_sub(1);
+        }
+        if field.changed() {
+            self.cursor = 0;
+        }
+        self.cursor = self.cursor.min(match_count.saturating_sub(1));
+    }
+
+    fn show_matches(&self, ui: &mut Ui, matches: &[Entry], is_entered: bool) -> Option<Entry> {
+        if matches.is_empty() {
+            ui.weak("No node has that in its name or its help.");
+        }
+        let mut chosen = None;
+        for (index, entry) in matches.iter().enumerate() {
+            let has_cursor = index == self.cursor;
+            if entry_button(ui, entry, has_cursor).clicked() || (has_cursor && is_entered) {
+                chosen = Some(entry.clone());
+            }
+        }
+        chosen
+    }
+}
+
+fn best_matches(mut entries: Vec<Entry>, search: &str) -> Vec<Entry> {
+    entries.retain(|entry| entry.find(search).is_some());
+    entries.sort_by_cached_key(|entry| entry.find(search));
+    entries
+}
+
+fn show_sections(ui: &mut Ui, entries: &[Entry], placement: Placement) -> Option<Entry> {
+    let mut chosen = None;
+    for section in entries.chunk_by(|a, b| a.kind.section() == b.kind.section()) {
+        section_header(section[0].kind.section(), placement).show(ui, |ui| {
+            for entry in section {
+                if entry_button(ui, entry, false).clicked() {
+                    chosen = Some(entry.clone());
+                }
             }
         });
-        chosen.inspect(|_| self.search.clear())
     }
+    chosen
+}
+
+/// Its icon is a dot in the colour of the section's nodes.
+fn section_header(title: &'static str, placement: Placement) -> CollapsingHeader {
+    let paint_dot = move |ui: &mut Ui, openness: f32, icon: &Response| {
+        let colour = theme::section_colour(title).gamma_multiply(1.5);
+        ui.painter().circle_filled(icon.rect.center(), 3.5 + 1.5 * openness, colour);
+    };
+    let starts_open = placement == Placement::Panel && COMMON_SECTIONS.contains(&title);
+    CollapsingHeader::new(RichText::new(title).color(theme::FAINT)).icon(paint_dot).default_open(starts_open)
+}
+
+fn entry_button(ui: &mut Ui, entry: &Entry, has_cursor: bool) -> Response {
+    // The empty text on the right keeps the name on the left.
+    let button = Button::selectable(has_cursor, entry.name()).truncate().right_text("");
+    ui.add(button.min_size(vec2(ui.available_width(), 0.0))).on_hover_text(entry.kind.help())
 }

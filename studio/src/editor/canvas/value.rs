@@ -1,129 +1,192 @@
-//! Editing an input's value in place.
+//! Showing and editing an input's value in place.
 
 use eframe::egui::{Align, Align2, Button, Color32, Id, Layout, Rect, StrokeKind, Ui, UiBuilder, vec2};
 use scumble_graph::{Node, Type};
 
-use super::{lettering::write, number};
+use super::{number, text::paint_text};
 use crate::editor::{document::Document, theme};
 
-/// Whether a value is best picked as a colour. One beyond 0..1 can only be shown as numbers.
-fn is_colour(node: &Node, input: &str, ty: Type, numbers: &[f64]) -> bool {
-    let is_named =
-        ["Color", "Albedo", "Emissive"].contains(&input) || ["ConstantColor", "Gradient"].contains(&node.kind());
-    let is_geometry = input == "Normal" || node.kind().starts_with("ConstantVec") || node.kind() == "CrossProduct";
-    ty.width() > 2
-        && (is_named || numbers.len() > 2 && !is_geometry)
-        && numbers.iter().all(|it| (0.0..=1.0).contains(it))
+/// Between two boxes of one value.
+const FIELD_GAP: f32 = 2.0;
+const ALPHA_WIDTH: f32 = 36.0;
+/// Its index among a colour's numbers.
+const ALPHA: usize = 3;
+
+/// One input of one node.
+#[derive(Clone, Copy)]
+pub(super) struct Input<'a> {
+    pub node: &'a Node,
+    pub name: &'a str,
+    /// What the node takes it as.
+    pub ty: Type,
+}
+
+impl<'a> Input<'a> {
+    pub fn is_wired(self) -> bool {
+        self.node.source(self.name).is_some()
+    }
+
+    /// Its value as the graph has it, which may have more or fewer numbers than its type.
+    pub fn numbers(self) -> &'a [f64] {
+        self.node.value(self.name).unwrap_or(&[0.0])
+    }
+
+    fn is_constant_vector(self) -> bool {
+        self.node.kind().starts_with("ConstantVec")
+    }
+
+    /// Whether these numbers are best picked as a colour. Those beyond 0..1 can't be.
+    fn is_colour(self, numbers: &[f64]) -> bool {
+        let kind = self.node.kind();
+        let is_named_colour =
+            matches!(self.name, "Color" | "Albedo" | "Emissive") || matches!(kind, "ConstantColor" | "Gradient");
+        let is_geometry = self.name == "Normal" || self.is_constant_vector() || kind == "CrossProduct";
+        let looks_like_colour = numbers.len() >= 3 && !is_geometry;
+        self.ty.width() >= 3
+            && (is_named_colour || looks_like_colour)
+            && numbers.iter().all(|number| (0.0..=1.0).contains(number))
+    }
 }
 
 /// So many numbers that mean what these do: one is repeated, and several are padded from (0, 0, 0, 1).
-fn widened(numbers: &[f64], width: usize) -> Vec<f64> {
-    let at = |index: usize| numbers.get(if numbers.len() == 1 { 0 } else { index }).copied();
-    (0..width).map(|index| at(index).unwrap_or(f64::from(u8::from(index == 3)))).collect()
+pub(super) fn widened(numbers: &[f64], width: usize) -> Vec<f64> {
+    const PADDING: [f64; 4] = [0.0, 0.0, 0.0, 1.0];
+    if let &[only] = numbers {
+        return vec![only; width];
+    }
+    (0..width).map(|index| numbers.get(index).copied().unwrap_or(PADDING[index])).collect()
 }
 
 /// What one box of a value holds.
-enum Field {
-    Tick,
+enum FieldKind {
+    Bool,
+    /// The first three numbers.
     Colour([u8; 3]),
+    /// The number at this index.
     Number(usize),
 }
 
-/// The numbers that an input's value is edited as, and their boxes side by side.
-fn fields(node: &Node, input: &str, ty: Type, room: Rect) -> (Vec<f64>, Vec<(Field, Rect)>) {
-    let (old, room) = (node.value(input).unwrap_or(&[0.0]), room.shrink2(vec2(0.0, 1.0)));
-    let is_vector = node.kind().starts_with("ConstantVec");
-    let numbers = if is_vector { widened(old, ty.width()) } else { old[..old.len().min(ty.width())].to_vec() };
-    if ty == Type::Bool {
-        return (numbers, vec![(Field::Tick, room)]);
-    }
-    if is_colour(node, input, ty, &numbers) {
-        let numbers = widened(&numbers, if node.kind() == "ConstantColor" { 4 } else { numbers.len().max(3) });
-        let colour = Field::Colour([0, 1, 2].map(|channel| (255.0 * numbers[channel]).round() as u8));
-        let with_alpha = [room.with_max_x(room.right() - 38.0), room.with_min_x(room.right() - 36.0)];
-        let fields = if numbers.len() > 3 {
-            vec![(colour, with_alpha[0]), (Field::Number(3), with_alpha[1])]
+struct Field {
+    kind: FieldKind,
+    rect: Rect,
+}
+
+/// The numbers that a value is edited as, and their boxes side by side.
+struct ValueLayout {
+    numbers: Vec<f64>,
+    fields: Vec<Field>,
+}
+
+impl ValueLayout {
+    fn new(input: Input, row: Rect) -> Self {
+        let rect = row.shrink2(vec2(0.0, 1.0));
+        let numbers = if input.is_constant_vector() {
+            widened(input.numbers(), input.ty.width())
         } else {
-            vec![(colour, room)]
+            input.numbers().iter().copied().take(input.ty.width()).collect()
         };
-        return (numbers, fields);
+        if input.ty == Type::Bool {
+            Self { numbers, fields: vec![Field { kind: FieldKind::Bool, rect }] }
+        } else if input.is_colour(&numbers) {
+            let width = if input.node.kind() == "ConstantColor" { 4 } else { numbers.len().max(3) };
+            Self::colour(widened(&numbers, width), rect)
+        } else {
+            Self::plain_numbers(numbers, rect)
+        }
     }
-    let step = (room.width() + 2.0) / numbers.len() as f32;
-    let rect =
-        |index: usize| Rect::from_min_size(room.min + vec2(step * index as f32, 0.0), vec2(step - 2.0, room.height()));
-    let fields = (0..numbers.len()).map(|index| (Field::Number(index), rect(index))).collect();
-    (numbers, fields)
+
+    /// A swatch, and a box for alpha if there is one.
+    fn colour(numbers: Vec<f64>, rect: Rect) -> Self {
+        let bytes = std::array::from_fn(|channel| (255.0 * numbers[channel]).round() as u8);
+        let swatch = FieldKind::Colour(bytes);
+        let fields = if numbers.len() > ALPHA {
+            vec![
+                Field { kind: swatch, rect: rect.with_max_x(rect.right() - (ALPHA_WIDTH + FIELD_GAP)) },
+                Field { kind: FieldKind::Number(ALPHA), rect: rect.with_min_x(rect.right() - ALPHA_WIDTH) },
+            ]
+        } else {
+            vec![Field { kind: swatch, rect }]
+        };
+        Self { numbers, fields }
+    }
+
+    fn plain_numbers(numbers: Vec<f64>, rect: Rect) -> Self {
+        let stride = (rect.width() + FIELD_GAP) / numbers.len() as f32;
+        let size = vec2(stride - FIELD_GAP, rect.height());
+        let mut fields = Vec::with_capacity(numbers.len());
+        for index in 0..numbers.len() {
+            let corner = rect.min + vec2(stride * index as f32, 0.0);
+            fields.push(Field { kind: FieldKind::Number(index), rect: Rect::from_min_size(corner, size) });
+        }
+        Self { numbers, fields }
+    }
 }
 
 /// What [`edit`] looks like, at a small part of its cost.
-pub(super) fn show(ui: &Ui, node: &Node, input: &str, ty: Type, room: Rect) {
-    let ((numbers, fields), plain) = (fields(node, input, ty, room), ui.visuals().widgets.inactive.bg_fill);
-    for (field, rect) in fields {
-        let fill =
-            if let Field::Colour([red, green, blue]) = field { Color32::from_rgb(red, green, blue) } else { plain };
-        ui.painter().rect_filled(rect, 2, fill);
-        match field {
-            Field::Tick => _ = write(ui, rect.center(), Align2::CENTER_CENTER, numbers[0] > 0.0, 12.5, theme::TEXT),
-            Field::Colour(_) => _ = ui.painter().rect_stroke(rect, 2, (1.0, plain), StrokeKind::Inside),
-            Field::Number(index) => number::show(ui, rect, numbers[index]),
+pub(super) fn paint(ui: &Ui, row: Rect, input: Input) {
+    let ValueLayout { numbers, fields } = ValueLayout::new(input, row);
+    let widget_fill = ui.visuals().widgets.inactive.bg_fill;
+    for Field { kind, rect } in fields {
+        match kind {
+            FieldKind::Bool => {
+                ui.painter().rect_filled(rect, 2, widget_fill);
+                paint_text(ui, rect.center(), Align2::CENTER_CENTER, numbers[0] > 0.0, 12.5, theme::TEXT);
+            }
+            FieldKind::Colour([red, green, blue]) => {
+                ui.painter().rect_filled(rect, 2, Color32::from_rgb(red, green, blue));
+                ui.painter().rect_stroke(rect, 2, (1.0, widget_fill), StrokeKind::Inside);
+            }
+            FieldKind::Number(index) => {
+                ui.painter().rect_filled(rect, 2, widget_fill);
+                number::paint(ui, rect, numbers[index]);
+            }
         }
     }
 }
 
-pub(super) fn edit(ui: &mut Ui, document: &mut Document, node: &Node, input: &str, ty: Type, room: Rect) {
-    let (id, (mut numbers, fields)) = (Id::new((node.id(), input)), fields(node, input, ty, room));
-    let before = numbers.clone();
-    for (place, (field, rect)) in fields.into_iter().enumerate() {
-        let builder = UiBuilder::new().id(id.with(place)).max_rect(rect);
-        let ui = &mut ui.new_child(builder.layout(Layout::left_to_right(Align::Center)));
-        (ui.spacing_mut().interact_size, ui.spacing_mut().button_padding) = (rect.size(), vec2(2.0, 1.0));
-        match field {
-            Field::Tick => {
-                if ui.add(Button::new((numbers[0] > 0.0).to_string()).min_size(rect.size())).clicked() {
-                    numbers = vec![f64::from(u8::from(numbers[0] <= 0.0))];
+pub(super) fn edit(ui: &mut Ui, row: Rect, input: Input, document: &mut Document) {
+    let node = input.node.id();
+    let id = Id::new((node, input.name));
+    let layout = ValueLayout::new(input, row);
+    let mut numbers = layout.numbers.clone();
+    for (place, field) in layout.fields.into_iter().enumerate() {
+        let mut ui = field_ui(ui, id.with(place), field.rect);
+        match field.kind {
+            FieldKind::Bool => edit_bool(&mut ui, field.rect, &mut numbers[0]),
+            FieldKind::Colour(bytes) => edit_colour(&mut ui, bytes, &mut numbers),
+            FieldKind::Number(index) => {
+                if let Err(error) = number::edit(&mut ui, &mut numbers[index], input.ty) {
+                    document.report_error_on(node, error);
                 }
             }
-            Field::Colour(mut colour) => {
-                if ui.color_edit_button_srgb(&mut colour).changed() {
-                    numbers.splice(..3, colour.map(|byte| (f64::from(byte) / 0.255).round() / 1000.0));
-                }
-            }
-            Field::Number(index) => number::edit(ui, &mut numbers[index], ty)
-                .unwrap_or_else(|cause| document.refuse(cause, Some(node.id()))),
         }
     }
-    if numbers != before {
-        document.edit(Some(id), |graph| graph.set_value(node.id(), input, &numbers));
+    if numbers != layout.numbers {
+        document.edit_in_gesture(id, |graph| graph.set_value(node, input.name, &numbers));
     }
 }
 
-/// How many numbers the value has. More than the node works at makes it work at that many.
-pub(super) fn menu(ui: &mut Ui, document: &mut Document, node: &Node, input: &str, ty: Type) {
-    let id = node.id();
-    if node.source(input).is_some() {
-        if ui.button("Disconnect").clicked() {
-            document.edit(None, |graph| graph.disconnect(id, input));
-        }
-        return;
+/// A place in which one widget fills `rect`.
+fn field_ui(parent: &mut Ui, id: Id, rect: Rect) -> Ui {
+    let mut ui = parent.new_child(UiBuilder::new().id(id).max_rect(rect).layout(Layout::left_to_right(Align::Center)));
+    ui.spacing_mut().interact_size = rect.size();
+    ui.spacing_mut().button_padding = vec2(2.0, 1.0);
+    ui
+}
+
+fn edit_bool(ui: &mut Ui, rect: Rect, number: &mut f64) {
+    let is_true = *number > 0.0;
+    if ui.add(Button::new(is_true.to_string()).min_size(rect.size())).clicked() {
+        *number = if is_true { 0.0 } else { 1.0 };
     }
-    let widths = [
-        (Type::Float, "One number"),
-        (Type::Vec2, "Two numbers"),
-        (Type::Vec3, "Three numbers, or a colour"),
-        (Type::Vec4, "Four numbers"),
-    ];
-    for (wanted, name) in widths.into_iter().filter(|_| ty.is_float()) {
-        if ui.button(name).clicked() {
-            document.edit(None, |graph| {
-                // A socket that takes any width has no type to set.
-                if wanted > ty && !["Parameter", "SubgraphInput", "Custom", "Subgraph"].contains(&node.kind()) {
-                    graph.set_type(id, Some(wanted))?;
-                }
-                graph.set_value(id, input, &widened(node.value(input).unwrap_or(&[0.0]), wanted.width()))
-            });
+}
+
+fn edit_colour(ui: &mut Ui, mut bytes: [u8; 3], numbers: &mut [f64]) {
+    if ui.color_edit_button_srgb(&mut bytes).changed() {
+        for (number, byte) in numbers.iter_mut().zip(bytes) {
+            // Thousandths are enough to give the same byte back.
+            let thousandths = (f64::from(byte) / 0.255).round();
+            *number = thousandths / 1000.0;
         }
-    }
-    if ui.button("Reset").clicked() {
-        document.edit(None, |graph| graph.set_value(id, input, &[]));
     }
 }

@@ -11,8 +11,6 @@ use scumble_model::{
 };
 use scumble_shaders::{BakeError, Export, RemoveError, Target};
 
-pub(super) type Extra = Target;
-
 /// Why a look wasn't exported.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ExportError {

@@ -1,77 +1,114 @@
 //! Training on one thread, and showing its drafts from another, so that neither waits.
 
 use std::{
-    path::PathBuf,
-    sync::{atomic::AtomicBool, mpsc},
+    io,
+    path::Path,
+    sync::{
+        Arc,
+        mpsc::{self, Receiver},
+    },
     thread,
     time::{Duration, Instant},
 };
 
-use eframe::egui::{Context, TextureHandle};
+use eframe::egui::TextureHandle;
 use scumble_model::{
     Controls, Frame, Rect, Style,
-    pictures::{self, DepthEncoding},
+    pictures::{self, DepthEncoding, PictureError},
 };
 
-use super::{Lesson, Report, Trainer};
-use crate::editor::job::texture;
+use super::{
+    Trainer, TrainerError, TrainingEvent, TrainingRequest, curve::CurvePoint, pictures::PairPictures, results::Notice,
+};
+use crate::editor::job::JobContext;
 
 /// A look works on pixels, so the middle of a larger picture is shown in place of all of it shrunk.
-const LARGEST: usize = 768;
-const SHOW_EVERY: Duration = Duration::from_millis(400);
+const MAX_SHOWN_SIDE: usize = 768;
+const DRAFT_INTERVAL: Duration = Duration::from_millis(400);
 
-pub(super) enum News {
-    /// The first pair.
-    Pair([TextureHandle; 2]),
-    /// What the look so far makes of its first picture.
-    Result(TextureHandle),
-    Notice(String),
-    Progress(f32, f64),
-    Done(Box<Style>),
-    Failed(String),
+#[derive(Debug, thiserror::Error)]
+pub(super) enum TrainingError {
+    #[error("there is no room for temporary files: {0}")]
+    TemporaryFolder(io::Error),
+    #[error(transparent)]
+    Pictures(#[from] PictureError),
+    #[error(transparent)]
+    Trainer(#[from] TrainerError),
+    #[error("the trainer failed; `scumble train` says more")]
+    TrainerPanicked,
 }
 
-pub(super) fn first_pair([before, after]: &[PathBuf; 2]) -> Result<[Frame; 2], String> {
-    let pair = pictures::pair(before, after).and_then(|pairing| pairing.pairs[0].read(Some(DepthEncoding::Reversed)));
-    let middle = |frame: Frame| {
-        let [width, height] = frame.size().map(|side| side.min(LARGEST));
-        frame.crop(Rect { x: (frame.width - width) / 2, y: (frame.height - height) / 2, width, height })
-    };
-    pair.map(|frames| frames.map(middle)).map_err(|error| error.to_string())
+pub(super) enum Message {
+    FirstPair(PairPictures),
+    /// What the look so far makes of the first picture.
+    Styled(TextureHandle),
+    Notice(Notice),
+    Progress(CurvePoint),
+    Done(Arc<Style>),
+    Failed(TrainingError),
+}
+
+/// Sends the first pair to the window, and gives its before picture as it is shown there.
+pub(super) fn load_first_pair(job: &JobContext<Message>, before: &Path, after: &Path) -> Result<Frame, TrainingError> {
+    let pairing = pictures::pair(before, after)?;
+    let [before, after] = pairing.pairs[0].read(Some(DepthEncoding::Reversed))?;
+    let before = middle(&before);
+    let after = middle(&after);
+    job.send(Message::FirstPair(PairPictures { before: job.texture(&before), after: job.texture(&after) }));
+    Ok(before)
+}
+
+fn middle(frame: &Frame) -> Frame {
+    let width = frame.width.min(MAX_SHOWN_SIDE);
+    let height = frame.height.min(MAX_SHOWN_SIDE);
+    frame.crop(Rect { x: (frame.width - width) / 2, y: (frame.height - height) / 2, width, height })
 }
 
 pub(super) fn train(
-    context: &Context,
+    job: &JobContext<Message>,
     trainer: &Trainer,
-    lesson: &Lesson,
-    stop: &AtomicBool,
-    send: &dyn Fn(News),
-) -> Result<(), String> {
-    let pair = first_pair(&[lesson.before.clone(), lesson.after.clone()])?;
-    send(News::Pair(pair.each_ref().map(|frame| texture(context, frame))));
-    let show = |style: &Style| {
-        let mut frame = pair[0].clone();
-        scumble_cpu::apply(style, &mut frame, Controls::default());
-        send(News::Result(texture(context, &frame)));
-    };
-    let (sender, reports) = mpsc::channel();
-    let style = thread::scope(|scope| {
-        let training = scope.spawn(move || trainer(lesson, stop, &mut |report| _ = sender.send(report)));
-        let mut shown = None::<Instant>;
-        for report in reports {
-            match report {
-                Report::Notice(text) => send(News::Notice(text)),
-                Report::Progress(share, psnr) => send(News::Progress(share, psnr)),
-                Report::Draft(_) if shown.is_some_and(|last| last.elapsed() < SHOW_EVERY) => {}
-                Report::Draft(style) => {
-                    show(&style);
-                    shown = Some(Instant::now());
+    request: &TrainingRequest,
+) -> Result<(), TrainingError> {
+    let first_picture = load_first_pair(job, &request.before, &request.after)?;
+    let (sender, events) = mpsc::channel();
+    let stop = &*job.stop;
+    let joined = thread::scope(|scope| {
+        let training = scope.spawn(move || {
+            trainer(request, stop, &mut |event| {
+                // Training goes on even if nothing listens.
+                _ = sender.send(event);
+            })
+        });
+        forward_events(job, events, &first_picture);
+        training.join()
+    });
+    let trained = joined.map_err(|_| TrainingError::TrainerPanicked)?;
+    let style = trained?;
+    send_styled(job, &style, &first_picture);
+    job.send(Message::Done(Arc::new(style)));
+    Ok(())
+}
+
+/// Runs until the trainer has ended. Drafts that come too soon after the last are passed over.
+fn forward_events(job: &JobContext<Message>, events: Receiver<TrainingEvent>, first_picture: &Frame) {
+    let mut draft_shown_at: Option<Instant> = None;
+    for event in events {
+        match event {
+            TrainingEvent::Notice(text) => job.send(Message::Notice(Notice::Info(text))),
+            TrainingEvent::Warning(text) => job.send(Message::Notice(Notice::Warning(text))),
+            TrainingEvent::Progress { share, psnr } => job.send(Message::Progress(CurvePoint { share, psnr })),
+            TrainingEvent::Draft(style) => {
+                if draft_shown_at.is_none_or(|time| time.elapsed() >= DRAFT_INTERVAL) {
+                    send_styled(job, &style, first_picture);
+                    draft_shown_at = Some(Instant::now());
                 }
             }
         }
-        training.join().unwrap_or(Err("the trainer failed; `scumble train` says more".into()))
-    })?;
-    show(&style);
-    send(News::Done(Box::new(style)));
-    Ok(())
+    }
+}
+
+fn send_styled(job: &JobContext<Message>, style: &Style, picture: &Frame) {
+    let mut styled = picture.clone();
+    scumble_cpu::apply(style, &mut styled, Controls::default());
+    job.send(Message::Styled(job.texture(&styled)));
 }

@@ -6,65 +6,100 @@ use std::{
     sync::Arc,
 };
 
-use scumble_graph::{Interpreter, NodeId, Options};
+use scumble_graph::{Interpreter, Node, NodeId, Options};
 use scumble_model::Frame;
 
-use super::{Order, pictures::Pictures};
+use super::{request::Request, textures::TextureCache};
+use crate::editor::kinds::is_texture_sample;
 
+/// In pixels.
 pub(super) const SIZE: [usize; 2] = [64, 64];
+
+/// A hash of all that a node's picture depends on.
+type Fingerprint = u64;
+
+struct LastDrawn {
+    fingerprint: Fingerprint,
+    /// How many thumbnails had been drawn by then.
+    turn: usize,
+}
 
 #[derive(Default)]
 pub(super) struct Thumbnails {
-    /// For each node, a hash of all that its picture depends on: now, and when it was drawn, with the turn it had then.
-    wanted: HashMap<NodeId, u64>,
-    drawn: HashMap<NodeId, (u64, usize)>,
+    /// Of the nodes in view and of all that they read, as the graph is now.
+    fingerprints: HashMap<NodeId, Fingerprint>,
+    last_drawn: HashMap<NodeId, LastDrawn>,
     turn: usize,
     /// What a screen graph reads.
     pub scene: Option<Arc<Frame>>,
 }
 
 impl Thumbnails {
-    pub fn follow(&mut self, order: &Order, pictures: &mut Pictures) {
-        let graph = &order.graph;
-        self.wanted.clear();
-        self.drawn.retain(|&id, _| graph.node(id).is_some());
-        let mut waiting = order.thumbnails.clone();
-        while let Some(node) = waiting.last().and_then(|&id| graph.node(id)) {
-            let mut sources = node.inputs().filter_map(|input| node.source(input));
-            if let Some((from, _)) = sources.find(|(from, _)| !self.wanted.contains_key(from)) {
-                waiting.push(from);
-                continue;
+    /// Works out which thumbnails a request makes stale.
+    pub fn update_fingerprints(&mut self, request: &Request, textures: &mut TextureCache) {
+        let graph = &request.graph;
+        self.fingerprints.clear();
+        self.last_drawn.retain(|&id, _| graph.node(id).is_some());
+
+        // Depth first, with a stack of its own, since a chain may be thousands of nodes long.
+        let mut stack = request.thumbnails.clone();
+        while let Some(node) = stack.last().and_then(|&id| graph.node(id)) {
+            if let Some(source) = self.source_without_fingerprint(node) {
+                stack.push(source);
+            } else {
+                let fingerprint = self.fingerprint(node, request, textures);
+                self.fingerprints.insert(node.id(), fingerprint);
+                stack.pop();
             }
-            let mut hasher = DefaultHasher::new();
-            let time = graph.may_move(node).then_some(order.time.to_bits());
-            (node.kind(), node.text(), node.forced_type(), time, &order.file).hash(&mut hasher);
-            if node.kind() == "TextureSample" {
-                pictures.read(&order.file, node.text()).ok().map(|picture| Arc::as_ptr(&picture)).hash(&mut hasher);
-            }
-            for input in node.inputs() {
-                node.source(input).map(|(from, output)| (self.wanted[&from], output)).hash(&mut hasher);
-                node.value(input).unwrap_or_default().iter().for_each(|number| number.to_bits().hash(&mut hasher));
-            }
-            self.wanted.insert(node.id(), hasher.finish());
-            waiting.pop();
         }
     }
 
-    /// Draws the stale one that has waited longest.
-    pub fn next(&mut self, order: &Order, pictures: &mut Pictures) -> Option<(NodeId, Option<Frame>)> {
-        let stale = self
-            .wanted
-            .iter()
-            .filter(|&(id, hash)| order.thumbnails.contains(id) && self.drawn.get(id).is_none_or(|it| it.0 != *hash));
-        let (&id, &hash) = stale.min_by_key(|&(id, _)| (self.drawn.get(id).map(|it| it.1), id))?;
+    fn source_without_fingerprint(&self, node: &Node) -> Option<NodeId> {
+        let sources = node.inputs().filter_map(|input| node.source(input));
+        sources.map(|(source, _)| source).find(|source| !self.fingerprints.contains_key(source))
+    }
+
+    /// The nodes that it reads must have theirs already.
+    fn fingerprint(&self, node: &Node, request: &Request, textures: &mut TextureCache) -> Fingerprint {
+        let mut hasher = DefaultHasher::new();
+        let time = request.graph.may_move(node).then_some(request.time.to_bits());
+        (node.kind(), node.text(), node.forced_type(), time, &request.base_file).hash(&mut hasher);
+        if is_texture_sample(node) {
+            let picture = textures.read(&request.base_file, node.text()).ok();
+            picture.map(Arc::as_ptr).hash(&mut hasher);
+        }
+        for input in node.inputs() {
+            let wire = node.source(input).map(|(source, output)| (self.fingerprints[&source], output));
+            wire.hash(&mut hasher);
+            for number in node.value(input).unwrap_or_default() {
+                number.to_bits().hash(&mut hasher);
+            }
+        }
+        hasher.finish()
+    }
+
+    /// The stale one in view that has waited longest. Those never drawn come first.
+    pub fn next_stale(&self, request: &Request) -> Option<NodeId> {
+        let stale = request.thumbnails.iter().copied().filter(|&id| self.is_stale(id));
+        stale.min_by_key(|id| self.last_drawn.get(id).map(|drawn| drawn.turn))
+    }
+
+    fn is_stale(&self, node: NodeId) -> bool {
+        let Some(&current) = self.fingerprints.get(&node) else { return false };
+        self.last_drawn.get(&node).is_none_or(|drawn| drawn.fingerprint != current)
+    }
+
+    /// Draws a stale one. A node that can't be compiled has no picture, and is not tried again until it changes.
+    pub fn draw(&mut self, node: NodeId, request: &Request, textures: &mut TextureCache) -> Option<Frame> {
         self.turn += 1;
-        self.drawn.insert(id, (hash, self.turn));
+        self.last_drawn.insert(node, LastDrawn { fingerprint: self.fingerprints[&node], turn: self.turn });
+
+        let first_output = String::new();
         let mut options = Options::default();
-        options.node = Some((id, String::new()));
-        let draw = |interpreter: Interpreter| {
-            let slots = pictures.slots(interpreter.textures(), &order.file, self.scene.as_ref());
-            interpreter.draw(SIZE, order.time, &slots.iter().map(Arc::as_ref).collect::<Vec<_>>())
-        };
-        Some((id, Interpreter::new(&order.graph, &options).ok().map(draw)))
+        options.node = Some((node, first_output));
+        let interpreter = Interpreter::new(&request.graph, &options).ok()?;
+        let slots = textures.fill_slots(interpreter.textures(), &request.base_file, self.scene.as_ref());
+        let slots: Vec<_> = slots.iter().map(Arc::as_ref).collect();
+        Some(interpreter.draw(SIZE, request.time, &slots))
     }
 }

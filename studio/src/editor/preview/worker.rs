@@ -1,4 +1,4 @@
-//! The thread that draws: the newest order's main picture first, and thumbnails in the time that is left.
+//! The thread that draws: the newest request's main picture first, and thumbnails in the time that is left.
 
 use std::{
     sync::{
@@ -8,64 +8,103 @@ use std::{
     time::{Duration, Instant},
 };
 
-use eframe::egui::{Context, TextureHandle};
+use eframe::egui::TextureHandle;
 use scumble_graph::{Graph, NodeId, Purpose};
-use scumble_runtime::offscreen::Gpu;
+use scumble_model::Frame;
+use scumble_runtime::offscreen::{Gpu, GpuError};
 
 use super::{
-    Order,
-    painter::{Fault, Painter},
-    pictures::Pictures,
+    Fault,
+    painter::Painter,
+    request::Request,
+    textures::TextureCache,
     thumbnails::{self, Thumbnails},
 };
-use crate::editor::job::texture;
+use crate::editor::job::JobContext;
 
-/// What thumbnails get between orders that keep coming.
-const SLICE: Duration = Duration::from_millis(6);
+/// What thumbnails get between requests that keep coming.
+const THUMBNAIL_TIME: Duration = Duration::from_millis(6);
 
+/// What goes back to the window. What couldn't be drawn has no picture.
 pub(super) enum Drawn {
-    Main { order: Order, picture: Option<TextureHandle>, faults: Vec<Fault>, compiled: usize },
-    Sketch(Arc<Graph>, TextureHandle),
-    Thumbnail(NodeId, Option<TextureHandle>),
+    Main { graph: Arc<Graph>, picture: Option<TextureHandle>, faults: Vec<Fault>, compiled_pipelines: usize },
+    Sketch { graph: Arc<Graph>, picture: TextureHandle },
+    Thumbnail { node: NodeId, picture: Option<TextureHandle> },
 }
 
-/// Runs until there can be no more orders.
-pub(super) fn work(context: &Context, orders: &Receiver<Order>, send: &dyn Fn(Drawn)) {
-    let mut painter = Gpu::new().map(Painter::new).map_err(|error| error.to_string());
-    let (mut pictures, mut thumbnails, mut last) = (Pictures::default(), Thumbnails::default(), None::<Order>);
-    let mut next = orders.recv().ok();
-    while let Some(order) = next.take().map(|first| orders.try_iter().last().unwrap_or(first)) {
-        if last.replace(order.clone()).is_none_or(|last| !last.has_same_picture(&order)) {
-            let meanwhile = |frame| send(Drawn::Sketch(order.graph.clone(), texture(context, &frame)));
-            let painted = painter
-                .as_mut()
-                .map_err(|cause| (None, cause.clone()))
-                .and_then(|it| it.paint(&order, &mut pictures, &meanwhile));
-            let mut faults = pictures.faults(&order.graph, &order.file);
-            let picture = painted.map_err(|fault| faults.push(fault)).ok().map(|frame| texture(context, &frame));
-            send(Drawn::Main {
-                order: order.clone(),
-                picture,
-                faults,
-                compiled: painter.as_ref().map_or(0, Painter::compiled),
-            });
+/// Runs until there can be no more requests.
+pub(super) fn run(job: &JobContext<Drawn>, requests: &Receiver<Request>) {
+    let mut worker = Worker {
+        job,
+        painter: Gpu::new().map(Painter::new),
+        textures: TextureCache::default(),
+        thumbnails: Thumbnails::default(),
+    };
+    let mut previous: Option<Request> = None;
+    let mut next = requests.recv().ok();
+    while let Some(oldest) = next {
+        let request = requests.try_iter().last().unwrap_or(oldest);
+        if previous.is_none_or(|previous| !previous.has_same_main_picture(&request)) {
+            worker.draw_main(&request);
         }
-        if let (Purpose::Screen, None, Ok(painter)) = (order.graph.purpose(), &thumbnails.scene, &mut painter) {
-            thumbnails.scene = painter.scene(None, thumbnails::SIZE).ok().map(Arc::new);
+        worker.prepare_thumbnails(&request);
+        next = worker.draw_thumbnails_until_next(&request, requests);
+        previous = Some(request);
+    }
+}
+
+struct Worker<'a> {
+    job: &'a JobContext<Drawn>,
+    /// Without a device there are still thumbnails.
+    painter: Result<Painter, GpuError>,
+    textures: TextureCache,
+    thumbnails: Thumbnails,
+}
+
+impl Worker<'_> {
+    fn draw_main(&mut self, request: &Request) {
+        let painted = self.paint(request);
+        let mut faults = self.textures.faults(&request.graph, &request.base_file);
+        let mut picture = None;
+        match painted {
+            Ok(frame) => picture = Some(self.job.texture(&frame)),
+            Err(fault) => faults.push(fault),
         }
-        thumbnails.follow(&order, &mut pictures);
+        let compiled_pipelines = self.painter.as_ref().map_or(0, Painter::compiled_pipelines);
+        self.job.send(Drawn::Main { graph: request.graph.clone(), picture, faults, compiled_pipelines });
+    }
+
+    fn paint(&mut self, request: &Request) -> Result<Frame, Fault> {
+        let painter = self.painter.as_mut().map_err(|error| Fault { node: None, message: error.to_string() })?;
+        let show_sketch = |frame| {
+            self.job.send(Drawn::Sketch { graph: request.graph.clone(), picture: self.job.texture(&frame) });
+        };
+        Ok(painter.paint(request, &mut self.textures, &show_sketch)?)
+    }
+
+    fn prepare_thumbnails(&mut self, request: &Request) {
+        let needs_scene = request.graph.purpose() == Purpose::Screen && self.thumbnails.scene.is_none();
+        if needs_scene && let Ok(painter) = &mut self.painter {
+            self.thumbnails.scene = painter.paint_bare_scene(thumbnails::SIZE).ok().map(Arc::new);
+        }
+        self.thumbnails.update_fingerprints(request, &mut self.textures);
+    }
+
+    /// Gives the next request, and waits for it if every thumbnail is done first. None means that the window has gone.
+    fn draw_thumbnails_until_next(&mut self, request: &Request, requests: &Receiver<Request>) -> Option<Request> {
         let began = Instant::now();
-        while let Some((node, frame)) = thumbnails.next(&order, &mut pictures) {
-            send(Drawn::Thumbnail(node, frame.map(|frame| texture(context, &frame))));
-            match (began.elapsed() > SLICE).then(|| orders.try_recv()) {
-                None | Some(Err(TryRecvError::Empty)) => {}
-                Some(Err(TryRecvError::Disconnected)) => return,
-                Some(Ok(order)) => {
-                    next = Some(order);
-                    break;
+        while let Some(node) = self.thumbnails.next_stale(request) {
+            let frame = self.thumbnails.draw(node, request, &mut self.textures);
+            let picture = frame.map(|frame| self.job.texture(&frame));
+            self.job.send(Drawn::Thumbnail { node, picture });
+            if began.elapsed() > THUMBNAIL_TIME {
+                match requests.try_recv() {
+                    Ok(next) => return Some(next),
+                    Err(TryRecvError::Disconnected) => return None,
+                    Err(TryRecvError::Empty) => {}
                 }
             }
         }
-        next = next.or_else(|| orders.recv().ok());
+        requests.recv().ok()
     }
 }

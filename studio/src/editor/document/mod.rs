@@ -1,0 +1,199 @@
+//! The graph being edited, with its file and its history.
+
+mod file;
+mod history;
+mod socket_types;
+
+use std::{
+    fmt::Display,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use eframe::egui::Id;
+use scumble_graph::{Graph, NodeId, Problem, Purpose};
+
+use self::{file::DocumentFile, history::History, socket_types::SocketTypes};
+
+/// Beyond this, the canvas is too slow to use.
+const MAX_NODES: usize = 2000;
+const UNTITLED: &str = "untitled";
+
+#[derive(Debug, thiserror::Error)]
+#[error("the studio shows at most {MAX_NODES} nodes, and this comes to {count}; use subgraphs")]
+pub(super) struct TooManyNodes {
+    count: usize,
+}
+
+fn check_size(graph: &Graph) -> Result<(), TooManyNodes> {
+    let count = graph.nodes().len();
+    if count > MAX_NODES { Err(TooManyNodes { count }) } else { Ok(()) }
+}
+
+/// What the user was last told.
+pub(super) struct Notice {
+    pub text: String,
+    pub is_error: bool,
+    /// The node that shows it too.
+    pub node: Option<NodeId>,
+    pub since: Instant,
+}
+
+pub(super) struct Document {
+    graph: Arc<Graph>,
+    /// The graph as its file has it. A recovered document has none.
+    saved: Option<Arc<Graph>>,
+    /// Whether `graph` differs from `saved`, which is too slow to work out in every frame.
+    has_unsaved_changes: bool,
+    file: Option<DocumentFile>,
+    history: History,
+    socket_types: SocketTypes,
+    notice: Option<Notice>,
+}
+
+impl Document {
+    pub fn untitled(purpose: Purpose) -> Self {
+        Self::new(Graph::new(UNTITLED, purpose), None)
+    }
+
+    /// A graph that counts as saved.
+    pub fn new(graph: Graph, path: Option<PathBuf>) -> Self {
+        let graph = Arc::new(graph);
+        Self {
+            saved: Some(graph.clone()),
+            has_unsaved_changes: false,
+            file: path.map(DocumentFile::new),
+            history: History::default(),
+            socket_types: SocketTypes::infer(&graph).unwrap_or_default(),
+            notice: None,
+            graph,
+        }
+    }
+
+    /// Work that is not in its file.
+    pub fn recovered(graph: Graph, path: Option<PathBuf>) -> Self {
+        Self { saved: None, has_unsaved_changes: true, ..Self::new(graph, path) }
+    }
+
+    /// Another `Arc` whenever it has changed.
+    pub fn graph(&self) -> &Arc<Graph> {
+        &self.graph
+    }
+
+    pub fn has_unsaved_changes(&self) -> bool {
+        self.has_unsaved_changes
+    }
+
+    pub fn socket_types(&self) -> &SocketTypes {
+        &self.socket_types
+    }
+
+    /// Its file's name, without the folder.
+    pub fn name(&self) -> String {
+        match self.path().and_then(Path::file_name) {
+            Some(name) => name.display().to_string(),
+            None => UNTITLED.into(),
+        }
+    }
+
+    /// Makes all of a change as one step of the history. If the graph refuses a part, it makes none, and says why.
+    pub fn edit<T>(&mut self, change: impl FnOnce(&mut Graph) -> Result<T, Problem>) -> Option<T> {
+        self.apply(None, change)
+    }
+
+    /// An edit that goes on from frame to frame, such as a drag. Those of one gesture are one step of the history.
+    pub fn edit_in_gesture(&mut self, gesture: Id, change: impl FnOnce(&mut Graph) -> Result<(), Problem>) {
+        self.apply(Some(gesture), change);
+    }
+
+    pub fn end_gesture(&mut self) {
+        self.history.end_gesture();
+    }
+
+    /// An edit that the graph can't refuse.
+    pub fn change(&mut self, change: impl FnOnce(&mut Graph)) {
+        self.edit(|graph| {
+            change(graph);
+            Ok(())
+        });
+    }
+
+    /// Undo brings the old graph back.
+    pub fn replace_graph(&mut self, new: Graph) {
+        self.change(|graph| *graph = new);
+    }
+
+    fn apply<T>(&mut self, gesture: Option<Id>, change: impl FnOnce(&mut Graph) -> Result<T, Problem>) -> Option<T> {
+        let mut edited = Graph::clone(&self.graph);
+        let result = match change(&mut edited) {
+            Ok(result) => result,
+            Err(problem) => {
+                self.set_error(problem.to_string(), problem.node);
+                return None;
+            }
+        };
+        if let Err(error) = check_size(&edited) {
+            self.report_error(error);
+            return None;
+        }
+        if edited != *self.graph {
+            self.history.record(self.graph.clone(), gesture);
+            self.set_graph(Arc::new(edited));
+        }
+        Some(result)
+    }
+
+    fn set_graph(&mut self, graph: Arc<Graph>) {
+        self.graph = graph;
+        self.has_unsaved_changes = self.saved.as_ref() != Some(&self.graph);
+        // A graph that is beyond one of the compiler's limits keeps the types that it had.
+        if let Ok(socket_types) = SocketTypes::infer(&self.graph) {
+            self.socket_types = socket_types;
+        }
+    }
+
+    pub fn can_undo(&self) -> bool {
+        self.history.can_undo()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        self.history.can_redo()
+    }
+
+    pub fn undo(&mut self) {
+        if let Some(earlier) = self.history.undo(&self.graph) {
+            self.set_graph(earlier);
+        }
+    }
+
+    pub fn redo(&mut self) {
+        if let Some(later) = self.history.redo(&self.graph) {
+            self.set_graph(later);
+        }
+    }
+
+    pub fn notice(&self) -> Option<&Notice> {
+        self.notice.as_ref()
+    }
+
+    pub fn drop_notice_older_than(&mut self, age: Duration) {
+        self.notice.take_if(|notice| notice.since.elapsed() > age);
+    }
+
+    pub fn notify(&mut self, text: String) {
+        self.notice = Some(Notice { text, is_error: false, node: None, since: Instant::now() });
+    }
+
+    pub fn report_error(&mut self, error: impl Display) {
+        self.set_error(error.to_string(), None);
+    }
+
+    pub fn report_error_on(&mut self, node: NodeId, error: impl Display) {
+        self.set_error(error.to_string(), Some(node));
+    }
+
+    fn set_error(&mut self, text: String, node: Option<NodeId>) {
+        self.notice = Some(Notice { text, is_error: true, node, since: Instant::now() });
+    }
+}

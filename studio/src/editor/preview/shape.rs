@@ -1,0 +1,96 @@
+//! Drawing a graph on a quad or a sphere.
+
+use std::{collections::VecDeque, sync::Arc, thread};
+
+use scumble_graph::{Compiled, Interpreter, Options, Target};
+use scumble_model::Frame;
+use scumble_runtime::offscreen::{Gpu, Preview};
+
+use super::{
+    painter::PaintError,
+    request::{Request, Shape},
+    sketch::sketch,
+    textures::TextureCache,
+};
+
+/// Undoing and redoing find their pipelines among so many.
+const MAX_PIPELINES: usize = 16;
+
+struct Pipeline {
+    /// Values are uniforms, so they aren't in this text, and changing one compiles nothing.
+    shader: String,
+    preview: Preview,
+}
+
+#[derive(Default)]
+pub(super) struct ShapePainter {
+    /// The last used first.
+    pipelines: VecDeque<Pipeline>,
+    compiled_pipelines: usize,
+}
+
+impl ShapePainter {
+    pub fn compiled_pipelines(&self) -> usize {
+        self.compiled_pipelines
+    }
+
+    pub fn paint(
+        &mut self,
+        gpu: &Gpu,
+        request: &Request,
+        textures: &mut TextureCache,
+        show_sketch: &dyn Fn(Frame),
+    ) -> Result<Frame, PaintError> {
+        let compiled = request.graph.compile(Target::Wgsl, &compile_options(request))?;
+        let slots = textures.fill_slots(&compiled.textures, &request.base_file, None);
+        let slots: Vec<_> = slots.iter().map(Arc::as_ref).collect();
+
+        let pipeline = match self.take_pipeline(&compiled.pixel) {
+            Some(pipeline) => pipeline,
+            None => {
+                self.compiled_pipelines += 1;
+                compile_while_sketching(gpu, &compiled, request, &slots, show_sketch)?
+            }
+        };
+        self.pipelines.push_front(pipeline);
+        self.pipelines.truncate(MAX_PIPELINES);
+
+        let preview = &mut self.pipelines[0].preview;
+        preview.parameters = compiled.parameters.iter().map(|parameter| parameter.value).collect();
+        Ok(preview.draw(request.size, request.time, &slots)?)
+    }
+
+    fn take_pipeline(&mut self, shader: &str) -> Option<Pipeline> {
+        let index = self.pipelines.iter().position(|pipeline| pipeline.shader == shader)?;
+        self.pipelines.remove(index)
+    }
+}
+
+fn compile_options(request: &Request) -> Options {
+    let [width, height] = request.size;
+    let aspect = width as f32 / height as f32;
+    let mut options = Options::default();
+    options.live = true;
+    options.sphere = (request.shape == Shape::Sphere).then_some(aspect);
+    options
+}
+
+/// The driver compiles on another thread. The interpreter's picture is shown if it is ready first.
+fn compile_while_sketching(
+    gpu: &Gpu,
+    compiled: &Compiled,
+    request: &Request,
+    slots: &[&Frame],
+    show_sketch: &dyn Fn(Frame),
+) -> Result<Pipeline, PaintError> {
+    thread::scope(|scope| {
+        let compiling = scope.spawn(|| Preview::new(gpu, compiled));
+        let interpreter = Interpreter::new(&request.graph, &compile_options(request))?;
+        let first_picture = sketch(&interpreter, request.size, request.time, slots);
+        if !compiling.is_finished() {
+            show_sketch(first_picture);
+        }
+        let preview = compiling.join().map_err(|_| PaintError::DriverPanicked)?;
+        Ok(Pipeline { shader: compiled.pixel.clone(), preview })
+    })
+}
