@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use scumble_graph::{Compiled, NodeId, Options, Parameter, Problems, Target, Texture};
-use scumble_model::files::Batch;
+use scumble_pictures::files::Inputs;
 use serde_json::{Value, json};
 
 use crate::options;
@@ -76,10 +76,12 @@ impl Compile {
             .with_context(|| self.file.display().to_string())?;
         self.warn(&compiled);
 
-        let mut batch = Batch::default();
+        let mut inputs = Inputs::default();
+        inputs.add(&self.file);
+        let mut batch = inputs.batch();
         for (name, text) in compiled.files() {
             let path = self.out.join(name);
-            options::keep_apart(&path, &self.file)?;
+            options::check_outputs(&inputs, [&path])?;
             batch.add(&path, text)?;
         }
         batch.commit()?;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 use scumble_graph::{Graph, NodeId};
-use scumble_model::files;
+use scumble_pictures::files::{self, Inputs};
 
 use crate::options;
 
@@ -54,7 +54,9 @@ impl Command {
 
 impl Convert {
     fn run(self) -> Result<()> {
-        options::keep_apart(&self.out, &self.file)?;
+        let mut inputs = Inputs::default();
+        inputs.add(&self.file);
+        options::check_outputs(&inputs, [&self.out])?;
         let bytes = load(&self.file)?.to_bytes_for(&self.out)?;
         files::write(&self.out, bytes)?;
         say!("{}", self.out.display());

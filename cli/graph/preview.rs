@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use scumble_graph::{Graph, Interpreter, NodeId, Options, Purpose, Target, Texture, test_card};
-use scumble_model::{Frame, files::Batch, pictures};
+use scumble_model::{Frame, pictures};
+use scumble_pictures::files::Inputs;
 use scumble_runtime::{
     offscreen::{self, Gpu},
     scene::{Renderer, Scene},
@@ -72,16 +73,14 @@ pub struct Preview {
 impl Preview {
     pub fn run(self) -> Result<()> {
         let graph = super::load(&self.file)?;
-        options::keep_apart(&self.out, &self.file)?;
-        if let Some(input) = &self.input {
-            options::keep_apart(&self.out, input)?;
-        }
+        let mut inputs = Inputs::default();
+        inputs.add(&self.file);
         let gpu = match self.device {
             Device::Auto => Gpu::new().ok(),
             Device::Cpu => None,
             Device::Gpu => Some(Gpu::new()?),
         };
-        let scene = self.scene(&graph, gpu.as_ref())?;
+        let scene = self.scene(&graph, gpu.as_ref(), &mut inputs)?;
         let size = match &scene {
             Some(scene) => scene.size(),
             None => self.size.unwrap_or(MATERIAL_SIZE),
@@ -89,6 +88,8 @@ impl Preview {
         let options = self.options(&graph, size);
         let compiled = graph.compile(Target::Wgsl, &options).with_context(|| self.file.display().to_string())?;
 
+        inputs.extend(compiled.textures.iter().filter_map(|texture| texture.file(&self.file)));
+        options::check_outputs(&inputs, [&self.out])?;
         let files = compiled.textures.iter().map(|texture| self.read_texture(texture)).collect::<Result<Vec<_>>>()?;
         let pictures: Vec<&Frame> = files.iter().filter_map(|file| file.as_ref().or(scene.as_ref())).collect();
         let suits_gpu = self.device == Device::Gpu || compiled.pixel.len() <= MAX_AUTO_SHADER_BYTES;
@@ -97,7 +98,7 @@ impl Preview {
             _ => Interpreter::new(&graph, &options)?.draw(size, self.time, &pictures),
         };
 
-        let mut batch = Batch::default();
+        let mut batch = inputs.batch();
         pictures::add(&mut batch, &self.out, &frame)?;
         batch.commit()?;
         say!("{}", self.out.display());
@@ -115,7 +116,7 @@ impl Preview {
     }
 
     /// The frame that a screen graph reads. Other graphs have none.
-    fn scene(&self, graph: &Graph, gpu: Option<&Gpu>) -> Result<Option<Frame>> {
+    fn scene(&self, graph: &Graph, gpu: Option<&Gpu>, inputs: &mut Inputs) -> Result<Option<Frame>> {
         if graph.purpose() != Purpose::Screen {
             if self.input.is_some() {
                 bail!("{} is not a screen graph, so it reads no --input", self.file.display());
@@ -124,7 +125,7 @@ impl Preview {
         }
         let size = self.size.unwrap_or(SCREEN_SIZE);
         let frame = if let Some(path) = &self.input {
-            self.read_input(path)?
+            self.read_input(path, inputs)?
         } else if let Some(gpu) = gpu {
             self.draw_builtin_scene(gpu, size)?
         } else {
@@ -134,11 +135,13 @@ impl Preview {
         Ok(Some(frame))
     }
 
-    fn read_input(&self, path: &Path) -> Result<Frame> {
+    fn read_input(&self, path: &Path, inputs: &mut Inputs) -> Result<Frame> {
         if path.is_dir() {
             bail!("--input {} is a folder; give one picture", path.display());
         }
         let file = pictures::list(path)?.remove(0);
+        inputs.add(&file.path);
+        inputs.extend(&file.depth);
         let has_depth = file.depth.is_some();
         if !has_depth {
             note!("{} has no {}.depth.png beside it, so all of it counts as sky", path.display(), file.name);
@@ -163,7 +166,6 @@ impl Preview {
             let white = Frame::from_fn(1, 1, |_, _| [255; 4]);
             return Ok(Some(white));
         };
-        options::keep_apart(&self.out, &path)?;
         let picture = pictures::read(&path).with_context(|| format!("a texture of {}", self.file.display()))?;
         Ok(Some(picture))
     }
