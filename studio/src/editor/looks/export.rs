@@ -14,6 +14,8 @@ use scumble_shaders::{BakeError, Export, RemoveError, Target};
 /// Why a look wasn't exported.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ExportError {
+    #[error("there is no look to export yet")]
+    NoLook,
     #[error("cannot read the trained look in {}: {}", .0.display(), .1)]
     Read(PathBuf, io::Error),
     #[error(transparent)]

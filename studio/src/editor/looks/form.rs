@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use eframe::egui::{Response, RichText, Slider, TextEdit, Ui, vec2};
-
 use scumble_shaders::Target;
 
 use super::{Looks, Side, TrainingRequest, export};

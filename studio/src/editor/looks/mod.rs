@@ -17,6 +17,7 @@ use eframe::egui::{self, CentralPanel, Context, Panel, ScrollArea, Ui};
 use scumble_model::Style;
 use tempfile::TempDir;
 
+pub(super) use self::export::ExportError;
 pub use self::trainer::{Trainer, TrainerError, TrainingEvent, TrainingRequest};
 use self::{
     form::Form,
@@ -31,14 +32,6 @@ use super::{commands::Command, job::Job, paths, theme};
 pub(super) enum Side {
     Before,
     After,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub(super) enum ExportError {
-    #[error("there is no look to export yet")]
-    NoLook,
-    #[error("{message}")]
-    Failed { message: String },
 }
 
 pub(super) struct Looks {
@@ -173,8 +166,7 @@ impl Looks {
         let trained = self.look_folder.as_ref().ok_or(ExportError::NoLook)?;
         let style = self.results.style().ok_or(ExportError::NoLook)?;
         let out = self.export_folder();
-        export::export(trained.path(), style, &self.form.extras, &out)
-            .map_err(|error| ExportError::Failed { message: error.to_string() })?;
+        export::export(trained.path(), style, &self.form.extras, &out)?;
         self.is_exported = true;
         Ok(out.join("effect.wgsl"))
     }
