@@ -1,6 +1,6 @@
 //! Measures evolving, as medians of five seeds, with every result drawn by `scumble graph preview`.
 //!
-//!     cargo bench --workspace --bench evolve -- [phases] [baselines] [crossover] [speed] [FOLDER]
+//!     cargo bench --workspace --bench evolve -- [phases] [baselines] [crossover] [speed] [devices] [FOLDER]
 //!
 //! With no part named it runs them all. FOLDER holds the graphs that draw the targets [default: benchmarks/targets].
 
@@ -8,52 +8,68 @@ use std::{
     env, fs,
     path::{Path, PathBuf},
     process::Command,
+    sync::atomic::AtomicBool,
     time::Instant,
 };
 
 use fastrand::Rng;
 use rayon::prelude::*;
 use scumble_evolve::{
-    Phase, Settings, evolve,
-    testing::{self, Judge},
+    Outcome, Phase, Settings, evolve,
+    testing::{self, Fitness, Metric, Value},
 };
 use scumble_graph::{Graph, Options, Target};
 use scumble_model::{Frame, pictures, score};
 use scumble_runtime::offscreen::{Gpu, Preview};
 
 const SEEDS: u64 = 5;
-/// Each phase, with the score to reach and the seconds to reach it in.
-const PHASES: [(Phase, f64, f64); 3] =
-    [(Phase::Values, 40.0, 10.0), (Phase::Wires, 35.0, 30.0), (Phase::Nodes, 30.0, 60.0)];
+/// For each search that is compared with a baseline.
 const EVALUATIONS: u64 = 100_000;
 
+/// The score for a phase to reach, and the time to reach it in.
+struct Goal {
+    number: usize,
+    phase: Phase,
+    decibels: f64,
+    seconds: f64,
+}
+
+const GOALS: [Goal; 3] = [
+    Goal { number: 1, phase: Phase::Values, decibels: 40.0, seconds: 10.0 },
+    Goal { number: 2, phase: Phase::Wires, decibels: 35.0, seconds: 30.0 },
+    Goal { number: 3, phase: Phase::Nodes, decibels: 30.0, seconds: 60.0 },
+];
+
+fn preview(graph: &Graph) -> Frame {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("graph.json"), graph.to_json()).unwrap();
+    let arguments = "graph preview graph.json --size 128x128 --out drawn.png".split(' ');
+    let program = env::var("SCUMBLE").unwrap_or(env!("CARGO_BIN_EXE_scumble").into());
+    let output = Command::new(program).args(arguments).current_dir(&folder).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    pictures::read(&folder.path().join("drawn.png")).unwrap()
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    (values[values.len() / 2] + values[(values.len() - 1) / 2]) / 2.0
+}
+
+/// A target, and the graph that drew it.
 struct Case {
     truth: Graph,
     picture: Frame,
 }
 
-/// Scores above the limit of eight bits are all one.
-fn psnr(graph: &Graph, picture: &Frame) -> f64 {
-    score::psnr(&preview(graph), picture).min(60.0)
-}
-
-fn preview(graph: &Graph) -> Frame {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("graph.json"), graph.to_json()).unwrap();
-    let line = "graph preview graph.json --size 128x128 --out drawn.png".split(' ');
-    let program = env::var("SCUMBLE").unwrap_or(env!("CARGO_BIN_EXE_scumble").into());
-    assert!(Command::new(program).args(line).current_dir(&folder).output().unwrap().status.success());
-    pictures::read(&folder.path().join("drawn.png")).unwrap()
-}
-
-fn median(values: impl IntoIterator<Item = f64>) -> f64 {
-    let mut values: Vec<_> = values.into_iter().collect();
-    values.sort_by(f64::total_cmp);
-    (values[values.len() / 2] + values[(values.len() - 1) / 2]) / 2.0
-}
-
 impl Case {
-    fn scrambled(&self, phase: Phase, rng: &mut Rng) -> Option<Graph> {
+    /// Scores above the limit of eight bits are all one.
+    fn psnr(&self, graph: &Graph) -> f64 {
+        score::psnr(&preview(graph), &self.picture).min(60.0)
+    }
+
+    /// The truth, with what the phase may change scrambled. The third phase starts from nothing.
+    fn scrambled(&self, phase: Phase, seed: u64) -> Option<Graph> {
+        let rng = &mut Rng::with_seed(seed);
         match phase {
             Phase::Values => Some(testing::scramble_values(&self.truth, rng)),
             Phase::Wires => Some(testing::scramble_wires(&self.truth, rng)),
@@ -61,174 +77,305 @@ impl Case {
         }
     }
 
-    fn evolve(&self, phase: Phase, seed: u64, choose: impl Fn(&mut Settings)) -> Graph {
+    /// They have no limit yet.
+    fn settings(&self, phase: Phase, seed: u64) -> Settings {
         let mut settings = Settings::default();
-        (settings.phase, settings.seed, settings.seconds) = (phase, seed, None);
-        settings.start = self.scrambled(phase, &mut Rng::with_seed(seed));
-        choose(&mut settings);
-        evolve(&self.picture, &settings, &Default::default(), &mut |_| {}).unwrap().best().graph.clone()
+        settings.phase = phase;
+        settings.seed = seed;
+        settings.seconds = None;
+        settings.start = self.scrambled(phase, seed);
+        settings
+    }
+
+    fn evolve(&self, settings: &Settings) -> Outcome {
+        evolve(&self.picture, settings, &AtomicBool::new(false), &mut |_| {}).unwrap()
     }
 
     fn random_search(&self, phase: Phase, seed: u64) -> Graph {
-        let (judge, mut rng) = (Judge::new(&self.picture), Rng::with_seed(seed));
-        let make = |seed| self.scrambled(phase, &mut Rng::with_seed(seed)).unwrap_or_else(|| judge.random_graph(seed));
+        let fitness = Fitness::new(&self.picture);
+        let candidate = |seed| self.scrambled(phase, seed).unwrap_or_else(|| fitness.random_graph(seed));
+        let mut rng = Rng::with_seed(seed);
         let seeds: Vec<_> = (0..EVALUATIONS).map(|_| rng.u64(..)).collect();
-        let scored = seeds.into_par_iter().map(|seed| (judge.glance(make(seed), 2), seed));
-        make(scored.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1)
-    }
-
-    /// Ten individuals, roulette selection, crossover 0.8, mutation 0.1 by a uniform redraw, two elites, and summed
-    /// absolute error. It redraws from the ranges that the start was scrambled in, which the search isn't told.
-    fn enigma(&self, seed: u64) -> Graph {
-        let (judge, values, mut rng) = (Judge::new(&self.picture), testing::values(&self.truth), Rng::with_seed(seed));
-        let genes: Vec<_> =
-            values.iter().flat_map(|(_, value)| value.iter().map(|&it| (it, value.len() > 2))).collect();
-        let graph = |mut numbers: &[f64]| {
-            let mut graph = self.truth.clone();
-            for ((node, input), value) in &values {
-                graph.set_value(*node, input, numbers.split_off(..value.len()).unwrap()).unwrap();
-            }
-            graph
-        };
-        let scored = |numbers: Vec<f64>| (1.0 / (f64::from(judge.glance(graph(&numbers), 1)) + 1e-9), numbers);
-        let random = |rng: &mut Rng| genes.iter().map(|gene| testing::redrawn(gene.0, gene.1, rng)).collect::<Vec<_>>();
-        let mut population: Vec<_> = (0..10).map(|_| scored(random(&mut rng))).collect();
-        for _ in 0..EVALUATIONS / 8 {
-            population.sort_by(|a, b| b.0.total_cmp(&a.0));
-            let mut next = population[..2].to_vec();
-            while next.len() < 10 {
-                let [mother, father] = [(); 2].map(|()| {
-                    let mut left = rng.f64() * population.iter().map(|it| it.0).sum::<f64>();
-                    let is_hit = |it: &&(f64, Vec<f64>)| (left -= it.0, left <= 0.0).1;
-                    &population.iter().find(is_hit).unwrap_or(&population[0]).1
-                });
-                let (cut, fresh) =
-                    (if rng.f64() < 0.8 { rng.usize(..genes.len()) } else { genes.len() }, random(&mut rng));
-                let gene =
-                    |at: usize| if rng.f64() < 0.1 { fresh[at] } else { [father, mother][usize::from(at < cut)][at] };
-                next.push(scored((0..genes.len()).map(gene).collect()));
-            }
-            population = next;
-        }
-        graph(&population.iter().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1)
-    }
-
-    fn median_psnr(&self, run: impl Fn(u64) -> Graph + Sync) -> f64 {
-        median((0..SEEDS).into_par_iter().map(|seed| psnr(&run(seed), &self.picture)).collect::<Vec<_>>())
+        let scored = seeds.into_par_iter().map(|seed| (seed, fitness.coarse_error(candidate(seed), Metric::Squared)));
+        let (best_seed, _) = scored.min_by(|(_, a), (_, b)| a.total_cmp(b)).unwrap();
+        candidate(best_seed)
     }
 }
 
-/// A run stops 1 dB past the score to reach.
+/// A genetic algorithm with ENIGMA's settings: ten individuals, roulette selection, crossover 0.8, mutation 0.1 by a
+/// uniform redraw, two elites, and summed absolute error. It redraws from the ranges that the start was scrambled in,
+/// which Scumble's search isn't told.
+struct Enigma<'a> {
+    truth: &'a Graph,
+    values: Vec<Value>,
+    fitness: Fitness,
+    rng: Rng,
+}
+
+#[derive(Clone)]
+struct Individual {
+    /// The numbers of all the values, one after another.
+    genes: Vec<f64>,
+    fitness: f64,
+}
+
+impl Enigma<'_> {
+    const POPULATION: usize = 10;
+    const ELITES: usize = 2;
+
+    fn search(case: &Case, seed: u64) -> Graph {
+        let mut enigma = Enigma {
+            truth: &case.truth,
+            values: testing::values(&case.truth),
+            fitness: Fitness::new(&case.picture),
+            rng: Rng::with_seed(seed),
+        };
+        let mut population = Vec::new();
+        for _ in 0..Self::POPULATION {
+            let genes = enigma.random_genes();
+            population.push(enigma.evaluate(genes));
+        }
+        for _ in 0..EVALUATIONS / (Self::POPULATION - Self::ELITES) as u64 {
+            population.sort_by(|a, b| b.fitness.total_cmp(&a.fitness));
+            let mut next = population[..Self::ELITES].to_vec();
+            while next.len() < Self::POPULATION {
+                next.push(enigma.breed(&population));
+            }
+            population = next;
+        }
+        let best = population.iter().max_by(|a, b| a.fitness.total_cmp(&b.fitness)).unwrap();
+        enigma.graph(&best.genes)
+    }
+
+    fn random_genes(&mut self) -> Vec<f64> {
+        self.values.iter().flat_map(|value| value.scrambled(&mut self.rng)).collect()
+    }
+
+    fn graph(&self, mut genes: &[f64]) -> Graph {
+        let mut graph = self.truth.clone();
+        for value in &self.values {
+            let numbers = genes.split_off(..value.numbers.len()).unwrap();
+            graph.set_value(value.node, &value.input, numbers).unwrap();
+        }
+        graph
+    }
+
+    fn evaluate(&self, genes: Vec<f64>) -> Individual {
+        let error = self.fitness.coarse_error(self.graph(&genes), Metric::Absolute);
+        Individual { genes, fitness: 1.0 / (f64::from(error) + 1e-9) }
+    }
+
+    fn roulette<'p>(&mut self, population: &'p [Individual]) -> &'p Individual {
+        let total: f64 = population.iter().map(|individual| individual.fitness).sum();
+        let mut ticket = self.rng.f64() * total;
+        for individual in population {
+            ticket -= individual.fitness;
+            if ticket <= 0.0 {
+                return individual;
+            }
+        }
+        &population[0]
+    }
+
+    fn breed(&mut self, population: &[Individual]) -> Individual {
+        let mut genes = self.roulette(population).genes.clone();
+        let mate = self.roulette(population);
+        if self.rng.f64() < 0.8 {
+            let cut = self.rng.usize(..genes.len());
+            genes[cut..].copy_from_slice(&mate.genes[cut..]);
+        }
+        for (gene, mutant) in genes.iter_mut().zip(self.random_genes()) {
+            if self.rng.f64() < 0.1 {
+                *gene = mutant;
+            }
+        }
+        self.evaluate(genes)
+    }
+}
+
+/// Medians of some runs.
+struct Medians {
+    seconds: f64,
+    psnr: f64,
+    nodes: f64,
+}
+
+/// A run stops 1 dB past the goal.
+fn run_to_goal(case: &Case, goal: &Goal) -> Medians {
+    let mut seconds = Vec::new();
+    let mut psnr = Vec::new();
+    let mut nodes = Vec::new();
+    for seed in 0..SEEDS {
+        let began = Instant::now();
+        let mut settings = case.settings(goal.phase, seed);
+        settings.goal = Some(goal.decibels as f32 + 1.0);
+        settings.seconds = Some(goal.seconds - 0.5);
+        let outcome = case.evolve(&settings);
+        seconds.push(began.elapsed().as_secs_f64());
+        psnr.push(case.psnr(&outcome.best().graph));
+        nodes.push(outcome.best().graph.nodes().len() as f64);
+    }
+    Medians { seconds: median(seconds), psnr: median(psnr), nodes: median(nodes) }
+}
+
 fn phases(cases: &[Case]) {
     println!("| target | nodes | phase 1 | phase 2 | phase 3 |\n| --- | --- | --- | --- | --- |");
-    let mut reached = [0; 3];
+    let mut reached = [0; GOALS.len()];
     for case in cases {
         print!("| {} | {} |", case.truth.name, case.truth.nodes().len());
-        for ((phase, goal, limit), reached) in PHASES.into_iter().zip(&mut reached) {
-            let run = |seed| {
-                let began = Instant::now();
-                let graph =
-                    case.evolve(phase, seed, |it| (it.goal, it.seconds) = (Some(goal as f32 + 1.0), Some(limit - 0.5)));
-                [began.elapsed().as_secs_f64(), psnr(&graph, &case.picture), graph.nodes().len() as f64]
-            };
-            let runs: Vec<_> = (0..SEEDS).map(run).collect();
-            let [seconds, score, nodes] = [0, 1, 2].map(|figure| median(runs.iter().map(|run| run[figure])));
-            *reached += usize::from(score >= goal && seconds <= limit);
-            let size = if phase == Phase::Nodes { format!(", {nodes} nodes") } else { String::new() };
-            print!(" {score:.1} dB in {seconds:.1} s{size} |");
+        for (goal, reached) in GOALS.iter().zip(&mut reached) {
+            let Medians { seconds, psnr, nodes } = run_to_goal(case, goal);
+            if psnr >= goal.decibels && seconds <= goal.seconds {
+                *reached += 1;
+            }
+            let size = if goal.phase == Phase::Nodes { format!(", {nodes} nodes") } else { String::new() };
+            print!(" {psnr:.1} dB in {seconds:.1} s{size} |");
         }
         println!();
     }
     println!("| reached, of {} | | {} |\n", cases.len(), reached.map(|count| count.to_string()).join(" | "));
 }
 
-/// A name, and a search from a seed.
-type Way<'a> = (&'a str, &'a (dyn Fn(&Case, u64) -> Graph + Sync));
-
-/// Prints a row for each way of searching: its median over the targets, and on how many the first way beats it.
-fn compare(cases: &[Case], phase: usize, ways: &[Way]) {
-    let scores =
-        ways.iter().map(|(_, run)| cases.iter().map(|case| case.median_psnr(|seed| run(case, seed))).collect());
-    let scores: Vec<Vec<_>> = scores.collect();
-    for ((name, _), own) in ways.iter().zip(&scores) {
-        let count = |is: fn(f64) -> bool| scores[0].iter().zip(own).filter(|(first, own)| is(*first - *own)).count();
-        let (worse, better) = (count(|gap| gap > 0.1), count(|gap| gap < -0.1));
-        println!("| {phase} | {name} | {:.1} | {worse} | {better} |", median(own.iter().copied()));
-    }
+/// For each target, the median score of a search that takes a seed.
+fn scores(cases: &[Case], search: impl Fn(&Case, u64) -> Graph + Sync) -> Vec<f64> {
+    let of_seeds = |case: &Case| (0..SEEDS).into_par_iter().map(|seed| case.psnr(&search(case, seed))).collect();
+    cases.iter().map(|case| median(of_seeds(case))).collect()
 }
 
-const COMPARISON: &str =
+fn scumble_scores(cases: &[Case], phase: Phase, evaluations: u64, crossover: bool) -> Vec<f64> {
+    scores(cases, |case, seed| {
+        let mut settings = case.settings(phase, seed);
+        settings.evaluations = Some(evaluations);
+        settings.crossover = crossover;
+        case.evolve(&settings).best().graph.clone()
+    })
+}
+
+const COMPARISON_HEADER: &str =
     "| phase | search | median dB | targets where it is worse | better |\n| --- | --- | --- | --- | --- |";
 
+/// A search's median over the targets, and on how many it is worse or better than Scumble's.
+fn print_comparison(phase: usize, name: &str, scores: &[f64], scumble: &[f64]) {
+    let gains: Vec<_> = scores.iter().zip(scumble).map(|(own, scumble)| own - scumble).collect();
+    let worse = gains.iter().filter(|&&gain| gain < -0.1).count();
+    let better = gains.iter().filter(|&&gain| gain > 0.1).count();
+    println!("| {phase} | {name} | {:.1} | {worse} | {better} |", median(scores.to_vec()));
+}
+
 fn baselines(cases: &[Case]) {
-    println!("{EVALUATIONS} evaluations\n\n{COMPARISON}");
-    for (number, (phase, ..)) in (1..).zip(PHASES) {
-        let ours = |case: &Case, seed| case.evolve(phase, seed, |it| it.evaluations = Some(EVALUATIONS));
-        let random = |case: &Case, seed| case.random_search(phase, seed);
-        let ways: [Way; _] = [("Scumble", &ours), ("random", &random), ("ENIGMA's settings", &Case::enigma)];
-        compare(cases, number, &ways[..if phase == Phase::Values { 3 } else { 2 }]);
+    println!("{EVALUATIONS} evaluations\n\n{COMPARISON_HEADER}");
+    for Goal { number, phase, .. } in GOALS {
+        let scumble = scumble_scores(cases, phase, EVALUATIONS, true);
+        print_comparison(number, "Scumble", &scumble, &scumble);
+        let random = scores(cases, |case, seed| case.random_search(phase, seed));
+        print_comparison(number, "random", &random, &scumble);
+        if phase == Phase::Values {
+            print_comparison(number, "ENIGMA's settings", &scores(cases, Enigma::search), &scumble);
+        }
     }
     println!();
 }
 
 fn crossover(cases: &[Case]) {
-    println!("{} evaluations\n\n{COMPARISON}", 10 * EVALUATIONS);
-    let run = |crosses| {
-        move |case: &Case, seed| {
-            case.evolve(Phase::Nodes, seed, |it| (it.evaluations, it.crosses) = (Some(10 * EVALUATIONS), crosses))
-        }
-    };
-    compare(cases, 3, &[("Scumble", &run(true)), ("without crossover", &run(false))]);
+    let evaluations = 10 * EVALUATIONS;
+    println!("{evaluations} evaluations\n\n{COMPARISON_HEADER}");
+    let with = scumble_scores(cases, Phase::Nodes, evaluations, true);
+    print_comparison(3, "Scumble", &with, &with);
+    let without = scumble_scores(cases, Phase::Nodes, evaluations, false);
+    print_comparison(3, "without crossover", &without, &with);
     println!();
 }
 
 /// Each way takes distinct graphs to their errors on 128×128 pixels, on all cores.
 fn speed(cases: &[Case]) {
+    let gpu = Gpu::new().unwrap();
+    let picture = &cases[0].picture;
+    let fitness = Fitness::new(picture);
     // Unseeded, so that no driver has these shaders in its cache.
-    let (gpu, judge, mut rng) = (Gpu::new().unwrap(), Judge::new(&cases[0].picture), Rng::new());
-    let graphs: Vec<_> =
-        cases.iter().cycle().take(4096).map(|case| testing::scramble_values(&case.truth, &mut rng)).collect();
+    let mut rng = Rng::new();
+    let truths = cases.iter().map(|case| &case.truth).cycle().take(4096);
+    let graphs: Vec<_> = truths.map(|truth| testing::scramble_values(truth, &mut rng)).collect();
     let graphs: Vec<_> = graphs.iter().collect();
-    let compile = |graphs: &[&Graph]| -> Vec<f32> {
-        let draw = |graph: &&Graph| {
-            Preview::new(&gpu, &graph.compile(Target::Wgsl, &Options::default()).unwrap()).draw([128; 2], 0.0, &[])
-        };
-        graphs.par_iter().map(|graph| score::psnr(&draw(graph).unwrap(), &cases[0].picture) as f32).collect()
+
+    let score_by_shader = |graph: &Graph| {
+        let shader = graph.compile(Target::Wgsl, &Options::default()).unwrap();
+        let drawn = Preview::new(&gpu, &shader).draw([128; 2], 0.0, &[]).unwrap();
+        score::psnr(&drawn, picture) as f32
     };
     let rate = |score: &dyn Fn(&[&Graph]) -> Vec<f32>, count: usize| {
-        score(&graphs[count..][..cases.len()]);
+        let (timed, others) = graphs.split_at(count);
+        let warm_up = &others[..cases.len()];
+        score(warm_up);
         let began = Instant::now();
-        score(&graphs[..count]).len() as f64 / began.elapsed().as_secs_f64()
+        score(timed).len() as f64 / began.elapsed().as_secs_f64()
     };
-    println!(
-        "{}, {} threads\n\n| way | evaluations a second | times |\n| --- | --- | --- |",
-        gpu.name(),
-        rayon::current_num_threads()
-    );
-    let compiling = rate(&compile, 240);
-    let interpreted = [
-        ("the CPU's interpreter", None, 4000),
-        ("one dispatch", Some(&gpu), if gpu.is_software() { 48 } else { 4000 }),
-    ];
-    let interpreted = interpreted.map(|(name, gpu, count)| (name, rate(&judge.scorer(gpu), count)));
-    for (name, rate) in [("a shader for each", compiling)].into_iter().chain(interpreted) {
-        println!("| {name} | {rate:.0} | {:.0} |", rate / compiling);
+    let compiled = rate(&|graphs| graphs.par_iter().map(|graph| score_by_shader(graph)).collect(), 240);
+    let on_cpu = rate(&fitness.scorer(None), 4000);
+    let on_gpu = rate(&fitness.scorer(Some(&gpu)), if gpu.is_software() { 48 } else { 4000 });
+
+    println!("{}, {} threads\n", gpu.name(), rayon::current_num_threads());
+    println!("| way | evaluations a second | times |\n| --- | --- | --- |");
+    for (name, rate) in [("a shader for each", compiled), ("the CPU's interpreter", on_cpu), ("one dispatch", on_gpu)] {
+        println!("| {name} | {rate:.0} | {:.0} |", rate / compiled);
     }
+    println!();
 }
+
+/// The whole search's evaluations a second, over one run on each target. The time is from the end of the first
+/// generation to the end of the last, so it leaves out compiling the GPU's interpreter.
+fn search_rate(cases: &[Case], phase: Phase, gpu: Option<&Gpu>) -> f64 {
+    let mut evaluations = 0.0;
+    let mut seconds = 0.0;
+    for case in cases {
+        let limit = 5 * EVALUATIONS;
+        let mut settings = case.settings(phase, 0);
+        settings.evaluations = Some(limit);
+        settings.gpu = gpu.cloned();
+        let mut generations = Vec::new();
+        let mut note = |share: f32| generations.push((Instant::now(), f64::from(share)));
+        evolve(&case.picture, &settings, &AtomicBool::new(false), &mut |progress| note(progress.share)).unwrap();
+        let (began, first_share) = generations[0];
+        let (ended, last_share) = generations[generations.len() - 1];
+        evaluations += (last_share - first_share) * limit as f64;
+        seconds += (ended - began).as_secs_f64();
+    }
+    evaluations / seconds
+}
+
+/// What `--device gpu` gains, which is less than `speed` suggests, since tuning stays on the CPU.
+fn devices(cases: &[Case]) {
+    let gpu = Gpu::new().unwrap();
+    println!("{}, {} threads\n", gpu.name(), rayon::current_num_threads());
+    println!("| phase | evaluations a second, scored on the CPU | on the GPU | times |\n| --- | --- | --- | --- |");
+    for Goal { number, phase, .. } in GOALS {
+        let on_cpu = search_rate(cases, phase, None);
+        let on_gpu = search_rate(cases, phase, Some(&gpu));
+        println!("| {number} | {on_cpu:.0} | {on_gpu:.0} | {:.2} |", on_gpu / on_cpu);
+    }
+    println!();
+}
+
+fn load_cases(folder: &Path) -> Vec<Case> {
+    let mut files: Vec<PathBuf> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    files.sort();
+    let truths = files.iter().map(|file| Graph::load(file).unwrap());
+    truths.map(|truth| Case { picture: preview(&truth), truth }).collect()
+}
+
+type Part = fn(&[Case]);
+
+const PARTS: [(&str, Part); 5] =
+    [("phases", phases), ("baselines", baselines), ("crossover", crossover), ("speed", speed), ("devices", devices)];
 
 fn main() {
     let words: Vec<_> = env::args().skip(1).filter(|word| word != "--bench").collect();
-    let folder = words.iter().map(Path::new).find(|path| path.is_dir()).unwrap_or("benchmarks/targets".as_ref());
-    let mut files: Vec<PathBuf> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    files.sort();
-    let cases: Vec<_> = files
-        .iter()
-        .map(|file| Graph::load(file).unwrap())
-        .map(|truth| Case { picture: preview(&truth), truth })
-        .collect();
-    let parts =
-        [("phases", phases as fn(&[Case])), ("baselines", baselines), ("crossover", crossover), ("speed", speed)];
+    let folder = words.iter().map(Path::new).find(|path| path.is_dir());
+    let cases = load_cases(folder.unwrap_or(Path::new("benchmarks/targets")));
     let is_named = |name: &str| words.iter().any(|word| word == name);
-    let runs_all = !parts.iter().any(|(name, _)| is_named(name));
-    parts.iter().filter(|(name, _)| runs_all || is_named(name)).for_each(|(_, part)| part(&cases));
+    let runs_all = !PARTS.iter().any(|(name, _)| is_named(name));
+    for (name, part) in PARTS {
+        if runs_all || is_named(name) {
+            part(&cases);
+        }
+    }
 }

@@ -1,10 +1,12 @@
-use std::{path::PathBuf, time::Instant};
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
-use anyhow::{Context, Error, Result, bail};
+use anyhow::{Error, Result, bail};
 use clap::{Args, ValueEnum};
-use scumble_evolve::{EvolveError, Settings, contact_sheet};
-use scumble_graph::{Graph, Purpose};
-use scumble_model::{files::Batch, pictures};
+use scumble_evolve::{Destination, EvolveError, Outcome, Settings};
+use scumble_model::{Frame, pictures};
 use scumble_runtime::offscreen::Gpu;
 
 use crate::{
@@ -89,97 +91,108 @@ pub struct Evolve {
 }
 
 fn counted(nodes: usize) -> String {
-    format!("{nodes} node{}", if nodes == 1 { "" } else { "s" })
+    if nodes == 1 { "1 node".into() } else { format!("{nodes} nodes") }
 }
 
 impl Evolve {
+    pub fn run(self) -> Result<()> {
+        let target = pictures::read(&self.target)?;
+        let settings = self.settings()?;
+        let destination = self.destination()?;
+
+        interrupt::catch("stopping, and saving the best so far")?;
+        let began = Instant::now();
+        let outcome = self.evolve(&target, &settings)?;
+        destination.save(&outcome, &target)?;
+        self.report(&outcome, &destination, began.elapsed())?;
+        if interrupt::is_caught() {
+            bail!("stopped early, with the best so far saved; give it as --start, with another --out, to go on");
+        }
+        Ok(())
+    }
+
     fn settings(&self) -> Result<Settings> {
+        if self.loss == Loss::Texture && self.device == Device::Gpu {
+            bail!("the texture loss is worked out on the CPU; leave --device out");
+        }
         let mut settings = Settings::default();
         settings.phase = match self.phase {
             Phase::Values => scumble_evolve::Phase::Values,
             Phase::Wires => scumble_evolve::Phase::Wires,
             Phase::Nodes => scumble_evolve::Phase::Nodes,
         };
-        if self.loss == Loss::Texture {
-            settings.loss = scumble_evolve::Loss::Texture;
+        settings.loss = match self.loss {
+            Loss::Pixel => scumble_evolve::Loss::Pixel,
+            Loss::Texture => scumble_evolve::Loss::Texture,
+        };
+        if let Some(path) = &self.start {
+            settings.start = Some(graph::load(path)?);
         }
-        if (self.loss, self.device) == (Loss::Texture, Device::Gpu) {
-            bail!("the texture loss is worked out on the CPU; leave --device out");
+        // Either limit takes the place of the default one.
+        if self.seconds.is_some() || self.evaluations.is_some() {
+            settings.seconds = self.seconds.map(f64::from);
+            settings.evaluations = self.evaluations.map(|count| count as u64);
         }
-        settings.start = self.start.as_deref().map(graph::load).transpose()?;
-        settings.evaluations = self.evaluations.map(|count| count as u64);
-        settings.seconds = self.seconds.map(f64::from).or(settings.seconds.filter(|_| self.evaluations.is_none()));
-        (settings.goal, settings.max_nodes, settings.seed) = (self.goal, self.max_nodes.into(), self.seed);
-        settings.gpu = (self.device == Device::Gpu).then(Gpu::new).transpose()?;
+        settings.goal = self.goal;
+        settings.max_nodes = self.max_nodes.into();
+        settings.seed = self.seed;
+        if self.device == Device::Gpu {
+            settings.gpu = Some(Gpu::new()?);
+        }
         Ok(settings)
     }
 
-    fn front_file(&self, nodes: usize) -> Option<PathBuf> {
-        self.front.as_ref().map(|folder| folder.join(format!("{nodes}.json")))
+    /// A place that can't be written to is better found before a minute's work.
+    fn destination(&self) -> Result<Destination> {
+        let mut destination = Destination::new(&self.out);
+        destination.front_folder = self.front.clone();
+        for out in destination.possible_files() {
+            options::keep_apart(&out, &self.target)?;
+            if let Some(start) = &self.start {
+                options::keep_apart(&out, start)?;
+            }
+        }
+        destination.check()?;
+        Ok(destination)
     }
 
-    pub fn run(self) -> Result<()> {
-        let (target, settings, sheet) =
-            (pictures::read(&self.target)?, self.settings()?, self.out.with_extension("front.png"));
-        for input in [&self.target].into_iter().chain(&self.start) {
-            [&self.out, &sheet].into_iter().try_for_each(|out| options::keep_apart(out, input))?;
-        }
-        if let Some(start) = &self.start {
-            (1..=Settings::NODE_LIMIT)
-                .filter_map(|nodes| self.front_file(nodes))
-                .try_for_each(|out| options::keep_apart(&out, start))?;
-        }
-        Graph::new("", Purpose::Unlit).to_bytes_for(&self.out).map_err(Error::msg)?;
-        // A place that can't be written to is better found before a minute's work.
-        for out in [self.out.clone(), sheet.clone()].into_iter().chain(self.front_file(1)) {
-            Batch::default().add(&out, "")?;
-        }
-
-        interrupt::catch("stopping, and saving the best so far")?;
-        let (mut progress, began) = (Progress::new("%"), Instant::now());
-        let outcome = scumble_evolve::evolve(&target, &settings, &interrupt::STOP, &mut |state| {
+    fn evolve(&self, target: &Frame, settings: &Settings) -> Result<Outcome> {
+        let mut progress = Progress::new("%");
+        let outcome = scumble_evolve::evolve(target, settings, &interrupt::STOP, &mut |state| {
             let (score, nodes) = state.best();
             progress.set((100.0 * state.share) as usize, 100, &format!("{score:.2} dB with {}", counted(nodes)));
         });
-        drop(progress);
-        let culprit = match &outcome {
-            Err(EvolveError::TooSmall(_)) => self.target.display().to_string(),
-            Err(EvolveError::Gpu(_)) => "--device gpu".into(),
-            _ => self.start.as_ref().unwrap_or(&self.target).display().to_string(),
-        };
-        let (outcome, mut batch) = (outcome.context(culprit)?, Batch::default());
+        outcome.map_err(|error| self.blame(error))
+    }
 
-        batch.add(&self.out, outcome.best().graph.to_bytes_for(&self.out).map_err(Error::msg)?)?;
-        pictures::add(&mut batch, &sheet, &contact_sheet(&target, &outcome.front))?;
-        for bred in &outcome.front {
-            if let Some(path) = self.front_file(bred.graph.nodes().len()) {
-                batch.add(&path, bred.graph.to_json())?;
-            }
-        }
-        batch.commit()?;
-        let (best, measure) = (outcome.best(), if self.loss == Loss::Texture { " in texture" } else { "" });
-        let (nodes, seconds) = (best.graph.nodes().len(), began.elapsed().as_secs_f64());
-        say!(
-            "{:.2} dB{measure} with {}, after {} evaluations in {seconds:.1} s",
-            best.score,
-            counted(nodes),
-            outcome.evaluations
-        );
-        say!("graph  {}", self.out.display());
-        say!("front  {}", sheet.display());
-        let stale: Vec<_> = (1..=Settings::NODE_LIMIT)
-            .filter(|&nodes| outcome.front.iter().all(|bred| bred.graph.nodes().len() != nodes))
-            .filter_map(|nodes| self.front_file(nodes).filter(|path| path.exists()))
-            .map(|path| path.display().to_string())
-            .collect();
+    /// Puts the argument that is at fault before an error.
+    fn blame(&self, error: EvolveError) -> Error {
+        let culprit = match (&error, &self.start) {
+            (EvolveError::Gpu(_), _) => "--device gpu".into(),
+            (EvolveError::TooSmall(_), _) | (_, None) => self.target.display().to_string(),
+            (_, Some(start)) => start.display().to_string(),
+        };
+        Error::new(error).context(culprit)
+    }
+
+    fn report(&self, outcome: &Outcome, destination: &Destination, elapsed: Duration) -> Result<()> {
+        let best = outcome.best();
+        let measure = if self.loss == Loss::Texture { " in texture" } else { "" };
+        let nodes = counted(best.graph.nodes().len());
+        let evaluations = outcome.evaluations;
+        let seconds = elapsed.as_secs_f64();
+        say!("{:.2} dB{measure} with {nodes}, after {evaluations} evaluations in {seconds:.1} s", best.score);
+        say!("graph  {}", destination.graph.display());
+        say!("front  {}", destination.contact_sheet().display());
+
+        let stale: Vec<_> = destination.stale_files(outcome).iter().map(|path| path.display().to_string()).collect();
         if !stale.is_empty() {
             note!("warning: left from an earlier run: {}", stale.join(", "));
         }
-        if let Some(goal) = self.goal.filter(|&goal| best.score < goal) {
+        if let Some(goal) = self.goal
+            && best.score < goal
+        {
             note!("the goal of {goal} dB was not reached");
-        }
-        if interrupt::is_caught() {
-            bail!("stopped early, with the best so far saved; give it as --start, with another --out, to go on");
         }
         Ok(())
     }

@@ -1,8 +1,10 @@
-//! What breeding one child works with: the target, its own random numbers, and a count of its drawings.
+//! What breeding one child works with: the target, its own random numbers, and a count of its evaluations.
+//!
+//! A seed's result depends on the order of the random draws, so moving one, or making one conditional, changes it.
 
 use fastrand::Rng;
 
-use crate::loss::{Detail, Group, Target};
+use crate::loss::{Batch, SampleSize, Target};
 
 pub(crate) struct Context<'a> {
     pub target: &'a Target,
@@ -16,20 +18,25 @@ impl<'a> Context<'a> {
         Self { target, rng: Rng::with_seed(seed), evaluations: 0 }
     }
 
-    pub fn sample(&mut self, detail: Detail) -> &'a [Group] {
-        self.target.sample(detail, &mut self.rng)
+    /// A random part of the target.
+    pub fn sample(&mut self, size: SampleSize) -> &'a [Batch] {
+        self.target.sample(size, &mut self.rng)
     }
 
-    pub fn chance(&mut self, of: f32) -> bool {
-        self.rng.f32() < of
+    pub fn chance(&mut self, probability: f32) -> bool {
+        self.rng.f32() < probability
     }
 
-    pub fn between(&mut self, low: f32, high: f32) -> f32 {
+    /// Keeps a candidate with some probability. Nothing is drawn if there is none.
+    pub fn sometimes<T>(&mut self, probability: f32, candidate: Option<T>) -> Option<T> {
+        candidate.filter(|_| self.chance(probability))
+    }
+
+    pub fn uniform(&mut self, low: f32, high: f32) -> f32 {
         low + (high - low) * self.rng.f32()
     }
 
-    /// Evenly over the ratios from one to the other.
-    pub fn magnitude(&mut self, low: f32, high: f32) -> f32 {
+    pub fn log_uniform(&mut self, low: f32, high: f32) -> f32 {
         low * (high / low).powf(self.rng.f32())
     }
 
@@ -37,13 +44,26 @@ impl<'a> Context<'a> {
         if self.rng.bool() { 1.0 } else { -1.0 }
     }
 
-    pub fn pick<T: Copy>(&mut self, from: &[T]) -> Option<T> {
-        self.rng.choice(from).copied()
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> Option<T> {
+        self.rng.choice(choices).copied()
     }
 
-    pub fn weighted<'b, T>(&mut self, from: &'b [(u32, T)]) -> &'b T {
-        let mut left = self.rng.u32(..from.iter().map(|(weight, _)| weight).sum::<u32>());
-        let is_hit = |(weight, _): &&(u32, T)| left.checked_sub(*weight).map(|rest| left = rest).is_none();
-        &from.iter().find(is_hit).expect("the weights add up to more").1
+    /// One of the choices that pass a test.
+    pub fn pick_where<T: Copy>(&mut self, choices: &[T], test: impl Fn(T) -> bool) -> Option<T> {
+        let passed: Vec<_> = choices.iter().copied().filter(|&choice| test(choice)).collect();
+        self.pick(&passed)
+    }
+
+    /// Each choice comes after its weight.
+    pub fn pick_weighted<'b, T>(&mut self, choices: &'b [(u32, T)]) -> &'b T {
+        let total: u32 = choices.iter().map(|(weight, _)| weight).sum();
+        let mut ticket = self.rng.u32(..total);
+        for (weight, choice) in choices {
+            if ticket < *weight {
+                return choice;
+            }
+            ticket -= weight;
+        }
+        unreachable!("the ticket is less than the sum of the weights")
     }
 }

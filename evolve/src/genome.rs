@@ -1,114 +1,151 @@
-//! A graph that is being changed, beside its flat form.
+//! A graph that is being changed, beside the forms that it is drawn and tuned in.
+
+use std::ops::Range;
 
 use scumble_graph::{
-    Graph, Problem, Type,
-    flat::{Code, Flat, Register, Slot},
+    Graph, NodeId, Problem, Type,
+    flat::{Flat, Register, Setting, Slot},
 };
 
 use crate::{
     context::Context,
     edit::{Edit, Input, Output},
-    loss::{Group, Target},
-    machine::{Lanes, Machine, Program},
+    interpreter::{Evaluator, Lanes, Program},
+    loss::{Batch, Target},
 };
 
 #[derive(Clone)]
 pub(crate) struct Genome {
-    /// Its values are stale: those of `flat` count.
+    /// Its values may be stale: the numbers of `flat` count, until [`Genome::into_graph`] copies them back.
     pub graph: Graph,
     pub flat: Flat,
-    /// Draws the channels.
+    /// Its outputs are the channels that are scored.
     pub program: Program,
+}
+
+/// A float output that differs from pixel to pixel, and so is worth reading.
+#[derive(Clone, Copy)]
+pub(crate) struct Signal {
+    pub output: Output,
+    pub ty: Type,
+}
+
+/// The input whose value a setting is.
+pub(crate) fn input_of(setting: &Setting) -> Input {
+    Input::new(setting.node, setting.input)
 }
 
 impl Genome {
     pub fn new(graph: Graph, target: &Target) -> Result<Self, Problem> {
         let flat = Flat::new(&graph)?;
-        let inputs = &flat.inputs(graph.output().id())[..target.channels - 2];
-        let program = Program::new(&flat, &inputs.iter().flat_map(Slot::registers).copied().collect::<Vec<_>>());
+        let scored = &flat.inputs(graph.output().id())[..target.scored_inputs()];
+        let channels: Vec<_> = scored.iter().flat_map(Slot::registers).copied().collect();
+        let program = Program::new(&flat, &channels);
         Ok(Self { graph, flat, program })
     }
 
-    /// Whether what is scored reads a texture or a slope, which the machine can't draw.
-    pub fn reads_outside(&self) -> bool {
-        self.program.ops.iter().any(|op| op.code == Code::Outside)
-    }
-
-    /// Whether its score tells all that has changed in it.
-    pub fn is_fair(&self, target: &Target) -> bool {
-        !self.reads_outside() && target.unscored.is_kept_in(&self.graph)
+    /// Whether its error tells all that has changed in it.
+    pub fn is_admissible(&self, target: &Target) -> bool {
+        !self.program.reads_outside() && target.unscored.is_kept_in(&self.graph)
     }
 
     pub fn into_graph(self) -> Graph {
         let Self { mut graph, flat, .. } = self;
         for setting in &flat.settings {
-            let name = graph.input_name((setting.node, setting.input)).to_owned();
-            let mut value = graph.node(setting.node).and_then(|node| node.value(&name)).unwrap_or_default().to_vec();
-            let changed =
-                value.iter_mut().zip(&flat.numbers[setting.numbers.clone()]).filter(|(old, new)| **old as f32 != **new);
-            if changed.map(|(old, &new)| *old = new.into()).count() > 0 {
-                _ = graph.set_value(setting.node, &name, &value);
+            let input = input_of(setting);
+            let mut value = graph.value(input).expect("a setting is an input's value").to_vec();
+            let mut has_changed = false;
+            // A number that wasn't tuned keeps all the digits of its double.
+            for (old, &new) in value.iter_mut().zip(&flat.numbers[setting.numbers.clone()]) {
+                if *old as f32 != new {
+                    *old = new.into();
+                    has_changed = true;
+                }
+            }
+            if has_changed {
+                // One that isn't finite is refused, and the old value stays.
+                graph.store_value(input, &value);
             }
         }
         graph
     }
 
-    pub fn error(&self, context: &mut Context, groups: &[Group]) -> f32 {
+    pub fn evaluator(&self) -> Evaluator<'_> {
+        Evaluator::new(&self.program, &self.flat.numbers)
+    }
+
+    /// It counts as an evaluation.
+    pub fn error(&self, context: &mut Context, batches: &[Batch]) -> f32 {
         context.evaluations += 1;
-        context.target.error(&mut Machine::new(&self.program, &self.flat.numbers), groups)
+        context.target.error(&mut self.evaluator(), batches)
     }
 
-    pub fn slot(&self, (node, index): Input) -> Slot {
-        self.flat.inputs(node)[index]
+    pub fn input_slot(&self, input: Input) -> Slot {
+        self.flat.inputs(input.node)[input.index]
     }
 
-    pub fn gives(&self, (node, index): Output) -> Slot {
-        self.flat.outputs(node)[index]
+    pub fn output_slot(&self, output: Output) -> Slot {
+        self.flat.outputs(output.node)[output.index]
     }
 
-    /// What some registers hold on one block of pixels.
-    pub fn values(&self, target: &Target, registers: &[Register]) -> Vec<Lanes> {
-        let program = Program::new(&self.flat, registers);
-        let mut machine = Machine::new(&program, &self.flat.numbers);
-        machine.draw(&target.groups[0].blocks[0]);
-        program.roots.iter().map(|&root| *machine.get(root)).collect()
-    }
-
-    /// The float outputs that differ from pixel to pixel and show in the picture, each after those that it reads.
-    pub fn signals(&self) -> Vec<(Output, Type)> {
-        let shows = |&register: &Register| self.program.place(register).is_some_and(|place| self.program.varies(place));
-        let outputs = self
-            .flat
-            .order
-            .iter()
-            .flat_map(|&node| (0..).zip(self.flat.outputs(node)).map(move |(at, slot)| ((node, at), slot)));
-        let signals = outputs.filter(|(_, slot)| slot.ty.is_float() && slot.registers().iter().any(shows));
-        signals.map(|(output, slot)| (output, slot.ty)).collect()
-    }
-
-    /// The float inputs that show in the picture and can take a wire.
-    pub fn sites(&self, target: &Target) -> Vec<Input> {
-        let ends = &self.graph.sockets(self.graph.output().id())[..target.channels - 2];
-        let mut nodes: Vec<_> = ends
-            .iter()
-            .filter_map(|&end| self.graph.source(end))
-            .flat_map(|from| self.graph.upstream(from.0))
-            .collect();
-        nodes.sort_unstable();
-        nodes.dedup();
-        let is_open = |&input: &Input| {
-            self.slot(input).ty.is_float()
-                && self.graph.node(input.0).is_some_and(|node| !node.is_constant(self.graph.input_name(input)))
-        };
-        ends.iter()
-            .copied()
-            .chain(nodes.into_iter().flat_map(|node| self.graph.sockets(node)).filter(is_open))
-            .collect()
-    }
-
-    /// The indices of an input's numbers.
-    pub fn numbers(&self, input: Input) -> std::ops::Range<usize> {
-        let setting = self.flat.settings.iter().find(|setting| (setting.node, setting.input) == input);
+    /// Which of the flat numbers are an input's value. It has none if it takes a wire, or a default such as the UV.
+    pub fn numbers_of(&self, input: Input) -> Range<usize> {
+        let setting = self.flat.settings.iter().find(|setting| input_of(setting) == input);
         setting.map_or(0..0, |setting| setting.numbers.clone())
+    }
+
+    /// What some registers hold on one block of the target's pixels.
+    pub fn trace(&self, target: &Target, registers: &[Register]) -> Vec<Lanes> {
+        let program = Program::new(&self.flat, registers);
+        let mut evaluator = Evaluator::new(&program, &self.flat.numbers);
+        evaluator.draw(&target.batches[0].blocks[0]);
+        (0..registers.len()).map(|index| *evaluator.output(index)).collect()
+    }
+
+    /// The same of a socket's first component.
+    pub fn trace_first(&self, target: &Target, slot: Slot) -> Lanes {
+        self.trace(target, &slot.registers()[..1])[0]
+    }
+
+    /// Those that show in the picture, each after those that it reads.
+    pub fn signals(&self) -> Vec<Signal> {
+        let shows = |&register: &Register| self.program.address(register).is_some_and(|at| self.program.varies(at));
+        let mut signals = Vec::new();
+        for &node in &self.flat.order {
+            for (index, slot) in self.flat.outputs(node).iter().enumerate() {
+                if slot.ty.is_float() && slot.registers().iter().any(shows) {
+                    signals.push(Signal { output: Output { node, index }, ty: slot.ty });
+                }
+            }
+        }
+        signals
+    }
+
+    /// Where a mutation can act: the float inputs that show in the picture and can take a wire, the colour first.
+    pub fn mutation_sites(&self, target: &Target) -> Vec<Input> {
+        let mut sites = self.graph.inputs_of(self.graph.output().id());
+        sites.truncate(target.scored_inputs());
+        for id in self.graph.nodes_behind(&sites) {
+            let node = self.graph.node(id).expect("wires come from nodes of the graph");
+            for (index, name) in node.inputs().enumerate() {
+                let input = Input::new(id, index);
+                if self.input_slot(input).ty.is_float() && !node.is_constant(name) {
+                    sites.push(input);
+                }
+            }
+        }
+        sites
+    }
+
+    /// A node and all that depend on it.
+    pub fn downstream(&self, node: NodeId) -> Vec<NodeId> {
+        let mut found = vec![node];
+        let later = self.flat.order.iter().skip_while(|&&other| other != node).skip(1);
+        for &other in later {
+            if self.graph.sources_of(other).iter().any(|source| found.contains(&source.node)) {
+                found.push(other);
+            }
+        }
+        found
     }
 }

@@ -12,26 +12,34 @@
 //! # Ok::<(), scumble_evolve::EvolveError>(())
 //! ```
 
+// Where to begin: `run` prepares the target and calls `search` for each generation. That selects parents from
+// `population`, makes children in `variation`, tunes their numbers in `tune`, and has `scorer` score them. All of those
+// draw a `genome` with the `interpreter` and measure it by the `loss`. At the end `simplify` tidies the best graphs.
+
 #[macro_use]
-mod machine;
+mod interpreter;
+mod contact_sheet;
 mod context;
+mod destination;
 mod edit;
-mod finish;
+mod error;
 mod genome;
+mod least_squares;
 mod loss;
+mod outcome;
 mod population;
 mod run;
-mod score;
+mod scorer;
 mod search;
 mod settings;
-mod sheet;
-mod system;
+mod simplify;
 #[doc(hidden)]
 pub mod testing;
 mod tune;
-mod vary;
+mod variation;
 
-pub use run::{Bred, Outcome, Progress, evolve};
-pub use settings::{EvolveError, Loss, Phase, Settings};
-#[doc(hidden)]
-pub use sheet::contact_sheet;
+pub use destination::{Destination, SaveError};
+pub use error::EvolveError;
+pub use outcome::{Bred, Outcome};
+pub use run::{Progress, evolve};
+pub use settings::{Loss, Phase, Settings};

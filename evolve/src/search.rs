@@ -1,4 +1,4 @@
-//! Generations. Each child has a seed of its own and they are admitted in order, so threads don't change the result.
+//! Generations. Each task has a seed of its own and results are admitted in order, so threads don't change the outcome.
 
 use std::sync::Arc;
 
@@ -9,37 +9,51 @@ use scumble_graph::Graph;
 use crate::{
     EvolveError, Phase, Settings,
     context::Context,
+    edit::{Edit, Input},
     genome::Genome,
-    loss::{Detail, Target},
-    population::{Front, Individual, Island},
-    score::Scorer,
+    loss::{SampleSize, Target},
+    population::{Individual, Island, ParetoFront},
+    scorer::Scorer,
     tune::tune,
-    vary::{self, Change, Child, Mending, Wiring},
+    variation::{self, Child, Operator, WireRepair, Wiring},
 };
 
 const ISLANDS: usize = 6;
-/// Children of each island in a generation.
-const BROOD: usize = 8;
-/// In the second phase, each island also has a wiring that drifts so many steps a generation.
-const DRIFT: usize = 1000;
-/// The start is mended for so many generations of it.
-const MENDING: usize = 30;
+/// Of each island in a generation.
+const CHILDREN: usize = 8;
+/// Of each island's wiring in a generation.
+const ANNEALING_STEPS: usize = 1000;
+/// The start is repaired for so many generations.
+const REPAIR_GENERATIONS: usize = 30;
 
-/// One piece of a generation's work.
 #[derive(Clone, Copy, PartialEq)]
-enum Task {
+enum Work {
+    /// Make a child by one mutation or crossover.
     Breed,
-    Polish,
-    Drift,
-    Mend,
-    Found,
+    /// Tune the elite on every pixel.
+    TuneElite,
+    /// Take the island's wiring some steps further. Only in [`Phase::Wires`].
+    Anneal,
+    /// Try more changes of single wires of the start. Only in [`Phase::Wires`].
+    Repair,
+    /// Make a founder for an island that has been cleared.
+    Restart,
+}
+
+/// One piece of a generation's work, for one island.
+struct Task {
+    work: Work,
+    island: usize,
+    seed: u64,
 }
 
 #[derive(Default)]
-struct Born {
+struct TaskResult {
+    /// A newcomer to the island, which is yet to be scored.
     graph: Option<Graph>,
+    /// The new state of the island's annealing, or of the repair.
     wiring: Option<Wiring>,
-    mending: Option<Mending>,
+    repair: Option<WireRepair>,
     evaluations: u64,
 }
 
@@ -48,166 +62,234 @@ pub(crate) struct Search<'a> {
     scorer: Scorer<'a>,
     pub settings: &'a Settings,
     start: Arc<Individual>,
-    /// An island that is to be founded has none.
+    /// The inputs that have wires in the start, and so are likely to need them.
+    usual_inputs: Vec<Input>,
+    /// An island that has been cleared is `None` until it has a new founder.
     islands: Vec<Option<Island>>,
+    /// For each island, where its annealing has got to.
     wirings: Vec<Option<Wiring>>,
-    mending: Mending,
+    repair: WireRepair,
     rng: Rng,
-    pub front: Front,
+    pub front: ParetoFront,
     pub evaluations: u64,
     pub generations: usize,
 }
 
 impl<'a> Search<'a> {
     pub fn new(scorer: Scorer<'a>, settings: &'a Settings, graph: Graph) -> Result<Self, EvolveError> {
-        let start = Arc::new(Individual { error: scorer.errors(&[&graph])?[0], graph, is_polished: false });
+        let error = scorer.errors(&[&graph])?[0];
+        let start = Arc::new(Individual { graph, error, is_fully_tuned: false });
+        let mut front = ParetoFront::default();
+        front.offer(&start);
         Ok(Self {
             target: scorer.target,
             scorer,
             settings,
+            usual_inputs: start.graph.wired_inputs(),
             islands: (0..ISLANDS).map(|_| Some(Island::new(start.clone()))).collect(),
             wirings: vec![None; ISLANDS],
-            mending: Mending::new(start.graph.clone()),
+            repair: WireRepair::new(start.graph.clone()),
             rng: Rng::with_seed(settings.seed),
-            front: Front(vec![start.clone()]),
+            front,
             start,
             evaluations: 1,
             generations: 0,
         })
     }
 
-    /// Breeds one. Says whether the evaluations allow another. Once `is_over`, no more children are begun.
-    pub fn generation(&mut self, is_over: &(dyn Fn() -> bool + Sync)) -> Result<bool, EvolveError> {
+    /// Breeds one generation, and says whether the limit on evaluations allows another. Once `should_stop`, no more of
+    /// its tasks are begun.
+    pub fn run_generation(&mut self, should_stop: &(dyn Fn() -> bool + Sync)) -> Result<bool, EvolveError> {
+        let tasks = self.plan_tasks();
+        let run = |task: &Task| if should_stop() { TaskResult::default() } else { self.run_task(task) };
+        let mut results: Vec<_> = tasks.par_iter().with_max_len(1).map(run).collect();
+
+        let affordable = self.spend_evaluations(&results);
+        results.truncate(affordable);
+        let newcomers: Vec<_> = results.iter().filter_map(|result| result.graph.as_ref()).collect();
+        let mut errors = self.scorer.errors(&newcomers)?.into_iter();
+        for (task, result) in tasks.iter().zip(results) {
+            if let Some(repair) = result.repair {
+                self.repair = repair;
+            }
+            if let Some(wiring) = result.wiring {
+                self.wirings[task.island] = Some(wiring);
+            }
+            if let Some(graph) = result.graph {
+                let error = errors.next().expect("each newcomer was scored");
+                self.admit(task.island, Individual { graph, error, is_fully_tuned: task.work == Work::TuneElite });
+            }
+        }
+        self.clear_stagnant_islands();
+        self.generations += 1;
+        Ok(affordable == tasks.len())
+    }
+
+    fn plan_tasks(&mut self) -> Vec<Task> {
         let mut tasks = Vec::new();
         for (index, island) in self.islands.iter().enumerate() {
+            let mut add = |work| tasks.push(Task { work, island: index, seed: 0 });
             let Some(island) = island else {
-                tasks.push((Task::Found, index));
+                add(Work::Restart);
                 continue;
             };
-            tasks.extend((!island.leader().is_polished).then_some((Task::Polish, index)));
-            tasks.extend((self.settings.phase == Phase::Wires).then_some((Task::Drift, index)));
-            tasks.extend(
-                (self.settings.phase == Phase::Wires && index == 0 && self.generations < MENDING)
-                    .then_some((Task::Mend, 0)),
-            );
-            tasks.extend([(Task::Breed, index); BROOD]);
-        }
-        // The long ones go first.
-        tasks.sort_by_key(|(task, _)| *task == Task::Breed);
-        let seeded: Vec<_> = tasks.iter().map(|&task| (task, self.rng.u64(..))).collect();
-        let work =
-            |&((task, island), seed): &_| if is_over() { Born::default() } else { self.work(task, island, seed) };
-        let mut brood: Vec<_> = seeded.par_iter().with_max_len(1).map(work).collect();
-
-        let limit = self.settings.evaluations.unwrap_or(u64::MAX);
-        let fits = |born: &&Born| {
-            let total = self.evaluations + born.evaluations + u64::from(born.graph.is_some());
-            (total <= limit).then(|| self.evaluations = total).is_some()
-        };
-        brood.truncate(brood.iter().take_while(fits).count());
-        let (goes_on, graphs) = (brood.len() == tasks.len(), brood.iter().filter_map(|born| born.graph.as_ref()));
-        let mut errors = self.scorer.errors(&graphs.collect::<Vec<_>>())?.into_iter();
-        for ((task, index), born) in tasks.into_iter().zip(brood) {
-            if let Some(mending) = born.mending {
-                self.mending = mending;
+            if !island.elite().is_fully_tuned {
+                add(Work::TuneElite);
             }
-            if born.wiring.is_some() {
-                self.wirings[index] = born.wiring;
-            }
-            let Some((graph, error)) = born.graph.and_then(|graph| Some((graph, errors.next()?))) else { continue };
-            let new = Arc::new(Individual { graph, error, is_polished: task == Task::Polish });
-            self.front.offer(&new);
-            match &mut self.islands[index] {
-                Some(island) => island.admit(new, if self.settings.phase == Phase::Nodes { 14 } else { 5 }),
-                None => self.islands[index] = Some(Island::new(new)),
-            }
-        }
-        self.renew();
-        Ok(goes_on)
-    }
-
-    /// Clears the islands that have stopped gaining, but for the best.
-    fn renew(&mut self) {
-        self.generations += 1;
-        let record = self.islands.iter().flatten().map(Island::record).fold(f32::MAX, f32::min);
-        let (patience, mut is_spared) =
-            (if self.settings.phase == Phase::Nodes && !self.target.is_texture() { 120 } else { 25 }, false);
-        for (place, wiring) in self.islands.iter_mut().zip(&mut self.wirings) {
-            let Some(island) = place else { continue };
-            let is_best = island.record() == record && !std::mem::replace(&mut is_spared, true);
-            if island.is_spent(patience) && !is_best {
-                (*place, *wiring) = (None, None);
-            }
-        }
-    }
-
-    fn work(&self, task: Task, index: usize, seed: u64) -> Born {
-        let (mut context, mut wiring, mut mending) = (Context::new(self.target, seed), None, None);
-        let graph = match (task, &self.islands[index]) {
-            (Task::Breed, Some(island)) => self.breed(island, &mut context),
-            (Task::Drift, Some(island)) => self.drift(index, island, &mut wiring, &mut context),
-            (Task::Mend, Some(island)) => {
-                let mended = mending.insert(self.mending.clone()).step(&vary::wired(&self.start.graph), &mut context);
-                mended.and_then(|graph| self.raise(graph, island, &mut context))
-            }
-            (_, Some(island)) => self.genome(island.leader()).map(|mut genome| {
-                let all = context.sample(Detail::Full);
-                tune(&mut genome, &mut context, all, if self.target.is_texture() { 2 } else { 12 }, |_| true);
-                genome.into_graph()
-            }),
-            (_, None) => self.genome(&self.start).map(|mut genome| {
-                if self.settings.phase == Phase::Values {
-                    vary::restart(&mut genome, &mut context);
+            if self.settings.phase == Phase::Wires {
+                add(Work::Anneal);
+                if index == 0 && self.generations < REPAIR_GENERATIONS {
+                    add(Work::Repair);
                 }
-                genome.into_graph()
-            }),
-        };
-        Born { graph, wiring, mending, evaluations: context.evaluations }
+            }
+            for _ in 0..CHILDREN {
+                add(Work::Breed);
+            }
+        }
+        // The long ones go first, so that no core is left with one at the end.
+        tasks.sort_by_key(|task| task.work == Work::Breed);
+        for task in &mut tasks {
+            task.seed = self.rng.u64(..);
+        }
+        tasks
     }
 
-    fn genome(&self, individual: &Individual) -> Option<Genome> {
-        Genome::new(individual.graph.clone(), self.target).ok()
+    /// Counts the results' evaluations, in order, and gives how many of the results fit the limit.
+    fn spend_evaluations(&mut self, results: &[TaskResult]) -> usize {
+        let limit = self.settings.evaluations.unwrap_or(u64::MAX);
+        for (index, result) in results.iter().enumerate() {
+            let scoring = u64::from(result.graph.is_some());
+            let total = self.evaluations + result.evaluations + scoring;
+            if total > limit {
+                return index;
+            }
+            self.evaluations = total;
+        }
+        results.len()
+    }
+
+    fn admit(&mut self, island: usize, newcomer: Individual) {
+        let newcomer = Arc::new(newcomer);
+        self.front.offer(&newcomer);
+        let capacity = if self.settings.phase == Phase::Nodes { 14 } else { 5 };
+        match &mut self.islands[island] {
+            Some(island) => island.admit(newcomer, capacity),
+            None => self.islands[island] = Some(Island::new(newcomer)),
+        }
+    }
+
+    /// The island with the best record is spared.
+    fn clear_stagnant_islands(&mut self) {
+        let patience = if self.settings.phase == Phase::Nodes && !self.target.is_texture() { 120 } else { 25 };
+        let best_record = self.islands.iter().flatten().map(Island::record).fold(f32::MAX, f32::min);
+        let spared = self.islands.iter().position(|island| island.as_ref().map(Island::record) == Some(best_record));
+        for index in 0..ISLANDS {
+            let Some(island) = &mut self.islands[index] else { continue };
+            island.end_generation();
+            if island.is_stagnant(patience) && Some(index) != spared {
+                self.islands[index] = None;
+                self.wirings[index] = None;
+            }
+        }
+    }
+
+    fn run_task(&self, task: &Task) -> TaskResult {
+        let context = &mut Context::new(self.target, task.seed);
+        let island = || self.islands[task.island].as_ref().expect("a cleared island is only restarted");
+        let mut result = TaskResult::default();
+        match task.work {
+            Work::Breed => result.graph = self.breed(island(), context),
+            Work::TuneElite => result.graph = self.tune_elite(island(), context),
+            Work::Restart => result.graph = self.new_founder(context),
+            Work::Anneal => {
+                result.wiring = match &self.wirings[task.island] {
+                    Some(wiring) => Some(wiring.clone()),
+                    None => Wiring::new(self.start.graph.clone(), &self.usual_inputs, context),
+                };
+                let best = result.wiring.as_mut().and_then(|wiring| self.anneal(wiring, context));
+                result.graph = best.and_then(|graph| self.challenge_elite(graph, island(), context));
+            }
+            Work::Repair => {
+                let mut repair = self.repair.clone();
+                let best = repair.expand_best(&self.usual_inputs, context);
+                result.graph = best.and_then(|graph| self.challenge_elite(graph, island(), context));
+                result.repair = Some(repair);
+            }
+        }
+        result.evaluations = context.evaluations;
+        result
+    }
+
+    fn genome(&self, graph: &Graph) -> Option<Genome> {
+        Genome::new(graph.clone(), self.target).ok()
     }
 
     fn breed(&self, island: &Island, context: &mut Context) -> Option<Graph> {
-        let (parent, change) = (island.choose(context), Change::choose(self.settings.phase, context));
-        (self.settings.crosses || !change.is_crossover()).then_some(())?;
-        let abroad = self.islands[context.rng.usize(..ISLANDS)].as_ref().filter(|_| context.chance(0.5));
-        let (mate, genome) = (abroad.unwrap_or(island).choose(context), self.genome(parent)?);
-        let child = change.apply(&genome, &mate.graph, context)?;
-        let size = child.genome.graph.nodes().len();
-        (size <= self.settings.max_nodes.max(self.start.size())).then_some(())?;
-        let bar = match self.settings.phase {
-            // New nodes must pay for themselves.
-            Phase::Nodes => island.bar(size).min(
-                parent.error
-                    * (-0.005 * (size as f32 - parent.size() as f32)).exp().max(f32::from(size < parent.size()) * 4.0),
-            ),
-            _ => parent.error,
-        };
-        child.raise(context, &genome, bar / parent.error)
-    }
-
-    fn drift(&self, index: usize, island: &Island, kept: &mut Option<Wiring>, context: &mut Context) -> Option<Graph> {
-        let usual = &vary::wired(&self.start.graph);
-        let start = || Wiring::new(self.start.graph.clone(), usual, context);
-        let wiring = kept.insert(self.wirings[index].clone().or_else(start)?);
-        let mate = self.wirings[context.rng.usize(..ISLANDS)]
-            .as_ref()
-            .filter(|_| self.settings.crosses && context.chance(0.2));
-        if let Some(mate) = mate {
-            let graph = vary::inherit(&Genome::new(wiring.graph.clone(), self.target).ok()?, &mate.graph, context)?;
-            *wiring = [Wiring::new(graph, usual, context)?, wiring.clone()]
-                .into_iter()
-                .min_by(|a, b| a.merit.total_cmp(&b.merit))?;
+        let parent = island.tournament(context);
+        let operator = Operator::choose(self.settings.phase, context);
+        if operator.is_crossover() && !self.settings.crossover {
+            return None;
         }
-        let temperature = context.magnitude(0.02, 0.12);
-        let best = wiring.drift(usual, context, if self.target.is_texture() { DRIFT / 10 } else { DRIFT }, temperature);
-        self.raise(best.graph, island, context)
+        let other_island = self.islands[context.rng.usize(..ISLANDS)].as_ref();
+        let mates_island = context.sometimes(0.5, other_island).unwrap_or(island);
+        let mate = mates_island.tournament(context);
+
+        let parent_genome = self.genome(&parent.graph)?;
+        let child = operator.apply(&parent_genome, &mate.graph, context)?;
+        let size = child.genome.graph.nodes().len();
+        if size > self.settings.max_nodes.max(self.start.size()) {
+            return None;
+        }
+        let error_to_beat = self.error_to_beat(island, parent, size);
+        child.tune_if_promising(context, &parent_genome, error_to_beat / parent.error)
     }
 
-    /// Tunes a new wiring, if that makes it better than an island's leader.
-    fn raise(&self, graph: Graph, island: &Island, context: &mut Context) -> Option<Graph> {
-        Child::new(Genome::new(graph, self.target).ok()?).raise(context, &self.genome(island.leader())?, 1.0)
+    /// The error that a child of this size must get under to be kept.
+    fn error_to_beat(&self, island: &Island, parent: &Individual, size: usize) -> f32 {
+        if self.settings.phase != Phase::Nodes {
+            return parent.error;
+        }
+        // A smaller graph may be a good deal worse than its parent, and new nodes must pay for themselves.
+        let allowance = if size < parent.size() { 4.0 } else { (-0.005 * (size - parent.size()) as f32).exp() };
+        island.error_to_beat(size).min(parent.error * allowance)
+    }
+
+    fn tune_elite(&self, island: &Island, context: &mut Context) -> Option<Graph> {
+        let mut genome = self.genome(&island.elite().graph)?;
+        let batches = context.sample(SampleSize::All);
+        let iterations = if self.target.is_texture() { 2 } else { 12 };
+        tune(&mut genome, context, batches, iterations, |_| true);
+        Some(genome.into_graph())
+    }
+
+    fn new_founder(&self, context: &mut Context) -> Option<Graph> {
+        let mut genome = self.genome(&self.start.graph)?;
+        if self.settings.phase == Phase::Values {
+            variation::resample_all(&mut genome, context);
+        }
+        Some(genome.into_graph())
+    }
+
+    /// Takes a wiring further, sometimes after crossing it with another island's, and gives the best graph on the way.
+    fn anneal(&self, wiring: &mut Wiring, context: &mut Context) -> Option<Graph> {
+        let mate = self.wirings[context.rng.usize(..ISLANDS)].as_ref();
+        if self.settings.crossover
+            && let Some(mate) = context.sometimes(0.2, mate)
+        {
+            let graph = variation::homologous_crossover(&self.genome(&wiring.graph)?, &mate.graph, context)?;
+            let child = Wiring::new(graph, &self.usual_inputs, context)?;
+            if child.cost.total_cmp(&wiring.cost).is_le() {
+                *wiring = child;
+            }
+        }
+        let temperature = context.log_uniform(0.02, 0.12);
+        let steps = if self.target.is_texture() { ANNEALING_STEPS / 10 } else { ANNEALING_STEPS };
+        Some(wiring.anneal(&self.usual_inputs, context, steps, temperature).graph)
+    }
+
+    /// A new wiring, tuned, if that makes it better than an island's elite.
+    fn challenge_elite(&self, graph: Graph, island: &Island, context: &mut Context) -> Option<Graph> {
+        let elite = self.genome(&island.elite().graph)?;
+        Child::new(graph, context)?.tune_if_promising(context, &elite, 1.0)
     }
 }

@@ -1,7 +1,7 @@
 //! What to breed, and for how long.
 
-use scumble_graph::{Graph, Problem};
-use scumble_runtime::offscreen::{Gpu, GpuError};
+use scumble_graph::Graph;
+use scumble_runtime::offscreen::Gpu;
 
 /// What may change. Each includes those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,8 +49,8 @@ pub struct Settings {
     pub seed: u64,
     /// With the pixel loss, scores each generation there in one dispatch. Tuning stays on the CPU.
     pub gpu: Option<Gpu>,
-    #[doc(hidden)]
-    pub crosses: bool,
+    /// Whether a child may take parts of a second parent. The default is true; without, there is only mutation.
+    pub crossover: bool,
 }
 
 impl Settings {
@@ -70,30 +70,7 @@ impl Default for Settings {
             max_nodes: 60,
             seed: 0,
             gpu: None,
-            crosses: true,
+            crossover: true,
         }
     }
-}
-
-/// Why a graph can't be bred.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each message documents its variant")]
-pub enum EvolveError {
-    #[error("Phase::Values and Phase::Wires change a given graph; give one to start from, or use Phase::Nodes")]
-    NoStart,
-    #[error("only unlit and surface graphs can be evolved; end the graph with an UnlitOutput")]
-    Purpose,
-    #[error("{0} nodes are more than the {limit} that can be evolved; use a smaller graph", limit = Settings::NODE_LIMIT)]
-    TooLarge(usize),
-    #[error(
-        "the graph reads a texture or a slope (TextureSample, Bump or NormalMap), which can't be evolved; remove that node"
-    )]
-    Outside,
-    #[error("the texture loss needs a picture of 16 pixels a side at least, and this is {w}x{h}", w = .0[0], h = .0[1])]
-    TooSmall([usize; 2]),
-    #[error(transparent)]
-    Graph(#[from] Problem),
-    #[error(transparent)]
-    Gpu(#[from] GpuError),
 }

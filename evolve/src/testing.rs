@@ -1,7 +1,7 @@
 //! Scrambled and random graphs, and plain scoring, for tests and benchmarks. Not part of the promised API.
 
 use fastrand::Rng;
-use scumble_graph::{Graph, Purpose, flat::Flat};
+use scumble_graph::{Graph, NodeId, Purpose, flat::Flat};
 use scumble_model::Frame;
 use scumble_runtime::offscreen::Gpu;
 
@@ -9,88 +9,132 @@ use crate::{
     Loss,
     context::Context,
     edit::Edit,
-    genome::Genome,
+    genome::{Genome, input_of},
+    interpreter::{LANES, clamp},
     loss::Target,
-    machine::{Card, Machine},
-    score::Scorer,
-    vary,
+    scorer::Scorer,
+    variation,
 };
 
+/// The value of one input.
+pub struct Value {
+    /// Whose input it is.
+    pub node: NodeId,
+    /// The input's name.
+    pub input: String,
+    /// One to four of them.
+    pub numbers: Vec<f64>,
+}
+
+impl Value {
+    /// Random numbers in place of its own: from 0 to 1 for a colour, and otherwise up to twice their size, or 1,
+    /// either way.
+    pub fn scrambled(&self, rng: &mut Rng) -> Vec<f64> {
+        let is_colour = self.numbers.len() > 2;
+        let mut scrambled = Vec::new();
+        for number in &self.numbers {
+            let unit = rng.f64();
+            let reach = (2.0 * number.abs()).max(1.0);
+            scrambled.push(if is_colour { unit } else { (2.0 * unit - 1.0) * reach });
+        }
+        scrambled
+    }
+}
+
 /// The values that a graph's file sets, which are those that differ from their defaults.
-pub fn values(graph: &Graph) -> Vec<((u32, String), Vec<f64>)> {
-    let mut plain = graph.clone();
-    let settings = Flat::new(graph).expect("it compiles").settings.into_iter().filter_map(|setting| {
-        let (node, name) = (setting.node, graph.input_name((setting.node, setting.input)));
-        plain.set_value(node, name, &[]).ok()?;
-        let value = graph.node(node)?.value(name)?;
-        (plain.node(node)?.value(name) != Some(value)).then(|| ((node, name.to_owned()), value.to_vec()))
-    });
-    settings.collect()
+pub fn values(graph: &Graph) -> Vec<Value> {
+    let mut defaults = graph.clone();
+    let mut values = Vec::new();
+    for input in Flat::new(graph).expect("it compiles").settings.iter().map(input_of) {
+        defaults.store_value(input, &[]);
+        let numbers = graph.value(input).expect("a setting is an input's value");
+        if defaults.value(input) != Some(numbers) {
+            values.push(Value { node: input.node, input: graph.input_name(input).into(), numbers: numbers.into() });
+        }
+    }
+    values
 }
 
-/// A number in place of `true_one`: from 0 to 1 for a colour, and otherwise up to twice its size, or 1, either way.
-pub fn redrawn(true_one: f64, is_colour: bool, rng: &mut Rng) -> f64 {
-    if is_colour { rng.f64() } else { (2.0 * rng.f64() - 1.0) * (2.0 * true_one.abs()).max(1.0) }
-}
-
-/// The graph with each number of its [`values`] [`redrawn`].
+/// The graph with each of its [`values`] scrambled.
 pub fn scramble_values(graph: &Graph, rng: &mut Rng) -> Graph {
     let mut scrambled = graph.clone();
-    for ((node, name), value) in values(graph) {
-        let numbers: Vec<_> = value.iter().map(|&number| redrawn(number, value.len() > 2, rng)).collect();
-        scrambled.set_value(node, &name, &numbers).expect("they are finite");
+    for value in values(graph) {
+        scrambled.set_value(value.node, &value.input, &value.scrambled(rng)).expect("they are finite");
     }
     scrambled
 }
 
 /// The graph with each wire coming from a random output.
 pub fn scramble_wires(graph: &Graph, rng: &mut Rng) -> Graph {
-    let (mut scrambled, nodes) = (graph.clone(), graph.nodes().iter());
-    let outputs: Vec<_> = nodes.clone().flat_map(|node| (0..node.outputs().len()).map(|at| (node.id(), at))).collect();
-    let mut inputs: Vec<_> =
-        nodes.flat_map(|node| graph.sockets(node.id())).filter(|&it| graph.source(it).is_some()).collect();
-    inputs.iter().for_each(|&input| scrambled.unwire(input));
+    let outputs = graph.all_outputs();
+    let mut inputs = graph.wired_inputs();
+    let mut scrambled = graph.clone();
+    for &input in &inputs {
+        scrambled.unwire(input);
+    }
     rng.shuffle(&mut inputs);
     for input in inputs {
-        _ = (0..100).find_map(|_| scrambled.wire(*rng.choice(&outputs)?, input));
+        // Some would make cycles.
+        for _ in 0..100 {
+            let output = *rng.choice(&outputs).expect("a wire comes from an output");
+            if scrambled.wire(output, input).is_some() {
+                break;
+            }
+        }
     }
     scrambled
 }
 
-/// Scores graphs against a picture by their mean squared error.
-pub struct Judge(Target);
+/// How differences are averaged.
+#[derive(Clone, Copy)]
+pub enum Metric {
+    /// The mean absolute error.
+    Absolute,
+    /// The mean squared error.
+    Squared,
+}
 
-impl Judge {
-    /// With the pixel loss, on colour alone.
+/// Scores graphs against a picture by the pixel loss, on colour alone.
+pub struct Fitness {
+    target: Target,
+}
+
+impl Fitness {
+    /// For one picture.
     pub fn new(picture: &Frame) -> Self {
-        Self(Target::new(picture, Loss::Pixel, false))
+        Self { target: Target::new(picture, Loss::Pixel, false) }
     }
 
-    /// On 512 pixels, as the search's coarsest looks are. `power` is 1 for the mean absolute error.
-    pub fn glance(&self, graph: Graph, power: i32) -> f32 {
-        let Ok(genome) = Genome::new(graph, &self.0) else { return f32::MAX };
-        let (mut machine, mut sum) = (Machine::new(&genome.program, &genome.flat.numbers), 0.0);
-        for group in &self.0.groups[..2] {
-            machine.draw(&group.blocks[0]);
-            for (&root, wanted) in genome.program.roots.iter().zip(&group.wanted) {
-                let drawn = machine.get(root);
-                let miss = |at: usize| (crate::machine::within(drawn[at], 0.0, 1.0) - wanted[at]).abs();
-                sum += total!(|at| miss(at) * if power == 1 { 1.0 } else { miss(at) });
+    /// The error on 512 pixels, which is as many as the search's coarsest looks have.
+    pub fn coarse_error(&self, graph: Graph, metric: Metric) -> f32 {
+        let Ok(genome) = Genome::new(graph, &self.target) else { return f32::MAX };
+        let batches = &self.target.batches[..2];
+        let mut evaluator = genome.evaluator();
+        let mut sum = 0.0;
+        for batch in batches {
+            evaluator.draw(&batch.blocks[0]);
+            for (channel, wanted) in batch.wanted_rgb().iter().enumerate() {
+                let drawn = evaluator.output(channel);
+                let difference = |lane: usize| (clamp(drawn[lane], 0.0, 1.0) - wanted[lane]).abs();
+                sum += match metric {
+                    Metric::Absolute => sum_lanes!(|lane| difference(lane)),
+                    Metric::Squared => sum_lanes!(|lane| difference(lane).powi(2)),
+                };
             }
         }
-        sum / (3.0 * 512.0)
+        sum / (3 * batches.len() * LANES) as f32
     }
 
-    /// What scores whole broods on 128×128 pixels, on a GPU or on all cores.
+    /// What gives many graphs' mean squared errors on 128×128 pixels, on a GPU or on all cores.
     pub fn scorer(&self, gpu: Option<&Gpu>) -> impl Fn(&[&Graph]) -> Vec<f32> {
-        let scorer = Scorer { target: &self.0, card: gpu.map(|gpu| Card::new(gpu, &self.0)) };
+        let scorer = Scorer::new(&self.target, gpu);
         move |graphs| scorer.errors(graphs).expect("they can be drawn")
     }
 
     /// Up to four of the features that the search grows, each blending towards a colour, with every number drawn from
     /// the search's own priors.
     pub fn random_graph(&self, seed: u64) -> Graph {
-        let (mut context, empty) = (Context::new(&self.0, seed), Graph::new("random", Purpose::Unlit));
-        vary::random(empty.clone(), &mut context).unwrap_or(empty)
+        let empty = Graph::new("random", Purpose::Unlit);
+        variation::random_graph(empty.clone(), &mut Context::new(&self.target, seed)).unwrap_or(empty)
     }
 }

@@ -3,54 +3,71 @@
 use std::{
     io::{BufRead, BufReader},
     process::{Command, Stdio},
+    sync::atomic::AtomicBool,
 };
 
 use fastrand::Rng;
-use scumble_evolve::testing::{self, Judge};
-use scumble_graph::{Graph, Purpose};
+use scumble_evolve::{
+    Destination, SaveError, Settings,
+    testing::{self, Fitness},
+};
+use scumble_graph::{Graph, NodeId, Purpose};
 use scumble_model::{Frame, score};
 
 use crate::support::{Folder, GPU, ROOT, assert_says, opaque};
 
-/// A folder with `target.png`, and the graph that drew it.
-fn target(name: &str) -> (Folder, Graph) {
-    let (folder, graph) = (Folder::new(), Graph::load(format!("{ROOT}/benchmarks/targets/{name}.json")).unwrap());
-    folder.write("truth.json", graph.to_json());
-    folder.run("graph preview truth.json --size 128x128 --out target.png");
-    (folder, graph)
+fn benchmark_graph(name: &str) -> Graph {
+    Graph::load(format!("{ROOT}/benchmarks/targets/{name}.json")).unwrap()
 }
 
-/// Evolves, and gives the graph with the score of its preview.
+/// A folder whose `target.png` is a drawing of a graph.
+fn folder_with_target(truth: &Graph) -> Folder {
+    let folder = Folder::new();
+    folder.write("truth.json", truth.to_json());
+    folder.run("graph preview truth.json --size 128x128 --out target.png");
+    folder
+}
+
+/// Draws `NAME.json` to `NAME.png`, and scores that against the target.
+fn preview_psnr(folder: &Folder, name: &str) -> f64 {
+    let target = folder.picture("target.png");
+    let [width, height] = target.size();
+    folder.run(&format!("graph preview {name}.json --shape quad --size {width}x{height} --out {name}.png"));
+    score::psnr(&folder.picture(&format!("{name}.png")), &target)
+}
+
+/// Evolves to `bred.json`, and gives the graph with the score of its preview, `bred.png`.
 fn evolve(folder: &Folder, options: &str) -> (Graph, f64) {
     folder.run(&format!("evolve --target target.png --out bred.json {options}"));
-    let target = folder.picture("target.png");
-    folder
-        .run(&format!("graph preview bred.json --shape quad --size {}x{} --out bred.png", target.width, target.height));
-    (Graph::load(folder.path("bred.json")).unwrap(), score::psnr(&folder.picture("bred.png"), &target))
+    (Graph::load(folder.path("bred.json")).unwrap(), preview_psnr(folder, "bred"))
 }
 
-fn kinds(graph: &Graph) -> Vec<(u32, &str)> {
+fn kinds(graph: &Graph) -> Vec<(NodeId, &str)> {
     graph.nodes().iter().map(|node| (node.id(), node.kind())).collect()
 }
 
-fn wires(graph: &Graph) -> Vec<Option<(u32, usize)>> {
+/// What is wired to each input of each node.
+fn wires(graph: &Graph) -> Vec<Option<(NodeId, usize)>> {
     graph.nodes().iter().flat_map(|node| node.inputs().map(|input| node.source(input))).collect()
 }
 
 #[test]
 fn phase_1_finds_the_values_of_noise_and_of_hard_edges_and_keeps_the_wires() {
     for name in ["marble", "checker"] {
-        let (folder, truth) = target(name);
+        let truth = benchmark_graph(name);
+        let folder = folder_with_target(&truth);
         folder.write("start.json", testing::scramble_values(&truth, &mut Rng::with_seed(1)).to_json());
         let (bred, psnr) = evolve(&folder, "--start start.json --phase 1 --evaluations 5000000");
         assert!(psnr > 45.0, "{psnr} dB on {name}");
-        assert_eq!((kinds(&bred), wires(&bred)), (kinds(&truth), wires(&truth)));
+        assert_eq!(kinds(&bred), kinds(&truth));
+        assert_eq!(wires(&bred), wires(&truth));
     }
 }
 
 #[test]
 fn phase_2_finds_the_wires_and_keeps_the_nodes() {
-    let (folder, truth) = target("weave");
+    let truth = benchmark_graph("weave");
+    let folder = folder_with_target(&truth);
     folder.write("start.json", testing::scramble_wires(&truth, &mut Rng::with_seed(1)).to_json());
     let (bred, psnr) = evolve(&folder, "--start start.json --phase 2 --evaluations 3000000");
     assert!(psnr > 45.0, "{psnr} dB");
@@ -58,36 +75,51 @@ fn phase_2_finds_the_wires_and_keeps_the_nodes() {
 }
 
 #[test]
-fn phase_2_mends_any_one_wrong_wire_of_a_large_graph() {
-    let (folder, truth) = target("sunset");
-    let readers =
-        truth.nodes().iter().filter_map(|node| Some((node.id(), node.inputs().find(|it| node.source(it).is_some())?)));
-    for (node, input) in readers.step_by(3) {
-        let (mut start, split) =
-            (truth.clone(), truth.nodes().iter().find(|it| it.kind() == "SplitVector").unwrap().id());
-        if start.connect(split, "X", node, input).is_ok() {
-            folder.write("start.json", start.to_json());
-            let (_, psnr) = evolve(&folder, "--start start.json --phase 2 --evaluations 20000");
-            assert!(psnr > 45.0, "{psnr} dB with node {node}'s {input} wrong");
+fn phase_2_repairs_a_wrong_wire_into_any_node_of_a_large_graph() {
+    // In `sunset.json`. The distance reads only the UV, so it can be wired to the split without a cycle.
+    const SPLIT: NodeId = 2;
+    const DISTANCE: NodeId = 5;
+    let truth = benchmark_graph("sunset");
+    let folder = folder_with_target(&truth);
+    for node in truth.nodes().iter().filter(|node| node.kind() != "UVCoords") {
+        let id = node.id();
+        let input = node.inputs().find(|input| node.source(input).is_some()).expect("it reads another node");
+        let mut start = truth.clone();
+        if id == SPLIT {
+            start.connect(DISTANCE, "", id, input).unwrap();
+        } else if node.source(input) == Some((SPLIT, 0)) {
+            start.connect(SPLIT, "Y", id, input).unwrap();
+        } else {
+            start.connect(SPLIT, "X", id, input).unwrap();
         }
+        folder.write("start.json", start.to_json());
+
+        let before = preview_psnr(&folder, "start");
+        assert!(before < 35.0, "node {id}'s {input} is hardly wrong, at {before} dB");
+        let (_, after) = evolve(&folder, "--start start.json --phase 2 --evaluations 20000");
+        assert!(after > 45.0, "{after} dB with node {id}'s {input} wrong");
     }
 }
 
 #[test]
 fn phase_3_gives_a_small_tidy_graph_and_its_front() {
-    let (folder, _) = target("rings");
+    let folder = folder_with_target(&benchmark_graph("rings"));
     let (bred, psnr) = evolve(&folder, "--evaluations 1500000 --front all --max-nodes 20");
-    assert!(psnr > 45.0 && bred.nodes().len() < 10, "{psnr} dB with {bred:?}");
-    assert_eq!(bred.upstream(bred.output().id()).len(), bred.nodes().len());
-    assert!(bred.nodes().iter().any(|node| node.position()[0] < -500.0));
-    assert!(!folder.text("bred.json").split(|letter: char| !letter.is_ascii_digit()).any(|digits| digits.len() > 7));
-    assert_eq!(folder.bytes(&format!("all/{}.json", bred.nodes().len())), folder.bytes("bred.json"));
+    let size = bred.nodes().len();
+    assert!(psnr > 45.0 && size < 10, "{psnr} dB with {bred:?}");
+    assert_eq!(bred.upstream(bred.output().id()).len(), size, "every node is used");
+    assert!(bred.nodes().iter().any(|node| node.position()[0] < -500.0), "it is laid out");
+
+    let text = folder.text("bred.json");
+    let mut runs_of_digits = text.split(|letter: char| !letter.is_ascii_digit());
+    assert!(runs_of_digits.all(|digits| digits.len() <= 7), "a number is long in {text}");
+    assert_eq!(folder.bytes(&format!("all/{size}.json")), folder.bytes("bred.json"));
     assert!(folder.picture("bred.front.png").width > 512);
 }
 
 #[test]
 fn a_seed_and_evaluations_give_one_graph_on_any_number_of_threads() {
-    let (folder, _) = target("sunset");
+    let folder = folder_with_target(&benchmark_graph("sunset"));
     let run = |seed: u32, threads: &str| {
         let line = format!("evolve --target target.png --out bred.pb --evaluations 60000 --seed {seed}");
         let said = folder.exits(0, folder.command(&line).env("RAYON_NUM_THREADS", threads)).stdout;
@@ -95,48 +127,60 @@ fn a_seed_and_evaluations_give_one_graph_on_any_number_of_threads() {
         assert!((50_000..=60_000).contains(&spent), "{said}");
         folder.bytes("bred.pb")
     };
-    assert!(run(1, "1") == run(1, "3") && run(1, "2") != run(2, "2"));
+    assert_eq!(run(1, "1"), run(1, "3"));
+    assert_ne!(run(1, "2"), run(2, "2"));
 }
 
 #[test]
-fn the_gpu_scores_a_brood_as_the_cpu_does() {
-    let judge = Judge::new(&opaque([128, 128], 0));
-    let every = scumble_graph::testing::every_node().map(|(kind, ty)| scumble_graph::testing::showing(kind, ty));
-    let graphs: Vec<_> = every.step_by(3).chain((0..20).map(|seed| judge.random_graph(seed))).collect();
+fn the_gpu_scores_a_generation_as_the_cpu_does() {
+    let fitness = Fitness::new(&opaque([128, 128], 0));
+    let mut graphs = Vec::new();
+    for (kind, ty) in scumble_graph::testing::every_node().step_by(3) {
+        graphs.push(scumble_graph::testing::showing(kind, ty));
+    }
+    graphs.extend((0..20).map(|seed| fitness.random_graph(seed)));
     let graphs: Vec<_> = graphs.iter().collect();
-    for ((cpu, gpu), graph) in
-        judge.scorer(None)(&graphs).into_iter().zip(judge.scorer(Some(&GPU))(&graphs)).zip(graphs)
-    {
+
+    let on_cpu = fitness.scorer(None)(&graphs);
+    let on_gpu = fitness.scorer(Some(&GPU))(&graphs);
+    for (index, graph) in graphs.iter().enumerate() {
+        let cpu = on_cpu[index];
+        let gpu = on_gpu[index];
         assert!((cpu / gpu - 1.0).abs() < 0.01, "{cpu} and {gpu} for {graph:?}");
     }
-    let (folder, _) = target("rings");
-    assert!(evolve(&folder, "--device gpu --goal 31 --evaluations 1500000").1 > 30.0);
+
+    let folder = folder_with_target(&benchmark_graph("rings"));
+    let (_, psnr) = evolve(&folder, "--device gpu --goal 31 --evaluations 1500000");
+    assert!(psnr > 30.0, "{psnr} dB");
 }
 
 #[test]
 fn the_texture_loss_keeps_the_grain_that_the_pixel_loss_averages_away() {
-    let (folder, mut rng) = (Folder::new(), Rng::with_seed(0));
-    let rows: Vec<_> = (0..64 * 8).map(|_| rng.u8(60..200)).collect();
-    let grain = Frame::from_fn(64, 64, |x, y| [rows[8 * y + x / 8], rows[8 * y + x / 8] / 2, 30, 255]);
+    let mut rng = Rng::with_seed(0);
+    let streaks: Vec<_> = (0..64 * 8).map(|_| rng.u8(60..200)).collect();
+    let grain = Frame::from_fn(64, 64, |x, y| {
+        let shade = streaks[8 * y + x / 8];
+        [shade, shade / 2, 30, 255]
+    });
+    let folder = Folder::new();
     folder.save("target.png", &grain);
     let distance = |loss: &str| {
         evolve(&folder, &format!("--loss {loss} --evaluations 60000"));
         score::texture_distance(&folder.picture("bred.png"), &grain)
     };
-    let (pixel, texture) = (distance("pixel"), distance("texture"));
+    let pixel = distance("pixel");
+    let texture = distance("texture");
     assert!(texture < 0.4 * pixel, "{texture} against {pixel}");
 }
 
 #[test]
 fn alpha_is_matched_and_hidden_colour_is_not() {
-    let (folder, mut rng) = (Folder::new(), Rng::with_seed(0));
-    let is_inside = |x: usize, y: usize| (x as f32 - 40.0).hypot(y as f32 - 30.0) < 20.3;
-    let sprite =
-        Frame::from_fn(
-            80,
-            80,
-            |x, y| if is_inside(x, y) { [200, 90, 20, 255] } else { [rng.u8(..), 0, rng.u8(..), 0] },
-        );
+    let mut rng = Rng::with_seed(0);
+    let sprite = Frame::from_fn(80, 80, |x, y| {
+        let is_inside = (x as f32 - 40.0).hypot(y as f32 - 30.0) < 20.3;
+        if is_inside { [200, 90, 20, 255] } else { [rng.u8(..), 0, rng.u8(..), 0] }
+    });
+    let folder = Folder::new();
     folder.save("target.png", &sprite);
     evolve(&folder, "--evaluations 600000");
     let bred = folder.picture("bred.png");
@@ -149,57 +193,90 @@ fn a_surface_has_its_albedo_matched_and_keeps_the_rest() {
     let folder = Folder::new();
     folder.save("target.png", &Frame::from_fn(1, 1, |_, _| [255, 51, 0, 255]));
     let mut start = Graph::new("paint", Purpose::Surface);
-    start.set_value(0, "Albedo", &[0.5; 3]).and_then(|()| start.set_value(0, "Roughness", &[0.15])).unwrap();
+    let output = start.output().id();
+    start.set_value(output, "Albedo", &[0.5; 3]).unwrap();
+    start.set_value(output, "Roughness", &[0.15]).unwrap();
     folder.write("start.json", start.to_json());
+
     let (bred, _) = evolve(&folder, "--start start.json --phase 1");
     let albedo = bred.output().value("Albedo").unwrap();
     assert!(albedo[0] >= 1.0 && albedo[1] == 0.2 && albedo[2] <= 0.0, "{albedo:?}");
     assert_eq!(bred.output().value("Roughness").unwrap(), [0.15]);
-    assert_eq!(
-        folder.picture("bred.front.png").pixels.eight(20 * folder.picture("bred.front.png").width + 300),
-        [255, 51, 0, 255]
-    );
+    let sheet = folder.picture("bred.front.png");
+    let in_second_thumbnail = 20 * sheet.width + 300;
+    assert_eq!(sheet.pixels.eight(in_second_thumbnail), [255, 51, 0, 255]);
 }
 
 #[test]
 fn what_only_a_surfaces_other_inputs_read_is_left_alone() {
-    let ((folder, _), start) = (target("marble"), Graph::load(format!("{ROOT}/data/graphs/brick.json")).unwrap());
+    // In `brick.json`: the output node, and the nodes that its albedo doesn't read.
+    const UNSCORED: [NodeId; 4] = [11, 12, 13, 14];
+    const BUMP: NodeId = 12;
+    let start = Graph::load(format!("{ROOT}/data/graphs/brick.json")).unwrap();
+    let folder = folder_with_target(&benchmark_graph("marble"));
     folder.write("start.json", start.to_json());
-    let parts = |graph: &Graph| {
-        let inputs = |id| graph.node(id).into_iter().flat_map(|node| node.inputs().map(move |name| (node, name)));
-        let others = [11, 12, 13, 14].into_iter().flat_map(inputs).filter(|(_, name)| *name != "Albedo");
-        others.map(|(node, name)| (node.source(name), node.value(name).map(<[f64]>::to_vec))).collect::<Vec<_>>()
-    };
     for phase in 1..=3 {
         let (bred, _) = evolve(&folder, &format!("--start start.json --phase {phase} --evaluations 200000"));
-        assert_eq!(parts(&bred), parts(&start), "phase {phase}");
-        assert!(
-            bred != start && bred.output().source("Albedo").is_none_or(|from| !bred.upstream(from.0).contains(&12))
-        );
+        assert_ne!(bred, start, "phase {phase}");
+        for id in UNSCORED {
+            let before = start.node(id).unwrap();
+            let after = bred.node(id).unwrap();
+            assert_eq!(after.kind(), before.kind(), "phase {phase}, node {id}");
+            for input in before.inputs().filter(|&input| input != "Albedo") {
+                assert_eq!(after.source(input), before.source(input), "phase {phase}, node {id}'s {input}");
+                assert_eq!(after.value(input), before.value(input), "phase {phase}, node {id}'s {input}");
+            }
+        }
+        let (albedo, _) = bred.output().source("Albedo").expect("marble is no flat colour");
+        assert!(!bred.upstream(albedo).contains(&BUMP), "phase {phase}");
     }
 }
 
 #[test]
 fn the_saved_graph_reaches_the_goal_and_the_front_starts_small() {
-    let (folder, _) = target("sunset");
+    let folder = folder_with_target(&benchmark_graph("sunset"));
     for seed in 0..4 {
-        let said = folder.run(&format!(
-            "evolve --target target.png --out bred.json --goal 24 --evaluations 9000000 --seed {seed} --front all{seed}"
-        ));
-        assert!(said.stdout.split(' ').next().unwrap().parse::<f64>().unwrap() >= 24.0, "{}", said.stdout);
+        let options = format!("--goal 24 --evaluations 9000000 --seed {seed} --front all{seed}");
+        let said = folder.run(&format!("evolve --target target.png --out bred.json {options}")).stdout;
+        let score: f64 = said.split(' ').next().unwrap().parse().unwrap();
+        assert!(score >= 24.0, "{said}");
         assert!((1..8).any(|nodes| folder.path(&format!("all{seed}/{nodes}.json")).exists()));
     }
 }
 
 #[test]
 fn an_earlier_front_is_kept_and_named() {
-    let (folder, _) = target("sunset");
+    let folder = folder_with_target(&benchmark_graph("sunset"));
     let line = "evolve --target target.png --out bred.json --evaluations 5000 --front all";
     folder.run(line);
     assert!(!folder.run(line).stderr.contains("earlier"));
     folder.write("all/99.json", "{}");
     assert_says(&folder.run(line).stderr, &["earlier run", "99.json"]);
     assert_eq!(folder.text("all/99.json"), "{}");
+}
+
+#[test]
+fn the_library_saves_the_files_that_the_command_does() {
+    let folder = folder_with_target(&benchmark_graph("sunset"));
+    folder.run("evolve --target target.png --out command/bred.json --evaluations 5000 --front command");
+
+    let mut destination = Destination::new(folder.path("library/bred.json"));
+    destination.front_folder = Some(folder.path("library"));
+    destination.check().unwrap();
+    assert_eq!(folder.path("library").read_dir().unwrap().count(), 0, "checking leaves no file");
+    let target = folder.picture("target.png");
+    let mut settings = Settings::default();
+    settings.seconds = None;
+    settings.evaluations = Some(5000);
+    let outcome = scumble_evolve::evolve(&target, &settings, &AtomicBool::new(false), &mut |_| {}).unwrap();
+    destination.save(&outcome, &target).unwrap();
+
+    let mut names = vec!["bred.json".to_owned(), "bred.front.png".to_owned()];
+    names.extend(outcome.front.iter().map(|bred| format!("{}.json", bred.graph.nodes().len())));
+    for name in names {
+        assert!(folder.bytes(&format!("library/{name}")) == folder.bytes(&format!("command/{name}")), "{name}");
+    }
+    assert!(matches!(Destination::new(folder.path("a.png")).check(), Err(SaveError::GraphName(_))));
 }
 
 #[test]
@@ -221,7 +298,8 @@ fn what_cannot_be_evolved_is_named() {
     let folder = Folder::new();
     folder.save("target.png", &opaque([8, 8], 0));
     let mut textured = Graph::new("textured", Purpose::Unlit);
-    textured.add("TextureSample", "a.png").and_then(|node| textured.connect(node, "", 0, "Color")).unwrap();
+    let sample = textured.add("TextureSample", "a.png").unwrap();
+    textured.connect(sample, "", textured.output().id(), "Color").unwrap();
     folder.write("textured.json", textured.to_json());
     folder.write("screen.json", Graph::new("screen", Purpose::Screen).to_json());
     folder.write("all/1.json", Graph::new("small", Purpose::Unlit).to_json());
@@ -238,9 +316,7 @@ fn what_cannot_be_evolved_is_named() {
     ] {
         folder.fails(&format!("evolve --target target.png {options}"), &words);
     }
-    assert_says(
-        &folder.exits(2, &mut folder.command("evolve --target target.png --out a.json --phase 1")).stderr,
-        &["--start"],
-    );
+    let mut without_start = folder.command("evolve --target target.png --out a.json --phase 1");
+    assert_says(&folder.exits(2, &mut without_start).stderr, &["--start"]);
     assert!(!folder.path("a.json").exists());
 }

@@ -1,172 +1,222 @@
-//! The target as groups of scattered pixels, and how far a drawing is from it.
+//! The target as batches of scattered pixels, and how far a drawing is from it.
 
+mod drawing;
+mod stars;
 mod texture;
 mod unscored;
 
 use fastrand::Rng;
 use scumble_model::Frame;
 
-use self::texture::Statistics;
-pub(crate) use self::unscored::Unscored;
+use self::texture::TextureLoss;
+pub(crate) use self::{drawing::Drawing, unscored::Unscored};
 use crate::{
     Loss,
-    machine::{Block, LANES, Lanes, Machine, within},
+    interpreter::{Block, Evaluator, LANES, Lanes},
 };
 
-/// With the pixel loss. It is every pixel of a 128×128 picture.
-const GROUPS: usize = 64;
+/// With the pixel loss. They hold every pixel of a 128×128 picture.
+const BATCHES: usize = 64;
+const ALPHA: usize = 3;
 
-/// The error that rounding to eight bits leaves.
-pub(crate) const ROUNDING: f32 = 1.0 / (12.0 * 255.0 * 255.0);
+/// The mean squared error that rounding to eight bits leaves.
+pub(crate) const ROUNDING_ERROR: f32 = 1.0 / (12.0 * 255.0 * 255.0);
 
-/// The weight of all groups' statistics together, against each group's own. Together they have little noise, and alone
+/// The weight of all batches' statistics together, against each batch's own. Together they have little noise, and alone
 /// they show a graph that is unlike the target in one place and makes up for it in another.
-pub(crate) const POOLED: f32 = 9.0;
+pub(crate) const POOLED_WEIGHT: f32 = 9.0;
+
+/// An error in decibels, up to what eight bits can tell.
+pub(crate) fn decibels(error: f32) -> f32 {
+    -10.0 * error.max(ROUNDING_ERROR).log10()
+}
 
 /// The least that is drawn to estimate an error.
-pub(crate) struct Group {
+pub(crate) struct Batch {
+    /// One with the pixel loss. With the texture loss, one for each point of a star.
     pub blocks: Vec<Block>,
-    /// With the pixel loss: the one block's red, green, blue and alpha.
+    /// The red, green, blue and alpha of the pixel loss's block. With the texture loss they are only example colours.
     pub wanted: [Lanes; 4],
 }
 
-/// How many groups to look at.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub(crate) enum Detail {
-    Coarse,
+/// How many batches to look at.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum SampleSize {
+    Small,
     Medium,
-    Fine,
-    Full,
+    Large,
+    All,
 }
 
 pub(crate) struct Target {
     /// Every run of them is a fair sample.
-    pub groups: Vec<Group>,
+    pub batches: Vec<Batch>,
     /// Three, or four if alpha is matched too.
     pub channels: usize,
     /// The most cells across the picture that a noise is first tried with.
-    pub finest: f32,
+    pub finest_scale: f32,
     /// The error of its mean colour, by the pixel loss.
     pub variance: f32,
     /// Whether one number will do for a colour.
     pub is_grey: bool,
     pub unscored: Unscored,
-    statistics: Option<Statistics>,
+    texture: Option<TextureLoss>,
 }
 
-fn centre(at: usize, side: usize) -> f32 {
-    (at as f32 + 0.5) / side as f32
+/// A column and a row.
+type Pixel = [usize; 2];
+
+/// The centres of some of a picture's pixels.
+fn block_of(picture: &Frame, pixels: &[Pixel]) -> Block {
+    Block {
+        u: Lanes::from_fn(|lane| (pixels[lane][0] as f32 + 0.5) / picture.width as f32),
+        v: Lanes::from_fn(|lane| (pixels[lane][1] as f32 + 0.5) / picture.height as f32),
+    }
+}
+
+/// One channel of those pixels.
+fn channel_of(picture: &Frame, pixels: &[Pixel], channel: usize) -> Lanes {
+    Lanes::from_fn(|lane| {
+        let [x, y] = pixels[lane];
+        picture.pixels.unit(y * picture.width + x)[channel]
+    })
+}
+
+/// One pixel from each of so many equal runs, which is every pixel of a small picture, in a random order.
+fn stratified_pixels(picture: &Frame, count: usize, rng: &mut Rng) -> Vec<Pixel> {
+    let area = picture.area();
+    let mut pixels = Vec::with_capacity(count);
+    for run in 0..count {
+        let jitter = if area > count { rng.usize(..area) } else { 0 };
+        let index = (run * area + jitter) / count;
+        pixels.push([index % picture.width, index / picture.width]);
+    }
+    rng.shuffle(&mut pixels);
+    pixels
+}
+
+impl Batch {
+    fn new(picture: &Frame, pixels: &[Pixel]) -> Self {
+        let wanted = std::array::from_fn(|channel| channel_of(picture, pixels, channel));
+        Self { blocks: vec![block_of(picture, pixels)], wanted }
+    }
+
+    pub fn wanted_rgb(&self) -> &[Lanes] {
+        &self.wanted[..ALPHA]
+    }
+
+    fn is_grey(&self) -> bool {
+        let [red, green, blue, _] = &self.wanted;
+        green.0 == red.0 && blue.0 == red.0
+    }
 }
 
 impl Target {
     pub fn new(picture: &Frame, loss: Loss, has_alpha: bool) -> Self {
         let mut rng = Rng::with_seed(0);
-        // One pixel from each of so many equal runs, which is every pixel of a small picture.
-        let (area, count) = (picture.area(), GROUPS * LANES);
-        let one_of = |run: usize| (run * area + if area > count { rng.usize(..area) } else { 0 }) / count;
-        let mut pixels: Vec<_> = (0..count).map(one_of).collect();
-        rng.shuffle(&mut pixels);
-        let group = |pixels: &[usize]| {
-            let lanes = |value: &dyn Fn(usize) -> f32| Lanes(std::array::from_fn(|lane| value(pixels[lane])));
-            let [width, height] = picture.size();
-            Group {
-                blocks: vec![[lanes(&|at| centre(at % width, width)), lanes(&|at| centre(at / width, height))]],
-                wanted: std::array::from_fn(|channel| lanes(&|at| picture.pixels.unit(at)[channel])),
-            }
+        let pixels = stratified_pixels(picture, BATCHES * LANES, &mut rng);
+        let mut batches: Vec<_> = pixels.chunks(LANES).map(|pixels| Batch::new(picture, pixels)).collect();
+        let variances = batches[0].wanted_rgb().iter().map(|channel| channel.standard_deviation().powi(2));
+        let variance = variances.sum::<f32>() / 3.0;
+        let is_grey = batches.iter().all(Batch::is_grey);
+        let texture = match loss {
+            Loss::Pixel => None,
+            Loss::Texture => Some(TextureLoss::new(picture, &mut batches, &mut rng)),
         };
-        let mut groups: Vec<_> = pixels.chunks(LANES).map(group).collect();
-        let variance = groups[0].wanted[..3].iter().map(|lanes| lanes.spread().powi(2)).sum::<f32>() / 3.0;
-        let is_grey = groups.iter().all(|group| group.wanted[1..3].iter().all(|lanes| lanes.0 == group.wanted[0].0));
-        let statistics = (loss == Loss::Texture).then(|| Statistics::new(picture, &mut groups, &mut rng));
-        let finest = statistics.as_ref().map_or(32.0, |statistics| statistics.finest);
         Self {
-            groups,
-            channels: 3 + usize::from(has_alpha && loss == Loss::Pixel),
-            finest,
+            batches,
+            channels: if has_alpha && loss == Loss::Pixel { 4 } else { 3 },
+            finest_scale: texture.as_ref().map_or(32.0, |texture| texture.finest_scale),
             variance,
             is_grey,
             unscored: Unscored::default(),
-            statistics,
+            texture,
         }
     }
 
-    /// Moves some groups to the squares round the picture's, so that a texture must go on as it is there. Otherwise
+    /// Moves every other batch to a square beside the picture's, so that a texture must go on as it is there. Otherwise
     /// a graph would pass for a mix of fine and coarse detail by being fine on one side and coarse on the other.
-    pub fn extend(&mut self) {
-        let squares = [[1, 0], [-1, 1], [0, -1], [1, 1], [-1, -1], [0, 1]];
-        for ((_, group), square) in self.groups.iter_mut().enumerate().filter(|(index, _)| index % 2 > 0).zip(squares) {
-            for (lanes, by) in group.blocks.iter_mut().flat_map(|block| block.iter_mut().zip(square)) {
-                lanes.add(&Lanes([by as f32; LANES]));
+    pub fn spread_beyond_picture(&mut self) {
+        let offsets = [[1.0, 0.0], [-1.0, 1.0], [0.0, -1.0], [1.0, 1.0], [-1.0, -1.0], [0.0, 1.0]];
+        for (batch, [across, down]) in self.batches.iter_mut().skip(1).step_by(2).zip(offsets) {
+            for block in &mut batch.blocks {
+                block.u.add(&Lanes([across; LANES]));
+                block.v.add(&Lanes([down; LANES]));
             }
         }
     }
 
     pub fn is_texture(&self) -> bool {
-        self.statistics.is_some()
+        self.texture.is_some()
     }
 
-    pub fn sample(&self, detail: Detail, rng: &mut Rng) -> &[Group] {
-        let counts = if self.is_texture() { [1, 1, 4, usize::MAX] } else { [2, 4, 12, usize::MAX] };
-        let count = counts[detail as usize].min(self.groups.len());
-        &self.groups[rng.usize(..=self.groups.len() - count)..][..count]
+    /// How many of the output node's first inputs are matched: the colour, and perhaps the alpha.
+    pub fn scored_inputs(&self) -> usize {
+        if self.channels > ALPHA { 2 } else { 1 }
     }
 
-    /// How many blocks of residuals a group has. With the pixel loss, each channel is one.
-    pub fn parts(&self) -> usize {
+    pub fn sample(&self, size: SampleSize, rng: &mut Rng) -> &[Batch] {
+        // A batch of the texture loss has up to 49 times the pixels.
+        let count = match (size, self.is_texture()) {
+            (SampleSize::Small, false) => 2,
+            (SampleSize::Medium, false) => 4,
+            (SampleSize::Large, false) => 12,
+            (SampleSize::Small | SampleSize::Medium, true) => 1,
+            (SampleSize::Large, true) => 4,
+            (SampleSize::All, _) => self.batches.len(),
+        };
+        let first = rng.usize(..=self.batches.len() - count);
+        &self.batches[first..first + count]
+    }
+
+    /// Room for any one of the batches.
+    pub fn blank_drawing(&self) -> Drawing {
+        Drawing::blank(self.channels, self.batches[0].blocks.len())
+    }
+
+    /// How many blocks of residuals a batch has: one for each channel, or one of statistics.
+    pub fn residual_parts(&self) -> usize {
         if self.is_texture() { 1 } else { self.channels }
     }
 
-    /// Room for a group's drawing: a channel's blocks, and then the next channel's.
-    pub fn sheet(&self) -> Vec<Lanes> {
-        bytemuck::zeroed_vec(self.channels * self.groups[0].blocks.len())
-    }
-
-    /// Copies one block of one channel into a sheet, as a picture would hold it.
-    pub fn keep(&self, drawn: &Lanes, sheet: &mut [Lanes], channel: usize, block: usize) {
-        let kept = &mut sheet[channel * self.groups[0].blocks.len() + block];
-        wide!(each!(kept, |lane| within(drawn[lane], 0.0, 1.0)));
-    }
-
     /// What a drawing has too much of. Colour counts as far as the target is opaque.
-    pub fn residual(&self, group: &Group, sheet: &[Lanes], part: usize, result: &mut Lanes) {
-        if let Some(statistics) = &self.statistics {
-            return statistics.residual(sheet, result);
+    pub fn residual(&self, batch: &Batch, drawing: &Drawing, part: usize, result: &mut Lanes) {
+        if let Some(texture) = &self.texture {
+            texture.residual(drawing, result);
+            return;
         }
-        let (drawn, wanted, alpha) = (&sheet[part], &group.wanted[part], &group.wanted[3]);
-        match part {
-            3 => wide!(each!(result, |lane| drawn[lane] - wanted[lane])),
-            _ => wide!(each!(result, |lane| (drawn[lane] - wanted[lane]) * alpha[lane])),
+        let drawn = drawing.get(part, 0);
+        let wanted = &batch.wanted[part];
+        if part == ALPHA {
+            vectorised!(set_lanes!(result, |lane| drawn[lane] - wanted[lane]));
+        } else {
+            let alpha = &batch.wanted[ALPHA];
+            vectorised!(set_lanes!(result, |lane| (drawn[lane] - wanted[lane]) * alpha[lane]));
         }
     }
 
-    /// The mean squared residual of a machine whose roots are the channels.
-    pub fn error(&self, machine: &mut Machine, groups: &[Group]) -> f32 {
-        let (mut sheet, mut residual, mut pooled, mut sum) = (self.sheet(), Lanes::ZERO, Lanes::ZERO, 0.0);
-        for group in groups {
-            for (index, block) in group.blocks.iter().enumerate() {
-                machine.draw(block);
-                for (channel, &root) in machine.program.roots.iter().enumerate() {
-                    self.keep(machine.get(root), &mut sheet, channel, index);
-                }
+    /// The mean squared residual of an evaluator whose outputs are the channels.
+    pub fn error(&self, evaluator: &mut Evaluator, batches: &[Batch]) -> f32 {
+        let mut drawing = self.blank_drawing();
+        let mut residual = Lanes::ZERO;
+        let mut pooled = Lanes::ZERO;
+        let mut sum = 0.0;
+        for batch in batches {
+            for (index, block) in batch.blocks.iter().enumerate() {
+                evaluator.draw(block);
+                drawing.store_outputs(index, evaluator);
             }
-            for part in 0..self.parts() {
-                self.residual(group, &sheet, part, &mut residual);
-                sum += residual.energy();
+            for part in 0..self.residual_parts() {
+                self.residual(batch, &drawing, part, &mut residual);
+                sum += residual.sum_of_squares();
             }
             if self.is_texture() {
                 pooled.add(&residual);
             }
         }
-        let sum = if self.is_texture() {
-            (sum + POOLED * pooled.energy() / groups.len() as f32) / (1.0 + POOLED)
-        } else {
-            sum
-        };
-        sum / (groups.len() * self.parts() * LANES) as f32
+        if self.is_texture() {
+            sum = (sum + POOLED_WEIGHT * pooled.sum_of_squares() / batches.len() as f32) / (1.0 + POOLED_WEIGHT);
+        }
+        sum / (batches.len() * self.residual_parts() * LANES) as f32
     }
-}
-
-/// An error in decibels, up to what eight bits can tell.
-pub(crate) fn decibels(error: f32) -> f32 {
-    -10.0 * error.max(ROUNDING).log10()
 }

@@ -1,192 +1,252 @@
-//! A picture's statistics, from stars of single pixels.
+//! The texture loss: the weighted difference between a drawing's statistics and the picture's.
 //!
-//! A star is a pixel and the eight round it at each of several distances. A block holds one point of 256 stars, so
-//! filters are sums of blocks, and a graph is sampled just as the picture is, with no picture drawn in between.
+//! The statistics fill the first lanes of one block: those of each ring of the stars, then the histogram's, then the
+//! colours'. The constant factors in them say how much each matters beside the others.
 
 use fastrand::Rng;
 use scumble_model::Frame;
 
-use super::{Group, centre};
-use crate::machine::{LANES, Lanes, within};
+use super::{
+    Batch, Drawing, block_of, channel_of,
+    stars::{DIRECTIONS, RING_POINTS, Star},
+};
+use crate::interpreter::{LANES, Lanes, clamp};
 
-/// Groups of stars that a graph is scored on, and that the target is measured on.
-const GROUPS: usize = 12;
-const MEASURED: usize = 48;
-const MOST_RINGS: usize = 6;
-/// Half of a ring. The other half lies opposite.
-const WAYS: [[isize; 2]; 4] = [[1, 0], [1, 1], [0, 1], [-1, 1]];
+/// Batches of stars that a graph is scored on, and that the target is measured on.
+const SCORED_BATCHES: usize = 12;
+const MEASURED_BATCHES: usize = 48;
 /// Shares of the pixels, at whose brightness the histogram is compared.
-const LEVELS: [f32; 11] = [0.01, 0.04, 0.12, 0.23, 0.36, 0.5, 0.64, 0.77, 0.88, 0.96, 0.99];
-/// The statistics of one ring.
-const RING: usize = 33;
+const QUANTILES: [f32; 11] = [0.01, 0.04, 0.12, 0.23, 0.36, 0.5, 0.64, 0.77, 0.88, 0.96, 0.99];
 
-pub(super) struct Statistics {
-    pub finest: f32,
-    rings: usize,
-    /// Brightnesses, and the width over which a pixel passes each.
-    levels: [f32; LEVELS.len()],
+/// How many statistics each of the functions below gives.
+const PER_DIRECTION: usize = 6;
+const PER_RING: usize = DIRECTIONS.len() * PER_DIRECTION + 7 + 2;
+const OF_COLOURS: usize = 9;
+/// Where the ridges' strength is among a direction's statistics.
+const RIDGE_STRENGTH: usize = 1;
+
+/// The block that holds the stars' centres.
+const CENTRE: usize = 0;
+/// Takes a sum over the lanes to their mean.
+const MEAN: f32 = 1.0 / LANES as f32;
+
+/// The brightness at a ring's points.
+type Ring = [Lanes; RING_POINTS];
+
+pub(super) struct TextureLoss {
+    pub finest_scale: f32,
+    /// The picture's brightness at each of the quantiles.
+    levels: [f32; QUANTILES.len()],
+    /// The width in brightness over which a pixel passes a level.
     softness: f32,
     wanted: Lanes,
     weights: Lanes,
 }
 
-#[inline(always)]
-fn brightness(red: f32, green: f32, blue: f32) -> f32 {
-    0.3 * red + 0.5 * green + 0.2 * blue
-}
-
-impl Statistics {
-    /// Puts stars in place of the groups' pixels.
-    pub fn new(picture: &Frame, groups: &mut Vec<Group>, rng: &mut Rng) -> Self {
-        let side = picture.width.min(picture.height);
-        // A large picture is looked at as if it had at most 384 pixels a side.
-        let nearest = side.div_ceil(384);
-        let rings = ((side / (4 * nearest)).max(1).ilog2() as usize + 1).min(MOST_RINGS);
-        let around = |ring| {
-            WAYS.into_iter()
-                .flat_map(move |way| [1, -1].map(|sign| way.map(|it| sign * it * (nearest << ring) as isize)))
-        };
-        let offsets: Vec<_> = [[0, 0]].into_iter().chain((0..rings).flat_map(around)).collect();
-        let mut sheets = Vec::new();
-        for group in &mut groups[..MEASURED] {
-            // One in each cell of a grid.
-            let stars: [_; LANES] = std::array::from_fn(|at| {
-                [(at % 16, picture.width), (at / 16, picture.height)]
-                    .map(|(cell, side)| (cell * side + rng.usize(..side)) / 16)
-            });
-            let points = offsets.iter().map(|offset| {
-                stars.map(|star| [0, 1].map(|axis| mirrored(star[axis] as isize + offset[axis], picture.size()[axis])))
-            });
-            let points: Vec<_> = points.collect();
-            let channel = |c: usize| {
-                points.iter().map(move |all| Lanes(all.map(|[x, y]| picture.pixels.unit(y * picture.width + x)[c])))
-            };
-            sheets.push((0..3).flat_map(channel).collect::<Vec<_>>());
-            let block = |all: &[[usize; 2]; LANES]| {
-                [0, 1].map(|axis| Lanes(all.map(|at| centre(at[axis], picture.size()[axis]))))
-            };
-            group.blocks = points.iter().map(block).collect();
+impl TextureLoss {
+    /// Measures the picture, and puts stars in place of the batches' pixels.
+    pub fn new(picture: &Frame, batches: &mut Vec<Batch>, rng: &mut Rng) -> Self {
+        let star = Star::fitting(picture);
+        let mut samples = Vec::new();
+        for batch in &mut batches[..MEASURED_BATCHES] {
+            let points = star.scatter(picture, rng);
+            let mut sample = Drawing::blank(3, points.len());
+            for (block, pixels) in points.iter().enumerate() {
+                for channel in 0..3 {
+                    *sample.get_mut(channel, block) = channel_of(picture, pixels, channel);
+                }
+            }
+            samples.push(sample);
+            batch.blocks = points.iter().map(|pixels| block_of(picture, pixels)).collect();
         }
-        groups.truncate(GROUPS);
+        batches.truncate(SCORED_BATCHES);
 
-        let middles = |sheet: &Vec<Lanes>| -> [f32; LANES] {
-            std::array::from_fn(|at| brightness(sheet[0][at], sheet[offsets.len()][at], sheet[2 * offsets.len()][at]))
-        };
-        let mut sorted: Vec<_> = sheets.iter().flat_map(middles).collect();
-        sorted.sort_by(f32::total_cmp);
-        let levels = LEVELS.map(|share| sorted[(share * sorted.len() as f32) as usize]);
+        let levels = brightness_quantiles(&samples);
+        // About a standard deviation: 4% of a normal distribution lie 1.75 of them off to each side.
         let contrast = (levels[9] - levels[1]) / 3.5 + 0.01;
-        let (finest, softness) = ((side / nearest) as f32 / 2.0, 0.6 * contrast);
-        let mut this = Self { finest, rings, levels, softness, wanted: Lanes::ZERO, weights: Lanes::ZERO };
-        for sheet in &sheets {
-            let measured = this.measure(sheet);
-            each!(this.wanted, |at| this.wanted[at] + measured[at] / MEASURED as f32);
+        let mut loss = Self {
+            finest_scale: (picture.width.min(picture.height) / star.inner_radius) as f32 / 2.0,
+            levels,
+            softness: 0.6 * contrast,
+            wanted: Lanes::ZERO,
+            weights: Lanes::ZERO,
+        };
+        for sample in &samples {
+            let measured = loss.measure(sample);
+            set_lanes!(loss.wanted, |i| loss.wanted[i] + measured[i] / MEASURED_BATCHES as f32);
         }
-        let typical = |ring: usize| (0..4).map(|way| this.wanted[RING * ring + 6 * way + 1]).sum::<f32>() / 4.0;
-        // The widest rings would insist on a regular pattern's exact period, which the eye doesn't.
-        let ring_weights = (0..rings).flat_map(|ring| {
-            [1.0 / (typical(ring) + 0.1 * contrast) / 1.3_f32.powi(ring.saturating_sub(3) as i32); RING]
-        });
-        let level_weights = LEVELS.map(|share| 1.0 / (share * (1.0 - share)).sqrt());
-        let weights: Vec<_> = ring_weights.chain(level_weights).chain([2.0 / contrast; 9]).collect();
-        let scale = (LANES as f32 / weights.len() as f32).sqrt();
-        this.weights.iter_mut().zip(weights).for_each(|(lane, weight)| *lane = scale * weight);
-        this
+        loss.weights = weights(&loss.wanted, star.rings, contrast);
+        loss
     }
 
-    pub fn residual(&self, sheet: &[Lanes], result: &mut Lanes) {
-        let measured = self.measure(sheet);
-        each!(result, |at| (measured[at] - self.wanted[at]) * self.weights[at]);
+    pub fn residual(&self, drawing: &Drawing, result: &mut Lanes) {
+        let measured = self.measure(drawing);
+        set_lanes!(result, |i| (measured[i] - self.wanted[i]) * self.weights[i]);
     }
 
-    fn measure(&self, sheet: &[Lanes]) -> Lanes {
-        let (mut all, points) = (Vec::with_capacity(LANES), sheet.len() / 3);
-        let colour = |point: usize| [&sheet[point], &sheet[points + point], &sheet[2 * points + point]];
-        let mut shades: Vec<Lanes> = bytemuck::zeroed_vec(points);
-        wide!({
-            for (point, shade) in shades.iter_mut().enumerate() {
-                let [red, green, blue] = colour(point);
-                each!(shade, |at| brightness(red[at], green[at], blue[at]));
+    fn measure(&self, drawing: &Drawing) -> Lanes {
+        let mut statistics = Vec::with_capacity(LANES);
+        let mut shades: Vec<Lanes> = bytemuck::zeroed_vec(drawing.blocks());
+        vectorised!({
+            for (block, shade) in shades.iter_mut().enumerate() {
+                brightness(drawing.rgb(block), shade);
             }
-            let (middle, rings) = (&shades[0], shades[1..].as_chunks().0);
+            let centre = &shades[CENTRE];
+            let (rings, _) = shades[1..].as_chunks::<RING_POINTS>();
+            let outermost = rings.len() - 1;
             for (index, ring) in rings.iter().enumerate() {
-                shapes(middle, ring, &rings[(index + 2).min(self.rings - 1)], self.softness, &mut all);
-                tints(colour(0), colour(3 + 8 * index), &mut all);
+                let wider_ring = &rings[(index + 2).min(outermost)];
+                push_shapes(centre, ring, wider_ring, self.softness, &mut statistics);
+                let diagonal_point = 1 + RING_POINTS * index + 2;
+                push_hue_changes(drawing.rgb(CENTRE), drawing.rgb(diagonal_point), &mut statistics);
             }
-            self.histogram(&rings[self.rings - 1], &mut all);
-            colours(colour(0), middle, self.softness, &mut all);
+            self.push_histogram(&rings[outermost], &mut statistics);
+            push_colours(drawing.rgb(CENTRE), centre, self.softness, &mut statistics);
         });
-        Lanes(std::array::from_fn(|at| all.get(at).copied().unwrap_or(0.0)))
+        padded(&statistics)
     }
 
+    /// The share of the pixels that are darker than each level.
     #[inline(always)]
-    fn histogram(&self, points: &[Lanes; 8], all: &mut Vec<f32>) {
+    fn push_histogram(&self, ring: &Ring, statistics: &mut Vec<f32>) {
         let steepness = 1.0 / self.softness;
         for level in self.levels {
-            let mut below = 0.0;
-            for lanes in points {
-                below += total!(|at| within((level - lanes[at]) * steepness + 0.5, 0.0, 1.0));
+            let mut darker = 0.0;
+            for point in ring {
+                darker += sum_lanes!(|i| clamp((level - point[i]) * steepness + 0.5, 0.0, 1.0));
             }
-            all.push(below / (8 * LANES) as f32);
+            statistics.push(darker / (RING_POINTS * LANES) as f32);
         }
     }
 }
 
-fn mirrored(at: isize, side: usize) -> usize {
-    let folded = at.rem_euclid(2 * side as isize) as usize;
-    folded.min(2 * side - 1 - folded)
+fn padded(values: &[f32]) -> Lanes {
+    let mut lanes = Lanes::ZERO;
+    lanes[..values.len()].copy_from_slice(values);
+    lanes
 }
 
-const MEAN: f32 = 1.0 / LANES as f32;
-
-/// A filter's strength, how sparse it is, and whether its ridges are bright or dark.
 #[inline(always)]
-fn moments(response: &Lanes) -> [f32; 3] {
-    let strength = (MEAN * response.energy()).sqrt();
-    let lean = MEAN * total!(|at| response[at] * response[at].abs()) / (strength + 1e-4);
-    [strength, 4.0 * (strength - MEAN * total!(|at| response[at].abs())), lean]
+fn brightness([red, green, blue]: [&Lanes; 3], result: &mut Lanes) {
+    set_lanes!(result, |i| 0.3 * red[i] + 0.5 * green[i] + 0.2 * blue[i]);
 }
 
-/// Edges and ridges each way, with the side that they are lit from and how far they run, which the `outer` ring shows.
-/// Then spots, the calmest and the roughest way, and whether it is the bright or the dark places that are rough.
-#[inline(always)]
-fn shapes(middle: &Lanes, ring: &[Lanes; 8], outer: &[Lanes; 8], contrast: f32, all: &mut Vec<f32>) {
-    let (mut ridge, mut rise, mut slope, mut spot) = (Lanes::ZERO, Lanes::ZERO, Lanes::ZERO, Lanes::ZERO);
-    let (mut calmest, mut roughest, grey) = (Lanes::ONE, Lanes::ZERO, middle.mean());
-    for (way, [ahead, behind]) in ring.as_chunks().0.iter().enumerate() {
-        each!(ridge, |at| middle[at] - 0.5 * (ahead[at] + behind[at]));
-        each!(rise, |at| 0.5 * ((ahead[at] - middle[at]).abs() + (behind[at] - middle[at]).abs()));
-        each!(slope, |at| ahead[at] - middle[at]);
-        each!(spot, |at| spot[at] + 0.25 * ridge[at]);
-        each!(calmest, |at| within(rise[at], 0.0, calmest[at]));
-        each!(roughest, |at| within(rise[at], roughest[at], 1.0));
-        all.push(rise.mean());
-        all.extend(moments(&ridge));
-        let [left, right] = &outer.as_chunks().0[(way + 2) % 4];
-        let runs = MEAN * total!(|at| ridge[at] * (left[at] + right[at] - 2.0 * grey));
-        all.extend([moments(&slope)[2], runs / contrast]);
+fn brightness_quantiles(samples: &[Drawing]) -> [f32; QUANTILES.len()] {
+    let mut sorted = Vec::new();
+    let mut shade = Lanes::ZERO;
+    for sample in samples {
+        brightness(sample.rgb(CENTRE), &mut shade);
+        sorted.extend(shade.0);
     }
-    let ([strength, _, lean], rough) = (moments(&spot), roughest.mean());
-    all.extend([2.0 * strength, 2.0 * lean, 8.0 * calmest.mean(), rough, 2.0 * roughest.spread()]);
-    all.push(MEAN * total!(|at| (roughest[at] - rough) * (middle[at] - grey)) / contrast);
-    // No part of a photograph is dead flat.
-    all.push(6.0 * rough * MEAN * total!(|at| within(1.0 - 8.0 * roughest[at] / (rough + 1e-4), 0.0, 1.0)));
+    sorted.sort_by(f32::total_cmp);
+    QUANTILES.map(|share| sorted[(share * sorted.len() as f32) as usize])
 }
 
-/// How much the hue differs between two points.
+/// What makes each statistic's error a relative one.
+fn weights(wanted: &Lanes, rings: usize, contrast: f32) -> Lanes {
+    let mut weights: Vec<f32> = Vec::new();
+    for ring in 0..rings {
+        let strengths = (0..4).map(|direction| wanted[PER_RING * ring + PER_DIRECTION * direction + RIDGE_STRENGTH]);
+        let typical = strengths.sum::<f32>() / 4.0;
+        // The widest rings would insist on a regular pattern's exact period, which the eye doesn't.
+        let leniency = 1.3_f32.powi(ring.saturating_sub(3) as i32);
+        weights.extend([1.0 / (typical + 0.1 * contrast) / leniency; PER_RING]);
+    }
+    weights.extend(QUANTILES.map(|share| 1.0 / (share * (1.0 - share)).sqrt()));
+    weights.extend([2.0 / contrast; OF_COLOURS]);
+
+    // The error is a mean over all the lanes, of which only some hold a statistic.
+    let scale = (LANES as f32 / weights.len() as f32).sqrt();
+    for weight in &mut weights {
+        *weight *= scale;
+    }
+    padded(&weights)
+}
+
+/// How a filter's response is distributed.
+struct Moments {
+    /// Its root mean square.
+    strength: f32,
+    /// How far it is strong in a few places and weak in the rest.
+    sparsity: f32,
+    /// Whether its large values are positive or negative.
+    skew: f32,
+}
+
+impl Moments {
+    #[inline(always)]
+    fn of(response: &Lanes) -> Self {
+        let strength = (MEAN * response.sum_of_squares()).sqrt();
+        Self {
+            strength,
+            sparsity: 4.0 * (strength - MEAN * sum_lanes!(|i| response[i].abs())),
+            skew: MEAN * sum_lanes!(|i| response[i] * response[i].abs()) / (strength + 1e-4),
+        }
+    }
+}
+
+/// Six statistics of the edges and ridges in each direction, and then seven of all directions together.
 #[inline(always)]
-fn tints([red, green, blue]: [&Lanes; 3], other: [&Lanes; 3], all: &mut Vec<f32>) {
-    all.push(MEAN * total!(|at| (red[at] - green[at] - other[0][at] + other[1][at]).abs()));
-    all.push(MEAN * total!(|at| (blue[at] - green[at] - other[2][at] + other[1][at]).abs()));
+fn push_shapes(centre: &Lanes, ring: &Ring, wider_ring: &Ring, contrast: f32, statistics: &mut Vec<f32>) {
+    let grey = centre.mean();
+    let (pairs, _) = ring.as_chunks::<2>();
+    let (wider_pairs, _) = wider_ring.as_chunks::<2>();
+    let mut ridge = Lanes::ZERO;
+    let mut change = Lanes::ZERO;
+    let mut slope = Lanes::ZERO;
+    let mut spot = Lanes::ZERO;
+    // Each star's change in the direction where it is least, and where it is most.
+    let mut calmest = Lanes::ONE;
+    let mut roughest = Lanes::ZERO;
+    for (direction, [ahead, behind]) in pairs.iter().enumerate() {
+        set_lanes!(ridge, |i| centre[i] - 0.5 * (ahead[i] + behind[i]));
+        set_lanes!(change, |i| 0.5 * ((ahead[i] - centre[i]).abs() + (behind[i] - centre[i]).abs()));
+        set_lanes!(slope, |i| ahead[i] - centre[i]);
+        set_lanes!(spot, |i| spot[i] + 0.25 * ridge[i]);
+        set_lanes!(calmest, |i| clamp(change[i], 0.0, calmest[i]));
+        set_lanes!(roughest, |i| clamp(change[i], roughest[i], 1.0));
+
+        let ridges = Moments::of(&ridge);
+        let lit_side = Moments::of(&slope).skew;
+        // A ridge runs at right angles to the direction that crosses it.
+        let [left, right] = &wider_pairs[(direction + 2) % DIRECTIONS.len()];
+        let ridge_length = MEAN * sum_lanes!(|i| ridge[i] * (left[i] + right[i] - 2.0 * grey)) / contrast;
+        statistics.extend([change.mean(), ridges.strength, ridges.sparsity, ridges.skew, lit_side, ridge_length]);
+    }
+
+    let spots = Moments::of(&spot);
+    let roughness = roughest.mean();
+    let rough_where_bright = MEAN * sum_lanes!(|i| (roughest[i] - roughness) * (centre[i] - grey)) / contrast;
+    // No part of a photograph is dead flat.
+    let flat_stars = sum_lanes!(|i| clamp(1.0 - 8.0 * roughest[i] / (roughness + 1e-4), 0.0, 1.0));
+    statistics.extend([
+        2.0 * spots.strength,
+        2.0 * spots.skew,
+        8.0 * calmest.mean(),
+        roughness,
+        2.0 * roughest.standard_deviation(),
+        rough_where_bright,
+        6.0 * roughness * MEAN * flat_stars,
+    ]);
+}
+
+/// Two statistics of how much the hue differs between two points.
+#[inline(always)]
+fn push_hue_changes(here: [&Lanes; 3], there: [&Lanes; 3], statistics: &mut Vec<f32>) {
+    let [red, green, blue] = here;
+    let [other_red, other_green, other_blue] = there;
+    statistics.push(MEAN * sum_lanes!(|i| (red[i] - green[i] - other_red[i] + other_green[i]).abs()));
+    statistics.push(MEAN * sum_lanes!(|i| (blue[i] - green[i] - other_blue[i] + other_green[i]).abs()));
 }
 
 /// Each channel's mean, how it follows the brightness, and how far it strays from it.
 #[inline(always)]
-fn colours(channels: [&Lanes; 3], bright: &Lanes, contrast: f32, all: &mut Vec<f32>) {
-    let grey = bright.mean();
+fn push_colours(channels: [&Lanes; 3], shade: &Lanes, contrast: f32, statistics: &mut Vec<f32>) {
+    let grey = shade.mean();
     for channel in channels {
-        let tint = MEAN * total!(|at| channel[at] - bright[at]);
-        let follows = MEAN * total!(|at| (channel[at] - bright[at] - tint) * (bright[at] - grey)) / contrast;
-        all.extend([grey / 2.0 + 5.0 * tint, follows, MEAN * total!(|at| (channel[at] - bright[at] - tint).abs())]);
+        let tint = MEAN * sum_lanes!(|i| channel[i] - shade[i]);
+        let follows = MEAN * sum_lanes!(|i| (channel[i] - shade[i] - tint) * (shade[i] - grey)) / contrast;
+        let strays = MEAN * sum_lanes!(|i| (channel[i] - shade[i] - tint).abs());
+        statistics.extend([grey / 2.0 + 5.0 * tint, follows, strays]);
     }
 }

@@ -1,34 +1,33 @@
 //! The parts of a graph that the loss can't see, such as a surface's roughness. Breeding must leave them alone.
 
-use scumble_graph::{Graph, Node, NodeId};
+use scumble_graph::{Graph, Node};
 
 use crate::edit::{Edit, Input, Output};
 
 #[derive(Default)]
 pub(crate) struct Unscored {
-    /// The output's other inputs, with their wires.
-    ends: Vec<(Input, Option<Output>)>,
+    /// The output node's other inputs, each with what is wired to it.
+    inputs: Vec<(Input, Option<Output>)>,
     /// The nodes that only those read.
     nodes: Vec<Node>,
 }
 
 impl Unscored {
-    /// The output's first so many inputs are `scored`.
-    pub fn new(graph: &Graph, scored: usize) -> Self {
-        let sockets = graph.sockets(graph.output().id());
-        let behind = |ends: &[Input]| -> Vec<NodeId> {
-            ends.iter().filter_map(|&end| graph.source(end)).flat_map(|from| graph.upstream(from.0)).collect()
-        };
-        let (seen, others) = (behind(&sockets[..scored]), behind(&sockets[scored..]));
-        let nodes = graph.nodes().iter().filter(|node| others.contains(&node.id()) && !seen.contains(&node.id()));
+    /// The output node's first so many inputs are scored.
+    pub fn new(graph: &Graph, scored_inputs: usize) -> Self {
+        let inputs = graph.inputs_of(graph.output().id());
+        let (scored, unscored) = inputs.split_at(scored_inputs);
+        let behind_scored = graph.nodes_behind(scored);
+        let behind_unscored = graph.nodes_behind(unscored);
+        let is_unseen = |node: &&Node| behind_unscored.contains(&node.id()) && !behind_scored.contains(&node.id());
         Self {
-            ends: sockets[scored..].iter().map(|&end| (end, graph.source(end))).collect(),
-            nodes: nodes.cloned().collect(),
+            inputs: unscored.iter().map(|&input| (input, graph.source(input))).collect(),
+            nodes: graph.nodes().iter().filter(is_unseen).cloned().collect(),
         }
     }
 
     pub fn is_kept_in(&self, graph: &Graph) -> bool {
-        self.ends.iter().all(|&(end, from)| graph.source(end) == from)
+        self.inputs.iter().all(|&(input, source)| graph.source(input) == source)
             && self.nodes.iter().all(|node| graph.node(node.id()) == Some(node))
     }
 }
