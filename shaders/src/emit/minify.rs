@@ -15,8 +15,9 @@ type Item<'a> = &'a [&'a str];
 pub(super) fn minify(source: &str) -> String {
     let code = source.lines().map(|line| line.split_once("//").map_or(line, |(code, _)| code));
     let tokens: Vec<&str> = code.flat_map(str::split_whitespace).flat_map(tokens).collect();
-    let (constants, items): (Vec<Item>, Vec<Item>) = items(&tokens).into_iter().partition(|item| item[0] == "const");
-    let kept = inline(&constants, &reachable(&items).concat());
+    let (constants, others): (Vec<Item>, Vec<Item>) = items(&tokens).into_iter().partition(|item| item[0] == "const");
+    let inlined = inline(&constants, &others.concat());
+    let kept = reachable(&items(&inlined)).concat();
 
     let mut short_names: HashMap<&str, String> = HashMap::new();
     for name in declared(&kept).filter(|&name| name != ENTRY) {
@@ -114,11 +115,15 @@ mod tests {
     #[test]
     fn only_what_is_needed_stays() {
         let source = "
-            const SIZE = max(8, 2); // inlined
+            const SIZE = max(8, limit); // inlined
+            var<private> limit = 2;
             var<private> total: vec2f;
             fn unused() { total.x = 1; }
             fn main() { for (var x = 0; x < SIZE; x++) { total.x += 0.5; } }";
-        assert_eq!(minify(source), "var<private>a:vec2f;fn main(){for(var b=0;b<max(8,2);b++){a.x+=.5;}}");
+        assert_eq!(
+            minify(source),
+            "var<private>a=2;var<private>b:vec2f;fn main(){for(var c=0;c<max(8,a);c++){b.x+=.5;}}"
+        );
     }
 
     #[test]
