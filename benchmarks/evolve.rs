@@ -1,6 +1,6 @@
 //! Measures evolving, as medians of five seeds, with every result drawn by `scumble graph preview`.
 //!
-//!     cargo bench --workspace --bench evolve -- [phases] [baselines] [crossover] [speed] [devices] [FOLDER]
+//!     cargo bench --workspace --bench evolve -- [phases] [baselines] [crossover] [speed] [FOLDER]
 //!
 //! With no part named it runs them all. FOLDER holds the graphs that draw the targets [default: benchmarks/targets].
 
@@ -310,47 +310,12 @@ fn speed(cases: &[Case]) {
         score(timed).len() as f64 / began.elapsed().as_secs_f64()
     };
     let compiled = rate(&|graphs| graphs.par_iter().map(|graph| score_by_shader(graph)).collect(), 240);
-    let on_cpu = rate(&fitness.scorer(None), 4000);
-    let on_gpu = rate(&fitness.scorer(Some(&gpu)), if gpu.is_software() { 48 } else { 4000 });
+    let on_cpu = rate(&|graphs| fitness.errors(graphs), 4000);
 
     println!("{}, {} threads\n", gpu.name(), rayon::current_num_threads());
     println!("| way | evaluations a second | times |\n| --- | --- | --- |");
-    for (name, rate) in [("a shader for each", compiled), ("the CPU's interpreter", on_cpu), ("one dispatch", on_gpu)] {
+    for (name, rate) in [("a shader for each", compiled), ("the CPU's interpreter", on_cpu)] {
         println!("| {name} | {rate:.0} | {:.0} |", rate / compiled);
-    }
-    println!();
-}
-
-/// The whole search's evaluations a second, over one run on each target. The time is from the end of the first
-/// generation to the end of the last, so it leaves out compiling the GPU's interpreter.
-fn search_rate(cases: &[Case], phase: Phase, gpu: Option<&Gpu>) -> f64 {
-    let mut evaluations = 0.0;
-    let mut seconds = 0.0;
-    for case in cases {
-        let limit = 5 * EVALUATIONS;
-        let mut settings = case.settings(phase, 0);
-        settings.evaluations = Some(limit);
-        settings.gpu = gpu.cloned();
-        let mut generations = Vec::new();
-        let mut note = |share: f32| generations.push((Instant::now(), f64::from(share)));
-        evolve(&case.picture, &settings, &AtomicBool::new(false), &mut |progress| note(progress.share)).unwrap();
-        let (began, first_share) = generations[0];
-        let (ended, last_share) = generations[generations.len() - 1];
-        evaluations += (last_share - first_share) * limit as f64;
-        seconds += (ended - began).as_secs_f64();
-    }
-    evaluations / seconds
-}
-
-/// What `--device gpu` gains, which is less than `speed` suggests, since tuning stays on the CPU.
-fn devices(cases: &[Case]) {
-    let gpu = Gpu::new().unwrap();
-    println!("{}, {} threads\n", gpu.name(), rayon::current_num_threads());
-    println!("| phase | evaluations a second, scored on the CPU | on the GPU | times |\n| --- | --- | --- | --- |");
-    for Goal { number, phase, .. } in GOALS {
-        let on_cpu = search_rate(cases, phase, None);
-        let on_gpu = search_rate(cases, phase, Some(&gpu));
-        println!("| {number} | {on_cpu:.0} | {on_gpu:.0} | {:.2} |", on_gpu / on_cpu);
     }
     println!();
 }
@@ -364,8 +329,8 @@ fn load_cases(folder: &Path) -> Vec<Case> {
 
 type Part = fn(&[Case]);
 
-const PARTS: [(&str, Part); 5] =
-    [("phases", phases), ("baselines", baselines), ("crossover", crossover), ("speed", speed), ("devices", devices)];
+const PARTS: [(&str, Part); 4] =
+    [("phases", phases), ("baselines", baselines), ("crossover", crossover), ("speed", speed)];
 
 fn main() {
     let words: Vec<_> = env::args().skip(1).filter(|word| word != "--bench").collect();

@@ -7,7 +7,7 @@ use anyhow::{Error, Result, bail};
 use clap::{Args, ValueEnum};
 use scumble_evolve::{Destination, EvolveError, Outcome, Settings};
 use scumble_model::{Frame, pictures};
-use scumble_runtime::offscreen::Gpu;
+use scumble_pictures::files::Inputs;
 
 use crate::{
     graph, interrupt,
@@ -40,7 +40,7 @@ enum Loss {
 enum Device {
     /// All cores
     Cpu,
-    /// An adapter scores each generation in one dispatch, and the cores do the rest
+    /// The same, since a GPU doesn't speed the search up
     Gpu,
 }
 
@@ -112,8 +112,8 @@ impl Evolve {
     }
 
     fn settings(&self) -> Result<Settings> {
-        if self.loss == Loss::Texture && self.device == Device::Gpu {
-            bail!("the texture loss is worked out on the CPU; leave --device out");
+        if self.device == Device::Gpu {
+            note!("a GPU doesn't speed the search up, so it runs on the CPU");
         }
         let mut settings = Settings::default();
         settings.phase = match self.phase {
@@ -136,9 +136,6 @@ impl Evolve {
         settings.goal = self.goal;
         settings.max_nodes = self.max_nodes.into();
         settings.seed = self.seed;
-        if self.device == Device::Gpu {
-            settings.gpu = Some(Gpu::new()?);
-        }
         Ok(settings)
     }
 
@@ -146,12 +143,10 @@ impl Evolve {
     fn destination(&self) -> Result<Destination> {
         let mut destination = Destination::new(&self.out);
         destination.front_folder = self.front.clone();
-        for out in destination.possible_files() {
-            options::keep_apart(&out, &self.target)?;
-            if let Some(start) = &self.start {
-                options::keep_apart(&out, start)?;
-            }
-        }
+        let mut inputs = Inputs::default();
+        inputs.add(&self.target);
+        inputs.extend(&self.start);
+        options::check_outputs(&inputs, destination.possible_files())?;
         destination.check()?;
         Ok(destination)
     }
@@ -168,7 +163,6 @@ impl Evolve {
     /// Puts the argument that is at fault before an error.
     fn blame(&self, error: EvolveError) -> Error {
         let culprit = match (&error, &self.start) {
-            (EvolveError::Gpu(_), _) => "--device gpu".into(),
             (EvolveError::TooSmall(_), _) | (_, None) => self.target.display().to_string(),
             (_, Some(start)) => start.display().to_string(),
         };

@@ -200,10 +200,3 @@ pub fn check_outputs(inputs: &Inputs, outputs: impl IntoIterator<Item = impl AsR
 pub fn blame_out(error: OutputError) -> Error {
     anyhow!("{error}; choose another --out")
 }
-
-/// [`check_outputs`] for one output and one input.
-pub fn keep_apart(out: &Path, input: &Path) -> Result<()> {
-    let mut inputs = Inputs::default();
-    inputs.add(input);
-    check_outputs(&inputs, [out])
-}

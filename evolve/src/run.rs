@@ -18,7 +18,7 @@ use crate::{
     genome::Genome,
     loss::{Target, Unscored, decibels},
     population::{Individual, ParetoFront},
-    scorer::Scorer,
+    scorer,
     search::Search,
     simplify::{lay_out, simplify},
 };
@@ -61,7 +61,7 @@ pub fn evolve(
 ) -> Result<Outcome, EvolveError> {
     let began = Instant::now();
     let (target, start) = prepare(picture, settings)?;
-    let mut search = Search::new(Scorer::new(&target, settings.gpu.as_ref()), settings, start.clone())?;
+    let mut search = Search::new(&target, settings, start.clone())?;
 
     let share_of_time = || settings.seconds.map_or(0.0, |limit| (began.elapsed().as_secs_f64() / limit) as f32);
     let should_stop = || stop.load(Ordering::Relaxed) || share_of_time() >= 1.0;
@@ -147,7 +147,7 @@ fn simplified_front(
 ) -> Result<ParetoFront, EvolveError> {
     let members = front.representatives(Outcome::MOST_GRAPHS);
     let graphs: Vec<_> = members.into_par_iter().map(|member| simplify(member, target, settings, start)).collect();
-    let errors = Scorer::new(target, None).errors(&graphs.iter().collect::<Vec<_>>())?;
+    let errors = scorer::errors(target, &graphs.iter().collect::<Vec<_>>())?;
     let mut simplified = ParetoFront::default();
     for (graph, error) in graphs.into_iter().zip(errors) {
         simplified.offer(&Arc::new(Individual { graph, error, is_fully_tuned: true }));

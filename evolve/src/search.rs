@@ -13,7 +13,7 @@ use crate::{
     genome::Genome,
     loss::{SampleSize, Target},
     population::{Individual, Island, ParetoFront},
-    scorer::Scorer,
+    scorer,
     tune::tune,
     variation::{self, Child, Operator, WireRepair, Wiring},
 };
@@ -59,7 +59,6 @@ struct TaskResult {
 
 pub(crate) struct Search<'a> {
     target: &'a Target,
-    scorer: Scorer<'a>,
     pub settings: &'a Settings,
     start: Arc<Individual>,
     /// The inputs that have wires in the start, and so are likely to need them.
@@ -76,14 +75,13 @@ pub(crate) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(scorer: Scorer<'a>, settings: &'a Settings, graph: Graph) -> Result<Self, EvolveError> {
-        let error = scorer.errors(&[&graph])?[0];
+    pub fn new(target: &'a Target, settings: &'a Settings, graph: Graph) -> Result<Self, EvolveError> {
+        let error = scorer::errors(target, &[&graph])?[0];
         let start = Arc::new(Individual { graph, error, is_fully_tuned: false });
         let mut front = ParetoFront::default();
         front.offer(&start);
         Ok(Self {
-            target: scorer.target,
-            scorer,
+            target,
             settings,
             usual_inputs: start.graph.wired_inputs(),
             islands: (0..ISLANDS).map(|_| Some(Island::new(start.clone()))).collect(),
@@ -107,7 +105,7 @@ impl<'a> Search<'a> {
         let affordable = self.spend_evaluations(&results);
         results.truncate(affordable);
         let newcomers: Vec<_> = results.iter().filter_map(|result| result.graph.as_ref()).collect();
-        let mut errors = self.scorer.errors(&newcomers)?.into_iter();
+        let mut errors = scorer::errors(self.target, &newcomers)?.into_iter();
         for (task, result) in tasks.iter().zip(results) {
             if let Some(repair) = result.repair {
                 self.repair = repair;

@@ -47,7 +47,7 @@ pub struct Settings {
     pub max_nodes: usize,
     /// Seeds every random choice.
     pub seed: u64,
-    /// With the pixel loss, scores each generation there in one dispatch. Tuning stays on the CPU.
+    /// Has no effect. Nearly all of a search is tuning, which a GPU doesn't speed up, so all of it runs on the CPU.
     pub gpu: Option<Gpu>,
     /// Whether a child may take parts of a second parent. The default is true; without, there is only mutation.
     pub crossover: bool,

@@ -3,7 +3,6 @@
 use fastrand::Rng;
 use scumble_graph::{Graph, NodeId, Purpose, flat::Flat};
 use scumble_model::Frame;
-use scumble_runtime::offscreen::Gpu;
 
 use crate::{
     Loss,
@@ -12,8 +11,7 @@ use crate::{
     genome::{Genome, input_of},
     interpreter::{LANES, clamp},
     loss::Target,
-    scorer::Scorer,
-    variation,
+    scorer, variation,
 };
 
 /// The value of one input.
@@ -125,10 +123,9 @@ impl Fitness {
         sum / (3 * batches.len() * LANES) as f32
     }
 
-    /// What gives many graphs' mean squared errors on 128×128 pixels, on a GPU or on all cores.
-    pub fn scorer(&self, gpu: Option<&Gpu>) -> impl Fn(&[&Graph]) -> Vec<f32> {
-        let scorer = Scorer::new(&self.target, gpu);
-        move |graphs| scorer.errors(graphs).expect("they can be drawn")
+    /// Many graphs' mean squared errors on 128×128 pixels, on all cores.
+    pub fn errors(&self, graphs: &[&Graph]) -> Vec<f32> {
+        scorer::errors(&self.target, graphs).expect("they can be drawn")
     }
 
     /// Up to four of the features that the search grows, each blending towards a colour, with every number drawn from

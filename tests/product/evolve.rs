@@ -7,14 +7,11 @@ use std::{
 };
 
 use fastrand::Rng;
-use scumble_evolve::{
-    Destination, SaveError, Settings,
-    testing::{self, Fitness},
-};
+use scumble_evolve::{Destination, SaveError, Settings, testing};
 use scumble_graph::{Graph, NodeId, Purpose};
 use scumble_model::{Frame, score};
 
-use crate::support::{Folder, GPU, ROOT, assert_says, opaque};
+use crate::support::{Folder, ROOT, assert_says, opaque};
 
 fn benchmark_graph(name: &str) -> Graph {
     Graph::load(format!("{ROOT}/benchmarks/targets/{name}.json")).unwrap()
@@ -132,23 +129,7 @@ fn a_seed_and_evaluations_give_one_graph_on_any_number_of_threads() {
 }
 
 #[test]
-fn the_gpu_scores_a_generation_as_the_cpu_does() {
-    let fitness = Fitness::new(&opaque([128, 128], 0));
-    let mut graphs = Vec::new();
-    for (kind, ty) in scumble_graph::testing::every_node().step_by(3) {
-        graphs.push(scumble_graph::testing::showing(kind, ty));
-    }
-    graphs.extend((0..20).map(|seed| fitness.random_graph(seed)));
-    let graphs: Vec<_> = graphs.iter().collect();
-
-    let on_cpu = fitness.scorer(None)(&graphs);
-    let on_gpu = fitness.scorer(Some(&GPU))(&graphs);
-    for (index, graph) in graphs.iter().enumerate() {
-        let cpu = on_cpu[index];
-        let gpu = on_gpu[index];
-        assert!((cpu / gpu - 1.0).abs() < 0.01, "{cpu} and {gpu} for {graph:?}");
-    }
-
+fn asking_for_the_gpu_is_accepted() {
     let folder = folder_with_target(&benchmark_graph("rings"));
     let (_, psnr) = evolve(&folder, "--device gpu --goal 31 --evaluations 1500000");
     assert!(psnr > 30.0, "{psnr} dB");
