@@ -1,28 +1,32 @@
 //! Style files and checkpoints: old ones open, and damaged ones are explained.
 
-use scumble_model::{Network, Style, testing};
+use scumble_model::{Network, Style};
 
-use crate::support::{Folder, assert_says};
+use crate::support::{Folder, assert_says, assert_within};
 
+/// Version 2 has noise, so its stored picture also pins the hash.
 #[test]
-fn version_1_files_open_whole() {
-    let folder = Folder::new();
-    folder.link("kept", "tests/formats/v1");
-    folder.run("apply kept kept/before.png --out result.png --path cpu");
-    assert!(
-        testing::largest_difference(&folder.picture("result.png").pixels, &folder.picture("kept/result.png").pixels)
-            <= 1.0
-    );
-    let style = Style::load(folder.path("kept")).unwrap();
-    assert_eq!(style.notes.training.as_ref().unwrap().steps, 300);
-    assert_eq!(Style::from_json(&style.to_json()).unwrap(), style);
+fn styles_and_checkpoints_of_every_version_open_whole() {
+    for version in [1, 2] {
+        let folder = Folder::new();
+        folder.link("pair", "tests/formats/v1");
+        folder.link("kept", format!("tests/formats/v{version}"));
+        folder.run("apply kept pair/before.png --out result.png --path cpu");
+        let stored = folder.picture("kept/result.png");
+        assert_within(1.0, &folder.picture("result.png").pixels, &stored.pixels, &format!("version {version}"));
+        let style = Style::load(folder.path("kept")).unwrap();
+        assert_eq!(style.notes.training.as_ref().unwrap().steps, 300);
+        assert_eq!(style.to_json(), folder.text("kept/style.json"));
 
-    folder.write("look/checkpoint.json", folder.bytes("kept/checkpoint.json"));
-    let output = folder.run("train --input kept/before.png --target kept/after.png --out look --resume --device cpu");
-    assert_says(&output.stderr, &["resuming from step"]);
-    let stored_psnr = style.notes.scores.unwrap().psnr;
-    let resumed_psnr = Style::load(folder.path("look")).unwrap().notes.scores.unwrap().psnr;
-    assert!(resumed_psnr > stored_psnr - 1.0, "{resumed_psnr} dB, from {stored_psnr}");
+        folder.write("look/checkpoint.json", folder.bytes("kept/checkpoint.json"));
+        let output =
+            folder.run("train --input pair/before.png --target pair/after.png --out look --resume --device cpu");
+        assert_says(&output.stderr, &["resuming from step"]);
+        assert_says(&folder.text("look/checkpoint.json"), &[&format!("\"version\":{version}")]);
+        let stored_psnr = style.notes.scores.unwrap().psnr;
+        let resumed_psnr = Style::load(folder.path("look")).unwrap().notes.scores.unwrap().psnr;
+        assert!(resumed_psnr > stored_psnr - 1.0, "{resumed_psnr} dB, from {stored_psnr}");
+    }
 }
 
 #[test]
@@ -44,6 +48,7 @@ fn a_damaged_style_is_an_error_that_names_the_cause() {
         (text.replacen("\"weights\": [", "\"weights\": [0,", 1), "149 weights where its shape needs 148"),
         (text.replacen("\"width\": 4", "\"width\": 4000000000", 1), "wide"),
         (text.replacen("\"leaky\"", "\"cosine\"", 1), "cosine"),
+        (text.replacen("\"width\"", "\"sources\": [\"static\"], \"width\"", 1), "reads 'static'"),
         ("[1, 2]".into(), "not a well-formed style"),
     ];
     for (damaged, cause) in cases {
