@@ -50,7 +50,8 @@ impl Bench {
     }
 
     fn time_training(&self, style: &Style, device: Device) -> Result<()> {
-        let step = scumble_trainer::step_time(style.network(), device.into(), self.pairs, 2048)?;
+        let step = scumble_trainer::step_time(style.network(), device.into(), self.pairs, 2048)
+            .map_err(crate::train::with_advice)?;
         let microseconds = 1e6 * step.as_secs_f64();
         if self.json {
             say!("{:#}", json!({ "microseconds": { "step": microseconds } }));

@@ -108,18 +108,12 @@ fn default_out(target: &Path) -> PathBuf {
 
 /// The trainer's error, with the flags that get round it.
 pub fn with_advice(error: TrainError) -> anyhow::Error {
-    const START_AGAIN: &str = "To start again, leave out --resume";
     match &error {
         TrainError::MixedDepth(..) => anyhow!("{error}, or train with --no-depth"),
         TrainError::NoAdapter(_) => anyhow!("{error}, or use --device cpu"),
         TrainError::Device(_) => anyhow!("{error}; go on with --resume --device cpu"),
         TrainError::Diverged => anyhow!("{error}; try a lower --rate or other layers"),
-        TrainError::Checkpoint(..) => anyhow!("{error}. {START_AGAIN}"),
-        TrainError::PairsReadDifferently { checkpoint, earlier, now, .. } => anyhow!(
-            "cannot resume from {}: it had {earlier}, and this run has {now}; give the same options again. \
-             {START_AGAIN}",
-            checkpoint.display()
-        ),
+        TrainError::Checkpoint(..) => anyhow!("{error}. To start again, leave out --resume"),
         _ => error.into(),
     }
 }

@@ -5,8 +5,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use scumble_model::{Frame, files::Batch, pictures};
-use scumble_pictures::Sample;
+use scumble_pictures::{Frame, Sample, codecs, files::Batch};
 use scumble_runtime::{
     offscreen::Gpu,
     scene::{Renderer, Scene},
@@ -137,12 +136,12 @@ fn add_frame(batch: &mut Batch, name: &str, mut frame: Frame) -> Result<()> {
         *depth = u16::from_unit(*depth).to_unit();
     }
     let path = |folder: &str| Path::new(env!("CARGO_MANIFEST_DIR")).join("data/pairs").join(folder).join(name);
-    batch.add(&path("before"), pictures::png_bytes(&frame))?;
-    batch.add(&path("before-with-depth"), pictures::png_bytes(&frame))?;
-    pictures::add_depth(batch, &path("before-with-depth"), &frame)?;
-    batch.add(&path("sketch"), pictures::png_bytes(&apply(sketch, &frame)))?;
-    batch.add(&path("poster"), pictures::png_bytes(&apply(poster, &frame)))?;
-    batch.add(&path("mist"), pictures::png_bytes(&apply(mist, &frame)))?;
+    batch.add(&path("before"), codecs::png_bytes(&frame))?;
+    batch.add(&path("before-with-depth"), codecs::png_bytes(&frame))?;
+    codecs::add_depth(batch, &path("before-with-depth"), &frame)?;
+    batch.add(&path("sketch"), codecs::png_bytes(&apply(sketch, &frame)))?;
+    batch.add(&path("poster"), codecs::png_bytes(&apply(poster, &frame)))?;
+    batch.add(&path("mist"), codecs::png_bytes(&apply(mist, &frame)))?;
     Ok(())
 }
 

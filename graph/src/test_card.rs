@@ -1,6 +1,6 @@
 //! A frame to try screen graphs on.
 
-use scumble_model::{Frame, Sample};
+use scumble_pictures::{Frame, Sample};
 
 /// Lengths are in heights of the frame, from its middle, with y downwards.
 struct Ball {

@@ -23,8 +23,6 @@ pub mod testing;
 pub use controls::Controls;
 pub use network::{DepthCurve, Network, NetworkError};
 pub use scumble_pictures::{Frame, Pixels, Rect};
-#[doc(hidden)]
-pub use scumble_pictures::{Place, Sample};
 pub use style::{Notes, Scores, Style, StyleError, Training};
 
 #[doc(hidden)]
@@ -43,12 +41,6 @@ pub mod pictures {
     pub use scumble_pictures::{
         codecs::{MAX_PIXELS, PairFiles, Pairing, PictureError, PictureFile, add, add_depth, list, pair, read},
         depth::DepthEncoding,
-    };
-    #[doc(hidden)]
-    pub use scumble_pictures::{
-        codecs::{png_bytes, read_embedded},
-        colour::linear,
-        depth::depth_range,
     };
 }
 

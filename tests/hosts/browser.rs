@@ -88,11 +88,17 @@ fn the_glsl_runs_in_webgl_2_either_way_up_and_is_valid_for_opengl() {
     let [width, height] = frame.size();
     for (name, bytes) in [("colour", colour_bytes(&frame)), ("depth", depth_bytes(&frame))] {
         folder.write(&format!("flipped-{name}"), upside_down(&bytes, width));
-        folder.write(name, bytes);
+        folder.write(&format!("upright-{name}"), bytes);
     }
     let upright_job = |baked: &str| {
         validate_for_opengl(&folder, baked);
-        json!({ "folder": baked, "size": [width, height], "controls": [1, 1, 0, 0], "colour": "colour", "depth": "depth" })
+        json!({
+            "folder": baked,
+            "size": [width, height],
+            "controls": [1, 1, 0, 0],
+            "colour": "upright-colour",
+            "depth": "upright-depth",
+        })
     };
     let mut jobs = Vec::new();
     for style in &styles {

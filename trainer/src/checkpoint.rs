@@ -53,6 +53,9 @@ enum ResumeError {
     Misfit,
     #[error("it has the layers {earlier}, and these settings give {now}")]
     OtherLayers { earlier: String, now: String },
+    /// The two ways of reading the pairs, as checkpoints record them.
+    #[error("it had {earlier}, and this run has {now}; give the same options again")]
+    OtherReading { earlier: String, now: String },
 }
 
 impl ResumeError {
@@ -113,8 +116,7 @@ impl Checkpoint {
     /// Goes on with new settings, which must keep the network and read the pairs in the same way.
     pub fn resume(self, recipe: &Recipe, reading: &str, folder: &Path) -> Result<Self, TrainError> {
         if self.reading != reading {
-            let checkpoint = folder.join(FILE);
-            return Err(TrainError::PairsReadDifferently { checkpoint, earlier: self.reading, now: reading.into() });
+            return Err(ResumeError::OtherReading { earlier: self.reading, now: reading.into() }.in_folder(folder));
         }
         if self.recipe.network != recipe.network {
             let earlier = self.recipe.network.to_string();

@@ -32,8 +32,4 @@ pub enum TrainError {
     Diverged,
     #[error("cannot resume from {}: {}", .0.display(), .1)]
     Checkpoint(PathBuf, String),
-    /// `earlier` and `now` are the two ways of reading, as checkpoints record them.
-    #[error("cannot resume from {}: it was made with other settings for depth or validation", .checkpoint.display())]
-    #[non_exhaustive]
-    PairsReadDifferently { checkpoint: PathBuf, earlier: String, now: String },
 }

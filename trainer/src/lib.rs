@@ -9,7 +9,7 @@
 //! # let before = folder.path().join("before.png");
 //! # let after = before.clone();
 //! # let out = folder.path().join("look");
-//! # std::fs::write(&before, scumble_model::pictures::png_bytes(&scumble_model::testing::frame(32, 32, 1)))?;
+//! # std::fs::write(&before, scumble_pictures::codecs::png_bytes(&scumble_model::testing::frame(32, 32, 1)))?;
 //! let mut job = Job::new(before, after, &out);
 //! job.settings.steps = Some(10);
 //! let outcome = train(&job, &AtomicBool::new(false), &mut |_event| {})?;

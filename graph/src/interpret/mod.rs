@@ -5,7 +5,7 @@ mod sampling;
 
 use std::ops::Range;
 
-use scumble_model::{Frame, Pixels, Sample};
+use scumble_pictures::{Frame, Pixels, Sample};
 
 use self::routine::Register;
 pub(crate) use self::routine::{Routine, fold};

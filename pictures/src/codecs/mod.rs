@@ -18,8 +18,6 @@ pub use self::{
     pairing::{PairFiles, Pairing, pair},
 };
 pub use crate::depth::DepthEncoding;
-#[doc(hidden)]
-pub use crate::{colour::linear, depth::depth_range};
 
 /// The most pixels that a picture may have: 16,384 × 16,384.
 pub const MAX_PIXELS: u64 = 1 << 28;

@@ -3,7 +3,7 @@
 use std::{fmt, marker::PhantomData, ops::RangeInclusive, path::PathBuf};
 
 use glam::{Vec2, Vec3};
-use scumble_model::pictures;
+use scumble_pictures::colour;
 use serde::{
     Deserialize, Deserializer,
     de::{self, MapAccess, SeqAccess, Visitor, value::MapAccessDeserializer},
@@ -249,7 +249,7 @@ impl Colour {
     }
 
     pub fn linear(self) -> Vec3 {
-        Vec3::from_array(self.srgb.map(pictures::linear))
+        Vec3::from_array(self.srgb.map(colour::linear))
     }
 }
 

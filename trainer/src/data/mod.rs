@@ -8,10 +8,7 @@ mod pool;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use scumble_pictures::{
-    Rect,
-    codecs::{self, PictureError},
-};
+use scumble_pictures::{Rect, codecs::PictureError, depth::depth_range};
 
 use self::listing::{HELD_SHARE, ListedPair, Role};
 pub(crate) use self::{
@@ -121,7 +118,7 @@ impl Loader<'_> {
         let probed = scored.filter(|_| self.probed.contains(&index)).map(|part| self.probed_part(part));
         Ok(LoadedPair {
             pool: Pool::cut(&input, &target, &windows),
-            depth_range: codecs::depth_range(input.depth.as_deref()),
+            depth_range: depth_range(input.depth.as_deref()),
             held: scored.map(|part| Held { files: files.clone(), depth: self.listing.depth, part }),
             probe: probed.map(|part| Probe::new(files, &input, &target, part, radius)),
             is_seen: trained == scored,

@@ -11,7 +11,7 @@ use gltf::{
     Document, Texture,
     texture::{MagFilter, WrappingMode},
 };
-use scumble_model::{Frame, pictures};
+use scumble_pictures::{Frame, codecs};
 use wgpu::AddressMode;
 
 use super::{
@@ -165,11 +165,11 @@ impl<'a> MaterialReader<'a> {
         let Some(uri) = &image.uri else {
             let view = image.buffer_view.and_then(|view| self.document.views().nth(view.value()));
             let bytes = view.and_then(|view| self.buffers.bytes(&view)).unwrap_or_default();
-            return Ok(Arc::new(pictures::read_embedded(&name, bytes)?));
+            return Ok(Arc::new(codecs::read_embedded(&name, bytes)?));
         };
         match uri::resolve(self.path, uri)? {
             Resource::File(file) => Ok(self.loader.picture(&file)?),
-            Resource::Embedded(bytes) => Ok(Arc::new(pictures::read_embedded(&name, &bytes)?)),
+            Resource::Embedded(bytes) => Ok(Arc::new(codecs::read_embedded(&name, &bytes)?)),
         }
     }
 }
