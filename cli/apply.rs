@@ -213,7 +213,7 @@ impl Apply {
 
     fn style_inputs(&self) -> Inputs {
         let mut inputs = Inputs::default();
-        inputs.add(options::style_file(&self.style));
+        inputs.add(Style::file_at(&self.style));
         inputs
     }
 

@@ -66,14 +66,9 @@ impl Bake {
 
     fn write(&self, export: &Export) -> Result<()> {
         let mut inputs = Inputs::default();
-        inputs.add(options::style_file(&self.style));
+        inputs.add(Style::file_at(&self.style));
         options::check_outputs(&inputs, export.files().map(|(path, _)| path))?;
-        let mut batch = inputs.batch();
-        for (path, text) in export.files() {
-            batch.add(path, text)?;
-        }
-        batch.commit()?;
-        export.remove_leftovers()?;
+        Export::write(std::slice::from_ref(export), inputs.batch())?;
         for (path, text) in export.files() {
             say!("{}, {} bytes", path.display(), text.len());
         }

@@ -1,12 +1,8 @@
-use std::{
-    path::PathBuf,
-    time::{Duration, Instant},
-};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use scumble_cpu::Kernel;
-use scumble_model::{Controls, Network, Style, testing};
+use scumble_model::{Network, Style, testing};
 use scumble_runtime::offscreen::{self, Gpu, Timing, Timings};
 use serde_json::{Value, json};
 
@@ -70,7 +66,7 @@ impl Bench {
             }
             Err(error) => note!("only the CPU is timed: {error}"),
         }
-        report.cpu_microseconds = cpu_microseconds(style, self.size);
+        report.cpu_microseconds = offscreen::cpu_microseconds(style, self.size);
         if self.json {
             say!("{:#}", report.json());
             return Ok(());
@@ -126,19 +122,4 @@ impl Report {
         }
         Ok(())
     }
-}
-
-/// The median by the wall clock, from 8-bit pixels to 8-bit pixels on all cores.
-fn cpu_microseconds(style: &Style, [width, height]: [usize; 2]) -> f64 {
-    let kernel = Kernel::new(style.network().plan(), &style.weights());
-    let frame = testing::frame(width, height, 0);
-    let start = Instant::now();
-    let mut times = Vec::new();
-    while times.len() < 3 || start.elapsed() < Duration::from_millis(600) {
-        let begun = Instant::now();
-        std::hint::black_box(kernel.apply(&frame, frame.whole(), Controls::default()));
-        times.push(begun.elapsed());
-    }
-    times.sort();
-    1e6 * times[times.len() / 2].as_secs_f64()
 }

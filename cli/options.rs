@@ -186,11 +186,6 @@ pub fn quoted(path: &Path) -> String {
     shlex::Quoter::new().allow_nul(true).quote(&path.to_string_lossy()).unwrap_or_default().into()
 }
 
-/// The file that a STYLE argument reads. For a built-in style, nothing is at that path.
-pub fn style_file(style: &Path) -> PathBuf {
-    if style.is_dir() { style.join(Style::FILE) } else { style.into() }
-}
-
 /// Fails if any of these outputs is an input, or if two of them are one file.
 pub fn check_outputs(inputs: &Inputs, outputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
     inputs.check_outputs(outputs).map_err(blame_out)

@@ -2,7 +2,6 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use scumble_model::pictures;
 use scumble_pictures::files::Inputs;
 use scumble_runtime::{
     offscreen::Gpu,
@@ -77,11 +76,7 @@ impl Pairs {
             {
                 bail!("{} is there already, and differs; choose another --out, or add --force", path.display());
             }
-            pictures::add_depth(&mut batch, &folder.before(index), &pair.before)?;
-            pictures::add(&mut batch, &folder.before(index), &pair.before)?;
-            if let Some(after) = &pair.after {
-                pictures::add(&mut batch, &folder.after(index), after)?;
-            }
+            folder.add(&mut batch, index, &pair)?;
         }
         Ok(batch.commit()?)
     }

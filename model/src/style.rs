@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     DepthCurve, Network, builtin,
     network::{LayerFile, NEWEST_VERSION, NetworkFile},
-    plan::{Plan, QuantisedMatrix},
+    plan::{Given, QuantisedMatrix},
 };
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
@@ -163,11 +163,16 @@ impl Style {
     /// Reads a style's folder, its `style.json`, or, if there is no such style on disk, the built-in one of that name.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, StyleError> {
         let path = path.as_ref();
-        let file = if path.is_dir() { path.join(Self::FILE) } else { path.into() };
+        let file = Self::file_at(path);
         if !file.exists() {
             return path.to_str().and_then(builtin::find).ok_or(StyleError::Missing(file));
         }
         Self::read(&file).map_err(|error| StyleError::InFile(file, Box::new(error)))
+    }
+
+    /// The file that [`Style::load`] reads for a path. For a built-in style, nothing is there.
+    pub fn file_at(path: &Path) -> PathBuf {
+        if path.is_dir() { path.join(Self::FILE) } else { path.into() }
     }
 
     fn read(file: &Path) -> Result<Self, StyleError> {
@@ -238,12 +243,12 @@ impl Style {
 
     /// Whether it needs a depth picture.
     pub fn uses_depth(&self) -> bool {
-        self.network.depth().is_some()
+        self.network.plan().needs(Given::Depth)
     }
 
     /// Whether it can change alpha. If not, alpha is carried through untouched.
     pub fn changes_alpha(&self) -> bool {
-        let plan: &Plan = self.network.plan();
+        let plan = self.network.plan();
         let mut matrices = plan.matrices().zip(&self.weights);
         matrices.any(|((_, matrix), numbers)| {
             matrix.users.contains(&plan.output()) && numbers.weights.chunks(4).any(|row| row[3] != 0)

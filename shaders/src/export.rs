@@ -5,25 +5,30 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use scumble_model::Style;
+use scumble_model::{
+    Style,
+    files::{Batch, WriteError},
+};
 
 use crate::{BakeError, Target, bake, bake::MARK, hosts::Layout};
 
-/// A stale file that couldn't be removed.
+/// Why exports weren't written, or left a stale file behind.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot remove the stale {}: {cause}", path.display())]
-pub struct RemoveError {
-    path: PathBuf,
-    cause: io::Error,
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum ExportError {
+    #[error(transparent)]
+    Write(#[from] WriteError),
+    #[error("cannot remove the stale {}: {}", .0.display(), .1)]
+    Remove(PathBuf, io::Error),
 }
 
 /// What should be at a path, for one target. Making it writes nothing.
-///
-/// Write its [files](Export::files), and then [remove the leftovers](Export::remove_leftovers).
 #[derive(Clone, Debug)]
 pub struct Export {
-    target: Target,
     files: Vec<(PathBuf, String)>,
+    /// Those of the files that a folder may lack and still be up to date, so long as it lacks them all.
+    optional: Vec<PathBuf>,
     /// Generated files that are there and shouldn't be.
     leftovers: Vec<PathBuf>,
 }
@@ -32,22 +37,42 @@ impl Export {
     /// Bakes a style for `out`: a folder, or the file itself for a target that is one file.
     pub fn new(style: &Style, target: Target, out: &Path) -> Result<Self, BakeError> {
         let layout = target.host().layout;
-        let mut files = Vec::new();
+        let mut export = Self { files: Vec::new(), optional: Vec::new(), leftovers: Vec::new() };
         for file in bake(style, target)? {
             let path = match layout {
                 Layout::File { .. } => out.into(),
                 Layout::Folder { .. } => out.join(file.name),
             };
-            files.push((path, file.text));
+            export.files.push((path, file.text));
         }
-        let mut leftovers = generated_files(layout, out);
-        leftovers.retain(|path| layout.is_numbered(path) && files.iter().all(|(wanted, _)| wanted != path));
-        Ok(Self { target, files, leftovers })
+        if let Layout::Folder { numbered, are_optional, .. } = layout {
+            for pattern in numbered {
+                let is_wanted = |path: &PathBuf| export.files.iter().any(|(wanted, _)| wanted == path);
+                if are_optional {
+                    export.optional.extend(numbered_paths(out, pattern).take_while(is_wanted));
+                }
+                // Only an unbroken run of numbers can be a deeper network's. A file beyond it is the user's.
+                let beyond = numbered_paths(out, pattern).skip_while(is_wanted);
+                export.leftovers.extend(beyond.take_while(|path| is_generated(path)));
+            }
+        }
+        Ok(export)
     }
 
-    /// No files at all, for a target that is no longer wanted at `out`. Every generated shader there is a leftover.
+    /// No files at all, for a target that is no longer wanted at `out`. Its generated shaders there are leftovers.
     pub fn empty(target: Target, out: &Path) -> Self {
-        Self { target, files: Vec::new(), leftovers: generated_files(target.host().layout, out) }
+        let mut leftovers = Vec::new();
+        match target.host().layout {
+            Layout::File { .. } => leftovers.push(out.into()),
+            Layout::Folder { numbered, fixed, .. } => {
+                leftovers.extend(fixed.iter().map(|name| out.join(name)));
+                for pattern in numbered {
+                    leftovers.extend(numbered_paths(out, pattern).take_while(|path| is_generated(path)));
+                }
+            }
+        }
+        leftovers.retain(|path| is_generated(path));
+        Self { files: Vec::new(), optional: Vec::new(), leftovers }
     }
 
     /// Each file's path and text.
@@ -57,39 +82,38 @@ impl Export {
 
     /// The files that are missing, differ in more than their line endings, or are left over.
     pub fn stale(&self) -> Vec<&Path> {
-        let layout = self.target.host().layout;
-        let has_no_numbered_file = !self.files().any(|(path, _)| layout.is_numbered(path) && path.exists());
-        let skips_numbered = matches!(layout, Layout::Folder { are_optional: true, .. }) && has_no_numbered_file;
+        let lacks_all_optional = !self.optional.iter().any(|path| path.exists());
         let mut stale = Vec::new();
-        for (path, text) in self.files() {
+        for (path, text) in &self.files {
             let is_fresh = fs::read_to_string(path).is_ok_and(|found| found.lines().eq(text.lines()));
-            let is_skipped = skips_numbered && layout.is_numbered(path);
-            if !is_fresh && !is_skipped {
-                stale.push(path);
+            let is_excused = lacks_all_optional && self.optional.contains(path);
+            if !is_fresh && !is_excused {
+                stale.push(path.as_path());
             }
         }
         stale.extend(self.leftovers.iter().map(PathBuf::as_path));
         stale
     }
 
-    /// Removes the generated files that an earlier style left, such as the passes of a deeper network.
-    pub fn remove_leftovers(&self) -> Result<(), RemoveError> {
-        for path in &self.leftovers {
-            fs::remove_file(path).map_err(|cause| RemoveError { path: path.clone(), cause })?;
+    /// Writes the files of these exports with whatever the batch holds, whole or not at all. Then removes the generated
+    /// files that an earlier style left, such as the passes of a deeper network.
+    pub fn write(exports: &[Self], mut batch: Batch) -> Result<(), ExportError> {
+        for (path, text) in exports.iter().flat_map(Self::files) {
+            batch.add(path, text)?;
+        }
+        batch.commit()?;
+        for path in exports.iter().flat_map(|export| &export.leftovers) {
+            fs::remove_file(path).map_err(|cause| ExportError::Remove(path.clone(), cause))?;
         }
         Ok(())
     }
 }
 
-/// The shaders at `out` that Scumble wrote, in order.
-fn generated_files(layout: Layout, out: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<PathBuf> = match layout {
-        Layout::File { .. } => vec![out.into()],
-        // A folder that can't be listed shows its fault when it is written to.
-        Layout::Folder { .. } => fs::read_dir(out).into_iter().flatten().flatten().map(|entry| entry.path()).collect(),
-    };
-    paths.retain(|path| layout.may_hold(path) && path.is_file());
-    paths.retain(|path| fs::read_to_string(path).is_ok_and(|text| text.contains(MARK)));
-    paths.sort();
-    paths
+/// The paths of a pattern in a folder, from number 0 and without end.
+fn numbered_paths(folder: &Path, pattern: &str) -> impl Iterator<Item = PathBuf> {
+    (0_usize..).map(move |number| folder.join(pattern.replace('N', &number.to_string())))
+}
+
+fn is_generated(path: &Path) -> bool {
+    path.is_file() && fs::read_to_string(path).is_ok_and(|text| text.contains(MARK))
 }

@@ -36,7 +36,7 @@ mod snippets;
 pub use bake::{BakeError, BakedFile, Target, bake};
 pub use compose::{ComposeError, Shader};
 pub use effect::{Effect, EffectPass};
-pub use export::{Export, RemoveError};
+pub use export::{Export, ExportError};
 #[doc(hidden)]
 pub use hosts::wgpu;
 pub use hosts::{

@@ -1,4 +1,4 @@
-//! The built-in snippets: the files of `wgsl/`, with the plan's formulas added to some.
+//! The built-in snippets: the files of `wgsl/`, and the plan's formulas, which some of those include.
 
 use scumble_model::plan::{Activation, Source};
 
@@ -24,43 +24,50 @@ macro_rules! from_file {
     };
 }
 
-static SNIPPETS: [Snippet; 12] = [
-    Snippet { name: "activations", text: |_| Activation::ALL.map(|it| formulas::activation(it, &WGSL)).concat() },
+static FILES: [Snippet; 12] = [
+    from_file!("activations"),
     from_file!("blit"),
     from_file!("controls"),
     from_file!("convolution"),
     from_file!("fullscreen"),
     from_file!("hidden"),
-    Snippet { name: "input", text: input },
+    from_file!("input"),
     from_file!("island"),
-    Snippet {
-        name: "output",
-        text: |_| format!("{}\n{}", include_str!("../wgsl/output.wgsl"), formulas::finish(&WGSL)),
-    },
+    from_file!("output"),
     from_file!("scene"),
     from_file!("srgb"),
     from_file!("unpack"),
 ];
 
-fn input(depth: DepthTexture) -> String {
+static GENERATED: [Snippet; 3] = [
+    Snippet { name: "generated/activations", text: |_| activations() },
+    Snippet { name: "generated/finish", text: |_| formulas::finish(&WGSL) },
+    Snippet { name: "generated/sources", text: sources },
+];
+
+fn activations() -> String {
+    Activation::ALL.map(|activation| formulas::activation(activation, &WGSL)).concat()
+}
+
+fn sources(depth: DepthTexture) -> String {
     // The argument of `textureLoad` that chooses mip level 0 of the one chooses sample 0 of the other.
     let depth_type = match depth {
         DepthTexture::Plain => "texture_2d<f32>",
         DepthTexture::Multisampled => "texture_multisampled_2d<f32>",
     };
-    let mut text = String::from(include_str!("../wgsl/input.wgsl"));
-    put!(text, "\n// near/z: 1 at the near plane, 0 at the sky.\n@group(0) @binding(1) var cnn_depth: {depth_type};\n");
+    let mut text = String::new();
+    put!(text, "// near/z: 1 at the near plane, 0 at the sky.\n@group(0) @binding(1) var cnn_depth: {depth_type};\n");
     text.extend(Source::all().map(|source| formulas::source(source, &WGSL)));
     text
 }
 
 /// The names that `#include <name>` knows.
 pub fn snippet_names() -> impl Iterator<Item = &'static str> {
-    SNIPPETS.iter().map(|snippet| snippet.name)
+    FILES.iter().map(|snippet| snippet.name)
 }
 
 /// The snippet with this name, which may be given with `.wgsl`.
 pub(crate) fn find(name: &str) -> Option<&'static Snippet> {
     let stem = name.strip_suffix(".wgsl").unwrap_or(name);
-    SNIPPETS.iter().find(|snippet| snippet.name == stem)
+    FILES.iter().chain(&GENERATED).find(|snippet| snippet.name == stem)
 }

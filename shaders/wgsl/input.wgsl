@@ -1,4 +1,3 @@
-// Reading the frame. The emitter adds the binding `cnn_depth`, and a function for each source.
 #include <controls>
 #include <srgb>
 
@@ -60,3 +59,6 @@ fn cnn_uv_at(pixel: vec2i) -> vec2f {
 fn cnn_pixel_at(pixel: vec2i) -> vec2u {
     return vec2u(pixel + vec2i(vec2(cnn_beyond_left, cnn_beyond_top)));
 }
+
+// The binding `cnn_depth`, and a function of a pixel for each source, such as `cnn_input`.
+#include <generated/sources>

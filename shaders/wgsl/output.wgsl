@@ -1,3 +1,4 @@
+#include <generated/finish>
 #include <input>
 
 // Set where the target takes linear light, as an sRGB texture does.

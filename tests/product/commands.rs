@@ -63,6 +63,16 @@ fn bake_writes_every_layer_and_check_notices_what_is_stale() {
 }
 
 #[test]
+fn bake_leaves_a_users_own_copy_of_a_layer_alone() {
+    let folder = Folder::new();
+    folder.run("bake identity --out baked");
+    folder.write("baked/layer_10.wgsl", folder.text("baked/layer_0.wgsl"));
+    folder.run("bake identity --out baked --check");
+    folder.run("bake identity --out baked");
+    assert!(folder.path("baked/layer_10.wgsl").exists());
+}
+
+#[test]
 fn eval_gives_the_mean_of_each_pictures_score() {
     let folder = Folder::new();
     folder.pairs(2, [20, 12], tint);

@@ -19,6 +19,17 @@ fn each_file_is_included_once_however_it_is_reached() {
 }
 
 #[test]
+fn a_snippet_is_the_same_by_its_path_as_by_its_name() {
+    let folder = Folder::new();
+    folder.link("snippets", "shaders/wgsl");
+    for name in ["activations", "input", "output"] {
+        folder.write("by-name.wgsl", format!("#include <{name}>"));
+        folder.write("by-path.wgsl", format!("#include \"snippets/{name}.wgsl\""));
+        assert_eq!(folder.run("compose by-path.wgsl").stdout, folder.run("compose by-name.wgsl").stdout);
+    }
+}
+
+#[test]
 fn generated_weights_drop_in_beside_the_snippets() {
     let folder = Folder::new();
     folder.style("look", Network::classic());

@@ -7,8 +7,9 @@ use crate::textures;
 
 /// A texture view, with what wgpu can't tell about it.
 ///
-/// It must be a 2D view of one mip level and one array layer, and of a depth and stencil texture only the depth. It is
-/// taken to show the top mip level in the texture's own format, unless it says otherwise.
+/// It must be a 2D view of one mip level and one array layer, and of a depth and stencil texture only the depth. It
+/// must keep its texture's usage. It is taken to show the top mip level in the texture's own format, unless it
+/// says otherwise.
 #[derive(Clone, Copy, Debug)]
 pub struct View<'a> {
     view: &'a TextureView,

@@ -1,11 +1,12 @@
-//! Timing every way of running a style, with the GPU's own clock.
+//! Timing every way of running a style. A GPU is timed by its own clock.
 
 use std::{
     ops::Range,
     time::{Duration, Instant},
 };
 
-use scumble_model::{Pixels, Style, testing};
+use scumble_cpu::Kernel;
+use scumble_model::{Controls, Pixels, Style, testing};
 use scumble_shaders::Effect;
 use wgpu::{BindingResource, BufferUsages, CommandEncoder, QuerySet, Texture, TextureFormat};
 
@@ -51,6 +52,21 @@ pub fn bench(gpu: &Gpu, style: &Style, size: [usize; 2]) -> Result<Timings, GpuE
     ];
     let copy = bench.hosted(&gpu.compute_pipeline(include_str!("copy.wgsl")), &[0, 2], [16, 16])?;
     Ok(Timings { paths, copy, blit: bench.time_blit(size)? })
+}
+
+/// The median microseconds of a frame on the CPU by the wall clock, from 8-bit pixels to 8-bit pixels on all cores.
+pub fn cpu_microseconds(style: &Style, [width, height]: [usize; 2]) -> f64 {
+    let kernel = Kernel::new(style.network().plan(), &style.weights());
+    let frame = testing::frame(width, height, 0);
+    let start = Instant::now();
+    let mut times = Vec::new();
+    while times.len() < 3 || start.elapsed() < Duration::from_millis(600) {
+        let begun = Instant::now();
+        std::hint::black_box(kernel.apply(&frame, frame.whole(), Controls::default()));
+        times.push(begun.elapsed());
+    }
+    times.sort();
+    1e6 * times[times.len() / 2].as_secs_f64()
 }
 
 struct Bench<'a> {

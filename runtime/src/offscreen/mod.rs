@@ -9,7 +9,7 @@ mod resources;
 mod styler;
 
 #[doc(hidden)]
-pub use bench::{Timing, Timings, bench};
+pub use bench::{Timing, Timings, bench, cpu_microseconds};
 pub use filter::Filter;
 pub use gpu::{Gpu, GpuError};
 #[cfg(feature = "scenes")]

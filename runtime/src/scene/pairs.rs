@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use scumble_model::{Frame, Pixels, pictures};
-use scumble_pictures::Sample;
+use scumble_pictures::{Sample, codecs::PictureError, files::Batch};
 
 use super::{Renderer, Scene, SceneError, camera::Camera};
 use crate::offscreen::{Gpu, GpuError};
@@ -97,6 +97,16 @@ impl PairFolder {
     fn path(&self, side: &str, index: usize) -> PathBuf {
         let set = if Self::is_validation(index) { "val" } else { "train" };
         self.root.join(side).join(set).join(format!("{index:03}.png"))
+    }
+
+    /// Stages a pair's files.
+    pub fn add(&self, batch: &mut Batch, index: usize, pair: &Pair) -> Result<(), PictureError> {
+        pictures::add_depth(batch, &self.before(index), &pair.before)?;
+        pictures::add(batch, &self.before(index), &pair.before)?;
+        if let Some(after) = &pair.after {
+            pictures::add(batch, &self.after(index), after)?;
+        }
+        Ok(())
     }
 
     /// A file that is there already, and that saving this pair would change.

@@ -43,6 +43,7 @@ fn terms(style: &Style, convolution: &Convolution) -> Vec<Term> {
         terms.push(Term { suffix: format!("IN{group}"), blocks });
     }
     for (index, block) in plan.blocks(reads).iter().enumerate().skip(9 * windowed_groups) {
+        // A first layer that is 1×1 mainly reads a source, and that is `IN0` too.
         let suffix = match plan.source(block.value).filter(|_| index > 0) {
             Some(source) if Source::OPTIONAL.contains(&source) => source.name().to_uppercase(),
             Some(_) => "INPUT".into(),

@@ -159,7 +159,8 @@ impl<'a> Walk<'a> {
         put!(self.body, "if y <= strip.last.y {{\n{stores}}}\n}}\nworkgroupBarrier();");
         self.barriers += 1;
 
-        // The stage starts with the first row that is right, and inside the picture.
+        // What is exchanged is `lag` rows behind the row being read. Its own first `lag` rows lacked their halo, and
+        // those above the picture don't exist. The stage starts after both.
         let start = self.before_loop("let", "start", &format!("{0} + max({0}, -strip.first.y)", self.lag));
         self.lag += reads.dilation;
         put!(self.body, "if row >= {start} {{\nlet y = strip.first.y + row - {};", self.lag);

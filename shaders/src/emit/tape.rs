@@ -26,6 +26,7 @@ pub(crate) struct Tape {
 pub(crate) fn write(style: &Style, pass: &Pass) -> Tape {
     let plan = style.network().plan();
     let radius = schedule::lag(plan, &pass.steps);
+    // Wider and taller strips spend a smaller share of their work on the halo, and leave fewer to run at once.
     let lanes = if radius > 12 { 256 } else { 128 };
     let columns = lanes - 2 * radius;
     let rows = (6 * radius).max(8);
@@ -108,7 +109,7 @@ impl<'a> Program<'a> {
         program
     }
 
-    /// Puts a value on the tape, unless it is there as the result of the step before.
+    /// Puts a source or a saved value on the tape. Any other value is the result of the step before, and is there already.
     fn push(&mut self, value: Value) {
         if let Some(source) = self.plan.source(value) {
             put!(self.calls, "{}();", source.name());
@@ -239,6 +240,17 @@ struct Argument {
     variable: &'static str,
 }
 
+impl Argument {
+    /// Whether the expression is a single call, and so needs no brackets wherever it stands.
+    fn is_one_call(&self) -> bool {
+        let mut depth = 0;
+        self.expression.chars().all(|c| {
+            depth += i32::from(c == '(') - i32::from(c == ')');
+            depth > 0 || c == ')' || c.is_ascii_alphanumeric()
+        })
+    }
+}
+
 fn activation_function(activation: Activation) -> String {
     let sums = Argument { name: "x", expression: "finish(a, b, c)", variable: "x" };
     format!(
@@ -266,11 +278,9 @@ fn push_formula(formula: Formula, arguments: &[Argument]) -> String {
     let mut text = String::new();
     let mut replacements = vec![("vec4f", "Value")];
     for argument in arguments {
-        // A quotient would need brackets.
-        let can_stand_in = !argument.expression.contains('/');
         match formula.mentions(argument.name) {
             0 => {}
-            1 if can_stand_in => replacements.push((argument.name, argument.expression)),
+            1 if argument.is_one_call() => replacements.push((argument.name, argument.expression)),
             _ => {
                 put!(text, "let {} = {};", argument.variable, argument.expression);
                 replacements.push((argument.name, argument.variable));

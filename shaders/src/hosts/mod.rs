@@ -9,8 +9,6 @@ pub(crate) mod mpv;
 pub mod wgpu;
 pub(crate) mod wgsl;
 
-use std::path::Path;
-
 use scumble_model::Style;
 
 use crate::{BakeError, BakedFile};
@@ -40,23 +38,4 @@ pub(crate) enum Layout {
         /// The names of its other shaders.
         fixed: &'static [&'static str],
     },
-}
-
-impl Layout {
-    pub fn is_numbered(self, path: &Path) -> bool {
-        let Self::Folder { numbered, .. } = self else { return false };
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        numbered.iter().filter_map(|pattern| pattern.split_once('N')).any(|(start, end)| {
-            let number = name.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
-            number.is_some_and(|number| number.parse::<u32>().is_ok_and(|parsed| parsed.to_string() == number))
-        })
-    }
-
-    /// Whether the host writes shaders with this name.
-    pub fn may_hold(self, path: &Path) -> bool {
-        match self {
-            Self::File { .. } => true,
-            Self::Folder { fixed, .. } => self.is_numbered(path) || fixed.iter().any(|name| path.ends_with(name)),
-        }
-    }
 }

@@ -9,7 +9,7 @@ use scumble_model::{
     Style,
     files::{Batch, WriteError},
 };
-use scumble_shaders::{BakeError, Export, RemoveError, Target};
+use scumble_shaders::{BakeError, Export, Target};
 
 /// Why a look wasn't exported.
 #[derive(Debug, thiserror::Error)]
@@ -23,7 +23,7 @@ pub(crate) enum ExportError {
     #[error(transparent)]
     Write(#[from] WriteError),
     #[error(transparent)]
-    Remove(#[from] RemoveError),
+    Shaders(#[from] scumble_shaders::ExportError),
 }
 
 /// The targets that can go beside the style and its WGSL.
@@ -49,14 +49,11 @@ pub(super) fn export(trained: &Path, style: &Style, wanted: &[Target], out: &Pat
     let unreadable = |cause| ExportError::Read(trained.into(), cause);
     for entry in fs::read_dir(trained).map_err(unreadable)? {
         let entry = entry.map_err(unreadable)?;
-        batch.add(&out.join(entry.file_name()), fs::read(entry.path()).map_err(unreadable)?)?;
+        let path = out.join(entry.file_name());
+        let is_baked = exports.iter().flat_map(Export::files).any(|(baked, _)| baked == path);
+        if !is_baked {
+            batch.add(&path, fs::read(entry.path()).map_err(unreadable)?)?;
+        }
     }
-    for (path, text) in exports.iter().flat_map(Export::files) {
-        batch.add(path, text)?;
-    }
-    batch.commit()?;
-    for export in &exports {
-        export.remove_leftovers()?;
-    }
-    Ok(())
+    Ok(Export::write(&exports, batch)?)
 }
