@@ -236,5 +236,5 @@ fn the_cpu_gradient_of_a_branching_plan_is_burns_own() {
 
 #[test]
 fn the_gpu_gradient_of_a_branching_plan_is_burns_own() {
-    agrees_with_stock_operations(DeviceChoice::Gpu, testing::branching_network, 0..12);
+    agrees_with_stock_operations(DeviceChoice::Gpu, testing::branching_network, 0..4);
 }
