@@ -160,7 +160,7 @@ fn colour(site: Site) -> [f32; 4] {
 #[inline(always)]
 fn colour_and_log_depth(site: Site) -> [f32; 4] {
     let [red, green, blue, _] = colour(site);
-    [red, green, blue, log2(site.depth + 0.0625) / 2.0 + 1.0]
+    [red, green, blue, (site.depth + 0.0625).log2() / 2.0 + 1.0]
 }
 
 #[inline(always)]
@@ -181,30 +181,9 @@ fn noise(site: Site) -> [f32; 4] {
     [channel(0), channel(8), channel(16), channel(24)]
 }
 
-/// The logarithm of a positive, normal number, to within 5e-7 from 1/16 to 2. Unlike `f32::log2`, it vectorises.
-#[inline(always)]
-fn log2(x: f32) -> f32 {
-    // x = mantissa * 2^exponent, with the mantissa from √½ to √2.
-    let exponent = (x.to_bits() as i32 - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
-    let mantissa = f32::from_bits((x.to_bits() as i32 - (exponent << 23)) as u32);
-    // ln(mantissa) = 2 atanh(t), whose series converges quickly for so small a t.
-    let t = (mantissa - 1.0) / (mantissa + 1.0);
-    let square = t * t;
-    let atanh = t * (1.0 + square * (1.0 / 3.0 + square * (1.0 / 5.0 + square * (1.0 / 7.0))));
-    exponent as f32 + 2.0 * std::f32::consts::LOG2_E * atanh
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn the_logarithm_is_right_over_all_depths() {
-        for step in 0..=65_535_u16 {
-            let x = 0.0625 + f32::from(step) / 65_535.0;
-            assert!((f64::from(log2(x)) - f64::from(x).log2()).abs() < 5e-7, "at {x}");
-        }
-    }
 
     #[test]
     fn noise_is_even_and_unrelated_between_channels_and_neighbours() {
