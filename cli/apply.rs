@@ -6,8 +6,7 @@ use anyhow::{Error, Result, anyhow, bail};
 use clap::{Args, ValueEnum};
 use scumble_model::Style;
 use scumble_pictures::{
-    codecs,
-    depth::ExpectedDepth,
+    codecs::{self, ReadOptions},
     files::Inputs,
     folder::{Job, JobError, Queue},
     video::{self, Event, Notice, VideoError},
@@ -19,8 +18,9 @@ use scumble_runtime::{
 
 use crate::{
     interrupt,
-    options::{self, ControlArgs, DepthArgs},
+    options::{self, ControlArgs},
     progress::Progress,
+    reading::{self, PictureArgs},
 };
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -68,11 +68,11 @@ pub struct Apply {
     path: PathChoice,
     #[command(flatten)]
     controls: ControlArgs,
-    #[command(flatten)]
-    depth_args: DepthArgs,
-    /// The picture's depth [default: NAME.depth.png or .exr beside it]
-    #[arg(long, value_name = "FILE")]
+    /// The picture's depth [default: NAME.depth.png or .exr beside it, or an EXR's own depth pass]
+    #[arg(long, value_name = "FILE", help_heading = "Depth")]
     depth: Option<PathBuf>,
+    #[command(flatten)]
+    pictures: PictureArgs,
     /// For a video, options for ffmpeg's encoder, such as -c:v libx265
     #[arg(last = true, value_name = "FFMPEG OPTIONS", help_heading = "Video")]
     ffmpeg: Vec<String>,
@@ -81,7 +81,7 @@ pub struct Apply {
 impl Apply {
     pub fn run(self) -> Result<()> {
         let style = Style::load(&self.style)?;
-        let depth = self.depth_args.expected_by(&style, self.controls.controls())?;
+        let read_options = self.pictures.options_for(&style, self.controls.controls())?;
         if self.depth.is_some() && !style.uses_depth() {
             note!("the style doesn't use depth, so --depth is ignored");
         }
@@ -91,10 +91,10 @@ impl Apply {
         if !self.ffmpeg.is_empty() {
             bail!("options after -- are for ffmpeg, and {} is not a video; remove them", self.input.display());
         }
-        self.apply_to_pictures(&style, depth)
+        self.apply_to_pictures(&style, &read_options)
     }
 
-    fn apply_to_pictures(&self, style: &Style, depth: Option<ExpectedDepth>) -> Result<()> {
+    fn apply_to_pictures(&self, style: &Style, read_options: &ReadOptions) -> Result<()> {
         let queue = self.queue()?;
         let total = queue.jobs().len();
         let mut styler = Styler::new(style, self.path.into())?;
@@ -105,12 +105,15 @@ impl Apply {
         let mut done = 0;
         let mut errors = Vec::new();
         queue.run(
-            depth,
+            read_options,
             |frame| styler.apply(frame, controls),
-            |job, outcome| {
+            |_, outcome| {
                 match outcome.map_err(describe_job_error) {
-                    Ok(None) => {}
-                    Ok(Some(warning)) => progress.note(&options::describe_depth_warning(warning, &job.picture.path)),
+                    Ok(warnings) => {
+                        for warning in &warnings {
+                            progress.note(&reading::describe_warning(warning));
+                        }
+                    }
                     Err(error) => {
                         // A lone picture's error is the command's own, and is printed as that.
                         if total > 1 {
@@ -140,7 +143,9 @@ impl Apply {
 
     /// Each picture, with where its result goes.
     fn queue(&self) -> Result<Queue> {
-        let mut pictures = codecs::list(&self.input)?;
+        let mut left_out = Vec::new();
+        let mut pictures = codecs::list_with(&self.input, &mut left_out)?;
+        reading::note_warnings(&left_out);
         if self.depth.is_some() {
             if self.input.is_dir() {
                 bail!("--depth is for one picture; in a folder, put NAME.depth.png beside each NAME.png");
@@ -174,7 +179,7 @@ impl Apply {
         let mut styler = Styler::new(style, self.path.into())?;
         let controls = self.controls.controls();
 
-        interrupt::catch("stopping")?;
+        interrupt::catch("stopping");
         let mut progress = Progress::new("frame");
         let outcome = video::filter(
             &job,
@@ -225,6 +230,7 @@ impl Apply {
 fn describe_job_error(error: JobError<GpuError>) -> Error {
     match error {
         JobError::MissingDepth(missing) => anyhow!("{missing}, or give --depth FILE"),
+        JobError::Picture(error) => reading::with_advice(error),
         other => other.into(),
     }
 }

@@ -13,8 +13,9 @@ use scumble_trainer::{Evaluation, evaluate};
 use serde_json::{Value, json};
 
 use crate::{
-    options::{self, ControlArgs, DepthArgs},
+    options::ControlArgs,
     progress::Progress,
+    reading::{self, PictureArgs},
 };
 
 /// Score a style on pairs, and measure how steady it is
@@ -35,7 +36,7 @@ pub struct Eval {
     #[command(flatten)]
     controls: ControlArgs,
     #[command(flatten)]
-    depth: DepthArgs,
+    pictures: PictureArgs,
 }
 
 impl Eval {
@@ -45,6 +46,7 @@ impl Eval {
         for path in &pairing.alone {
             note!("warning: {} has no partner, so it is left out", path.display());
         }
+        reading::note_warnings(&pairing.left_out);
         let evaluations = self.evaluate_each(&style, &pairing.pairs)?;
         if self.json {
             say!("{:#}", json_report(&pairing.pairs, &evaluations));
@@ -55,17 +57,16 @@ impl Eval {
 
     fn evaluate_each(&self, style: &Style, pairs: &[PairFiles]) -> Result<Vec<Evaluation>> {
         let controls = self.controls.controls();
-        let depth = self.depth.expected_by(style, controls)?;
+        let options = self.pictures.options_for(style, controls)?;
         let mut progress = Progress::new("picture");
         let mut evaluations = Vec::new();
         for pair in pairs {
             progress.set(evaluations.len(), pairs.len(), "");
-            if depth.is_some() {
-                require_depth(&pair.input)?;
-            }
-            let [input, target] = pair.read(depth.map(|expected| expected.encoding))?;
-            if let Some(warning) = depth.and_then(|expected| expected.check(&input)) {
-                progress.note(&options::describe_depth_warning(warning, &pair.input.path));
+            require_depth(&pair.input, &options)?;
+            let mut warnings = Vec::new();
+            let [input, target] = pair.read_with(&options, &mut warnings).map_err(reading::with_advice)?;
+            for warning in &warnings {
+                progress.note(&reading::describe_warning(warning));
             }
             evaluations.push(evaluate(style, &input, &target, controls));
         }

@@ -100,7 +100,7 @@ impl Evolve {
         let settings = self.settings()?;
         let destination = self.destination()?;
 
-        interrupt::catch("stopping, and saving the best so far")?;
+        interrupt::catch("stopping, and saving the best so far");
         let began = Instant::now();
         let outcome = self.evolve(&target, &settings)?;
         destination.save(&outcome, &target)?;

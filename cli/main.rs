@@ -27,6 +27,7 @@ mod interrupt;
 mod options;
 mod pairs;
 mod progress;
+mod reading;
 mod render;
 mod studio;
 mod train;
@@ -86,6 +87,7 @@ fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
 }
 
 fn run(command: Command) -> anyhow::Result<()> {
+    interrupt::install()?;
     match command {
         Command::Train(command) => command.run(),
         Command::Apply(command) => command.run(),

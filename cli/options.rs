@@ -4,79 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result, anyhow, bail};
 use clap::{Args, ValueEnum};
-use scumble_model::{Controls, Network, Style};
+use scumble_model::{Controls, Network};
 use scumble_pictures::{
     codecs::MAX_PIXELS,
-    depth::{DepthEncoding, DepthWarning, ExpectedDepth},
     files::{Inputs, OutputError},
 };
 use scumble_runtime::scene::{Loader, Scene};
 use scumble_trainer::DeviceChoice;
-
-#[derive(Clone, Copy, ValueEnum)]
-enum DepthKind {
-    /// near/z: 1 at the near plane and 0 at the sky, as reversed-Z writes it
-    Reversed,
-    /// Distance from the camera
-    Linear,
-    /// A standard depth buffer: 0 at the near plane and 1 at the far one
-    Standard,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Depth")]
-pub struct DepthArgs {
-    /// What depth pictures hold
-    #[arg(long, value_name = "KIND", default_value = "reversed")]
-    depth_kind: DepthKind,
-    /// The distance to the near plane [default for linear depth: each picture's nearest point]
-    #[arg(long, value_name = "DISTANCE", value_parser = positive)]
-    near: Option<f32>,
-    /// The distance that a linear or standard depth of 1 stands for
-    #[arg(long, value_name = "DISTANCE", value_parser = positive)]
-    far: Option<f32>,
-}
-
-impl DepthArgs {
-    pub fn encoding(&self) -> Result<DepthEncoding> {
-        let Self { depth_kind, near, far } = *self;
-        if let (Some(near), Some(far)) = (near, far)
-            && near >= far
-        {
-            bail!("--near {near} is not less than --far {far}; swap them");
-        }
-        match depth_kind {
-            DepthKind::Reversed if near.is_some() || far.is_some() => {
-                bail!("--near and --far go with --depth-kind linear or standard")
-            }
-            DepthKind::Reversed => Ok(DepthEncoding::Reversed),
-            DepthKind::Linear => Ok(DepthEncoding::Linear { near, far }),
-            DepthKind::Standard => match (near, far) {
-                (Some(near), Some(far)) => Ok(DepthEncoding::Standard { near_over_far: near / far }),
-                (None, Some(_)) => bail!("a standard depth buffer with --far needs --near too"),
-                (_, None) => Ok(DepthEncoding::Standard { near_over_far: 0.0 }),
-            },
-        }
-    }
-
-    /// How to read depth for a style, which is not at all if it doesn't use any.
-    pub fn expected_by(&self, style: &Style, controls: Controls) -> Result<Option<ExpectedDepth>> {
-        let expected = ExpectedDepth::new(self.encoding()?, style.notes.depth_range, controls.depth_scale);
-        Ok(style.uses_depth().then_some(expected))
-    }
-}
-
-/// A warning about the depth of the picture at `path`, with the flags that may help.
-pub fn describe_depth_warning(warning: DepthWarning, path: &Path) -> String {
-    let path = path.display();
-    match warning {
-        DepthWarning::AllSky => format!("warning: the depth of {path} is all sky; check --depth-kind"),
-        DepthWarning::OutOfRange { found: [far, near], learned: [learned_far, learned_near], better_scale } => format!(
-            "warning: the depth of {path} runs from {far:.4} to {near:.4}, but the style learned from \
-             {learned_far:.4} to {learned_near:.4}; try --depth-scale {better_scale:.3}, or another --depth-kind"
-        ),
-    }
-}
 
 #[derive(Args)]
 pub struct ControlArgs {

@@ -11,8 +11,9 @@ use scumble_trainer::{Cost, Event, Job, Outcome, TrainError};
 
 use crate::{
     interrupt,
-    options::{self, DepthArgs, Device, NetworkArgs, count, finite, positive},
+    options::{self, Device, NetworkArgs, count, finite, positive},
     progress::Progress,
+    reading::PictureArgs,
 };
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -93,7 +94,7 @@ pub struct Train {
     #[arg(long)]
     resume: bool,
     #[command(flatten)]
-    depth: DepthArgs,
+    depth: PictureArgs,
     /// Ignore depth pictures
     #[arg(long)]
     no_depth: bool,
@@ -152,7 +153,7 @@ impl Train {
     pub fn run(self) -> Result<()> {
         let job = self.job()?;
         let start = Instant::now();
-        interrupt::catch("stopping, and saving the best so far")?;
+        interrupt::catch("stopping, and saving the best so far");
         let outcome = train_with_progress(&job).map_err(with_advice)?;
 
         let scores = outcome.style.notes.scores.clone().unwrap_or_default();

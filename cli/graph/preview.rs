@@ -12,7 +12,10 @@ use scumble_runtime::{
     scene::{Renderer, Scene},
 };
 
-use crate::options::{self, DepthArgs, finite};
+use crate::{
+    options::{self, finite},
+    reading::PictureArgs,
+};
 
 /// The longest shader that is sent to an adapter unasked. Drivers take far longer than the interpreter on longer ones.
 const MAX_AUTO_SHADER_BYTES: usize = 64 << 10;
@@ -67,7 +70,7 @@ pub struct Preview {
     #[arg(long, default_value = "auto")]
     device: Device,
     #[command(flatten)]
-    depth: DepthArgs,
+    depth: PictureArgs,
 }
 
 impl Preview {

@@ -3,12 +3,13 @@
 //! ```no_run
 //! use std::{convert::Infallible, path::Path};
 //!
-//! use scumble_pictures::{codecs, files::Inputs, folder::{Job, Queue}};
+//! use scumble_pictures::{codecs::{self, ReadOptions}, files::Inputs, folder::{Job, Queue}};
 //!
 //! let pictures = codecs::list(Path::new("shots"))?;
 //! let jobs = pictures.into_iter().map(|picture| Job::in_folder(picture, Path::new("copies")));
 //! let queue = Queue::new(jobs.collect(), Inputs::default())?;
-//! queue.run(None, |_frame| Ok::<_, Infallible>(()), |job, outcome| println!("{}: {outcome:?}", job.picture.name));
+//! let copy = |_: &mut _| Ok::<_, Infallible>(());
+//! queue.run(&ReadOptions::default(), copy, |job, outcome| println!("{}: {outcome:?}", job.picture.name));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -20,8 +21,7 @@ use std::{
 
 use crate::{
     Frame,
-    codecs::{self, PictureError, PictureFile},
-    depth::{DepthWarning, ExpectedDepth},
+    codecs::{self, PictureError, PictureFile, ReadOptions, Warning},
     files::{Inputs, OutputError},
     overlap::overlap,
 };
@@ -44,8 +44,9 @@ impl Job {
 
     /// A job that writes `NAME.png` in a folder.
     pub fn in_folder(picture: PictureFile, folder: &Path) -> Self {
-        let output = folder.join(format!("{}.png", picture.name));
-        Self { picture, output }
+        let mut name = picture.path.file_stem().unwrap_or_default().to_owned();
+        name.push(".png");
+        Self { picture, output: folder.join(name) }
     }
 }
 
@@ -70,9 +71,9 @@ pub enum JobError<E> {
 )]
 pub struct MissingDepth(pub PictureFile);
 
-/// Fails if a picture has no depth picture.
-pub fn require_depth(picture: &PictureFile) -> Result<(), MissingDepth> {
-    if picture.depth.is_none() {
+/// Fails if the options ask for depth, and a picture has none.
+pub fn require_depth(picture: &PictureFile, options: &ReadOptions) -> Result<(), MissingDepth> {
+    if options.depth.is_some() && picture.depth_file(options).is_none() {
         return Err(MissingDepth(picture.clone()));
     }
     Ok(())
@@ -102,49 +103,50 @@ impl Queue {
     }
 
     /// Reads each picture, with its depth if any is expected, has `filter` change it, and writes it. `report` hears how
-    /// each job ended, in order and on another thread. A job that fails doesn't stop the rest.
+    /// each job ended, with its warnings, in order and on another thread. A job that fails doesn't stop the rest.
     pub fn run<E: Send>(
         &self,
-        depth: Option<ExpectedDepth>,
+        options: &ReadOptions,
         mut filter: impl FnMut(&mut Frame) -> Result<(), E>,
-        mut report: impl FnMut(&Job, Result<Option<DepthWarning>, JobError<E>>) + Send,
+        mut report: impl FnMut(&Job, Result<Vec<Warning>, JobError<E>>) + Send,
     ) {
-        let pictures = self.jobs.iter().map(|job| (job, read(&job.picture, depth)));
+        let pictures = self.jobs.iter().map(|job| (job, read(&job.picture, options)));
         let Ok(_) = overlap::<_, _, Infallible>(
             pictures,
-            |(job, frame)| Ok((job, filtered(frame, &mut filter))),
-            |(job, frame)| {
-                report(job, frame.and_then(|frame| self.write(job, &frame, depth)));
+            |(job, picture)| Ok((job, filtered(picture, &mut filter))),
+            |(job, picture)| {
+                report(job, picture.and_then(|picture| self.write(job, picture)));
                 ControlFlow::Continue(())
             },
         );
     }
 
-    fn write<E>(
-        &self,
-        job: &Job,
-        frame: &Frame,
-        depth: Option<ExpectedDepth>,
-    ) -> Result<Option<DepthWarning>, JobError<E>> {
+    fn write<E>(&self, job: &Job, picture: Picture) -> Result<Vec<Warning>, JobError<E>> {
         let mut batch = self.inputs.batch();
-        codecs::add(&mut batch, &job.output, frame)?;
+        codecs::add(&mut batch, &job.output, &picture.frame)?;
         batch.commit().map_err(PictureError::Write)?;
-        Ok(depth.and_then(|expected| expected.check(frame)))
+        Ok(picture.warnings)
     }
 }
 
-fn read<E>(picture: &PictureFile, depth: Option<ExpectedDepth>) -> Result<Frame, JobError<E>> {
-    if depth.is_some() {
-        require_depth(picture)?;
-    }
-    Ok(picture.read(depth.map(|expected| expected.encoding))?)
+/// A picture on its way through the queue.
+struct Picture {
+    frame: Frame,
+    warnings: Vec<Warning>,
+}
+
+fn read<E>(file: &PictureFile, options: &ReadOptions) -> Result<Picture, JobError<E>> {
+    require_depth(file, options)?;
+    let mut warnings = Vec::new();
+    let frame = file.read_with(options, &mut warnings)?;
+    Ok(Picture { frame, warnings })
 }
 
 fn filtered<E>(
-    frame: Result<Frame, JobError<E>>,
+    picture: Result<Picture, JobError<E>>,
     filter: impl FnOnce(&mut Frame) -> Result<(), E>,
-) -> Result<Frame, JobError<E>> {
-    let mut frame = frame?;
-    filter(&mut frame).map_err(JobError::Filter)?;
-    Ok(frame)
+) -> Result<Picture, JobError<E>> {
+    let mut picture = picture?;
+    filter(&mut picture.frame).map_err(JobError::Filter)?;
+    Ok(picture)
 }

@@ -10,6 +10,7 @@
 //! assert!(score::psnr(&ramp, &bluer) > 40.0);
 //! ```
 
+mod alpha;
 #[cfg(feature = "codecs")]
 pub mod codecs;
 pub mod colour;

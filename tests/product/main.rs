@@ -7,6 +7,7 @@ mod effect;
 mod evolve;
 mod formats;
 mod hosted;
+mod interrupt;
 mod noise;
 mod paths;
 mod pictures;

@@ -5,22 +5,29 @@ use std::{
     path::Path,
 };
 
-use image::{DynamicImage, ImageBuffer, ImageFormat, Rgba, codecs::jpeg::JpegEncoder};
+use image::{DynamicImage, ImageBuffer, ImageFormat, Rgb, Rgba, codecs::jpeg::JpegEncoder};
 
 use super::{
     PictureError,
-    png::{self, Compression},
+    formats::{
+        self,
+        png::{self, Compression},
+        tiff,
+    },
 };
-use crate::{Frame, Pixels, colour, files::Batch};
+use crate::{Frame, Sample, colour, files::Batch};
 
 /// Out of 100.
 const JPEG_QUALITY: u8 = 95;
 
 /// Stages a picture in the format that its name gives, with its bit depth and alpha as far as the format has them.
+/// Where it has no alpha, the picture is laid over white.
 pub fn add(batch: &mut Batch, path: &Path, frame: &Frame) -> Result<(), PictureError> {
-    let Some(format) = ImageFormat::from_path(path).ok().filter(ImageFormat::writing_enabled) else {
-        return Err(PictureError::Extension(path.into()));
-    };
+    let format = formats::named_by(path).ok_or_else(|| PictureError::Extension(path.into()))?;
+    let longest_side = longest_side(format).ok_or_else(|| PictureError::Extension(path.into()))?;
+    if frame.width.max(frame.height) > longest_side {
+        return Err(PictureError::TooLong { path: path.into(), size: frame.size(), longest_side });
+    }
     batch.add_with(path, |file| encode(file, frame, format))?;
     Ok(())
 }
@@ -40,12 +47,22 @@ pub fn png_bytes(frame: &Frame) -> Vec<u8> {
     bytes
 }
 
+/// The most pixels that a format holds across or down. `None` if it is not written.
+fn longest_side(format: ImageFormat) -> Option<usize> {
+    match format {
+        ImageFormat::WebP => Some(16_384),
+        ImageFormat::Jpeg | ImageFormat::Tga => Some(65_535),
+        ImageFormat::Bmp | ImageFormat::OpenExr | ImageFormat::Png | ImageFormat::Tiff => Some(usize::MAX),
+        _ => None,
+    }
+}
+
 fn encode(file: &mut (impl Write + Seek), frame: &Frame, format: ImageFormat) -> io::Result<()> {
     let written = match format {
         ImageFormat::Png => return png::write_colour(file, frame, Compression::Fast),
-        ImageFormat::Jpeg => eight_bit(frame).write_with_encoder(JpegEncoder::new_with_quality(file, JPEG_QUALITY)),
-        ImageFormat::OpenExr => linear_light(frame).write_to(file, format),
-        ImageFormat::Tiff => own_bit_depth(frame).write_to(file, format),
+        ImageFormat::Tiff => return tiff::write(file, frame).map_err(io::Error::other),
+        ImageFormat::Jpeg => over_white(frame).write_with_encoder(JpegEncoder::new_with_quality(file, JPEG_QUALITY)),
+        ImageFormat::OpenExr => premultiplied_light(frame).write_to(file, format),
         _ => eight_bit(frame).write_to(file, format),
     };
     written.map_err(io::Error::other)
@@ -55,17 +72,19 @@ fn eight_bit(frame: &Frame) -> DynamicImage {
     image_buffer(frame, |index| Rgba(frame.pixels.eight(index))).into()
 }
 
-fn own_bit_depth(frame: &Frame) -> DynamicImage {
-    match &frame.pixels {
-        Pixels::Eight(_) => eight_bit(frame),
-        Pixels::Sixteen(pixels) => image_buffer(frame, |index| Rgba(pixels[index])).into(),
-    }
+fn over_white(frame: &Frame) -> DynamicImage {
+    let blend = |index| {
+        let [red, green, blue, alpha] = frame.pixels.unit(index);
+        Rgb([red, green, blue].map(|value| u8::from_unit(value * alpha + 1.0 - alpha)))
+    };
+    image_buffer(frame, blend).into()
 }
 
-fn linear_light(frame: &Frame) -> DynamicImage {
+fn premultiplied_light(frame: &Frame) -> DynamicImage {
     let light = |index| {
         let [red, green, blue, alpha] = frame.pixels.unit(index);
-        Rgba([colour::linear(red), colour::linear(green), colour::linear(blue), alpha])
+        let [red, green, blue] = [red, green, blue].map(|value| colour::linear(value) * alpha);
+        Rgba([red, green, blue, alpha])
     };
     image_buffer(frame, light).into()
 }

@@ -13,7 +13,7 @@ pub enum PictureError {
     #[error("cannot open {}: {}; check the path", .0.display(), .1)]
     Open(PathBuf, std::io::Error),
     #[error(
-        "cannot read {} as a picture: {}; check that it is a whole PNG, JPEG, WebP, TGA, BMP, TIFF, DDS or EXR file",
+        "cannot read {} as a picture: {}; check that it is a whole PNG, JPEG, WebP, GIF, TGA, BMP, TIFF, DDS or EXR file",
         .0.display(), .1
     )]
     Decode(PathBuf, String),
@@ -36,6 +36,25 @@ pub enum PictureError {
     Extension(PathBuf),
     #[error(transparent)]
     Write(#[from] WriteError),
+    #[error("{} is a folder, a pipe or a device; name a picture's file", .0.display())]
+    NotAFile(PathBuf),
+    #[error("{} {}. Its layers are {}", path.display(), layer_problem(*is_for_depth, name.as_deref()), layers.join(", "))]
+    #[non_exhaustive]
+    Layer { path: PathBuf, is_for_depth: bool, name: Option<String>, layers: Vec<String> },
+    #[error(
+        "cannot write {}: the picture is {}x{}, and that format holds at most {longest_side} pixels a side; use .png",
+        path.display(), size[0], size[1]
+    )]
+    #[non_exhaustive]
+    TooLong { path: PathBuf, size: [usize; 2], longest_side: usize },
+}
+
+fn layer_problem(is_for_depth: bool, name: Option<&str>) -> String {
+    match name {
+        Some(name) => format!("has no one layer that is called {name}"),
+        None if is_for_depth => "has no one layer that is plainly its depth".into(),
+        None => "has no one layer that is plainly its main picture".into(),
+    }
 }
 
 impl PictureError {

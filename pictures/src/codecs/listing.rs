@@ -9,17 +9,48 @@ use std::{
 use image::ImageFormat;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{PictureError, decode::read_depth, error::check_same_size, read};
+use super::{Concern, PictureError, ReadOptions, Warning, depth, error::check_same_size, formats, read_with};
 use crate::{Frame, depth::DepthEncoding};
 
 /// What a depth picture's stem ends in.
 const DEPTH_SUFFIX: &str = ".depth";
 
+/// Kinds of picture that are not read, and that the `image` crate doesn't know either.
+const OTHER_PICTURES: [&str; 27] = [
+    "arw",
+    "clip",
+    "cr2",
+    "cr3",
+    "dng",
+    "dpx",
+    "heic",
+    "heif",
+    "j2k",
+    "jp2",
+    "jxl",
+    "jxr",
+    "kra",
+    "ktx",
+    "ktx2",
+    "nef",
+    "ora",
+    "orf",
+    "pcx",
+    "pfm",
+    "procreate",
+    "psb",
+    "psd",
+    "raf",
+    "rw2",
+    "svg",
+    "xcf",
+];
+
 /// A picture on disk, and its depth.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PictureFile {
-    /// The file's name without its extension.
+    /// The file's name without its extension. A byte that is not UTF-8 is spelled as in `caf\xe9`.
     pub name: String,
     /// The picture.
     pub path: PathBuf,
@@ -30,45 +61,97 @@ pub struct PictureFile {
 impl PictureFile {
     /// Reads the picture and, given an encoding, its depth if it has any.
     pub fn read(&self, depth: Option<DepthEncoding>) -> Result<Frame, PictureError> {
-        let mut frame = read(&self.path)?;
-        if let (Some(path), Some(encoding)) = (&self.depth, depth) {
-            let picture = read_depth(path, encoding)?;
+        self.read_with(&ReadOptions::default().with_depth(depth), &mut Vec::new())
+    }
+
+    /// Reads the picture and, if the options ask for it, its depth if it has any. It adds to `warnings`.
+    pub fn read_with(&self, options: &ReadOptions, warnings: &mut Vec<Warning>) -> Result<Frame, PictureError> {
+        let mut frame = read_with(&self.path, options, warnings)?;
+        if let Some(expected) = options.depth
+            && let Some(path) = self.depth_file(options)
+        {
+            let picture = depth::read(path, expected, options, warnings)?;
             check_same_size([&self.path, path], [frame.size(), picture.size])?;
             frame.depth = Some(picture.values);
         }
         Ok(frame)
+    }
+
+    /// The file that holds its depth: the depth picture, or else the picture itself if it is an EXR with a depth pass.
+    pub fn depth_file(&self, options: &ReadOptions) -> Option<&Path> {
+        let has_own_depth = || formats::has_depth_pass(&self.path, options.depth_layer.as_deref());
+        self.depth.as_deref().or_else(|| has_own_depth().then_some(&*self.path))
     }
 }
 
 /// The picture at `path`, or those in the folder `path` in order of name. Depth pictures, hidden files and files of
 /// other kinds are left out.
 pub fn list(path: &Path) -> Result<Vec<PictureFile>, PictureError> {
+    list_with(path, &mut Vec::new())
+}
+
+/// Lists pictures as [`list`] does, and adds a warning for each picture in a folder that it leaves out.
+pub fn list_with(path: &Path, warnings: &mut Vec<Warning>) -> Result<Vec<PictureFile>, PictureError> {
     let metadata = fs::metadata(path).map_err(|cause| PictureError::Open(path.into(), cause))?;
     if metadata.is_dir() {
-        return list_folder(path);
+        return list_folder(path, warnings);
     }
     let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty());
     let neighbours = PicturesByName::among(&visible_entries(parent.unwrap_or(Path::new(".")))?);
     Ok(vec![neighbours.with_depth(path)?])
 }
 
-fn list_folder(folder: &Path) -> Result<Vec<PictureFile>, PictureError> {
+fn list_folder(folder: &Path, warnings: &mut Vec<Warning>) -> Result<Vec<PictureFile>, PictureError> {
     let entries = visible_entries(folder)?;
     let by_name = PicturesByName::among(&entries);
+    let mut left_out: Vec<Warning> = entries.iter().filter_map(|entry| warn_if_unlisted(entry)).collect();
     let mut pictures = Vec::new();
     for (name, paths) in &by_name.0 {
-        if !name.ends_with(DEPTH_SUFFIX) {
-            pictures.push(by_name.with_depth(only_one(paths)?)?);
+        match name.strip_suffix(DEPTH_SUFFIX) {
+            Some(owner) if by_name.0.contains_key(owner) => {}
+            Some(_) => left_out.push(Warning::new(&paths[0], Concern::DepthAlone)),
+            None => {
+                let picture = only_one(paths)?;
+                let others = paths.iter().filter(|other| *other != picture);
+                left_out.extend(others.map(|other| Warning::new(other, Concern::SameName(picture.into()))));
+                pictures.push(by_name.with_depth(picture)?);
+            }
         }
     }
     if pictures.is_empty() {
-        let hint = match entries.iter().find(|entry| entry.is_dir()) {
-            Some(inner) => format!("; folders within it are not searched, so try {}", inner.display()),
-            None => String::new(),
+        let hint = match (left_out.first(), entries.iter().find(|entry| entry.is_dir())) {
+            (Some(warning), _) => format!(": {warning}"),
+            (None, Some(inner)) => format!("; folders within it are not searched, so try {}", inner.display()),
+            (None, None) => String::new(),
         };
         return Err(PictureError::Empty(folder.into(), hint));
     }
+    warnings.append(&mut left_out);
     Ok(pictures)
+}
+
+/// A warning for an entry that looks like a picture, but is not taken as one.
+fn warn_if_unlisted(entry: &Path) -> Option<Warning> {
+    if is_listed(entry) || entry.is_dir() {
+        return None;
+    }
+    let extension = entry.extension().unwrap_or_default();
+    let is_named_as_picture = ImageFormat::from_extension(extension).is_some()
+        || OTHER_PICTURES.iter().any(|other| extension.eq_ignore_ascii_case(other));
+    let concern = if formats::named_by(entry).is_some() {
+        Concern::NoFile
+    } else if is_named_as_picture {
+        Concern::UnreadFormat
+    } else if formats::signature_of(entry).is_some_and(formats::is_read) {
+        Concern::Misnamed
+    } else {
+        return None;
+    };
+    Some(Warning::new(entry, concern))
+}
+
+fn is_listed(entry: &Path) -> bool {
+    formats::named_by(entry).is_some() && entry.is_file()
 }
 
 /// A folder's picture files, grouped by their [`comparable`] stems. No group is empty.
@@ -77,10 +160,8 @@ struct PicturesByName(BTreeMap<String, Vec<PathBuf>>);
 impl PicturesByName {
     fn among(entries: &[PathBuf]) -> Self {
         let mut groups = BTreeMap::<String, Vec<PathBuf>>::new();
-        for entry in entries {
-            if has_picture_extension(entry) && entry.is_file() {
-                groups.entry(comparable(&stem(entry))).or_default().push(entry.clone());
-            }
+        for entry in entries.iter().filter(|entry| is_listed(entry)) {
+            groups.entry(comparable(&stem(entry))).or_default().push(entry.clone());
         }
         Self(groups)
     }
@@ -96,10 +177,12 @@ impl PicturesByName {
     }
 }
 
+/// A GIF gives way to any other picture of its name, of which it is likely a preview.
 fn only_one(group: &[PathBuf]) -> Result<&Path, PictureError> {
-    match group {
-        [first, second, ..] => Err(PictureError::Ambiguous(first.clone(), second.clone())),
-        _ => Ok(&group[0]),
+    let mut others = group.iter().filter(|path| formats::named_by(path) != Some(ImageFormat::Gif));
+    match (others.next(), others.next()) {
+        (Some(first), Some(second)) => Err(PictureError::Ambiguous(first.clone(), second.clone())),
+        (first, _) => Ok(first.unwrap_or(&group[0])),
     }
 }
 
@@ -117,12 +200,10 @@ fn visible_entries(folder: &Path) -> Result<Vec<PathBuf>, PictureError> {
     Ok(paths)
 }
 
-fn has_picture_extension(path: &Path) -> bool {
-    ImageFormat::from_path(path).is_ok_and(|format| format.reading_enabled() || format == ImageFormat::Dds)
-}
-
+/// Bytes that are not UTF-8 are spelled out, so that two names that differ only in them stay two.
 fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into()
+    let chunks = path.file_stem().unwrap_or_default().as_encoded_bytes().utf8_chunks();
+    chunks.map(|chunk| chunk.valid().to_owned() + &chunk.invalid().escape_ascii().to_string()).collect()
 }
 
 /// The form in which names are compared. macOS stores accents apart from their letters, and other systems don't.

@@ -1,21 +1,28 @@
 //! Picture files: finding them, pairing them up, reading and writing them.
+//!
+//! A file in `formats/` decodes one format into what it stores, and says what the format states of it. `picture.rs`
+//! then applies one rule for colour and one for alpha, whatever the format was.
 
-mod dds;
-mod decode;
+mod colour_space;
+mod depth;
 mod encode;
 mod error;
-mod exr;
-mod jpeg;
+mod formats;
 mod listing;
+mod options;
 mod pairing;
-mod png;
+mod picture;
+mod stored;
+mod warning;
 
 pub use self::{
-    decode::{read, read_embedded},
     encode::{add, add_depth, png_bytes},
     error::PictureError,
-    listing::{PictureFile, list},
+    listing::{PictureFile, list, list_with},
+    options::{DepthPacking, ReadOptions},
     pairing::{PairFiles, Pairing, pair},
+    picture::{read, read_embedded, read_texture, read_with},
+    warning::{Concern, Warning},
 };
 pub use crate::depth::DepthEncoding;
 

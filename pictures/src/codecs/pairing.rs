@@ -5,11 +5,20 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{PictureError, PictureFile, error::check_same_size, list, listing::comparable, read};
+use super::{
+    Concern, PictureError, PictureFile, ReadOptions, Warning, error::check_same_size, list_with, listing::comparable,
+    read_with,
+};
 use crate::{Frame, depth::DepthEncoding};
 
 /// How many of a folder's pictures an error names.
 const NAMES_SHOWN: usize = 4;
+
+/// A target shows what its input hides if their brightnesses there correlate by this much, with either sign.
+const LEAST_CORRELATION: f64 = 0.3;
+
+/// And by so many standard errors, which a few pixels don't reach by chance.
+const LEAST_STANDARD_ERRORS: f64 = 4.0;
 
 /// A before and an after picture on disk.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,11 +33,45 @@ pub struct PairFiles {
 impl PairFiles {
     /// Reads the input, as [`PictureFile::read`] does, and the target, which must be of the same size.
     pub fn read(&self, depth: Option<DepthEncoding>) -> Result<[Frame; 2], PictureError> {
-        let input = self.input.read(depth)?;
-        let target = read(&self.target)?;
+        self.read_with(&ReadOptions::default().with_depth(depth), &mut Vec::new())
+    }
+
+    /// Reads both as [`PairFiles::read`] does, with options, and adds to `warnings`.
+    ///
+    /// An opaque target that shows what the input's alpha hides was made from all of the input. That alpha is then not
+    /// transparency, and the input is read as opaque.
+    pub fn read_with(&self, options: &ReadOptions, warnings: &mut Vec<Warning>) -> Result<[Frame; 2], PictureError> {
+        let mut input = self.input.read_with(options, warnings)?;
+        let target = read_with(&self.target, options, warnings)?;
         check_same_size([&self.input.path, &self.target], [input.size(), target.size()])?;
+
+        let hidden = || (0..input.area()).filter(|&index| input.pixels.is_hidden(index));
+        if target.is_opaque() && hidden().next().is_some() {
+            let options = ReadOptions { ignore_alpha: true, ..options.clone() };
+            let whole = read_with(&self.input.path, &options, &mut Vec::new())?;
+            if whole.size() == input.size() && are_correlated(&whole, &target, hidden()) {
+                input.pixels = whole.pixels;
+                warnings.push(Warning::new(&self.input.path, Concern::JunkAlpha));
+            } else {
+                warnings.push(Warning::new(&self.input.path, Concern::HiddenUnderTarget));
+            }
+        }
         Ok([input, target])
     }
+}
+
+/// Whether two pictures' brightnesses go together at these pixels, by Pearson's coefficient.
+fn are_correlated(a: &Frame, b: &Frame, indices: impl Iterator<Item = usize> + Clone) -> bool {
+    let brightness = |frame: &Frame, index| frame.pixels.eight(index)[..3].iter().copied().map(f64::from).sum::<f64>();
+    let count = indices.clone().count() as f64;
+    let mean = |value: &dyn Fn(usize) -> f64| indices.clone().map(value).sum::<f64>() / count;
+    let mean_a = mean(&|index| brightness(a, index));
+    let mean_b = mean(&|index| brightness(b, index));
+    let deviation_a = |index| brightness(a, index) - mean_a;
+    let deviation_b = |index| brightness(b, index) - mean_b;
+    let covariance = mean(&|index| deviation_a(index) * deviation_b(index));
+    let spread = (mean(&|index| deviation_a(index).powi(2)) * mean(&|index| deviation_b(index).powi(2))).sqrt();
+    covariance.abs() > spread * LEAST_CORRELATION.max(LEAST_STANDARD_ERRORS / count.sqrt())
 }
 
 /// What [`pair`] found.
@@ -39,15 +82,18 @@ pub struct Pairing {
     pub pairs: Vec<PairFiles>,
     /// Pictures in a folder that have no partner.
     pub alone: Vec<PathBuf>,
+    /// The other pictures in the folders that were left out, each with the reason.
+    pub left_out: Vec<Warning>,
 }
 
 /// Pairs the pictures at two paths by name, ignoring case and extension. Two files are a pair whatever their names.
 pub fn pair(input: &Path, target: &Path) -> Result<Pairing, PictureError> {
-    let mut inputs = list(input)?;
-    let targets = list(target)?;
+    let mut left_out = Vec::new();
+    let mut inputs = list_with(input, &mut left_out)?;
+    let targets = list_with(target, &mut left_out)?;
     if !input.is_dir() && !target.is_dir() {
         let only_pair = PairFiles { input: inputs.remove(0), target: target.into() };
-        return Ok(Pairing { pairs: vec![only_pair], alone: Vec::new() });
+        return Ok(Pairing { pairs: vec![only_pair], alone: Vec::new(), left_out });
     }
 
     let mut unpaired_targets = BTreeMap::new();
@@ -66,7 +112,7 @@ pub fn pair(input: &Path, target: &Path) -> Result<Pairing, PictureError> {
         return Err(PictureError::NoPairs(first_names(&inputs), first_names(&targets)));
     }
     alone.extend(unpaired_targets.into_values());
-    Ok(Pairing { pairs, alone })
+    Ok(Pairing { pairs, alone, left_out })
 }
 
 /// Such as `a.png, b.png, c.png, d.png and 3 more`.

@@ -1,7 +1,10 @@
 //! Depth pictures, in the forms that engines write them.
 
 /// The near/z of what is infinitely far away.
-const SKY: f32 = 0.0;
+pub(super) const SKY: f32 = 0.0;
+
+/// Renderers give the sky a distance of at least this. Blender's is 1e10.
+const SKY_DISTANCE: f32 = 1e9;
 
 /// What the numbers in a depth picture mean. Integer pictures run from 0 to 1, and no gamma is applied.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -10,7 +13,7 @@ pub enum DepthEncoding {
     /// near/z, as a reversed-Z projection with an infinite far plane writes it: 1 is near, 0 the sky.
     #[default]
     Reversed,
-    /// Distance along the view axis. Zero and infinity are the sky.
+    /// Distance along the view axis. Zero, and 1e9 or more, are the sky.
     Linear {
         /// The distance that becomes 1. By default, the picture's smallest.
         near: Option<f32>,
@@ -26,8 +29,7 @@ pub enum DepthEncoding {
 
 impl DepthEncoding {
     /// Turns a depth picture's values into near/z. NaN fails every comparison here, and so becomes the sky.
-    #[cfg_attr(not(feature = "codecs"), allow(dead_code, reason = "only files hold other encodings"))]
-    pub(crate) fn convert(self, values: &mut [f32]) {
+    pub(super) fn convert(self, values: &mut [f32]) {
         match self {
             Self::Reversed => {
                 for value in values {
@@ -35,13 +37,17 @@ impl DepthEncoding {
                 }
             }
             Self::Linear { near, far } => {
+                // A camera that looks down -z, as OpenGL's does, gives every distance a minus sign.
+                if values.iter().filter(|&&value| value < 0.0).count() > values.len() / 2 {
+                    values.iter_mut().for_each(|value| *value = -*value);
+                }
+                let sky_value = if far.is_some() { 1.0 } else { SKY_DISTANCE };
                 let near_value = match near {
                     Some(near) => near / far.unwrap_or(1.0),
                     None => smallest_positive(values),
                 };
                 for value in values {
-                    let is_before_far_plane = far.is_none() || *value < 1.0;
-                    *value = if *value > 0.0 && is_before_far_plane { near_value / *value } else { SKY };
+                    *value = if *value > 0.0 && *value < sky_value { near_value / *value } else { SKY };
                 }
             }
             Self::Standard { near_over_far } => {
@@ -67,6 +73,7 @@ mod tests {
         let cases = [
             (DepthEncoding::Reversed, [1.0, 0.5, 0.25, f32::NAN]),
             (DepthEncoding::Linear { near: None, far: None }, [2.0, 4.0, 8.0, f32::INFINITY]),
+            (DepthEncoding::Linear { near: None, far: None }, [-2.0, -4.0, -8.0, -1e10]),
             (DepthEncoding::Linear { near: Some(2.0), far: Some(10.0) }, [0.2, 0.4, 0.8, 1.0]),
             (DepthEncoding::Standard { near_over_far: 0.2 }, [0.0, 0.625, 0.9375, 1.0]),
         ];

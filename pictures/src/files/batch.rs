@@ -6,9 +6,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use tempfile::{NamedTempFile, TempPath};
-
-use super::{Inputs, identity::resolve};
+use super::{
+    Inputs,
+    identity::resolve,
+    temporary::{self, Temporary},
+};
 
 /// A file that couldn't be written. What was at its path before is still there.
 #[derive(Debug, thiserror::Error)]
@@ -43,8 +45,8 @@ pub struct Batch {
 /// A file that waits to take its place.
 #[derive(Debug)]
 struct Staged {
-    /// Closed, since there may be more than a process can hold open. The file is deleted when this is dropped.
-    temporary: TempPath,
+    /// Closed, since there may be more than a process can hold open.
+    temporary: Temporary,
     /// The path that the caller gave, for errors.
     path: PathBuf,
     /// The same, or where it leads if it is a link.
@@ -77,13 +79,16 @@ impl Batch {
     pub(crate) fn reserve(&mut self, path: &Path) -> Result<PathBuf, WriteError> {
         self.add(path, "")?;
         let staged = self.staged.last().expect("it has just been added");
-        Ok(staged.temporary.to_path_buf())
+        Ok(staged.temporary.path().into())
     }
 
     /// Moves every staged file into place.
     pub fn commit(self) -> Result<(), WriteError> {
-        for Staged { temporary, path, destination } in self.staged {
-            temporary.persist(destination).map_err(|failure| WriteError { path, cause: Cause::Io(failure.error) })?;
+        // An interruption waits until all are in place.
+        let mut waiting = temporary::waiting_files();
+        for Staged { temporary, path, destination } in &self.staged {
+            let moved = waiting.move_into_place(temporary, destination);
+            moved.map_err(|error| WriteError { path: path.clone(), cause: Cause::Io(error) })?;
         }
         Ok(())
     }
@@ -97,11 +102,11 @@ impl Batch {
         let destination = if path.is_symlink() { resolve(path) } else { path.into() };
 
         // A rename is atomic only within one file system, so the file starts out beside its destination.
-        let file = temporary_file(folder_of(&destination), path)?;
-        let mut writer = BufWriter::new(file.as_file());
+        let (file, temporary) = Temporary::create(folder_of(&destination), path)?;
+        let mut writer = BufWriter::new(&file);
         fill(&mut writer)?;
         writer.into_inner().map_err(io::Error::from)?.sync_data()?;
-        Ok(Staged { temporary: file.into_temp_path(), path: path.into(), destination })
+        Ok(Staged { temporary, path: path.into(), destination })
     }
 }
 
@@ -132,16 +137,6 @@ fn check_replaceable(path: &Path) -> Result<(), Cause> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         Err(error) => Err(Cause::Io(error)),
     }
-}
-
-/// A new hidden file in `folder`, with the extension of `named_like`.
-fn temporary_file(folder: &Path, named_like: &Path) -> io::Result<NamedTempFile> {
-    let suffix = match named_like.extension() {
-        Some(extension) => format!(".{}", extension.display()),
-        None => String::new(),
-    };
-    // An ordinary file, since temporary ones are otherwise readable by their owner alone.
-    tempfile::Builder::new().suffix(&suffix).make_in(folder, |name| File::create_new(name))
 }
 
 #[cfg(test)]

@@ -24,6 +24,8 @@
 mod batch;
 mod identity;
 mod inputs;
+mod temporary;
 
 pub use batch::{Batch, WriteError, write};
 pub use inputs::{Inputs, OutputError};
+pub use temporary::abandon;

@@ -1,4 +1,6 @@
 //! How alike two pictures of one size are. All scores are on 8-bit values.
+//!
+//! The second picture is the target. Where its alpha is 0 it has no colour, so scores of colour leave those pixels out.
 
 mod psnr;
 mod ssim;
@@ -23,8 +25,19 @@ mod tests {
     }
 
     #[test]
+    fn what_the_target_hides_is_not_scored() {
+        let pattern = |x: usize, y: usize| [(x * 37 + y * 11) as u8, (x * y) as u8, 90, 255];
+        let result = Frame::from_fn(40, 20, pattern);
+        let target = Frame::from_fn(40, 20, |x, y| if x < 15 { pattern(x, y) } else { [0; 4] });
+        assert_eq!(psnr(&result, &target), PERFECT);
+        assert!((ssim(&result, &target) - 1.0).abs() < 1e-9);
+        assert_eq!(texture_distance(&result, &target), 0.0);
+        assert!(alpha_psnr(&result, &target) < 3.0);
+    }
+
+    #[test]
     fn inverted_stripes_have_a_negative_ssim() {
-        let stripes = |phase| Frame::from_fn(8, 8, |x, _| [((x + phase) % 2 * 255) as u8; 4]);
+        let stripes = |phase| Frame::from_fn(8, 8, |x, _| if (x + phase) % 2 == 0 { [0, 0, 0, 255] } else { [255; 4] });
         assert!(ssim(&stripes(0), &stripes(1)) < -0.9);
         assert!((ssim(&stripes(0), &stripes(0)) - 1.0).abs() < 1e-12);
     }

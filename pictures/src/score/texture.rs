@@ -15,10 +15,16 @@ const MOST_WINDOWS: usize = 16_384;
 
 /// The sliced Wasserstein distance in 255ths between two pictures' 7×7 windows, each less its mean colour: the mean
 /// gap between their sorted projections onto fixed random directions. The pictures are of one size.
+/// Windows in which `b` has hidden pixels are left out.
 pub fn texture_distance(a: &Frame, b: &Frame) -> f64 {
     let mut rng = Rng::with_seed(0);
     let directions = random_directions(&mut rng);
-    let corners = random_corners(&mut rng, a);
+    let mut corners = random_corners(&mut rng, a);
+    // Thin lines on a clear sheet fill no window. They are then compared with the colour that spreads from them.
+    let is_whole = |corner: &[usize; 2]| window_pixels(b, *corner).all(|index| !b.pixels.is_hidden(index));
+    if corners.iter().any(is_whole) {
+        corners.retain(is_whole);
+    }
     let projections_a = sorted_projections(a, &corners, &directions);
     let projections_b = sorted_projections(b, &corners, &directions);
     let gaps = projections_a.iter().zip(&projections_b).map(|(a, b)| f64::from((a - b).abs()));
@@ -59,14 +65,21 @@ fn sorted_projections(frame: &Frame, corners: &[[usize; 2]], directions: &Array2
     projections
 }
 
-/// A window in each row. A picture smaller than a window has its edges repeated.
+/// The indices of a window's pixels. A picture smaller than a window has its edges repeated.
+fn window_pixels(frame: &Frame, [left, top]: [usize; 2]) -> impl Iterator<Item = usize> {
+    (0..WINDOW_PIXELS).map(move |cell| {
+        let x = (left + cell % SIDE).min(frame.width - 1);
+        let y = (top + cell / SIDE).min(frame.height - 1);
+        y * frame.width + x
+    })
+}
+
+/// A window in each row.
 fn read_windows(frame: &Frame, corners: &[[usize; 2]]) -> Array2<f32> {
     let mut windows = Array2::zeros((corners.len(), WINDOW_VALUES));
-    for (mut window, [left, top]) in windows.rows_mut().into_iter().zip(corners) {
-        for cell in 0..WINDOW_PIXELS {
-            let x = (left + cell % SIDE).min(frame.width - 1);
-            let y = (top + cell / SIDE).min(frame.height - 1);
-            let [red, green, blue, _] = frame.pixels.eight(y * frame.width + x);
+    for (mut window, &corner) in windows.rows_mut().into_iter().zip(corners) {
+        for (cell, index) in window_pixels(frame, corner).enumerate() {
+            let [red, green, blue, _] = frame.pixels.eight(index);
             window[3 * cell] = f32::from(red);
             window[3 * cell + 1] = f32::from(green);
             window[3 * cell + 2] = f32::from(blue);

@@ -1,0 +1,112 @@
+//! The files that wait to take their places. The process keeps one list of them, so that Ctrl-C can remove them all.
+
+use std::{
+    collections::BTreeSet,
+    fs::{self, File},
+    io, mem,
+    path::{Path, PathBuf},
+    sync::{Mutex, MutexGuard, PoisonError},
+    thread,
+    time::Duration,
+};
+
+/// A file that another program holds open is tried so many times, with this pause between: two seconds in all.
+const TRIES: u32 = 40;
+const PAUSE: Duration = Duration::from_millis(50);
+
+static WAITING: Mutex<WaitingFiles> = Mutex::new(WaitingFiles(BTreeSet::new()));
+
+/// The path of every [`Temporary`] that has not been moved into place.
+pub(super) struct WaitingFiles(BTreeSet<PathBuf>);
+
+/// While this is held, no other thread makes, moves or removes a temporary file.
+pub(super) fn waiting_files() -> MutexGuard<'static, WaitingFiles> {
+    WAITING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl WaitingFiles {
+    pub fn move_into_place(&mut self, temporary: &Temporary, destination: &Path) -> io::Result<()> {
+        retry_while(is_held_open, || fs::rename(temporary.path(), destination))?;
+        self.0.remove(temporary.path());
+        Ok(())
+    }
+}
+
+/// Removes every file that any [`Batch`](super::Batch) has staged. Call it only when the process is about to end
+/// without unwinding, as on Ctrl-C: from then on, a thread that uses a batch waits for ever.
+pub fn abandon() {
+    let waiting = waiting_files();
+    for path in &waiting.0 {
+        _ = fs::remove_file(path);
+    }
+    mem::forget(waiting);
+}
+
+/// A hidden file, which is removed when this is dropped unless it has been moved into place.
+#[derive(Debug)]
+pub(super) struct Temporary(PathBuf);
+
+impl Temporary {
+    /// A new file in `folder`, with the extension of `named_like`.
+    pub fn create(folder: &Path, named_like: &Path) -> io::Result<(File, Self)> {
+        let suffix = match named_like.extension() {
+            Some(extension) => format!(".{}", extension.display()),
+            None => String::new(),
+        };
+        let mut waiting = waiting_files();
+        // An ordinary file, since temporary ones are otherwise readable by their owner alone.
+        let (file, path) =
+            tempfile::Builder::new().suffix(&suffix).make_in(folder, |name| File::create_new(name))?.keep()?;
+        waiting.0.insert(path.clone());
+        Ok((file, Self(path)))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl Drop for Temporary {
+    fn drop(&mut self) {
+        let mut waiting = waiting_files();
+        if waiting.0.remove(&self.0) {
+            _ = fs::remove_file(&self.0);
+        }
+    }
+}
+
+/// Windows doesn't replace a file while a virus scanner, an indexer or a game that reloads it has it open.
+fn is_held_open(error: &io::Error) -> bool {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    const LOCK_VIOLATION: i32 = 33;
+    cfg!(windows) && matches!(error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION | LOCK_VIOLATION))
+}
+
+fn retry_while(will_pass: fn(&io::Error) -> bool, mut attempt: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+    for _ in 1..TRIES {
+        match attempt() {
+            Err(error) if will_pass(&error) => thread::sleep(PAUSE),
+            outcome => return outcome,
+        }
+    }
+    attempt()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn is_busy(error: &io::Error) -> bool {
+        error.kind() == io::ErrorKind::ResourceBusy
+    }
+
+    #[test]
+    fn a_file_that_is_held_for_a_moment_is_tried_again_and_other_failures_are_not() {
+        let busy = || Err(io::ErrorKind::ResourceBusy.into());
+        let mut outcomes = [busy(), busy(), Ok(()), Err(io::ErrorKind::StorageFull.into()), Ok(())].into_iter();
+        assert!(retry_while(is_busy, || outcomes.next().unwrap()).is_ok());
+        assert!(retry_while(is_busy, || outcomes.next().unwrap()).is_err());
+        assert_eq!(outcomes.len(), 1);
+    }
+}
