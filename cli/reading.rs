@@ -119,8 +119,8 @@ pub fn describe_warning(warning: &Warning) -> String {
     let advice = match warning.concern {
         Concern::UndeclaredAlpha | Concern::HiddenUnderTarget => "if it should be opaque, add --ignore-alpha".into(),
         Concern::UnusedDepthPass => "to learn from it, add --depth-kind linear".into(),
-        Concern::PackedDepth(DepthPacking::Rgb) => "try --depth-packing rgb".into(),
-        Concern::PackedDepth(DepthPacking::Bgr) => "try --depth-packing bgr".into(),
+        Concern::PackedDepth(DepthPacking::Rgb) => "save it as grey, or try --depth-packing rgb".into(),
+        Concern::PackedDepth(DepthPacking::Bgr) => "save it as grey, or try --depth-packing bgr".into(),
         Concern::Depth(DepthWarning::Distances { .. }) => "give --depth-kind linear, and no --far".into(),
         Concern::Depth(DepthWarning::AtNearPlane { read_as: DepthEncoding::Reversed }) => {
             "try --depth-kind standard".into()

@@ -14,14 +14,18 @@ const PIXELS_AT_A_TIME: usize = 4096;
 /// Programs' sRGB profiles differ from each other by up to this much. Converting between them would only add noise.
 const SAME_AS_SRGB: f32 = 2.0 / 255.0;
 
-/// The gamma that stands for sRGB in files that have no other way to name it, and how far they round it.
-const SRGB_GAMMA: f32 = 2.2;
+/// The gammas that stand for sRGB's curve and for video's, and how far files round them. Video's curve is the camera's,
+/// and players show it as sRGB, so a frame that is saved from a video must read as it does in the video.
+const PLAIN_GAMMAS: [f32; 2] = [2.2, 1.961];
 const GAMMA_TOLERANCE: f32 = 0.05;
 
 /// The signal of a white sheet of paper in HDR, by ITU-R BT.2408.
 const PQ_REFERENCE_WHITE: f64 = 0.58;
 const HLG_REFERENCE_WHITE: f64 = 0.75;
 const HDR_CURVE_POINTS: usize = 4096;
+
+const D65: [f32; 2] = [0.3127, 0.329];
+const ACES_WHITE: [f32; 2] = [0.32168, 0.33767];
 
 /// CIE x and y of the three primaries and of white.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,7 +37,13 @@ pub(super) struct Chromaticities {
 }
 
 impl Chromaticities {
-    const SRGB: Self = Self { red: [0.64, 0.33], green: [0.3, 0.6], blue: [0.15, 0.06], white: [0.3127, 0.329] };
+    const SRGB: Self = Self { red: [0.64, 0.33], green: [0.3, 0.6], blue: [0.15, 0.06], white: D65 };
+    pub const DISPLAY_P3: Self = Self { red: [0.68, 0.32], green: [0.265, 0.69], blue: [0.15, 0.06], white: D65 };
+    pub const BT2020: Self = Self { red: [0.708, 0.292], green: [0.17, 0.797], blue: [0.131, 0.046], white: D65 };
+    pub const ACES_AP0: Self =
+        Self { red: [0.7347, 0.2653], green: [0.0, 1.0], blue: [0.0001, -0.077], white: ACES_WHITE };
+    pub const ACES_AP1: Self =
+        Self { red: [0.713, 0.293], green: [0.165, 0.83], blue: [0.128, 0.044], white: ACES_WHITE };
 
     fn points(self) -> [[f32; 2]; 4] {
         [self.red, self.green, self.blue, self.white]
@@ -73,12 +83,14 @@ pub(super) enum ColourSpace {
     Described { gamma: Option<f32>, primaries: Option<Chromaticities> },
     /// PNG's `cICP`: numbers from ITU-T H.273.
     CodePoints { primaries: u8, transfer: u8 },
+    /// A name that is not known.
+    Unknown { name: String, is_linear: bool },
 }
 
 impl ColourSpace {
     /// A function that makes sRGB of linear light, and leaves other floats for [`convert_to_srgb`].
     pub fn encoder_of_floats(&self) -> impl Fn([f32; 3]) -> [f32; 3] {
-        let is_light = matches!(self, Self::Linear(_));
+        let is_light = matches!(self, Self::Linear(_) | Self::Unknown { is_linear: true, .. });
         let matrix = match self {
             Self::Linear(Some(primaries)) if !primaries.are_srgb() => primaries.matrix_to_srgb(),
             _ => None,
@@ -98,6 +110,7 @@ impl ColourSpace {
             Self::Profile(ref bytes) => Ok(Some(ColorProfile::new_from_slice(bytes)?)),
             Self::Described { gamma, primaries } => described_profile(gamma, primaries),
             Self::CodePoints { primaries, transfer } => coded_profile(primaries, transfer, warn).map(Some),
+            Self::Unknown { ref name, .. } => Err(Unusable::Name(name.clone())),
         }
     }
 }
@@ -111,6 +124,8 @@ enum Unusable {
     Primaries,
     #[error("its curve is not valid")]
     Curve,
+    #[error("the name {0} is not known")]
+    Name(String),
     #[error(transparent)]
     Library(#[from] CmsError),
 }
@@ -123,7 +138,8 @@ fn multiply(matrix: [[f32; 3]; 3], light: [f32; 3]) -> [f32; 3] {
 
 fn described_profile(gamma: Option<f32>, primaries: Option<Chromaticities>) -> Result<Option<ColorProfile>, Unusable> {
     let primaries = primaries.unwrap_or(Chromaticities::SRGB);
-    if primaries.are_srgb() && gamma.is_none_or(|gamma| (gamma - SRGB_GAMMA).abs() < GAMMA_TOLERANCE) {
+    let is_plain = |gamma: f32| PLAIN_GAMMAS.iter().any(|plain| (gamma - plain).abs() < GAMMA_TOLERANCE);
+    if primaries.are_srgb() && gamma.is_none_or(is_plain) {
         return Ok(None);
     }
     primaries.matrix_to_srgb().ok_or(Unusable::Primaries)?;
@@ -137,7 +153,11 @@ fn described_profile(gamma: Option<f32>, primaries: Option<Chromaticities>) -> R
 }
 
 fn coded_profile(primaries: u8, transfer: u8, warn: &mut dyn FnMut(Concern)) -> Result<ColorProfile, Unusable> {
-    let transfer = TransferCharacteristics::try_from(transfer)?;
+    use TransferCharacteristics::{Bt601, Bt709, Bt202010bit, Bt202012bit, Srgb};
+    let transfer = match transfer.try_into()? {
+        Bt709 | Bt601 | Bt202010bit | Bt202012bit => Srgb,
+        other => other,
+    };
     let mut profile = ColorProfile::new_from_cicp(CicpProfile {
         color_primaries: primaries.try_into()?,
         transfer_characteristics: transfer,

@@ -93,7 +93,9 @@ fn unpack(image: &RgbImage, packing: DepthPacking) -> impl Iterator<Item = f32> 
 fn smoothest_packing(image: &RgbImage) -> DepthPacking {
     let roughness = |packing| {
         let values = unpack(image, packing);
-        values.clone().zip(values.skip(1)).map(|(value, next)| f64::from((value - next).abs())).sum::<f64>()
+        let range = values.clone().fold(0.0, f32::max) - values.clone().fold(1.0, f32::min);
+        let steps = values.clone().zip(values.skip(1)).map(|(value, next)| f64::from((value - next).abs()));
+        steps.sum::<f64>() / f64::from(range)
     };
     if roughness(DepthPacking::Rgb) <= roughness(DepthPacking::Bgr) { DepthPacking::Rgb } else { DepthPacking::Bgr }
 }

@@ -138,11 +138,14 @@ fn warn_if_unlisted(entry: &Path) -> Option<Warning> {
     let extension = entry.extension().unwrap_or_default();
     let is_named_as_picture = ImageFormat::from_extension(extension).is_some()
         || OTHER_PICTURES.iter().any(|other| extension.eq_ignore_ascii_case(other));
+    let is_backup = extension.as_encoded_bytes().ends_with(b"~");
+    // A BMP's signature is two letters, with which a text may begin too.
+    let is_telling = |format| formats::is_read(format) && format != ImageFormat::Bmp;
     let concern = if formats::named_by(entry).is_some() {
         Concern::NoFile
     } else if is_named_as_picture {
         Concern::UnreadFormat
-    } else if formats::signature_of(entry).is_some_and(formats::is_read) {
+    } else if !is_backup && formats::signature_of(entry).is_some_and(is_telling) {
         Concern::Misnamed
     } else {
         return None;

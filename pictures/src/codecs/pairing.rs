@@ -9,12 +9,16 @@ use super::{
     Concern, PictureError, PictureFile, ReadOptions, Warning, error::check_same_size, list_with, listing::comparable,
     read_with,
 };
-use crate::{Frame, depth::DepthEncoding};
+use crate::{
+    Frame,
+    depth::DepthEncoding,
+    score::{PERFECT, alpha_psnr},
+};
 
 /// How many of a folder's pictures an error names.
 const NAMES_SHOWN: usize = 4;
 
-/// A target shows what its input hides if their brightnesses there correlate by this much, with either sign.
+/// A target shows what its input hides if their details there correlate by this much, with either sign.
 const LEAST_CORRELATION: f64 = 0.3;
 
 /// And by so many standard errors, which a few pixels don't reach by chance.
@@ -38,18 +42,22 @@ impl PairFiles {
 
     /// Reads both as [`PairFiles::read`] does, with options, and adds to `warnings`.
     ///
-    /// An opaque target that shows what the input's alpha hides was made from all of the input. That alpha is then not
+    /// A target that shows what the input's alpha hides was made from all of the input. That alpha is then not
     /// transparency, and the input is read as opaque.
     pub fn read_with(&self, options: &ReadOptions, warnings: &mut Vec<Warning>) -> Result<[Frame; 2], PictureError> {
         let mut input = self.input.read_with(options, warnings)?;
-        let target = read_with(&self.target, options, warnings)?;
+        let ignore_alpha = options.ignore_alpha && !self.has_target_its_own_alpha(options)?;
+        let target = read_with(&self.target, &ReadOptions { ignore_alpha, ..options.clone() }, warnings)?;
         check_same_size([&self.input.path, &self.target], [input.size(), target.size()])?;
 
-        let hidden = || (0..input.area()).filter(|&index| input.pixels.is_hidden(index));
-        if target.is_opaque() && hidden().next().is_some() {
+        let is_revealed = |index| input.pixels.is_hidden(index) && !target.pixels.is_hidden(index);
+        if (0..input.area()).any(is_revealed) {
             let options = ReadOptions { ignore_alpha: true, ..options.clone() };
             let whole = read_with(&self.input.path, &options, &mut Vec::new())?;
-            if whole.size() == input.size() && are_correlated(&whole, &target, hidden()) {
+            let is_pair_revealed =
+                |&index: &usize| index % input.width > 0 && is_revealed(index - 1) && is_revealed(index);
+            if whole.size() == input.size() && share_detail(&whole, &target, (0..input.area()).filter(is_pair_revealed))
+            {
                 input.pixels = whole.pixels;
                 warnings.push(Warning::new(&self.input.path, Concern::JunkAlpha));
             } else {
@@ -58,17 +66,27 @@ impl PairFiles {
         }
         Ok([input, target])
     }
+
+    /// Whether the input has an alpha to ignore, and the target has another, as one that is painted in part has.
+    fn has_target_its_own_alpha(&self, options: &ReadOptions) -> Result<bool, PictureError> {
+        let as_stated = ReadOptions { ignore_alpha: false, ..options.clone() };
+        let input = read_with(&self.input.path, &as_stated, &mut Vec::new())?;
+        let target = read_with(&self.target, &as_stated, &mut Vec::new())?;
+        Ok(!input.is_opaque() && input.size() == target.size() && alpha_psnr(&input, &target) < PERFECT)
+    }
 }
 
-/// Whether two pictures' brightnesses go together at these pixels, by Pearson's coefficient.
-fn are_correlated(a: &Frame, b: &Frame, indices: impl Iterator<Item = usize> + Clone) -> bool {
+/// Whether two pictures grow brighter and darker together, from the pixel to the left of each of these to that one, by
+/// Pearson's coefficient. Two unrelated gradients would agree in brightness itself.
+fn share_detail(a: &Frame, b: &Frame, indices: impl Iterator<Item = usize> + Clone) -> bool {
     let brightness = |frame: &Frame, index| frame.pixels.eight(index)[..3].iter().copied().map(f64::from).sum::<f64>();
+    let step = |frame: &Frame, index| brightness(frame, index) - brightness(frame, index - 1);
     let count = indices.clone().count() as f64;
     let mean = |value: &dyn Fn(usize) -> f64| indices.clone().map(value).sum::<f64>() / count;
-    let mean_a = mean(&|index| brightness(a, index));
-    let mean_b = mean(&|index| brightness(b, index));
-    let deviation_a = |index| brightness(a, index) - mean_a;
-    let deviation_b = |index| brightness(b, index) - mean_b;
+    let mean_a = mean(&|index| step(a, index));
+    let mean_b = mean(&|index| step(b, index));
+    let deviation_a = |index| step(a, index) - mean_a;
+    let deviation_b = |index| step(b, index) - mean_b;
     let covariance = mean(&|index| deviation_a(index) * deviation_b(index));
     let spread = (mean(&|index| deviation_a(index).powi(2)) * mean(&|index| deviation_b(index).powi(2))).sqrt();
     covariance.abs() > spread * LEAST_CORRELATION.max(LEAST_STANDARD_ERRORS / count.sqrt())

@@ -58,7 +58,7 @@ pub enum Concern {
     UndeclaredAlpha,
     #[error("has an alpha that hides what its target shows, so it is taken as opaque")]
     JunkAlpha,
-    #[error("is transparent where its target is opaque, and a look can't be learned from those pixels")]
+    #[error("is transparent where its target is not, and a look can't be learned from those pixels")]
     HiddenUnderTarget,
     #[error("has a depth pass, which is not used")]
     UnusedDepthPass,

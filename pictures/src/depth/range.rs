@@ -115,7 +115,8 @@ impl ExpectedDepth {
         }
         // Distances are measured against the nearest of them, so a wall may well give this.
         let is_distance = matches!(self.encoding, DepthEncoding::Linear { .. });
-        let are_all_near = depth.iter().all(|value| (0.5..=1.0).contains(value));
+        // A weapon in the player's hand, or a border, may be otherwise.
+        let are_all_near = depth.iter().filter(|value| !(0.5..=1.0).contains(*value)).count() <= depth.len() / 10;
         let are_most_on_plane = depth.iter().filter(|&&value| value > 0.9).count() > depth.len() / 2;
         (!is_distance && are_all_near && are_most_on_plane)
             .then_some(DepthWarning::AtNearPlane { read_as: self.encoding })

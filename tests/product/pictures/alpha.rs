@@ -87,6 +87,16 @@ fn a_screenshot_whose_alpha_is_zero_or_junk_trains_as_its_opaque_twin() {
 }
 
 #[test]
+fn junk_in_an_inputs_alpha_leaves_a_partly_painted_target_as_it_is() {
+    let folder = Folder::new();
+    folder.save("before.png", &map(&opaque(SIZE, 0), |[r, g, b, _]| [r, g, b, (r % 2) * 255]));
+    folder.save("after.png", &sprite(&filled([0; 4])));
+    for flag in ["", "--ignore-alpha"] {
+        assert_eq!(folder.json(&format!("eval identity --input before.png --target after.png {flag}"))["psnr"], 100.0);
+    }
+}
+
+#[test]
 fn an_empty_frame_stays_empty() {
     let folder = Folder::new();
     folder.save("a.png", &filled([255, 255, 255, 0]));

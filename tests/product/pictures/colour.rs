@@ -114,6 +114,8 @@ fn a_pngs_gamma_primaries_and_code_points_are_converted() {
         ("linear", [55, 0, 255], vec![gamma(1.0)], [128, 0, 255, 255]),
         ("sRGB, as ImageMagick states it", [10, 20, 30], vec![gamma(2.2), srgb_primaries], [10, 20, 30, 255]),
         ("sRGB before gamma", [55, 0, 255], vec![gamma(1.0), (chunk::sRGB, vec![0])], [55, 0, 255, 255]),
+        ("a frame of video", [10, 20, 30], vec![(chunk::cICP, vec![1, 1, 0, 1]), gamma(1.961)], [10, 20, 30, 255]),
+        ("unspecified", [55, 0, 255], vec![(chunk::cICP, vec![2, 2, 0, 1]), gamma(1.0)], [128, 0, 255, 255]),
         ("Adobe RGB", GREEN, vec![gamma(2.2), adobe_primaries], ADOBE_GREEN),
         ("Display P3", GREEN, vec![(chunk::cICP, vec![12, 13, 0, 1])], P3_GREEN),
     ] {

@@ -70,3 +70,14 @@ fn depth_buffers_keep_their_range_and_precision() {
         assert!((depth / expected - 1.0).abs() < 1e-6, "format {format} gave {depth}");
     }
 }
+
+#[test]
+fn an_old_header_that_claims_alpha_and_has_no_mask_for_it_is_read() {
+    let folder = Folder::new();
+    let mut bytes = dds(0, 0, &[]);
+    // The pixel format's flags, four characters, bits and red mask, as RenderDoc writes them for 16 bits of red.
+    bytes.splice(80..96, [0x41_u32, 0, 16, 0xffff].into_iter().flat_map(u32::to_le_bytes));
+    bytes.splice(128.., 300_u16.to_le_bytes());
+    folder.write("a.dds", bytes);
+    assert_eq!(folder.picture("a.dds").pixels, Pixels::Sixteen(vec![[300, 300, 300, u16::MAX]]));
+}

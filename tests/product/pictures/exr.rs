@@ -78,6 +78,19 @@ fn renders() -> Vec<(&'static str, Vec<Part>)> {
         ("Blender", vec![part("", &blender)]),
         ("Blender's compositor", vec![part("", &composited)]),
         ("Blender in parts", blender.iter().map(own_part).collect()),
+        ("a view layer called Depth", vec![part("", &[rgb("Depth.Combined.", ORANGE), distances("Depth.Depth.Z")])]),
+        (
+            "Nuke's plain channels",
+            vec![
+                part("diffuse_main", &[rgb("", GREY)]),
+                part("depth_main", &[distances("Z")]),
+                part("rgba_main", &[rgb("", ORANGE)]),
+            ],
+        ),
+        (
+            "the only plain part",
+            vec![part("color", &[rgb("color.", GREY), distances("depth.Z")]), part("shot", &[rgb("", ORANGE)])],
+        ),
         ("Unreal", vec![part("", &[rgb("", ORANGE), rgb("ActorHitProxyMask00.", GREY), unreal_depth])]),
         ("V-Ray", vec![part("", &[rgb("", ORANGE), rgb("GI.", GREY), distances("VRayZDepth.Y")])]),
         (
@@ -126,7 +139,7 @@ fn an_ambiguous_file_lists_its_layers_and_an_option_chooses() {
     let apply = "apply identity a.exr --out out.png --path cpu";
     folder.fails(apply, &["a.exr", "Back.Combined, Back.Depth, Front.Combined, Front.Depth", "--exr-layer"]);
     folder.fails(&format!("{apply} --exr-layer Middle"), &["Middle", "Front.Combined"]);
-    folder.run(&format!("{apply} --exr-layer front.combined"));
+    folder.run(&format!("{apply} --exr-layer front"));
     assert_first_pixel(&folder.picture("out.png"), [255, 128, 0, 255], "the chosen layer");
 
     let with_depth = "apply depth a.exr --out out.png --path cpu --exr-layer Front.Combined --depth-kind linear";
@@ -175,8 +188,15 @@ fn the_picture_is_the_display_window() {
 #[test]
 fn alpha_is_premultiplied_both_ways() {
     let folder = Folder::new();
-    save(&folder, "a.exr", vec![part("", &[rgb("", ORANGE.map(|light| light / 2.0)), vec![flat("A", 0.5)]])]);
-    assert_first_pixel(&folder.picture("a.exr"), [255, 128, 0, 128], "half-transparent orange");
+    let dimmed = |prefix| rgb(prefix, ORANGE.map(|light| light / 2.0));
+    for parts in [
+        vec![part("", &[dimmed(""), vec![flat("A", 0.5)]])],
+        vec![part("", &[dimmed("Ci."), vec![flat("a", 0.5)]])],
+        vec![part("beauty", &[dimmed("")]), part("alpha", &[vec![flat("Y", 0.5)]])],
+    ] {
+        save(&folder, "a.exr", parts);
+        assert_first_pixel(&folder.picture("a.exr"), [255, 128, 0, 128], "half-transparent orange");
+    }
     folder.run("apply identity a.exr --out out.exr --path cpu");
     let written = image::open(folder.path("out.exr")).unwrap().into_rgba32f().get_pixel(0, 0).0;
     for (value, expected) in written.into_iter().zip([0.5, 0.108, 0.0, 0.5]) {
@@ -197,6 +217,22 @@ fn stated_primaries_are_converted() {
     // sRGB's (0.5, 0.2, 0.05) of light, in ACEScg.
     save_with(&folder, "a.exr", attributes, vec![part("", &[rgb("", [0.37682, 0.21904, 0.07571])])]);
     assert_first_pixel(&folder.picture("a.exr"), [188, 124, 63, 255], "an ACEScg colour");
+
+    let save_named = |name: &str, values| {
+        let mut named = part("", &[rgb("", values)]);
+        named.attributes.other.insert("colorInteropID".into(), AttributeValue::Text(name.into()));
+        save(&folder, "a.exr", vec![named]);
+    };
+    for (name, values) in [
+        ("lin_ap1_scene", [0.37682, 0.21904, 0.07571]),
+        ("lin_ap0_scene", [0.30528, 0.21240, 0.07464]),
+        ("srgb_rec709_display", [0.7354, 0.4845, 0.2478]),
+    ] {
+        save_named(name, values);
+        assert_first_pixel(&folder.picture("a.exr"), [188, 124, 63, 255], name);
+    }
+    save_named("lin_other_scene", GREY);
+    assert_says(&folder.run("apply identity a.exr --out out.png --path cpu").stderr, &["warning", "lin_other_scene"]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use dds::{
     ColorFormat, Decoder, DecodingError, Format, ImageViewMut, Precision,
-    header::{AlphaMode, DxgiFormat, Header, ParseOptions},
+    header::{AlphaMode, Dx9Header, Dx9PixelFormat, DxgiFormat, Header, ParseOptions, PixelFormatFlags},
 };
 use image::{DynamicImage, ImageBuffer, Pixel, Rgb, Rgb32FImage, Rgba, RgbaImage};
 
@@ -16,13 +16,24 @@ use crate::codecs::{
     stored::{AlphaKind, Stored},
 };
 
+const DEPTH_OF_24_BITS: [DxgiFormat; 3] =
+    [DxgiFormat::D24_UNORM_S8_UINT, DxgiFormat::R24G8_TYPELESS, DxgiFormat::R24_UNORM_X8_TYPELESS];
 const LARGEST_24_BITS: f32 = 16_777_215.0;
 
 /// The first surface's top level, in its own precision.
 pub(super) fn decode(path: &Path, mut source: &mut dyn Source) -> Result<Stored, PictureError> {
     let undecodable = |error| PictureError::undecodable(path, error);
-    let header = Header::read(&mut source, &ParseOptions::default());
-    let header = header.map_err(|error| PictureError::undecodable(path, error))?;
+    let header = Header::read(&mut source, &ParseOptions::new_permissive(None));
+    let mut header = header.map_err(|error| PictureError::undecodable(path, error))?;
+    // RenderDoc says of every plain format that it has alpha.
+    if let Header::Dx9(Dx9Header { pixel_format: Dx9PixelFormat::Mask(masks), .. }) = &mut header
+        && masks.a_bit_mask == 0
+    {
+        masks.flags.remove(PixelFormatFlags::ALPHAPIXELS);
+        if masks.g_bit_mask == 0 && masks.b_bit_mask == 0 {
+            masks.flags = PixelFormatFlags::LUMINANCE;
+        }
+    }
     check_size(path, [header.width() as usize, header.height() as usize])?;
     let dxgi_format = header.dx10().map(|dx10| dx10.dxgi_format);
     let format = match dxgi_format.and_then(twin_of_depth_buffer) {
@@ -37,7 +48,7 @@ pub(super) fn decode(path: &Path, mut source: &mut dyn Source) -> Result<Stored,
         Precision::U16 => read_surface::<Rgba<u16>>(&mut decoder, ColorFormat::RGBA_U16).map_err(undecodable)?.into(),
         Precision::F32 => read_surface::<Rgba<f32>>(&mut decoder, ColorFormat::RGBA_F32).map_err(undecodable)?.into(),
     };
-    if let Some(DxgiFormat::D24_UNORM_S8_UINT | DxgiFormat::R24G8_TYPELESS) = dxgi_format {
+    if dxgi_format.is_some_and(|format| DEPTH_OF_24_BITS.contains(&format)) {
         return Ok(Stored::plain(depth_of_24_bits(&image.into_rgba8())));
     }
 
@@ -53,9 +64,11 @@ pub(super) fn decode(path: &Path, mut source: &mut dyn Source) -> Result<Stored,
 fn twin_of_depth_buffer(format: DxgiFormat) -> Option<Format> {
     match format {
         DxgiFormat::D16_UNORM => Some(Format::R16_UNORM),
-        DxgiFormat::D24_UNORM_S8_UINT | DxgiFormat::R24G8_TYPELESS => Some(Format::R8G8B8A8_UNORM),
+        _ if DEPTH_OF_24_BITS.contains(&format) => Some(Format::R8G8B8A8_UNORM),
         DxgiFormat::D32_FLOAT => Some(Format::R32_FLOAT),
-        DxgiFormat::D32_FLOAT_S8X24_UINT | DxgiFormat::R32G8X24_TYPELESS => Some(Format::R32G32_FLOAT),
+        DxgiFormat::D32_FLOAT_S8X24_UINT | DxgiFormat::R32G8X24_TYPELESS | DxgiFormat::R32_FLOAT_X8X24_TYPELESS => {
+            Some(Format::R32G32_FLOAT)
+        }
         _ => None,
     }
 }

@@ -36,7 +36,11 @@ pub(super) fn decode(path: &Path, source: &mut dyn Source) -> Result<Stored, Pic
 
 /// The chunks are tried in the order of precedence that the specification gives them.
 fn colour_space(info: &Info) -> ColourSpace {
-    if let Some(codes) = info.coding_independent_code_points {
+    const UNSPECIFIED: u8 = 2;
+    if let Some(codes) = info.coding_independent_code_points
+        && codes.color_primaries != UNSPECIFIED
+        && codes.transfer_function != UNSPECIFIED
+    {
         return ColourSpace::CodePoints { primaries: codes.color_primaries, transfer: codes.transfer_function };
     }
     if let Some(profile) = &info.icc_profile {

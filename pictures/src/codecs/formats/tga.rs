@@ -34,7 +34,8 @@ pub(super) fn decode(path: &Path, source: &mut dyn Source) -> Result<Stored, Pic
     }
     if let Some(extension) = extension_area(source) {
         stored.alpha = match extension[ATTRIBUTES_TYPE_AT] {
-            0..=2 => AlphaKind::Unused,
+            0 => AlphaKind::Undeclared,
+            1 | 2 => AlphaKind::Unused,
             4 => AlphaKind::Premultiplied,
             _ => AlphaKind::Straight,
         };
