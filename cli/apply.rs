@@ -1,5 +1,7 @@
 //! `scumble apply`.
 
+mod video;
+
 use std::path::{self, PathBuf};
 
 use anyhow::{Error, Result, anyhow, bail};
@@ -9,7 +11,6 @@ use scumble_pictures::{
     codecs::{self, ReadOptions},
     files::Inputs,
     folder::{Job, JobError, Queue},
-    video::{self, Event, Notice, VideoError},
 };
 use scumble_runtime::{
     Path,
@@ -17,7 +18,6 @@ use scumble_runtime::{
 };
 
 use crate::{
-    interrupt,
     options::{self, ControlArgs},
     progress::Progress,
     reading::{self, PictureArgs},
@@ -85,7 +85,7 @@ impl Apply {
         if self.depth.is_some() && !style.uses_depth() {
             note!("the style doesn't use depth, so --depth is ignored");
         }
-        if video::is_video(&self.input) {
+        if self.is_for_video() {
             return self.apply_to_video(&style);
         }
         if !self.ffmpeg.is_empty() {
@@ -165,57 +165,6 @@ impl Apply {
         Queue::new(jobs, inputs).map_err(options::blame_out)
     }
 
-    fn apply_to_video(&self, style: &Style) -> Result<()> {
-        if style.uses_depth() {
-            let name = self.style.display();
-            bail!("{name}: the style learned from depth, and video has none; train it again with --no-depth");
-        }
-        let mut job = video::Job::new(&self.input, &self.out);
-        if self.is_out_a_folder() {
-            job.output.push(self.input.file_name().unwrap_or_default());
-        }
-        job.encoder_options.clone_from(&self.ffmpeg);
-        job.other_inputs = self.style_inputs();
-        let mut styler = Styler::new(style, self.path.into())?;
-        let controls = self.controls.controls();
-
-        interrupt::catch("stopping");
-        let mut progress = Progress::new("frame");
-        let outcome = video::filter(
-            &job,
-            &interrupt::STOP,
-            |frame| styler.apply(frame, controls).map_err(Error::from),
-            |event| match event {
-                Event::Progress { done, total } => progress.set(done, total, ""),
-                Event::Notice(notice) => progress.note(&self.describe_notice(notice)),
-            },
-        );
-        drop(progress);
-        let frames = outcome.map_err(describe_video_error)?;
-        say!("{}, {frames} frames", job.output.display());
-        Ok(())
-    }
-
-    fn describe_notice(&self, notice: Notice) -> String {
-        let input = self.input.display();
-        match notice {
-            Notice::Hdr => {
-                format!("warning: {input} is HDR, and looks are learned on ordinary pictures; tone-map it first")
-            }
-            Notice::SoundLeftOut => "warning: that format holds no sound".into(),
-            Notice::SoundEncodedAgain => "that format can't hold the sound as it is, so it is encoded again".into(),
-            Notice::SubtitlesLeftOut => {
-                "warning: subtitles are left out; to keep them, give --out the input's extension".into()
-            }
-            Notice::AlphaNeedsCodec => {
-                "warning: transparency is kept only by a codec that has it, such as -- -c:v prores_ks".into()
-            }
-            Notice::Damaged(complaints) => {
-                format!("warning: {input} is damaged, so frames may be missing: {complaints}")
-            }
-        }
-    }
-
     fn style_inputs(&self) -> Inputs {
         let mut inputs = Inputs::default();
         inputs.add(Style::file_at(&self.style));
@@ -232,12 +181,5 @@ fn describe_job_error(error: JobError<GpuError>) -> Error {
         JobError::MissingDepth(missing) => anyhow!("{missing}, or give --depth FILE"),
         JobError::Picture(error) => reading::with_advice(error),
         other => other.into(),
-    }
-}
-
-fn describe_video_error(error: Error) -> Error {
-    match error.downcast_ref() {
-        Some(VideoError::Output(refused)) => options::blame_out(refused.clone()),
-        _ => error,
     }
 }

@@ -1,16 +1,11 @@
 //! The ffmpeg that reads a video. It writes raw frames to its stdout, and the time of each to its stderr.
 
-use std::{
-    io::Read,
-    path::{Path, PathBuf},
-    process::ChildStdout,
-    sync::mpsc,
-};
+use std::{io::Read, path::PathBuf, process::ChildStdout, sync::mpsc};
 
 use super::{
     SCALER_FLAGS, TimedFrame, VideoError,
     probe::Video,
-    process::{Process, Program},
+    process::{Process, Tools},
 };
 use crate::{Frame, Pixels};
 
@@ -36,10 +31,13 @@ pub(super) struct Frames {
 }
 
 impl Decoder {
-    pub fn start(video: &Video, path: &Path) -> Result<(Self, Frames), VideoError> {
-        let mut ffmpeg = Program::ffmpeg();
-        ffmpeg.words("-nostdin -i");
-        ffmpeg.file(path);
+    pub fn start(tools: &Tools, video: &Video) -> Result<(Self, Frames), VideoError> {
+        let mut ffmpeg = tools.ffmpeg();
+        if let Some(decoder) = video.alpha_decoder {
+            ffmpeg.words(&format!("-c:{} {decoder}", video.index));
+        }
+        ffmpeg.words("-i");
+        ffmpeg.file(&video.path);
         ffmpeg.words(&format!("-map 0:{} -vf {},{PRINT_TIMES}", video.index, rgba_filters(video)));
         ffmpeg.words(&format!("-fps_mode passthrough -enc_time_base {} -f rawvideo -", video.time_base));
         ffmpeg.words(&video.null_output(0));
@@ -47,8 +45,9 @@ impl Decoder {
         let (sender, times) = mpsc::channel();
         let mut listener = TimeListener { sender, frame_duration: 1e9 / video.rate, next_time: 0.0 };
         let mut process = ffmpeg.start_with_listener(move |line| listener.take_data(line))?;
-        let frames = Frames { stdout: process.take_stdout(), times, size: video.size, is_deep: video.is_deep() };
-        Ok((Self { process, path: path.into() }, frames))
+        let is_deep = video.pixel_format.is_deep();
+        let frames = Frames { stdout: process.take_stdout(), times, size: video.size, is_deep };
+        Ok((Self { process, path: video.path.clone() }, frames))
     }
 
     /// Waits for it, once its frames have ended. Gives its complaints, if it made any and yet succeeded.
@@ -71,8 +70,11 @@ fn rgba_filters(video: &Video) -> String {
     let [width, height] = video.size;
     let matrix = video.matrix();
     let range = video.range();
-    let format = if video.is_deep() { "rgba64le" } else { "rgba" };
-    format!("scale={width}:{height}:in_color_matrix={matrix}:in_range={range}:{SCALER_FLAGS},format={format}")
+    let format = if video.pixel_format.is_deep() { "rgba64le" } else { "rgba" };
+    let fields = u8::from(video.field_order.is_some());
+    format!(
+        "scale={width}:{height}:in_color_matrix={matrix}:in_range={range}:interl={fields}:{SCALER_FLAGS},format={format}"
+    )
 }
 
 impl Iterator for Frames {

@@ -20,15 +20,17 @@ const PIXEL_HEIGHT: u32 = 0xba;
 const UNCOMPRESSED_FOURCC: u32 = 0x2e_b524;
 const CLUSTER: u32 = 0x1f43_b675;
 const TIMESTAMP: u32 = 0xe7;
-const SIMPLE_BLOCK: u32 = 0xa3;
+const BLOCK_GROUP: u32 = 0xa0;
+const BLOCK: u32 = 0xa1;
+const BLOCK_DURATION: u32 = 0x9b;
 
 const TRACK_TYPE_VIDEO: u64 = 1;
 
 /// The length of an element that runs to the end of the stream.
 const UNKNOWN_LENGTH: u8 = 0xff;
 
-/// How each block begins: track 1, two bytes of time since the cluster's, and the flag of a key frame.
-const BLOCK_HEADER: [u8; 4] = [0x81, 0, 0, 0x80];
+/// How each block begins: track 1, two bytes of time since the cluster's, and no flags.
+const BLOCK_HEADER: [u8; 4] = [0x81, 0, 0, 0];
 
 /// What comes before all frames, for RGBA in 8 bits a channel, or in 16 if `is_deep`. `rate` is in frames a second.
 pub fn stream_header([width, height]: [usize; 2], rate: f64, is_deep: bool) -> Vec<u8> {
@@ -53,11 +55,16 @@ pub fn stream_header([width, height]: [usize; 2], rate: f64, is_deep: bool) -> V
     header
 }
 
-/// What comes before one frame of so many bytes: a cluster with its time in nanoseconds, and the start of a block.
-pub fn frame_header(time: u64, frame_bytes: usize) -> Vec<u8> {
+/// What comes before one frame of so many bytes: a cluster with its time, and the start of a block. Without a
+/// `duration`, it lasts as long as the stream's rate says. Both are in nanoseconds.
+pub fn frame_header(time: u64, duration: Option<u64>, frame_bytes: usize) -> Vec<u8> {
+    let mut group = duration.map(|duration| number(BLOCK_DURATION, duration)).unwrap_or_default();
+    group.extend(element_start(BLOCK, BLOCK_HEADER.len() + frame_bytes));
+    group.extend(BLOCK_HEADER);
+
     let mut cluster = number(TIMESTAMP, time);
-    cluster.extend(element_start(SIMPLE_BLOCK, BLOCK_HEADER.len() + frame_bytes));
-    cluster.extend(BLOCK_HEADER);
+    cluster.extend(element_start(BLOCK_GROUP, group.len() + frame_bytes));
+    cluster.extend(group);
     [element_start(CLUSTER, cluster.len() + frame_bytes), cluster].concat()
 }
 

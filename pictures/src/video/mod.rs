@@ -1,7 +1,7 @@
 //! Filtering a video file: its frames come out of one ffmpeg, are changed, and go into another.
 //!
-//! It needs `ffmpeg` and `ffprobe` 5.1 or later on the path. Every frame keeps its time, and the sound, the colour tags
-//! and the bit depth are kept as far as the new format allows.
+//! It needs `ffmpeg` and `ffprobe` 5.1 or later on the path. Every frame keeps its time, and the sound, the tags, alpha
+//! and the bit depth are kept as far as the new format allows. The result is read back before it replaces anything.
 //!
 //! ```no_run
 //! use std::sync::atomic::AtomicBool;
@@ -14,26 +14,39 @@
 //! # Ok::<(), VideoError>(())
 //! ```
 
+mod alpha;
+mod animation;
+mod check;
 mod decode;
 mod encode;
+mod encoding;
 mod error;
+mod filters;
+mod formats;
 mod matroska;
+mod notice;
+mod options;
+mod output;
+mod pixel_format;
 mod probe;
 mod process;
+mod report;
+mod sound;
+mod timing;
+mod transcode;
 
 use std::{
-    path::{Path, PathBuf},
+    path::PathBuf,
     sync::atomic::{AtomicBool, Ordering},
 };
 
-pub use self::error::VideoError;
-use self::{decode::Decoder, encode::Encoder, probe::Video};
-use crate::{Frame, files::Inputs, overlap::overlap};
-
-const EXTENSIONS: [&str; 19] = [
-    "mp4", "mkv", "mov", "webm", "3gp", "avi", "flv", "gif", "m2ts", "m4v", "mpeg", "mpg", "mts", "mxf", "nut", "ogv",
-    "ts", "wmv", "y4m",
-];
+pub use self::{
+    error::{Flaw, VideoError},
+    formats::is_video,
+    notice::{Event, Notice, Tag},
+};
+use self::{formats::Format, options::UserOptions, output::Output, probe::Video, process::Tools, transcode::transcode};
+use crate::{Frame, files::Inputs};
 
 /// Without these, ffmpeg's conversions darken a picture and smear its colours.
 const SCALER_FLAGS: &str = "flags=bicubic+accurate_rnd+full_chroma_int+full_chroma_inp";
@@ -46,7 +59,8 @@ pub struct Job {
     pub input: PathBuf,
     /// What is written, whole or not at all, in the format that its name gives.
     pub output: PathBuf,
-    /// Options for the ffmpeg that encodes, such as `-c:v` and `libx265`. They override the usual ones.
+    /// Options for the ffmpeg that encodes, such as `-c:v` and `libx265`. They override the usual ones, except
+    /// that `-vf` is joined to the filters that convert the colours.
     pub encoder_options: Vec<String>,
     /// Files besides the video that the output must not replace.
     pub other_inputs: Inputs,
@@ -64,42 +78,6 @@ impl Job {
     }
 }
 
-/// What [`filter`] tells its caller as it goes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Event {
-    /// Another frame is about to be changed.
-    Progress {
-        /// Frames that have been changed.
-        done: usize,
-        /// An estimate of all the frames, and always more than `done`.
-        total: usize,
-    },
-    /// The result will differ from the input in more than its colours.
-    Notice(Notice),
-}
-
-/// Something that a user would want to know of the result.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Notice {
-    /// The input is HDR, and its frames are handed over without tone mapping.
-    Hdr,
-    /// The output's format holds no sound.
-    SoundLeftOut,
-    /// The output's format can't hold the sound as it is.
-    SoundEncodedAgain,
-    /// Subtitles are copied only into a file with the input's extension.
-    SubtitlesLeftOut,
-    /// The input has alpha, which the usual codecs drop.
-    AlphaNeedsCodec,
-    /// Frames may be missing, since the decoder made these complaints.
-    Damaged(String),
-}
-
-/// Whether a path names a video, going by its extension.
-pub fn is_video(path: &Path) -> bool {
-    !path.is_dir() && EXTENSIONS.contains(&extension(path).as_str())
-}
-
 /// Writes a video with every frame changed, and gives the number of frames.
 ///
 /// `change` must keep a frame's size and bit depth. It and `report` are called on this thread, while other threads
@@ -114,59 +92,33 @@ pub fn filter<E: From<VideoError>>(
     let mut inputs = job.other_inputs.clone();
     inputs.add(&job.input);
     inputs.check_outputs([&job.output]).map_err(VideoError::Output)?;
-    if !is_video(&job.output) {
-        return Err(VideoError::Extension(job.output.clone()).into());
-    }
-    let video = Video::probe(&job.input)?;
-    if video.is_hdr() {
-        report(Event::Notice(Notice::Hdr));
+    let format = Format::of(&job.output).ok_or_else(|| VideoError::Extension(job.output.clone()))?;
+    let user = UserOptions::parse(&job.encoder_options)?;
+    if job.input.exists() && !job.input.is_file() {
+        return Err(VideoError::NotAFile(job.input.clone()).into());
     }
 
-    let mut batch = inputs.batch();
-    let staged = batch.reserve(&job.output).map_err(VideoError::Write)?;
-    let frames = transcode(job, &video, &staged, stop, change, &mut report)?;
-    batch.commit().map_err(VideoError::Write)?;
-    Ok(frames)
-}
-
-/// Decodes, changes and encodes frames into the file `staged`, until they end or `stop` is set.
-fn transcode<E: From<VideoError>>(
-    job: &Job,
-    video: &Video,
-    staged: &Path,
-    stop: &AtomicBool,
-    mut change: impl FnMut(&mut Frame) -> Result<(), E>,
-    report: &mut impl FnMut(Event),
-) -> Result<usize, E> {
-    let (decoder, frames) = Decoder::start(video, &job.input)?;
-    let mut frames = frames.peekable();
-    let Some(first_time) = frames.peek().map(|first| first.time) else {
-        return Err(decoder.explain_no_frames().into());
+    // Once the programs have been killed, what seems to be wrong with the video is not.
+    let is_stopped = || stop.load(Ordering::Relaxed);
+    let mut report_unless_stopped = |event| {
+        if !is_stopped() {
+            report(event);
+        }
     };
-    let (encoder, mut sink) = Encoder::start(job, video, staged, first_time, report)?;
-
-    let mut done = 0;
-    let ending = overlap::<_, _, E>(
-        frames.take_while(|_| !stop.load(Ordering::Relaxed)),
-        |mut timed| {
-            report(Event::Progress { done, total: video.frames.max(done + 1) });
-            done += 1;
-            change(&mut timed.frame)?;
-            Ok(timed)
-        },
-        move |timed| sink.send(&timed),
-    )?;
-    if stop.load(Ordering::Relaxed) {
+    let mut batch = inputs.batch();
+    let outcome = Tools::supervise(stop, |tools| {
+        let video = Video::probe(tools, &job.input)?;
+        let staged = batch.reserve(&job.output).map_err(VideoError::Write)?;
+        tools.remove_if_stopped(&staged);
+        let output = Output { tools, path: &job.output, staged: &staged, format, user: &user };
+        transcode(&video, &output, change, &mut report_unless_stopped)
+    });
+    if is_stopped() {
         return Err(VideoError::Stopped(job.output.clone()).into());
     }
-    // An encoder may end first, by failing or because its options told it to. The decoder is then killed unheard.
-    if ending.is_continue()
-        && let Some(complaints) = decoder.finish()?
-    {
-        report(Event::Notice(Notice::Damaged(complaints)));
-    }
-    encoder.finish()?;
-    Ok(done)
+    let frames = outcome?;
+    batch.commit().map_err(VideoError::Write)?;
+    Ok(frames)
 }
 
 /// A frame, and when it is shown.
@@ -174,9 +126,4 @@ struct TimedFrame {
     /// In nanoseconds from the file's start.
     time: u64,
     frame: Frame,
-}
-
-/// In lower case, and empty if there is none.
-fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

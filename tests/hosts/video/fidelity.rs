@@ -1,22 +1,12 @@
-//! `apply` on video.
+//! An ordinary video keeps its times, its colours and its sound.
 
-use std::fs;
+use scumble_model::score;
 
-use scumble_model::{Frame, score};
-
+use super::{SOURCES, frame, probe};
 use crate::{
-    support::{Folder, assert_says, assert_within, map},
+    support::{Folder, assert_says},
     tool,
 };
-
-/// The start of a command that makes 30 blurred frames with a tone.
-const SOURCES: &str =
-    "ffmpeg -v error -y -f lavfi -i testsrc2=s=160x96:r=30000/1001:d=1,gblur=sigma=2 -f lavfi -i sine=d=1";
-
-/// Some of ffprobe's entries for a file's picture.
-fn probe(folder: &Folder, name: &str, what: &str) -> String {
-    tool(folder, &format!("ffprobe -v error -of compact -select_streams v -show_entries {what} file:{name}"))
-}
 
 /// The time in microseconds of each frame of the picture (`v`) or the sound (`a`).
 fn stream_times(folder: &Folder, name: &str, stream: &str) -> Vec<i64> {
@@ -37,13 +27,6 @@ fn sound_checksum(folder: &Folder, name: &str) -> String {
 
 fn sound_duration(folder: &Folder, name: &str) -> String {
     tool(folder, &format!("ffprobe -v error -select_streams a -show_entries stream=duration {name}"))
-}
-
-/// A video's sixth frame, which is also saved as the picture `name`.
-fn frame(folder: &Folder, video: &str, name: &str) -> Frame {
-    let filter = r"select=eq(n\,5),scale=flags=bicubic+accurate_rnd+full_chroma_int,format=rgb24";
-    tool(folder, &format!("ffmpeg -v error -y -i file:{video} -vf {filter} -frames:v 1 {name}"));
-    folder.picture(name)
 }
 
 #[test]
@@ -82,24 +65,6 @@ fn every_frame_keeps_its_time_and_colours_and_the_sound_is_untouched() {
 }
 
 #[test]
-fn older_formats_get_the_rate_and_the_colours_that_players_assume() {
-    let folder = Folder::new();
-    let tags = "-vf scale=out_range=pc:out_color_matrix=bt709 -color_range pc -colorspace bt709";
-    tool(
-        &folder,
-        &format!("ffmpeg -v error -f lavfi -i color=0x20c040:s=64x48:d=1,format=rgb24 {tags} -pix_fmt yuv420p in.mp4"),
-    );
-    for out in ["a.avi", "a.mpg", "a.ts", "a.y4m", "a.gif"] {
-        folder.run(&format!("apply identity in.mp4 --out {out}"));
-        assert_says(&probe(&folder, out, "stream=r_frame_rate"), &["=25/1"]);
-        let picture = frame(&folder, out, "a.png");
-        assert_within(3.0, &picture.pixels, &map(&picture, |_| [0x20, 0xc0, 0x40, 255]).pixels, out);
-    }
-    folder.run("apply identity in.mp4 --out short.mp4 -- -t 0.2");
-    assert_says(&probe(&folder, "short.mp4", "stream=nb_frames"), &["=5"]);
-}
-
-#[test]
 fn a_broadcast_stream_stays_in_step_with_its_sound() {
     let folder = Folder::new();
     let sources = "-itsoffset 0.4 -f lavfi -i testsrc2=s=64x48:d=0.6 -f lavfi -i sine=d=1";
@@ -132,22 +97,4 @@ fn a_phones_video_comes_out_upright_and_sound_is_converted_where_it_must_be() {
     assert_eq!(after.size(), [96, 160]);
     assert!(score::psnr(&before, &after) > 33.0);
     assert_says(&tool(&folder, "ffprobe -v error -show_streams out.webm"), &["codec_type=audio"]);
-}
-
-#[test]
-fn a_failure_says_why_and_leaves_what_was_there() {
-    let folder = Folder::new();
-    tool(&folder, &format!("{SOURCES} in.mp4"));
-    folder.write("cut.mp4", &folder.bytes("in.mp4")[..3000]);
-    folder.write("out/kept.mp4", "old");
-    folder.fails("apply ink cut.mp4 --out out/kept.mp4", &["cut.mp4", "as a video"]);
-    folder.fails("apply depth in.mp4 --out out/kept.mp4", &["learned from depth", "video has none"]);
-    folder.fails("apply ink in.mp4 --out out/kept.mp4 -- -c:v nothing", &["kept.mp4", "nothing"]);
-    folder.fails("apply ink in.mp4 --out out/a.png", &["a.png", ".mp4"]);
-    folder.fails("apply ink in.mp4 --out in.mp4", &["is an input"]);
-    folder.fails("apply ink in.mp4 --out new/../in.mp4", &["is an input", "--out"]);
-    let output = folder.exits(1, folder.command("apply ink in.mp4 --out out/kept.mp4").env("PATH", ""));
-    assert_says(&output.stderr, &["install ffmpeg"]);
-    assert_eq!(folder.text("out/kept.mp4"), "old");
-    assert_eq!(fs::read_dir(folder.path("out")).unwrap().count(), 1);
 }

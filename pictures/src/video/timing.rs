@@ -1,0 +1,70 @@
+//! Options that say when the output's frames are shown, and how often.
+
+use super::{animation::Plays, formats::Kind, output::Output, probe::Video};
+
+/// The unit of time for frames that the caller's filters have moved. MPEG-4 allows none much finer.
+const FINE_TIME_BASE: &str = "1/60000";
+
+/// The most that ffmpeg takes as a count of loops, or as a GIF's delay.
+const LARGEST_COUNT: u64 = u16::MAX as u64;
+
+pub fn options(output: &Output, video: &Video) -> String {
+    [frame_times(output, video), last_delay(output, video).unwrap_or_default(), loops(output, video)].join(" ")
+}
+
+/// Whether each frame that is sent must become one frame of the file.
+pub fn keeps_every_frame(output: &Output) -> bool {
+    output.format.kind != Kind::ConstantRate && output.user.is_empty()
+}
+
+fn frame_times(output: &Output, video: &Video) -> String {
+    let user = output.user;
+    if user.value("r").is_some() && user.value("fps_mode").or(user.value("vsync")).is_none() {
+        return "-fps_mode cfr".into();
+    }
+    if user.sets_timing() {
+        return String::new();
+    }
+    let time_base = match output.format.kind {
+        Kind::ConstantRate if user.filters_retime() => return "-fps_mode cfr".into(),
+        Kind::ConstantRate => return format!("-fps_mode cfr -r {}", video.rate),
+        Kind::Gif => "1/100",
+        _ if user.filters_retime() => FINE_TIME_BASE,
+        _ => &video.time_base,
+    };
+    format!("-fps_mode passthrough -enc_time_base:v {time_base}")
+}
+
+/// ffmpeg works out a frame's duration from the next one's time, which would lose the pause at an animation's end.
+fn last_delay(output: &Output, video: &Video) -> Option<String> {
+    let user = output.user;
+    if user.sets_timing() || user.filters_retime() || user.selects_a_part() {
+        return None;
+    }
+    let delays = &video.animation.as_ref()?.delays;
+    let seconds = *delays.last()? as f64 / 1e9;
+    match output.format.kind {
+        Kind::Gif => Some(format!("-final_delay {}", ((seconds * 100.0).round() as u64).min(LARGEST_COUNT))),
+        Kind::Apng => Some(format!("-final_delay {seconds}")),
+        // Without B-frames, the last packet is the last frame.
+        Kind::Faithful => {
+            let last = delays.len() - 1;
+            Some(format!(r"-bf 0 -bsf:v setts=pts=PTS:dts=DTS:duration=if(eq(N\,{last})\,{seconds}/TB\,DURATION)"))
+        }
+        // The frame is repeated for as long as its block lasts.
+        Kind::ConstantRate => None,
+    }
+}
+
+/// An animation that is made from another kind of video loops for ever.
+fn loops(output: &Output, video: &Video) -> String {
+    let plays = video.animation.as_ref().map_or(Plays::Forever, |animation| animation.plays);
+    match (output.format.kind, plays) {
+        (Kind::Gif, Plays::Forever) => "-loop 0".into(),
+        (Kind::Gif, Plays::Times(1)) => "-loop -1".into(),
+        (Kind::Gif, Plays::Times(times)) => format!("-loop {}", u64::from(times - 1).min(LARGEST_COUNT)),
+        (Kind::Apng, Plays::Forever) => "-plays 0".into(),
+        (Kind::Apng, Plays::Times(times)) => format!("-plays {}", u64::from(times).min(LARGEST_COUNT)),
+        (Kind::Faithful | Kind::ConstantRate, _) => String::new(),
+    }
+}
