@@ -5,8 +5,8 @@ use std::fs::File;
 use super::{
     Flaw, Tag, VideoError,
     output::{Account, Output},
-    probe::Video,
-    report::Report,
+    probe::{Video, field_order, stated_tag},
+    report::Stream,
 };
 
 /// Primaries and transfer curves that are much like what players assume of a file without tags.
@@ -21,13 +21,9 @@ pub struct Expected {
     pub tracks: usize,
 }
 
-/// Reads the whole file back, without decoding it. Gives what it holds.
-pub fn check(output: &Output, expected: &Expected) -> Result<Video, VideoError> {
+/// Reads the whole file back, without decoding it. Gives its picture's stream.
+pub fn check(output: &Output, expected: &Expected) -> Result<Stream, VideoError> {
     let flawed = |flaw| VideoError::Flawed { path: output.path.into(), flaw };
-    let unreadable = |error| match error {
-        VideoError::Probe { .. } | VideoError::NoStream(_) => flawed(Flaw::NoPicture),
-        other => other,
-    };
 
     // Some file systems report a full disk only when a file is synced.
     let sync = |file: File| file.sync_all().and_then(|()| file.metadata());
@@ -37,41 +33,40 @@ pub fn check(output: &Output, expected: &Expected) -> Result<Video, VideoError> 
         return Err(flawed(Flaw::Bytes { found: bytes, expected: expected.account.bytes }));
     }
 
-    let report = Report::of(output.tools, output.staged, "-count_packets -show_streams").map_err(unreadable)?;
-    let frames = report.picture().map_or(0, |picture| picture.packets());
-    if frames == 0 {
-        return Err(flawed(Flaw::NoPicture));
-    }
+    let report = output.read_back("-count_packets -show_streams")?;
+    let picture = report.picture().filter(|picture| picture.packets() > 0).ok_or_else(|| flawed(Flaw::NoPicture))?;
     let expected_frames = expected.frames_sent.unwrap_or(expected.account.frames);
-    if frames < expected_frames {
-        return Err(flawed(Flaw::Frames { found: frames, expected: expected_frames }));
+    // Theora has no packet for a frame that is the same as the one before.
+    if picture.packets() < expected_frames && picture.codec_name.as_deref() != Some("theora") {
+        return Err(flawed(Flaw::Frames { found: picture.packets(), expected: expected_frames }));
     }
     let tracks = report.streams_of("audio").filter(|track| track.packets() > 0).count();
     if tracks < expected.tracks {
         return Err(flawed(Flaw::Tracks { found: tracks, expected: expected.tracks }));
     }
-    Video::from_report(output.tools, output.staged, &report).map_err(unreadable)
+    Ok(picture.clone())
 }
 
 /// What a player needs to be told of `original`, and `written` doesn't tell it.
-pub fn lost_tags(output: &Output, original: &Video, written: &Video) -> Vec<Tag> {
+pub fn lost_tags(output: &Output, original: &Video, written: &Stream) -> Result<Vec<Tag>, VideoError> {
     let is_unusual = |tag: &Option<String>| tag.as_deref().is_some_and(|name| !USUAL_COLOUR_TAGS.contains(&name));
-    let is_stretched = |video: &Video| video.pixel_aspect.as_deref().is_some_and(|aspect| aspect != "1/1");
+    let is_stretched = |aspect: &Option<String>| aspect.as_deref().is_some_and(|aspect| aspect != "1/1");
 
     let mut lost = Vec::new();
-    if is_unusual(&original.colour.primaries) && written.colour.primaries.is_none() {
+    if is_unusual(&original.colour.primaries) && stated_tag(&written.color_primaries).is_none() {
         lost.push(Tag::Primaries);
     }
-    if is_unusual(&original.colour.transfer) && written.colour.transfer.is_none() {
+    if is_unusual(&original.colour.transfer) && stated_tag(&written.color_transfer).is_none() {
         lost.push(Tag::Transfer);
     }
-    // The caller may have made the pixels square.
-    let is_resized = output.user.filters.is_some() || output.user.value("aspect").is_some();
-    if is_stretched(original) && !is_stretched(written) && !is_resized && written.size == original.size {
+    let user = output.user;
+    let may_be_made_square = user.filters.is_some() || user.value("aspect").is_some() || user.value("s").is_some();
+    if is_stretched(&original.pixel_aspect) && !is_stretched(&written.upright_pixel_aspect()) && !may_be_made_square {
         lost.push(Tag::PixelAspect);
     }
-    if original.field_order.is_some() && written.field_order.is_none() && !output.user.filters_deinterlace() {
+    let stays_interlaced = original.field_order.is_some() && !user.filters_deinterlace();
+    if stays_interlaced && field_order(output.tools, output.staged, written)?.is_none() {
         lost.push(Tag::FieldOrder);
     }
-    lost
+    Ok(lost)
 }

@@ -70,7 +70,7 @@ impl Plan {
         if !output.user.sets_quality() {
             ffmpeg.words(self.encoding.quality);
         }
-        if video.field_order.is_some() && self.encoding.codes_fields() && !output.user.filters_deinterlace() {
+        if self.encoding.codes_fields(output, video) {
             ffmpeg.words("-flags:v +ildct+ilme");
         }
         ffmpeg.words(&timing::options(output, video));

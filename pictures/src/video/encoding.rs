@@ -10,8 +10,8 @@ use super::{
 };
 
 /// Parts of the names of codecs that are meant for players, which take only some of their pixel formats.
-const DELIVERY_CODECS: [&str; 13] =
-    ["264", "265", "av1", "dvvideo", "flv", "hevc", "mpeg", "theora", "vp8", "vp9", "vpx", "wmv", "wrapped_avframe"];
+const DELIVERY_CODECS: [&str; 12] =
+    ["264", "265", "av1", "flv", "hevc", "mpeg", "theora", "vp8", "vp9", "vpx", "wmv", "wrapped_avframe"];
 
 /// One frame that is half transparent.
 const TRIAL_PICTURE: &str = "color=color=red@0.5:size=256x128:duration=0.04,format=rgba";
@@ -109,10 +109,17 @@ impl Encoding {
         self.pixel_format.is_subsampled() && self.codec.as_deref().is_some_and(subsamples_only_even_sizes)
     }
 
-    /// Whether the encoder can code a frame as two fields. Some that can't refuse to be asked.
-    pub fn codes_fields(&self) -> bool {
-        let names = ["h264", "libx264", "mpeg2video", "mpeg4", "dvvideo", "dnxhd", "prores", "prores_ks"];
-        self.codec.as_deref().is_some_and(|codec| names.contains(&codec))
+    /// Whether the encoder is to code each frame as two fields. Some that can't refuse to be asked.
+    pub fn codes_fields(&self, output: &Output, video: &Video) -> bool {
+        // H.264 needs a whole number of rows of chroma in each field.
+        let row_multiple = if self.pixel_format.has_half_the_rows_of_chroma() { 4 } else { 2 };
+        let has_whole_fields = video.size[1].is_multiple_of(row_multiple) && !output.user.may_resize();
+        let is_able = match self.codec.as_deref() {
+            Some("h264" | "libx264") => has_whole_fields,
+            Some("mpeg2video" | "mpeg4" | "dnxhd" | "prores" | "prores_ks") => true,
+            _ => false,
+        };
+        is_able && video.field_order.is_some() && !output.user.filters_deinterlace()
     }
 }
 
@@ -123,12 +130,13 @@ fn opaque_format(output: &Output, video: &Video, codec: &str) -> PixelFormat {
     let keeps_own = output.format.kind == Kind::Faithful || !is_for_delivery(codec);
     let name = match codec {
         "gif" => "pal8",
-        "dvvideo" if height == 480 => "yuv411p",
-        "apng" | "libx264rgb" => rgb_format(video),
+        // ffmpeg can't read back the animated PNGs that it writes in 16 bits.
+        "apng" | "libx264rgb" => "rgb24",
         _ if own.is_usual_yuv() && keeps_own => {
             return if is_odd && subsamples_only_even_sizes(codec) { own.with_full_chroma() } else { own.clone() };
         }
-        _ if !is_for_delivery(codec) => rgb_format(video),
+        _ if !is_for_delivery(codec) && own.is_deep() => "rgb48be",
+        _ if !is_for_delivery(codec) => "rgb24",
         _ if video.is_hdr() && keeps_own => "yuv420p10le",
         _ => "yuv420p",
     };
@@ -139,17 +147,14 @@ fn transparent_format(video: &Video, codec: &str) -> PixelFormat {
     let own = &video.pixel_format;
     let name = match codec {
         "gif" => "pal8",
+        "apng" => "rgba",
         "prores" | "prores_ks" => "yuva444p10le",
         _ if is_for_delivery(codec) => "yuva420p",
-        _ if own.is_yuv() && own.has_alpha() && codec != "apng" => return own.clone(),
+        _ if own.is_yuv() && own.has_alpha() => return own.clone(),
         _ if own.is_deep() => "rgba64be",
         _ => "rgba",
     };
     PixelFormat::new(name)
-}
-
-fn rgb_format(video: &Video) -> &'static str {
-    if video.pixel_format.is_deep() { "rgb48be" } else { "rgb24" }
 }
 
 fn is_for_delivery(codec: &str) -> bool {

@@ -6,6 +6,7 @@ use super::{
     formats::Kind,
     output::Output,
     probe::{FieldOrder, Video},
+    timing,
 };
 
 /// Gives each frame a palette of its own.
@@ -20,6 +21,10 @@ pub fn graph(output: &Output, video: &Video, encoding: &Encoding) -> String {
         Kind::Gif => PALETTE.into(),
         _ if encoding.needs_even_size() => format!("{},{}", pad(output, video), convert(output, video, encoding)),
         _ => convert(output, video, encoding),
+    };
+    let last = match timing::rate_filter(output, video) {
+        Some(rate) => format!("{rate},{last}"),
+        None => last,
     };
     let Some(middle) = &output.user.filters else {
         return format!("{first},{last}");

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 /// Extensions of videos that are read but not written.
-const ONLY_READ: [&str; 28] = [
-    "264", "265", "amv", "bik", "divx", "dvr-ms", "evo", "h264", "h265", "hevc", "insv", "ivf", "lrv", "m1v", "m2v",
-    "mj2", "mjpeg", "mjpg", "mk3d", "mod", "mpv", "ogg", "ogm", "rm", "rmvb", "tod", "vro", "wtv",
+const ONLY_READ: [&str; 30] = [
+    "264", "265", "amv", "bik", "dif", "divx", "dv", "dvr-ms", "evo", "h264", "h265", "hevc", "insv", "ivf", "lrv",
+    "m1v", "m2v", "mj2", "mjpeg", "mjpg", "mk3d", "mod", "mpv", "ogg", "ogm", "rm", "rmvb", "tod", "vro", "wtv",
 ];
 
 /// A kind of file that can be written.
@@ -20,8 +20,8 @@ pub struct Format {
     pub tracks: Tracks,
     /// For sound that can't be copied, where ffmpeg's own choice is a poor one.
     pub sound_codec: Option<&'static str>,
-    /// Whether ffmpeg refuses to write sound alone in it.
-    pub needs_picture: bool,
+    /// Whether each frame is stored with its sound, so that ffmpeg writes neither without the other.
+    pub ties_sound_to_frames: bool,
 }
 
 /// How a format treats time and colour.
@@ -81,7 +81,7 @@ const fn faithful(extensions: &'static [&'static str], muxer: &'static str) -> F
         alpha_codec: None,
         tracks: Tracks::Many,
         sound_codec: Some("aac"),
-        needs_picture: false,
+        ties_sound_to_frames: false,
     }
 }
 
@@ -94,7 +94,7 @@ const fn animation(extensions: &'static [&'static str], name: &'static str, kind
     Format { kind, codec, alpha_codec: Some(codec), tracks: Tracks::None, ..faithful(extensions, name) }
 }
 
-static FORMATS: [Format; 22] = [
+static FORMATS: [Format; 21] = [
     faithful(&["mp4"], "mp4"),
     faithful(&["m4v"], "ipod"),
     faithful(&["3gp"], "3gp"),
@@ -114,12 +114,7 @@ static FORMATS: [Format; 22] = [
     constant_rate(&["ogv"], "ogv", THEORA_OR_VP8),
     constant_rate(&["mpg", "mpeg", "mpe", "m2p"], "mpeg", MPEG2),
     Format { sound_codec: Some("ac3"), ..constant_rate(&["vob"], "vob", MPEG2) },
-    Format { needs_picture: true, ..constant_rate(&["mxf"], "mxf", MPEG2) },
-    Format {
-        needs_picture: true,
-        tracks: Tracks::One,
-        ..constant_rate(&["dv", "dif"], "dv", fixed_quality("dvvideo"))
-    },
+    Format { ties_sound_to_frames: true, ..constant_rate(&["mxf"], "mxf", MPEG2) },
     Format { tracks: Tracks::One, ..constant_rate(&["flv"], "flv", older("flv1")) },
     Format { tracks: Tracks::None, ..constant_rate(&["y4m"], "yuv4mpegpipe", fixed_quality("wrapped_avframe")) },
 ];

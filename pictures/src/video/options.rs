@@ -128,6 +128,10 @@ impl UserOptions {
         self.filters_mention(&DEINTERLACING_FILTERS)
     }
 
+    pub fn may_resize(&self) -> bool {
+        self.has_any(&["s"]) || self.filters_mention(&["crop", "pad", "scale"])
+    }
+
     pub fn filters_make_a_palette(&self) -> bool {
         self.filters_mention(&["paletteuse"])
     }

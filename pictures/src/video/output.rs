@@ -79,7 +79,12 @@ impl Output<'_> {
     /// Runs a short command, to learn what this ffmpeg can put in this format. Gives the streams that can be read back.
     pub fn trial(&self, ffmpeg: Program) -> Result<Report, VideoError> {
         self.start(ffmpeg, "")?.finish()?;
-        match Report::of(self.tools, self.staged, "-show_streams") {
+        self.read_back("-show_streams")
+    }
+
+    /// What ffprobe says of the file, when asked with these options. A file that it can't read has no streams.
+    pub fn read_back(&self, options: &str) -> Result<Report, VideoError> {
+        match Report::of(self.tools, self.staged, options) {
             Err(VideoError::Probe { .. }) => Ok(Report::default()),
             other => other,
         }

@@ -44,6 +44,10 @@ impl PixelFormat {
         self.is_yuv() && *self != self.with_full_chroma()
     }
 
+    pub fn has_half_the_rows_of_chroma(&self) -> bool {
+        self.0.contains("420")
+    }
+
     pub fn with_full_chroma(&self) -> Self {
         Self(self.0.replace("420", "444").replace("422", "444"))
     }

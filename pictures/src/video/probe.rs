@@ -15,6 +15,9 @@ pub const MOST_FRAME_PIXELS: usize = 1 << 26;
 /// Frames a second, for a file that states no rate.
 const USUAL_RATE: f64 = 25.0;
 
+/// A mean rate above this isn't believed. ffprobe gives DV's as 60,000.
+const HIGHEST_MEAN_RATE: f64 = 1000.0;
+
 /// A file's first video stream, and what lies beside it.
 pub struct Video {
     pub path: PathBuf,
@@ -71,11 +74,6 @@ pub struct Track {
 impl Video {
     pub fn probe(tools: &Tools, path: &Path) -> Result<Self, VideoError> {
         let report = Report::of(tools, path, "-show_streams -show_format")?;
-        Self::from_report(tools, path, &report)
-    }
-
-    /// `report` has the file's streams and its format.
-    pub fn from_report(tools: &Tools, path: &Path, report: &Report) -> Result<Self, VideoError> {
         let no_stream = || VideoError::NoStream(path.into());
         let stream = report.picture().ok_or_else(no_stream)?;
         let pixel_format = stream.pixel_format().ok_or_else(no_stream)?;
@@ -85,7 +83,8 @@ impl Video {
         }
 
         let animation = Animation::probe(tools, path, &report.format.format_name)?;
-        let stated_rate = parse_ratio(&stream.avg_frame_rate).or(parse_ratio(&stream.r_frame_rate));
+        let mean_rate = parse_ratio(&stream.avg_frame_rate).filter(|&rate| rate <= HIGHEST_MEAN_RATE);
+        let stated_rate = mean_rate.or(parse_ratio(&stream.r_frame_rate));
         let rate = animation.as_ref().and_then(Animation::rate).or(stated_rate).unwrap_or(USUAL_RATE);
         let seconds = report.format.duration.parse::<f64>().unwrap_or(0.0);
         let frames = match &animation {
@@ -152,15 +151,11 @@ impl Video {
 
 impl ColourTags {
     fn of(stream: &Stream, pixel_format: &PixelFormat) -> Self {
-        let stated = |tag: &str| match tag {
-            "" | "unknown" | "reserved" | "gbr" => None,
-            _ => Some(tag.to_owned()),
-        };
         Self {
-            range: stated(&stream.color_range).filter(|_| pixel_format.is_yuv()),
-            matrix: stated(&stream.color_space).filter(|_| pixel_format.is_yuv()),
-            primaries: stated(&stream.color_primaries),
-            transfer: stated(&stream.color_transfer),
+            range: stated_tag(&stream.color_range).filter(|_| pixel_format.is_yuv()),
+            matrix: stated_tag(&stream.color_space).filter(|_| pixel_format.is_yuv()),
+            primaries: stated_tag(&stream.color_primaries),
+            transfer: stated_tag(&stream.color_transfer),
         }
     }
 }
@@ -176,7 +171,8 @@ impl Track {
     }
 }
 
-fn field_order(tools: &Tools, path: &Path, stream: &Stream) -> Result<Option<FieldOrder>, VideoError> {
+/// Gives none for progressive video.
+pub fn field_order(tools: &Tools, path: &Path, stream: &Stream) -> Result<Option<FieldOrder>, VideoError> {
     match stream.field_order.as_str() {
         "progressive" => return Ok(None),
         // ffmpeg writes `tb` for frames whose top field is first.
@@ -190,6 +186,14 @@ fn field_order(tools: &Tools, path: &Path, stream: &Stream) -> Result<Option<Fie
     let frames = Report::of(tools, path, &options)?.frames;
     let interlaced = frames.first().filter(|frame| frame.interlaced_frame == 1);
     Ok(interlaced.map(|frame| if frame.top_field_first == 1 { FieldOrder::TopFirst } else { FieldOrder::BottomFirst }))
+}
+
+/// A colour tag, unless it says nothing of use.
+pub fn stated_tag(tag: &str) -> Option<String> {
+    match tag {
+        "" | "unknown" | "reserved" | "gbr" => None,
+        _ => Some(tag.into()),
+    }
 }
 
 /// The value of `a/b`, unless that is 0 or no number.

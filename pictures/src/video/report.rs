@@ -23,7 +23,7 @@ pub struct Container {
     pub duration: String,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Stream {
     pub index: u64,
@@ -73,21 +73,21 @@ pub struct DecodedFrame {
     pub top_field_first: u8,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 struct Disposition {
     /// 1 for cover art.
     attached_pic: u8,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 struct SideData {
     /// In degrees.
     rotation: f64,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 struct Tags {
     /// `1` where Matroska holds alpha beside the picture. A file that has been remuxed may have both spellings.
@@ -149,7 +149,7 @@ impl Stream {
     }
 
     /// Whether it is stored a quarter turn from upright, as a phone's often is.
-    pub fn is_sideways(&self) -> bool {
+    fn is_sideways(&self) -> bool {
         self.side_data_list.iter().any(|data| data.rotation.rem_euclid(180.0) == 90.0)
     }
 

@@ -13,8 +13,11 @@ use super::{
 /// How many packets of a track are tried.
 const TRIAL_PACKETS: usize = 16;
 
-/// A picture that both DV and MXF can hold.
-const TRIAL_PICTURE: &str = "color=size=720x576:rate=25:duration=0.2";
+/// A picture that MXF can hold.
+const TRIAL_PICTURE: &str = "color=size=64x48:rate=25:duration=0.2";
+
+/// How far sound is padded past the picture's estimated end.
+const SPARE_SECONDS: f64 = 2.0;
 
 /// The sound of the output.
 #[derive(Default)]
@@ -69,7 +72,7 @@ impl Sound {
                 notify(Notice::SoundMixedDown { track: number, from: track.channels, to: choice.channels });
             }
             is_encoded_again |= choice.treatment != Treatment::Copy;
-            let options = choice.treatment.options(output, track, sound.tracks);
+            let options = choice.treatment.options(output, video, track, sound.tracks);
             sound.options += &format!(" -map 1:{} {options}", track.index);
             sound.tracks += 1;
         }
@@ -119,12 +122,12 @@ fn attempt(output: &Output, video: &Video, track: &Track, treatment: Treatment) 
     let mut ffmpeg = output.tools.ffmpeg();
     ffmpeg.words("-i");
     ffmpeg.file(&video.path);
-    if output.format.needs_picture {
+    if output.format.ties_sound_to_frames {
         ffmpeg.words(&format!("-f lavfi -i {TRIAL_PICTURE} -map 1:v -t 0.2"));
     } else {
         ffmpeg.words(&format!("-frames:a {TRIAL_PACKETS}"));
     }
-    ffmpeg.words(&format!("-map 0:{} {}", track.index, treatment.options(output, track, 0)));
+    ffmpeg.words(&format!("-map 0:{} {}", track.index, treatment.options(output, video, track, 0)));
     // These change what an encoder or a format accepts.
     for name in ["ac", "ar", "strict"] {
         if let Some(value) = output.user.value(name) {
@@ -142,12 +145,21 @@ fn attempt(output: &Output, video: &Video, track: &Track, treatment: Treatment) 
 
 impl Treatment {
     /// Options for the output's track number `place`, counting from 0.
-    fn options(self, output: &Output, track: &Track, place: usize) -> String {
+    fn options(self, output: &Output, video: &Video, track: &Track, place: usize) -> String {
         let codec = output.user.value("c:a").or(output.format.sound_codec);
-        let encode = codec.map(|codec| format!("-c:a:{place} {codec}")).unwrap_or_default();
+        let mut encode = codec.map(|codec| format!("-c:a:{place} {codec}")).unwrap_or_default();
+        let mut copy = format!("-c:a:{place} copy");
+        if output.format.ties_sound_to_frames {
+            // Silence follows the sound, or the last frames would be dropped. Such a format holds only PCM, which
+            // loses nothing by being encoded as it was.
+            let seconds = video.frames as f64 / video.rate + SPARE_SECONDS;
+            let pad = format!("-filter:a:{place} apad=whole_dur={seconds}");
+            encode = format!("{encode} {pad}");
+            copy = format!("-c:a:{place} {} {pad}", track.codec);
+        }
         let resample = format!("{encode} -ar:a:{place} 48000");
         match self {
-            Self::Copy => format!("-c:a:{place} copy"),
+            Self::Copy => copy,
             Self::Encode => encode,
             Self::EncodeInUsualLayout => format!("{resample} -ch_layout:a:{place} {}", usual_layout(track.channels)),
             Self::MixDown => format!("{resample} -ac:a:{place} 2"),

@@ -9,12 +9,30 @@ const FINE_TIME_BASE: &str = "1/60000";
 const LARGEST_COUNT: u64 = u16::MAX as u64;
 
 pub fn options(output: &Output, video: &Video) -> String {
-    [frame_times(output, video), last_delay(output, video).unwrap_or_default(), loops(output, video)].join(" ")
+    [frame_times(output, video), final_pause(output, video).unwrap_or_default(), loops(output, video)].join(" ")
 }
 
 /// Whether each frame that is sent must become one frame of the file.
-pub fn keeps_every_frame(output: &Output) -> bool {
-    output.format.kind != Kind::ConstantRate && output.user.is_empty()
+pub fn keeps_every_frame(output: &Output, video: &Video) -> bool {
+    match output.format.kind {
+        Kind::ConstantRate => false,
+        Kind::Gif if is_too_fast_for_gif(video) => false,
+        Kind::Faithful | Kind::Gif | Kind::Apng => output.user.is_empty(),
+    }
+}
+
+/// A filter that gives an animation one rate, where it must have one. Left to `-r`, ffmpeg 5.1 would cut the last
+/// frame's delay short.
+pub fn rate_filter(output: &Output, video: &Video) -> Option<String> {
+    video.animation.as_ref()?;
+    let is_constant = output.format.kind == Kind::ConstantRate && !output.user.filters_retime();
+    let rate = output.user.value("r").map(String::from).or(is_constant.then(|| video.rate.to_string()))?;
+    Some(format!("fps={rate}"))
+}
+
+/// Browsers show a GIF's frame for a tenth of a second if its delay is less than a fiftieth.
+fn is_too_fast_for_gif(video: &Video) -> bool {
+    video.rate > 50.0
 }
 
 fn frame_times(output: &Output, video: &Video) -> String {
@@ -28,6 +46,7 @@ fn frame_times(output: &Output, video: &Video) -> String {
     let time_base = match output.format.kind {
         Kind::ConstantRate if user.filters_retime() => return "-fps_mode cfr".into(),
         Kind::ConstantRate => return format!("-fps_mode cfr -r {}", video.rate),
+        Kind::Gif if is_too_fast_for_gif(video) => return "-fps_mode vfr -enc_time_base:v 1/50".into(),
         Kind::Gif => "1/100",
         _ if user.filters_retime() => FINE_TIME_BASE,
         _ => &video.time_base,
@@ -36,23 +55,28 @@ fn frame_times(output: &Output, video: &Video) -> String {
 }
 
 /// ffmpeg works out a frame's duration from the next one's time, which would lose the pause at an animation's end.
-fn last_delay(output: &Output, video: &Video) -> Option<String> {
+fn final_pause(output: &Output, video: &Video) -> Option<String> {
     let user = output.user;
     if user.sets_timing() || user.filters_retime() || user.selects_a_part() {
         return None;
     }
-    let delays = &video.animation.as_ref()?.delays;
-    let seconds = *delays.last()? as f64 / 1e9;
+    let Some(animation) = &video.animation else {
+        return (output.format.kind == Kind::Gif && is_too_fast_for_gif(video)).then(|| "-final_delay 2".into());
+    };
+    let (last_delay, earlier_delays) = animation.delays.split_last()?;
+    let seconds = *last_delay as f64 / 1e9;
     match output.format.kind {
         Kind::Gif => Some(format!("-final_delay {}", ((seconds * 100.0).round() as u64).min(LARGEST_COUNT))),
         Kind::Apng => Some(format!("-final_delay {seconds}")),
-        // Without B-frames, the last packet is the last frame.
-        Kind::Faithful => {
-            let last = delays.len() - 1;
-            Some(format!(r"-bf 0 -bsf:v setts=pts=PTS:dts=DTS:duration=if(eq(N\,{last})\,{seconds}/TB\,DURATION)"))
+        // Without B-frames, the last packet is the last frame. Its duration is given as a share of its time, since
+        // ffmpeg 5.1 tells the filter the wrong unit.
+        Kind::Faithful if !earlier_delays.is_empty() => {
+            let last = earlier_delays.len();
+            let share = *last_delay as f64 / earlier_delays.iter().sum::<u64>().max(1) as f64;
+            Some(format!(r"-bf 0 -bsf:v setts=pts=PTS:dts=DTS:duration=if(eq(N\,{last})\,PTS*{share}\,DURATION)"))
         }
-        // The frame is repeated for as long as its block lasts.
-        Kind::ConstantRate => None,
+        // A lone frame's delay is the rate. At a constant rate, `rate_filter` repeats the frame.
+        Kind::Faithful | Kind::ConstantRate => None,
     }
 }
 

@@ -65,11 +65,11 @@ pub fn transcode<E: From<VideoError>>(
 
     let expected = Expected {
         account: encoder.finish()?,
-        frames_sent: timing::keeps_every_frame(output).then_some(done),
+        frames_sent: timing::keeps_every_frame(output, video).then_some(done),
         tracks: if output.user.selects_a_part() { 0 } else { plan.sound.tracks },
     };
     let written = check::check(output, &expected)?;
-    for tag in check::lost_tags(output, video, &written) {
+    for tag in check::lost_tags(output, video, &written)? {
         report(Event::Notice(Notice::TagLost(tag)));
     }
     Ok(done)

@@ -5,7 +5,7 @@ use image::{
     codecs::gif::{GifEncoder, Repeat},
 };
 
-use super::{apply, picture_entries};
+use super::{apply, ffmpeg, picture_entries};
 use crate::{
     support::{Folder, assert_says},
     tool,
@@ -62,12 +62,21 @@ fn delays_and_loops_are_kept_from_gif_to_apng_and_back() {
 fn a_video_made_from_a_gif_lasts_as_long_and_a_warning_says_that_it_wont_loop() {
     let folder = Folder::new();
     write_gif(&folder, Some(Repeat::Infinite));
-    for out in ["a.mp4", "a.webm", "a.mkv", "a.avi"] {
-        assert_says(&apply(&folder, &format!("in.gif --out {out}")), &["loops", ".gif or .apng"]);
+    for (out, options) in [("a.mp4", ""), ("a.webm", ""), ("a.avi", ""), ("even.mp4", "-r 20")] {
+        assert_says(&apply(&folder, &format!("in.gif --out {out} -- {options}")), &["loops", ".gif or .apng"]);
         let seconds = tool(&folder, &format!("ffprobe -v error -of csv=p=0 -show_entries format=duration {out}"));
         assert_eq!(seconds.trim(), "2.250000", "{out}");
     }
     assert_eq!(picture_entries(&folder, "a.mp4", "nb_read_packets"), "4");
+}
+
+#[test]
+fn a_gif_of_a_fast_video_has_no_delay_that_browsers_would_lengthen() {
+    let folder = Folder::new();
+    ffmpeg(&folder, "-f lavfi -i testsrc2=s=64x48:r=60:d=0.5 in.mp4");
+    apply(&folder, "in.mp4 --out a.gif");
+    let delays = delays(&folder, "a.gif");
+    assert!(delays.iter().all(|&delay| delay == 20) && (25..=27).contains(&delays.len()), "{delays:?}");
 }
 
 #[test]

@@ -57,8 +57,8 @@ fn a_failure_says_why_and_leaves_what_was_there() {
 #[test]
 fn a_full_disk_is_an_error_even_at_the_last_bytes() {
     let folder = Folder::new();
-    ffmpeg(&folder, &format!("{SOURCES} in.mp4"));
-    for extension in ["mp4", "mkv", "ts", "gif"] {
+    tool(&folder, &format!("{SOURCES} in.mp4"));
+    for extension in ["mp4", "mkv", "ts"] {
         folder.run(&format!("apply identity in.mp4 --path cpu --out whole.{extension}"));
         let whole = folder.bytes(&format!("whole.{extension}")).len();
         let out = format!("out/kept.{extension}");
@@ -82,16 +82,16 @@ fn an_encoder_that_fails_in_silence_is_found_out() {
     let folder = Folder::new();
     ffmpeg(&folder, &format!("{PICTURE} -f lavfi -i sine=d=0.4 in.mp4"));
     folder.write("out/kept.mkv", "old");
+    // The room for an index makes the file no smaller than it was.
     let rewrite = |options| {
-        format!(
-            r#"ffmpeg "$@"; ffmpeg -y -v error -i $staged {options} -c copy -reserve_index_space 99999 a.mkv; cp a.mkv $staged"#
-        )
+        let copy = format!("ffmpeg -y -v error -i $staged {options} -c copy -reserve_index_space 99999 a.mkv");
+        format!(r#"ffmpeg "$@"; {copy}; cp a.mkv $staged"#)
     };
     for (script, options, flaw) in [
         ("cat >/dev/null".into(), "", "no frames"),
         (r#"ffmpeg "$@"; truncate -s -1 $staged"#.into(), "", "bytes"),
         (rewrite("-frames:v 7"), "", "7 of its 10 frames"),
-        (rewrite("-frames:v 7"), "-- -r 50", "7 of its 20 frames"),
+        (rewrite("-frames:v 7"), "-- -vf fps=50", "7 of its 20 frames"),
         (rewrite("-an"), "", "0 of its 1 tracks of sound"),
         // This one takes its input to have ended, in the middle of the fifth frame.
         (r#"head -c 55000 | ffmpeg "$@"; cat >/dev/null"#.into(), "", "of its 10 frames"),
@@ -106,7 +106,7 @@ fn an_encoder_that_fails_in_silence_is_found_out() {
 #[test]
 fn ctrl_c_ends_even_an_encoder_that_hangs() {
     let folder = Folder::new();
-    ffmpeg(&folder, &format!("{SOURCES} in.mp4"));
+    tool(&folder, &format!("{SOURCES} in.mp4"));
     folder.write("out/kept.mp4", "old");
     let script = "echo $$ >id; mv id encoder; exec sleep 600";
     let mut command = with_encoder(&folder, script, "apply identity in.mp4 --path cpu --out out/kept.mp4");

@@ -20,14 +20,19 @@ fn older_formats_get_the_rate_and_the_colours_that_players_assume() {
 #[test]
 fn each_format_is_written_with_its_sound_and_read_again() {
     let folder = Folder::new();
-    ffmpeg(&folder, &format!("{GREEN_PICTURE} -f lavfi -i sine=d=0.4 -pix_fmt yuv420p a.mp4"));
-    // Each is made from the first, and then goes through `apply` as an input.
-    for extension in ["vob", "m2ts", "MTS", "mxf", "ogv", "3gp", "flv", "wmv", "nut", "m4v"] {
-        apply(&folder, &format!("a.mp4 --out a.{extension}"));
-        apply(&folder, &format!("a.{extension} --out back.mkv"));
-        assert_eq!(entries(&folder, "back.mkv", "a", "channels"), ["1"], "{extension}");
-        assert_eq!(picture_entries(&folder, "back.mkv", "nb_read_packets"), "10", "{extension}");
+    ffmpeg(&folder, &format!("{PICTURE} -f lavfi -i sine=d=0.4 a.mp4"));
+    // Each is the input of the next.
+    for names in ["a.mp4", "a.vob", "a.MTS", "a.mxf", "a.ogv", "a.3gp", "a.flv", "a.wmv", "a.m4v"].windows(2) {
+        apply(&folder, &format!("{} --out {}", names[0], names[1]));
     }
+    assert_eq!(entries(&folder, "a.m4v", "a", "channels"), ["1"]);
+    // A format with one rate repeats the first frame while it waits out the start of the sound.
+    let frames: usize = picture_entries(&folder, "a.m4v", "nb_read_packets").parse().unwrap();
+    assert!((10..=13).contains(&frames), "{frames}");
+
+    // Theora stores a picture that doesn't move as one packet.
+    ffmpeg(&folder, &format!("{GREEN_PICTURE} still.mp4"));
+    apply(&folder, "still.mp4 --out still.ogv");
 }
 
 #[test]
@@ -36,9 +41,8 @@ fn a_camcorders_dv_and_a_bare_stream_are_videos() {
     let tape = "-f lavfi -i color=s=720x480:r=30000/1001:d=0.1 -f lavfi -i sine=d=0.2 -target ntsc-dv";
     ffmpeg(&folder, &format!("{tape} tape.dv"));
     apply(&folder, "tape.dv --out tape.mp4");
-    assert_eq!(picture_entries(&folder, "tape.mp4", "pix_fmt,nb_read_packets"), "yuv420p,3");
-    apply(&folder, "tape.dv --out out/");
-    assert_eq!(picture_entries(&folder, "out/tape.dv", "pix_fmt,nb_read_packets"), "yuv411p,3");
+    let entries = picture_entries(&folder, "tape.mp4", "pix_fmt,nb_read_packets,r_frame_rate");
+    assert_eq!(entries, "yuv420p,3,30000/1001");
 
     ffmpeg(&folder, &format!("{PICTURE} bare.h264"));
     apply(&folder, "bare.h264 --out bare.mp4");

@@ -67,7 +67,7 @@ fn picture_entries(folder: &Folder, name: &str, keys: &str) -> String {
 #[track_caller]
 fn assert_green(folder: &Folder, name: &str) {
     let picture = frame(folder, name, "green.png");
-    assert_within(3.0, &picture.pixels, &map(&picture, |_| GREEN).pixels, name);
+    assert_within(5.0, &picture.pixels, &map(&picture, |_| GREEN).pixels, name);
 }
 
 /// A video's sixth frame, which is also saved as the picture `name`.

@@ -27,11 +27,11 @@ fn filters_are_joined_to_the_conversion_of_colours() {
 #[test]
 fn options_that_change_the_number_of_frames_are_obeyed() {
     let folder = Folder::new();
-    ffmpeg(&folder, &format!("{PICTURE} -f lavfi -i sine=d=0.4 in.avi"));
+    ffmpeg(&folder, &format!("{PICTURE} -f lavfi -i sine=d=0.4 -c:a pcm_s16le in.avi"));
     for (out, options, frames) in [
-        ("a.mp4", "-t 0.2", "5"),
-        ("a.mp4", "-frames:v 3 -v verbose", "3"),
-        ("a.mp4", "-r 50", "20"),
+        ("a.mov", "-t 0.2", "5"),
+        ("a.mov", "-frames:v 3 -v verbose", "3"),
+        ("a.mov", "-r 100 -t 0.2", "20"),
         ("a.mkv", "-vf fps=60", "24"),
         ("a.gif", "-vf fps=10", "4"),
         ("a.avi", "-vf fps=10", "4"),

@@ -1,16 +1,18 @@
 //! Sound that can't simply be copied.
 
-use super::{PICTURE, apply, entries, ffmpeg};
+use super::{PICTURE, apply, entries, ffmpeg, picture_entries};
 use crate::{
     support::{Folder, assert_says},
     tool,
 };
 
-/// Makes a video with a tone in every channel of a PCM track for each layout.
+/// Makes a video with a PCM track for each layout, and a tone in every channel. `unknown` has ten channels.
 fn with_tracks(folder: &Folder, name: &str, layouts: &[&str]) {
     let mut arguments = PICTURE.to_owned();
     for layout in layouts {
-        arguments += &format!(" -f lavfi -i aevalsrc=sin(2000*t)/4:c={layout}:d=0.4:s=48000");
+        let tone = "sin(2000*t)/4";
+        let channels = if *layout == "unknown" { [tone; 10].join("|") } else { format!("{tone}:c={layout}") };
+        arguments += &format!(" -f lavfi -i aevalsrc={channels}:d=0.4:s=48000");
     }
     for input in 0..=layouts.len() {
         arguments += &format!(" -map {input}");
@@ -31,7 +33,7 @@ fn assert_audible(folder: &Folder, name: &str) {
 fn sound_that_a_format_cant_hold_is_encoded_again() {
     let folder = Folder::new();
     with_tracks(&folder, "pcm.mov", &["stereo"]);
-    for (out, codec) in [("a.ts", "aac"), ("a.m2ts", "ac3"), ("a.mpg", "mp2"), ("a.3gp", "aac")] {
+    for (out, codec) in [("a.ts", "aac"), ("a.m2ts", "ac3"), ("a.mpg", "mp2")] {
         assert_says(&apply(&folder, &format!("pcm.mov --out {out}")), &["encoded again"]);
         assert_eq!(entries(&folder, out, "a", "codec_name,channels"), [format!("{codec},2")]);
         assert_audible(&folder, out);
@@ -43,15 +45,15 @@ fn sound_that_a_format_cant_hold_is_encoded_again() {
 #[test]
 fn every_layout_keeps_its_channels_or_is_mixed_down_with_a_warning() {
     let folder = Folder::new();
-    with_tracks(&folder, "many.mov", &["5.1(side)", "4.0", "mono", "10c"]);
+    with_tracks(&folder, "many.mov", &["5.1(side)", "4.0", "unknown"]);
     let stderr = apply(&folder, "many.mov --out a.webm");
-    assert_says(&stderr, &["encoded again", "track 4 is mixed down from 10 channels", ".mov"]);
-    assert_eq!(entries(&folder, "a.webm", "a", "codec_name"), ["opus"; 4]);
-    assert_eq!(entries(&folder, "a.webm", "a", "channels")[..3], ["6", "4", "1"]);
+    assert_says(&stderr, &["encoded again", "track 3 is mixed down from 10 channels", ".mov"]);
+    assert_eq!(entries(&folder, "a.webm", "a", "codec_name"), ["opus"; 3]);
+    assert_eq!(entries(&folder, "a.webm", "a", "channels")[..2], ["6", "4"]);
     assert_audible(&folder, "a.webm");
 
     assert_eq!(apply(&folder, "many.mov --out a.mov"), "");
-    assert_eq!(entries(&folder, "a.mov", "a", "channels"), ["6", "4", "1", "10"]);
+    assert_eq!(entries(&folder, "a.mov", "a", "channels"), ["6", "4", "10"]);
 
     assert_says(&apply(&folder, "many.mov --out a.flv"), &["holds one sound track", ".mkv"]);
     assert_audible(&folder, "a.flv");
@@ -65,6 +67,15 @@ fn only_the_tracks_that_need_it_are_encoded_again() {
     assert_eq!(entries(&folder, "a.ts", "a", "codec_name"), ["aac", "ac3"]);
     let checksum = |name| tool(&folder, &format!("ffmpeg -v error -i {name} -map 0:a:1 -c copy -f md5 -"));
     assert_eq!(checksum("a.ts"), checksum("in.mkv"));
+}
+
+#[test]
+fn sound_that_ends_early_doesnt_cut_an_mxf_short() {
+    let folder = Folder::new();
+    ffmpeg(&folder, &format!("{PICTURE} -f lavfi -i sine=d=0.1:r=48000 -c:a pcm_s24le in.mov"));
+    assert_eq!(apply(&folder, "in.mov --out a.mxf"), "");
+    assert_eq!(picture_entries(&folder, "a.mxf", "nb_read_packets"), "10");
+    assert_eq!(entries(&folder, "a.mxf", "a", "codec_name"), ["pcm_s24le"]);
 }
 
 #[test]

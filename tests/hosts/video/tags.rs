@@ -18,7 +18,8 @@ fn fields(folder: &Folder, name: &str) -> String {
 #[test]
 fn colour_tags_and_the_pixel_aspect_are_kept_or_the_warnings_advice_keeps_them() {
     let folder = Folder::new();
-    let tags = "setsar=4/3,setparams=color_primaries=bt2020:color_trc=arib-std-b67:colorspace=bt2020nc:range=tv";
+    let tags =
+        "crop=48:48,setsar=4/3,setparams=color_primaries=bt2020:color_trc=arib-std-b67:colorspace=bt2020nc:range=tv";
     ffmpeg(&folder, &format!("{PICTURE} -vf {tags} -pix_fmt yuv420p10le in.mp4"));
     for out in ["a.mp4", "a.mkv", "a.mov", "a.webm", "a.ts"] {
         let stderr = apply(&folder, &format!("in.mp4 --out {out}"));
@@ -42,6 +43,11 @@ fn the_order_of_fields_is_kept_or_there_is_a_warning() {
     assert_says(&apply(&folder, "in.ts --out a.flv"), &["interlaced", "end --out in .mkv"]);
     assert_eq!(apply(&folder, "in.ts --out progressive.mp4 -- -vf yadif"), "");
     assert_eq!(picture_entries(&folder, "progressive.mp4", "field_order"), "progressive");
+
+    // H.264 can't code fields of this height, but Matroska can still say that they are there.
+    ffmpeg(&folder, &format!("{PICTURE} -vf crop=64:46,setfield=tff -c:v ffv1 short.mkv"));
+    assert_eq!(apply(&folder, "short.mkv --out a.mkv"), "");
+    assert!(picture_entries(&folder, "a.mkv", "field_order").starts_with('t'));
 }
 
 #[test]
