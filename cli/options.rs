@@ -104,6 +104,12 @@ pub fn count(text: &str) -> Result<usize, &'static str> {
     text.parse().ok().filter(|&value| value > 0).ok_or("write a whole number above 0")
 }
 
+/// A count of frames or pairs. Every file that they will make is checked first, which takes time and memory.
+pub fn frame_count(text: &str) -> Result<usize> {
+    const MOST: usize = 1_000_000;
+    count(text).ok().filter(|&count| count <= MOST).ok_or_else(|| anyhow!("write a whole number from 1 to {MOST}"))
+}
+
 pub fn size(text: &str) -> Result<[usize; 2]> {
     let malformed = || anyhow!("write a width and a height, such as 1920x1080");
     let (width, height) = text.split_once(['x', 'X', '×']).ok_or_else(malformed)?;
@@ -115,9 +121,20 @@ pub fn size(text: &str) -> Result<[usize; 2]> {
     Ok([width, height])
 }
 
-/// A path as a shell takes it.
+/// A path as a shell takes it, and as no program takes for a flag.
 pub fn quoted(path: &Path) -> String {
-    shlex::Quoter::new().allow_nul(true).quote(&path.to_string_lossy()).unwrap_or_default().into()
+    let looks_like_a_flag = path.as_os_str().as_encoded_bytes().starts_with(b"-");
+    let mut word = String::from(if looks_like_a_flag { "./" } else { "" });
+    for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
+        if !chunk.valid().is_empty() {
+            word += &shlex::Quoter::new().allow_nul(true).quote(chunk.valid()).unwrap_or_default();
+        }
+        // A terminal can't show these, so the shell is asked to make them.
+        for byte in chunk.invalid() {
+            word += &format!("\"$(printf '\\{byte:o}')\"");
+        }
+    }
+    word
 }
 
 /// Fails if any of these outputs is an input, or if two of them are one file.

@@ -9,8 +9,9 @@ use scumble_runtime::{
 };
 
 use crate::{
-    options::{self, SceneArg, count},
+    options::{self, SceneArg, frame_count},
     progress::Progress,
+    render::depth_beside,
 };
 
 /// Draw a scene from varied viewpoints, as pairs to train on
@@ -29,7 +30,7 @@ pub struct Pairs {
     #[arg(long, value_name = "GRAPH")]
     look: Option<PathBuf>,
     /// Pairs in all, of which every fifth is for validation
-    #[arg(long, value_name = "N", default_value = "20", value_parser = count)]
+    #[arg(long, value_name = "N", default_value = "20", value_parser = frame_count)]
     count: usize,
     /// The size of a picture
     #[arg(long, value_name = "WxH", default_value = "640x360", value_parser = options::size)]
@@ -42,16 +43,19 @@ pub struct Pairs {
 impl Pairs {
     pub fn run(self) -> Result<()> {
         let (mut loader, mut scene) = self.scene.load()?;
-        let mut renderer = match &self.look {
-            Some(look) => {
-                loader.push_graph(&mut scene, look)?;
-                PairRenderer::new(&Gpu::new()?, &scene)?
-            }
-            None => PairRenderer::without_look(&Gpu::new()?, &scene)?,
-        };
+        if let Some(look) = &self.look {
+            loader.push_graph(&mut scene, look)?;
+        }
         let folder = PairFolder::new(&self.out);
         let mut inputs = Inputs::default();
         inputs.extend(loader.files());
+        options::check_outputs(&inputs, (0..self.count).flat_map(|index| self.files_of_pair(&folder, index)))?;
+
+        let gpu = Gpu::new()?;
+        let mut renderer = match self.look {
+            Some(_) => PairRenderer::new(&gpu, &scene)?,
+            None => PairRenderer::without_look(&gpu, &scene)?,
+        };
         self.write_pairs(&mut renderer, &folder, &inputs)?;
 
         let left_over = folder.before(self.count);
@@ -62,6 +66,14 @@ impl Pairs {
             );
         }
         self.say_how_to_train()
+    }
+
+    fn files_of_pair(&self, folder: &PairFolder, index: usize) -> Vec<PathBuf> {
+        let mut files = vec![folder.before(index), depth_beside(&folder.before(index))];
+        if self.look.is_some() {
+            files.push(folder.after(index));
+        }
+        files
     }
 
     /// Writes all of them, or none.

@@ -1,13 +1,13 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use scumble_model::{Frame, pictures};
 use scumble_pictures::files::Inputs;
 use scumble_runtime::{offscreen::Gpu, scene::Renderer};
 
 use crate::{
-    options::{self, ControlArgs, SceneArg, count, finite, positive},
+    options::{self, ControlArgs, SceneArg, finite, frame_count, positive},
     progress::Progress,
 };
 
@@ -34,7 +34,7 @@ pub struct Render {
     #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = finite, allow_negative_numbers = true)]
     time: f32,
     /// Write this many numbered frames
-    #[arg(long, value_name = "N", value_parser = count)]
+    #[arg(long, value_name = "N", value_parser = frame_count)]
     frames: Option<usize>,
     /// Frames a second
     #[arg(long, value_name = "X", default_value = "30", value_parser = positive)]
@@ -55,19 +55,19 @@ impl Render {
         }
         let mut inputs = Inputs::default();
         inputs.extend(loader.files());
+        let frame_count = self.frames.unwrap_or(1);
+        ensure!(self.frame_time(frame_count - 1).is_finite(), "the last frame's time is too large; raise --fps");
+        options::check_outputs(&inputs, (0..frame_count).flat_map(|index| self.files_of_frame(index)))?;
+
         let gpu = Gpu::new()?;
         let mut renderer = Renderer::new(&gpu, &scene)?;
-
-        let frame_count = self.frames.unwrap_or(1);
         let mut progress = Progress::new("frame");
         for index in 0..frame_count {
             progress.set(index, frame_count, "");
-            let path = self.frame_path(index);
-            options::check_outputs(&inputs, [&path])?;
-            let time = self.time + index as f32 / self.fps;
+            let time = self.frame_time(index);
             renderer.draw(self.size, time, scene.view(time))?;
-            let frame = if self.style.is_some() { renderer.picture_without_depth()? } else { renderer.picture()? };
-            save(&inputs, &path, &frame)?;
+            let frame = if self.writes_depth() { renderer.picture()? } else { renderer.picture_without_depth()? };
+            save(&inputs, &self.frame_path(index), &frame)?;
         }
         drop(progress);
 
@@ -85,6 +85,21 @@ impl Render {
         Ok(())
     }
 
+    fn writes_depth(&self) -> bool {
+        self.style.is_none()
+    }
+
+    /// In seconds.
+    fn frame_time(&self, index: usize) -> f32 {
+        self.time + index as f32 / self.fps
+    }
+
+    fn files_of_frame(&self, index: usize) -> Vec<PathBuf> {
+        let picture = self.frame_path(index);
+        let depth = depth_beside(&picture);
+        if self.writes_depth() { vec![picture, depth] } else { vec![picture] }
+    }
+
     /// With --frames, --out is a name to number if it has an extension, and otherwise a folder.
     fn frame_path(&self, index: usize) -> PathBuf {
         if self.frames.is_none() {
@@ -92,11 +107,19 @@ impl Render {
         }
         match (self.out.file_stem(), self.out.extension()) {
             (Some(stem), Some(extension)) if !self.out.is_dir() => {
-                self.out.with_file_name(format!("{}-{index:04}.{}", stem.display(), extension.display()))
+                let mut name = stem.to_owned();
+                name.push(format!("-{index:04}."));
+                name.push(extension);
+                self.out.with_file_name(name)
             }
             _ => self.out.join(format!("frame-{index:04}.png")),
         }
     }
+}
+
+/// Where a picture's depth is written.
+pub fn depth_beside(picture: &Path) -> PathBuf {
+    picture.with_extension("depth.png")
 }
 
 /// Writes a picture and any depth that it has: both, or neither.

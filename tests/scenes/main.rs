@@ -1,12 +1,18 @@
-//! Scenes, models, pairs and the demo's window. They need an adapter, Xvfb and xdotool, which `scripts/test` installs.
+//! Scenes, models, pairs and the demo's window. They need Vulkan and OpenGL adapters, GNU time, Xvfb and xdotool,
+//! which `scripts/test` installs.
 
 mod chain;
 mod drawing;
 mod faults;
+mod limits;
 mod models;
+mod opengl;
+mod outputs;
+mod quad;
 mod reloading;
 #[path = "../support.rs"]
 mod support;
+mod textures;
 mod training;
 mod window;
 #[path = "../xvfb.rs"]

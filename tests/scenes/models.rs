@@ -7,12 +7,9 @@ use serde_json::{Value, json};
 
 use crate::{
     colour, draw,
+    quad::{FLOAT, UNSIGNED_BYTE},
     support::{Folder, assert_says},
 };
-
-/// glTF's codes for a component's type.
-const UNSIGNED_BYTE: u32 = 5121;
-const FLOAT: u32 = 5126;
 
 /// The 152 bytes that [`square`]'s accessors read.
 fn square_buffer() -> Vec<u8> {
@@ -129,6 +126,16 @@ fn parts_that_are_never_drawn_are_no_obstacle() {
     model["scenes"].as_array_mut().unwrap().push(json!({"name": "empty"}));
     model["animations"] = json!([{"channels": [{"target": {"path": "pointer"}}]}]);
     model["extensionsRequired"] = json!(["KHR_lights_punctual"]);
+    shows(&folder, &model, [0.25, 0.5], [0.75, 0.5]);
+}
+
+#[test]
+fn integers_may_be_written_as_decimals() {
+    let folder = Folder::new();
+    let mut model = square(&folder);
+    model["accessors"][0]["count"] = json!(4.0);
+    model["accessors"][0]["componentType"] = json!(5126.0);
+    model["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["index"] = json!(0.0);
     shows(&folder, &model, [0.25, 0.5], [0.75, 0.5]);
 }
 

@@ -24,6 +24,8 @@ pub enum Path {
     /// A compute pass for each layer, between two sets of textures.
     PingPong,
     /// Ping-pong in fragment shaders. Every path becomes this one on a device without compute shaders.
+    ///
+    /// On OpenGL with compute shaders it becomes `PingPong`, since wgpu may not draw into 32-bit floats there.
     Fragment,
     /// One compute dispatch, or a few for a network too large for that.
     Fused,
@@ -96,6 +98,9 @@ impl CnnEffect {
             Path::Auto => Path::Fused,
             chosen => chosen,
         };
+        if options.path == Path::Fragment && has_compute && device.adapter_info().backend == wgpu::Backend::Gl {
+            options.path = Path::PingPong;
+        }
         let controls = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: Some("scumble controls"),
             contents: bytemuck::bytes_of(&uniform(Controls::default())),

@@ -1,13 +1,13 @@
 //! From the tables of a scene's file to its objects, lights and passes.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashMap, HashSet, hash_map::Entry},
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use glam::{EulerRot, Mat4, Quat, Vec3};
-use scumble_model::{Controls, Style, pictures::PictureError};
+use glam::{EulerRot, Mat4, Quat, Vec2, Vec3};
+use scumble_model::{Controls, Frame, Style, pictures::PictureError};
 use toml::Spanned;
 
 use super::{
@@ -15,29 +15,29 @@ use super::{
     camera::Camera,
     draw::MAX_LAMPS,
     file::{self, SceneFile, Shape},
-    graphs,
+    graphs::{self, Template},
     march::MarchShader,
-    material::{AlphaMode, Maps, Material, Sampling, StandardMaterial},
-    mesh::Bounds,
-    model::Part,
-    object::Object,
-    shapes::{self, ShapeError},
+    material::{AlphaMode, Content, Map, Maps, Material, Sampling, StandardMaterial},
+    mesh::{Bounds, MAX_COORDINATE},
+    model::{Model, Part},
+    object::{Copies, MAX_COPIES, Object},
+    read::FileKey,
+    shapes::{ShapeError, Shapes},
     values::{Colour, NameOr, RelativePath},
 };
 
 const MAX_OBJECTS: usize = 10_000;
-const MAX_COPIES: usize = 1_000_000;
+const MAX_MATERIALS: usize = 10_000;
 const MAX_PASSES: usize = 32;
 /// Unless a scene gives its depth scale, this is near/z at the camera's target, where that is nearest.
 const DEPTH_AT_TARGET: f32 = 0.4;
 
 #[derive(Debug, thiserror::Error)]
-enum LimitError {
-    #[error("a scene has at most {limit} {what}, and this has {count}")]
-    TooMany { what: &'static str, count: usize, limit: usize },
-    /// Each part of a model counts.
-    #[error("a scene has at most {MAX_COPIES} copies of meshes")]
-    TooManyMeshes,
+#[error("a scene has at most {limit} {what}, and this has {count}")]
+struct LimitError {
+    what: &'static str,
+    count: usize,
+    limit: usize,
 }
 
 /// What is wrong with one table.
@@ -55,6 +55,10 @@ enum TableError {
     ModelWithShapeKeys,
     #[error("a pass is either a graph with its parameters, or a style with its strength and depth_scale")]
     NotGraphOrStyle,
+    #[error("a scene has at most {MAX_COPIES} copies of meshes, counting each part of a model; repeat fewer")]
+    TooManyCopies,
+    #[error("the object reaches further than {MAX_COORDINATE:e} from the origin; make it smaller")]
+    TooFarOut,
     #[error(transparent)]
     Shape(#[from] ShapeError),
     #[error(transparent)]
@@ -70,12 +74,34 @@ pub(super) struct SceneBuilder<'a> {
     /// The TOML, to find lines in. A bare model or ray-marched file has none.
     text: Option<&'a str>,
     named_materials: BTreeMap<String, Arc<Material>>,
+    material_graphs: HashMap<FileKey, Template>,
+    /// Whether each texture has any pixel that isn't opaque, by its address, which the loader keeps.
+    has_holes: HashMap<*const Frame, bool>,
+    shapes: Shapes,
+    /// Of shapes that are given none.
+    plain_material: Option<Arc<Material>>,
+    /// Of the meshes of all objects so far.
+    copy_count: usize,
+    /// The addresses of the models whose warnings have been taken.
+    models: HashSet<*const Model>,
     warnings: Vec<String>,
 }
 
 impl<'a> SceneBuilder<'a> {
     pub fn new(loader: &'a mut Loader, path: &'a Path, text: Option<&'a str>) -> Self {
-        Self { loader, path, text, named_materials: BTreeMap::new(), warnings: Vec::new() }
+        Self {
+            loader,
+            path,
+            text,
+            named_materials: BTreeMap::new(),
+            material_graphs: HashMap::new(),
+            has_holes: HashMap::new(),
+            shapes: Shapes::default(),
+            plain_material: None,
+            copy_count: 0,
+            models: HashSet::new(),
+            warnings: Vec::new(),
+        }
     }
 
     pub fn build(mut self, file: SceneFile) -> Result<Scene, SceneError> {
@@ -91,13 +117,13 @@ impl<'a> SceneBuilder<'a> {
         for table in &file.object {
             let is_plane = table.get_ref().shape == Some(Shape::Plane);
             for object in self.objects(table.get_ref()).map_err(|cause| self.error_at(table, cause))? {
-                extents.push(Extent { bounds: object.bounds(), is_plane });
+                let bounds = object.bounds();
+                if bounds.is_too_far_out() {
+                    return Err(self.error_at(table, TableError::TooFarOut));
+                }
+                extents.push(Extent { bounds, is_plane });
                 objects.push(object);
             }
-        }
-        let copies: usize = objects.iter().map(|object| object.placements.len()).sum();
-        if copies > MAX_COPIES {
-            return Err(SceneError::in_file(self.path, LimitError::TooManyMeshes));
         }
 
         let mut post = Vec::new();
@@ -149,11 +175,19 @@ impl<'a> SceneBuilder<'a> {
     fn material(&mut self, table: &file::Material) -> Result<Arc<Material>, TableError> {
         let material = match &table.graph {
             Some(_) if table.has_standard_keys() => return Err(TableError::GraphWithStandardKeys),
-            Some(graph) => graphs::load_material(self.loader, &self.resolve(graph), &table.parameters)?,
+            Some(graph) => self.material_graph(graph)?.material(&table.parameters)?,
             None if !table.parameters.is_empty() => return Err(TableError::ParametersWithoutGraph),
             None => self.standard_material(table)?,
         };
         Ok(Arc::new(material))
+    }
+
+    fn material_graph(&mut self, file: &RelativePath) -> Result<&Template, SceneError> {
+        let path = self.resolve(file);
+        Ok(match self.material_graphs.entry(FileKey::of(&path)) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(graphs::load_material(self.loader, &path)?),
+        })
     }
 
     fn standard_material(&mut self, table: &file::Material) -> Result<Material, PictureError> {
@@ -164,7 +198,9 @@ impl<'a> SceneBuilder<'a> {
         // The colour multiplies the texture.
         let default_colour = if texture.is_some() { Colour::rgb(1.0, 1.0, 1.0) } else { Colour::rgb(0.8, 0.8, 0.8) };
         let colour = table.colour.unwrap_or(default_colour);
-        let has_holes = texture.as_ref().is_some_and(|picture| !picture.is_opaque());
+        let has_holes = texture
+            .as_ref()
+            .is_some_and(|picture| *self.has_holes.entry(Arc::as_ptr(picture)).or_insert_with(|| !picture.is_opaque()));
         let alpha_mode = if colour.alpha < 1.0 {
             AlphaMode::Blend
         } else if has_holes {
@@ -172,6 +208,7 @@ impl<'a> SceneBuilder<'a> {
         } else {
             AlphaMode::Opaque
         };
+        let colour_map = texture.map(|picture| Map { picture, sampling: Sampling::default() });
         let standard = StandardMaterial {
             colour: colour.linear().extend(colour.alpha).to_array(),
             emissive: table.emissive.map_or(Vec3::ZERO, Colour::linear),
@@ -183,8 +220,8 @@ impl<'a> SceneBuilder<'a> {
             alpha_cutoff: 0.5,
             is_unlit: false,
             is_two_sided: alpha_mode != AlphaMode::Blend,
-            maps: Maps { colour: texture, ..Maps::default() },
-            sampling: Sampling::default(),
+            colour_content: Content::EncodedColour,
+            maps: Maps { colour: colour_map, ..Maps::default() },
         };
         Ok(standard.into_material(self.path))
     }
@@ -196,20 +233,33 @@ impl<'a> SceneBuilder<'a> {
             Some(NameOr::Name(name)) => Some(self.named_material(name)?),
             None => None,
         };
+        let mut scale = table.scale.map_or(Vec3::ONE, |scale| scale.0);
+        let is_mirrored = scale.signum().element_product() < 0.0;
         let parts = match (table.shape, &table.model) {
-            (Some(shape), None) => vec![self.shape_part(shape, table)?],
+            (Some(shape), None) => {
+                let mesh = self.shapes.mesh(shape, table)?;
+                scale *= mesh.scale;
+                vec![Part { mesh: mesh.unscaled, material: self.plain_material()? }]
+            }
             (None, Some(_)) if table.has_shape_keys() => return Err(TableError::ModelWithShapeKeys),
-            (None, Some(model)) => self.model_parts(model)?,
+            // With no copies there is nothing to draw, but the file is still checked.
+            (None, Some(model)) if table.copies() == 0 => return Ok(self.model(model).map(|_| Vec::new())?),
+            (None, Some(model)) => self.model(model)?.parts.clone(),
             (Some(_), Some(_)) | (None, None) => return Err(TableError::NotShapeOrModel),
         };
+        self.copy_count = self.copy_count.saturating_add(parts.len().saturating_mul(table.copies()));
+        if self.copy_count > MAX_COPIES {
+            return Err(TableError::TooManyCopies);
+        }
 
-        let pose = pose(table);
+        let pose = Mat4::from_scale_rotation_translation(scale, rotation(table), Vec3::ZERO);
+        let tiles = table.tiles.map_or(Vec2::ONE, |tiles| tiles.0);
         let spin = table.spin.map_or(0.0, |degrees| degrees.0.to_radians());
-        let placements = placements(table);
+        let copies = copies(table);
         let mut objects = Vec::new();
         for part in parts {
             let material = given_material.clone().unwrap_or(part.material);
-            objects.push(Object { mesh: part.mesh, material, pose, spin, placements: placements.clone() });
+            objects.push(Object { mesh: part.mesh, material, pose, is_mirrored, tiles, spin, copies });
         }
         Ok(objects)
     }
@@ -218,20 +268,20 @@ impl<'a> SceneBuilder<'a> {
         self.named_materials.get(name).cloned().ok_or_else(|| TableError::UnknownMaterial(name.into()))
     }
 
-    fn shape_part(&mut self, shape: Shape, table: &file::Object) -> Result<Part, TableError> {
-        let mesh = Arc::new(shapes::mesh(shape, table)?);
+    fn plain_material(&mut self) -> Result<Arc<Material>, TableError> {
+        if let Some(material) = &self.plain_material {
+            return Ok(material.clone());
+        }
         let material = self.material(&file::Material::default())?;
-        Ok(Part { mesh, material })
+        Ok(self.plain_material.insert(material).clone())
     }
 
-    fn model_parts(&mut self, file: &RelativePath) -> Result<Vec<Part>, SceneError> {
+    fn model(&mut self, file: &RelativePath) -> Result<Arc<Model>, SceneError> {
         let model = self.loader.model(&self.resolve(file))?;
-        for warning in &model.warnings {
-            if !self.warnings.contains(warning) {
-                self.warnings.push(warning.clone());
-            }
+        if self.models.insert(Arc::as_ptr(&model)) {
+            self.warnings.extend_from_slice(&model.warnings);
         }
-        Ok(model.parts.clone())
+        Ok(model)
     }
 
     fn post_pass(&mut self, table: &file::Post) -> Result<PostPass, TableError> {
@@ -262,38 +312,31 @@ impl<'a> SceneBuilder<'a> {
 
 fn check_limits(file: &SceneFile) -> Result<(), LimitError> {
     let check = |what, count, limit| {
-        if count > limit { Err(LimitError::TooMany { what, count, limit }) } else { Ok(()) }
+        if count > limit { Err(LimitError { what, count, limit }) } else { Ok(()) }
     };
     let copies: usize = file.object.iter().map(|table| table.get_ref().copies()).sum();
     check("objects", file.object.len(), MAX_OBJECTS)?;
     check("copies of objects", copies, MAX_COPIES)?;
+    check("named materials", file.material.len(), MAX_MATERIALS)?;
     check("lights", file.light.len(), MAX_LAMPS)?;
     check("post passes", file.post.len(), MAX_PASSES)
 }
 
-/// An object's scale and rotation, which is about z, then x, then y.
-fn pose(table: &file::Object) -> Mat4 {
+/// About z, then x, then y.
+fn rotation(table: &file::Object) -> Quat {
     let degrees = table.rotation.map_or(Vec3::ZERO, |rotation| rotation.0);
     let radians = degrees.map(f32::to_radians);
-    let rotation = Quat::from_euler(EulerRot::YXZ, radians.y, radians.x, radians.z);
-    let scale = table.scale.map_or(Vec3::ONE, |scale| scale.0);
-    Mat4::from_scale_rotation_translation(scale, rotation, Vec3::ZERO)
+    Quat::from_euler(EulerRot::YXZ, radians.y, radians.x, radians.z)
 }
 
-/// Each copy is a step further on, and turned further about the scene's vertical axis.
-fn placements(table: &file::Object) -> Vec<Mat4> {
-    let first = table.position.map_or(Vec3::ZERO, |position| position.0);
-    let Some(repeat) = &table.repeat else {
-        return vec![Mat4::from_translation(first)];
-    };
-    let step = repeat.step.map_or(Vec3::ZERO, |step| step.0);
-    let turn = repeat.turn.map_or(0.0, |degrees| degrees.0.to_radians());
-    let mut placements = Vec::new();
-    for copy in 0..repeat.count {
-        let copy = copy as f32;
-        placements.push(Mat4::from_rotation_y(turn * copy) * Mat4::from_translation(first + step * copy));
+fn copies(table: &file::Object) -> Copies {
+    let repeat = table.repeat.as_ref();
+    Copies {
+        count: table.copies(),
+        first: table.position.map_or(Vec3::ZERO, |position| position.0),
+        step: repeat.and_then(|repeat| repeat.step).map_or(Vec3::ZERO, |step| step.0),
+        turn: repeat.and_then(|repeat| repeat.turn).map_or(0.0, |degrees| degrees.0.to_radians()),
     }
-    placements
 }
 
 /// The room that an object takes up.

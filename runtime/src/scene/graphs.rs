@@ -1,15 +1,18 @@
 //! Shader graphs as a scene's materials and screen passes.
 
-use std::{path::Path, sync::Arc};
+use std::path::Path;
 
 use scumble_graph::{Compiled, Graph, Options, Parameter, Problem, Problems, Purpose, Target, Texture, Type};
-use scumble_model::{Frame, pictures::PictureError};
+use scumble_model::pictures::PictureError;
 
 use super::{
     Loader, SceneError,
     file::Parameters,
-    material::{AlphaMode, Material, Program, Sampling, white_texture},
+    material::{AlphaMode, Content, Material, Program, Sampling, TextureSlot, white_texture},
 };
+
+/// The inputs of an output node that take colours.
+const COLOUR_INPUTS: [&str; 3] = ["Albedo", "Color", "Emissive"];
 
 /// Why a scene can't use a graph.
 #[derive(Debug, thiserror::Error)]
@@ -43,18 +46,23 @@ pub(super) struct GraphUse<'a> {
     pub graph: &'a Graph,
     /// Its file, beside which its textures lie.
     pub path: &'a Path,
-    /// These replace its parameters' own values.
-    pub values: &'a Parameters,
     pub options: &'a Options,
 }
 
-pub(super) fn load_material(loader: &mut Loader, path: &Path, values: &Parameters) -> Result<Material, SceneError> {
+/// A compiled graph, which any number of materials or passes share, each with its own values.
+pub(super) struct Template {
+    /// With no parameters yet.
+    program: Program,
+    parameters: Vec<Parameter>,
+    alpha_mode: AlphaMode,
+}
+
+pub(super) fn load_material(loader: &mut Loader, path: &Path) -> Result<Template, SceneError> {
     let graph = load(loader, path)?;
     if !matches!(graph.purpose(), Purpose::Surface | Purpose::Unlit) {
         return Err(SceneError::in_file(path, GraphError::NotAMaterial));
     }
-    let graph_use = GraphUse { graph: &graph, path, values, options: &Options::default() };
-    graph_use.material(loader).map_err(|cause| SceneError::in_file(path, cause))
+    GraphUse { graph: &graph, path, options: &Options::default() }.compile(loader)
 }
 
 pub(super) fn load_screen_pass(loader: &mut Loader, path: &Path, values: &Parameters) -> Result<Program, SceneError> {
@@ -62,8 +70,7 @@ pub(super) fn load_screen_pass(loader: &mut Loader, path: &Path, values: &Parame
     if graph.purpose() != Purpose::Screen {
         return Err(SceneError::in_file(path, GraphError::NotAScreenGraph));
     }
-    let graph_use = GraphUse { graph: &graph, path, values, options: &Options::default() };
-    graph_use.screen_pass(loader).map_err(|cause| SceneError::in_file(path, cause))
+    GraphUse { graph: &graph, path, options: &Options::default() }.compile(loader)?.program(values)
 }
 
 fn load(loader: &mut Loader, path: &Path) -> Result<Graph, SceneError> {
@@ -72,45 +79,75 @@ fn load(loader: &mut Loader, path: &Path) -> Result<Graph, SceneError> {
 }
 
 impl GraphUse<'_> {
-    pub fn material(&self, loader: &mut Loader) -> Result<Material, GraphError> {
-        let compiled = self.graph.compile_hosted(self.options)?;
-        let program = self.program(loader, compiled)?;
+    pub fn compile(&self, loader: &mut Loader) -> Result<Template, SceneError> {
+        self.template(loader).map_err(|cause| SceneError::in_file(self.path, cause))
+    }
+
+    fn template(&self, loader: &mut Loader) -> Result<Template, GraphError> {
+        let compiled = self.shader(self.graph)?;
+        let textures = self.texture_slots(loader, &compiled.textures)?;
+        let program = Program { file: self.path.into(), wgsl: compiled.pixel.into(), parameters: Vec::new(), textures };
 
         let output = self.graph.output();
         let alpha_is_wired = output.source("Alpha").is_some();
         let is_blended = alpha_is_wired || output.value("Alpha").is_some_and(|alpha| alpha[0] < 1.0);
         let alpha_mode = if is_blended { AlphaMode::Blend } else { AlphaMode::Opaque };
-        Ok(Material { program, alpha_mode, is_two_sided: !is_blended })
+        Ok(Template { program, parameters: compiled.parameters, alpha_mode })
     }
 
-    pub fn screen_pass(&self, loader: &mut Loader) -> Result<Program, GraphError> {
-        let compiled = self.graph.compile(Target::Wgsl, self.options)?;
-        self.program(loader, compiled)
-    }
-
-    fn program(&self, loader: &mut Loader, mut compiled: Compiled) -> Result<Program, GraphError> {
-        for (name, numbers) in self.values {
-            set_parameter(&mut compiled.parameters, name, &numbers.0)?;
+    fn shader(&self, graph: &Graph) -> Result<Compiled, Problem> {
+        if graph.purpose() == Purpose::Screen {
+            graph.compile(Target::Wgsl, self.options)
+        } else {
+            graph.compile_hosted(self.options)
         }
-        Ok(Program {
-            file: self.path.into(),
-            textures: self.pictures(loader, &compiled.textures)?,
-            parameters: compiled.parameters.iter().map(|parameter| parameter.value).collect(),
-            wgsl: compiled.pixel,
-            sampling: Sampling::default(),
-        })
     }
 
-    /// The pictures of the slots that name files. The renderer fills the others.
-    fn pictures(&self, loader: &mut Loader, slots: &[Texture]) -> Result<Vec<Arc<Frame>>, PictureError> {
-        let folder = self.path.parent().unwrap_or(self.path);
-        let mut pictures = Vec::new();
-        for slot in slots {
-            let Texture::File(name) = slot else { continue };
-            let picture = if name.is_empty() { white_texture() } else { loader.picture(&folder.join(name))? };
-            pictures.push(picture);
+    /// The slots that name files. The renderer fills the others.
+    fn texture_slots(&self, loader: &mut Loader, textures: &[Texture]) -> Result<Vec<TextureSlot>, GraphError> {
+        let files: Vec<_> = textures.iter().filter(|texture| matches!(texture, Texture::File(_))).collect();
+        if files.is_empty() {
+            return Ok(Vec::new());
         }
-        Ok(pictures)
+        let colours = self.colour_textures()?;
+        let mut slots = Vec::new();
+        for texture in files {
+            let picture = match texture.file(self.path) {
+                Some(file) => loader.picture(&file)?,
+                None => white_texture(),
+            };
+            let content = if colours.contains(texture) { Content::EncodedColour } else { Content::Data };
+            slots.push(TextureSlot { picture, content, sampling: Sampling::default() });
+        }
+        Ok(slots)
+    }
+
+    /// The textures that the graph still reads when only the colours of its output are wired.
+    fn colour_textures(&self) -> Result<Vec<Texture>, Problem> {
+        let output = self.graph.output();
+        let mut colours_alone = self.graph.clone();
+        for input in output.inputs().filter(|input| !COLOUR_INPUTS.contains(input)) {
+            colours_alone.disconnect(output.id(), input)?;
+        }
+        Ok(self.shader(&colours_alone)?.textures)
+    }
+}
+
+impl Template {
+    /// `values` replace the parameters' own.
+    pub fn program(&self, values: &Parameters) -> Result<Program, SceneError> {
+        let mut parameters = self.parameters.clone();
+        for (name, numbers) in values {
+            set_parameter(&mut parameters, name, &numbers.0)
+                .map_err(|cause| SceneError::in_file(&self.program.file, cause))?;
+        }
+        let parameters = parameters.iter().map(|parameter| parameter.value).collect();
+        Ok(Program { parameters, ..self.program.clone() })
+    }
+
+    pub fn material(&self, values: &Parameters) -> Result<Material, SceneError> {
+        let is_two_sided = self.alpha_mode != AlphaMode::Blend;
+        Ok(Material { program: self.program(values)?, alpha_mode: self.alpha_mode, is_two_sided })
     }
 }
 

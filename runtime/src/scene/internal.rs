@@ -24,15 +24,14 @@ impl Loader {
         self.begin_scene();
         let mut options = Options::default();
         options.live = true;
-        let graph_use = GraphUse { graph, path, values: &Parameters::new(), options: &options };
+        let template = GraphUse { graph, path, options: &options }.compile(self)?;
 
         let mut scene = showroom.clone();
         if graph.purpose() == Purpose::Screen {
-            let program = graph_use.screen_pass(self).map_err(|cause| SceneError::in_file(path, cause))?;
+            let program = template.program(&Parameters::new())?;
             scene.post.push(PostPass::Graph(Arc::new(program)));
         } else {
-            let material = graph_use.material(self).map_err(|cause| SceneError::in_file(path, cause))?;
-            let material = Arc::new(material);
+            let material = Arc::new(template.material(&Parameters::new())?);
             // The first object is the floor.
             for object in scene.objects.iter_mut().skip(1) {
                 object.material = material.clone();

@@ -1,10 +1,6 @@
 //! Opening a scene and the files that it names, and keeping what is slow to read.
 
-use std::{
-    collections::HashMap,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{collections::HashMap, path::Path, sync::Arc};
 
 use scumble_model::{
     Frame, Style,
@@ -18,7 +14,7 @@ use super::{
     graphs,
     march::MarchShader,
     model::Model,
-    read,
+    read::{self, FileKey},
     values::RelativePath,
     watch::{Stamp, Watcher},
 };
@@ -31,8 +27,10 @@ struct UnknownExtension;
 #[derive(Debug, Default)]
 pub struct Loader {
     watcher: Watcher,
-    models: HashMap<PathBuf, Arc<Model>>,
-    pictures: HashMap<PathBuf, Arc<Frame>>,
+    models: HashMap<FileKey, Arc<Model>>,
+    pictures: HashMap<FileKey, Arc<Frame>>,
+    /// The picture files that models name, which glTF has read exactly as they are stored.
+    pub(super) model_images: HashMap<FileKey, Arc<Frame>>,
     follows_drafts: bool,
 }
 
@@ -87,6 +85,7 @@ impl Loader {
             self.watcher = Watcher::default();
             self.models.clear();
             self.pictures.clear();
+            self.model_images.clear();
         }
     }
 
@@ -143,22 +142,24 @@ impl Loader {
 
     pub(super) fn picture(&mut self, path: &Path) -> Result<Arc<Frame>, PictureError> {
         self.watch_cached(path);
-        if let Some(picture) = self.pictures.get(path) {
+        let key = FileKey::of(path);
+        if let Some(picture) = self.pictures.get(&key) {
             return Ok(picture.clone());
         }
         let picture = Arc::new(pictures::read(path)?);
-        self.pictures.insert(path.into(), picture.clone());
+        self.pictures.insert(key, picture.clone());
         Ok(picture)
     }
 
     pub(super) fn model(&mut self, path: &Path) -> Result<Arc<Model>, SceneError> {
         self.watch_cached(path);
-        if let Some(model) = self.models.get(path) {
+        let key = FileKey::of(path);
+        if let Some(model) = self.models.get(&key) {
             return Ok(model.clone());
         }
         let model = Model::load(self, path).map_err(|cause| SceneError::in_file(path, cause))?;
         let model = Arc::new(model);
-        self.models.insert(path.into(), model.clone());
+        self.models.insert(key, model.clone());
         Ok(model)
     }
 }

@@ -2,12 +2,12 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::{Arc, LazyLock},
+    sync::{Arc, LazyLock, OnceLock},
 };
 
 use glam::Vec3;
 use scumble_model::Frame;
-use wgpu::AddressMode;
+use wgpu::{AddressMode, FilterMode, MipmapFilterMode};
 
 /// What fills a texture slot that is given no picture.
 pub(super) fn white_texture() -> Arc<Frame> {
@@ -16,28 +16,53 @@ pub(super) fn white_texture() -> Arc<Frame> {
 }
 
 /// WGSL that has a compiled graph's bindings, with what goes in them.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Program {
     /// Where it came from, for errors and for the name of its pass.
     pub file: PathBuf,
-    pub wgsl: String,
+    pub wgsl: Arc<str>,
     pub parameters: Vec<[f32; 4]>,
     /// By slot. In a screen graph they come after the scene's colour and depth.
-    pub textures: Vec<Arc<Frame>>,
+    pub textures: Vec<TextureSlot>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct TextureSlot {
+    pub picture: Arc<Frame>,
+    pub content: Content,
     pub sampling: Sampling,
+}
+
+/// What a picture's numbers stand for, which decides how they are averaged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Content {
+    /// sRGB-encoded colour, which the shader reads as linear light.
+    Light,
+    /// sRGB-encoded colour, which the shader reads as it is stored. Graphs work on such values.
+    EncodedColour,
+    /// Normals, roughness and the like.
+    Data,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Sampling {
     pub wrap_u: AddressMode,
     pub wrap_v: AddressMode,
-    /// Whether magnified texels are drawn as squares.
-    pub is_nearest: bool,
+    pub magnify: FilterMode,
+    pub minify: FilterMode,
+    /// `None` reads the full-size picture alone.
+    pub mipmaps: Option<MipmapFilterMode>,
 }
 
 impl Default for Sampling {
     fn default() -> Self {
-        Self { wrap_u: AddressMode::Repeat, wrap_v: AddressMode::Repeat, is_nearest: false }
+        Self {
+            wrap_u: AddressMode::Repeat,
+            wrap_v: AddressMode::Repeat,
+            magnify: FilterMode::Linear,
+            minify: FilterMode::Linear,
+            mipmaps: Some(MipmapFilterMode::Linear),
+        }
     }
 }
 
@@ -72,18 +97,25 @@ pub(super) struct StandardMaterial {
     pub alpha_cutoff: f32,
     pub is_unlit: bool,
     pub is_two_sided: bool,
+    /// [`Content::Light`] as glTF asks, or [`Content::EncodedColour`], which a scene's own textures are blended as.
+    pub colour_content: Content,
     pub maps: Maps,
+}
+
+/// One of the standard material's pictures.
+pub(super) struct Map {
+    pub picture: Arc<Frame>,
     pub sampling: Sampling,
 }
 
 #[derive(Default)]
 pub(super) struct Maps {
-    pub colour: Option<Arc<Frame>>,
+    pub colour: Option<Map>,
     /// Roughness in green, and metalness in blue.
-    pub metallic_roughness: Option<Arc<Frame>>,
-    pub normal: Option<Arc<Frame>>,
-    pub occlusion: Option<Arc<Frame>>,
-    pub emissive: Option<Arc<Frame>>,
+    pub metallic_roughness: Option<Map>,
+    pub normal: Option<Map>,
+    pub occlusion: Option<Map>,
+    pub emissive: Option<Map>,
 }
 
 impl Maps {
@@ -92,10 +124,29 @@ impl Maps {
     }
 
     /// In the order of `standard.wgsl`'s bindings.
-    fn into_slots(self) -> Vec<Arc<Frame>> {
-        let maps = [self.colour, self.metallic_roughness, self.normal, self.occlusion, self.emissive];
-        maps.into_iter().map(|map| map.unwrap_or_else(white_texture)).collect()
+    fn into_slots(self, colour_content: Content) -> Vec<TextureSlot> {
+        let slot = |map: Option<Map>, content| match map {
+            Some(Map { picture, sampling }) => TextureSlot { picture, content, sampling },
+            None => TextureSlot { picture: white_texture(), content, sampling: Sampling::default() },
+        };
+        vec![
+            slot(self.colour, colour_content),
+            slot(self.metallic_roughness, Content::Data),
+            slot(self.normal, Content::Data),
+            slot(self.occlusion, Content::Data),
+            slot(self.emissive, Content::Light),
+        ]
     }
+}
+
+/// One of the four forms of `standard.wgsl`, which all materials of that form share.
+fn standard_wgsl(is_masked: bool, has_maps: bool) -> Arc<str> {
+    static FORMS: [[OnceLock<Arc<str>>; 2]; 2] = [const { [const { OnceLock::new() }; 2] }; 2];
+    let write = || {
+        let body = include_str!("draw/wgsl/standard.wgsl");
+        format!("const IS_MASKED = {is_masked};\nconst HAS_MAPS = {has_maps};\n{body}").into()
+    };
+    FORMS[usize::from(is_masked)][usize::from(has_maps)].get_or_init(write).clone()
 }
 
 impl StandardMaterial {
@@ -106,16 +157,11 @@ impl StandardMaterial {
             self.colour,
             self.emissive.extend(f32::from(self.is_unlit)).to_array(),
             [self.roughness, self.metalness, self.normal_scale, self.occlusion_strength],
-            [self.alpha_cutoff, 0.0, 0.0, 0.0],
+            [self.alpha_cutoff, f32::from(self.colour_content == Content::EncodedColour), 0.0, 0.0],
         ];
-        let wgsl = format!(
-            "const IS_MASKED = {};\nconst HAS_MAPS = {};\n{}",
-            self.alpha_mode == AlphaMode::Mask,
-            self.maps.has_more_than_colour(),
-            include_str!("draw/wgsl/standard.wgsl")
-        );
-        let textures = self.maps.into_slots();
-        let program = Program { file: file.into(), wgsl, parameters, textures, sampling: self.sampling };
+        let wgsl = standard_wgsl(self.alpha_mode == AlphaMode::Mask, self.maps.has_more_than_colour());
+        let textures = self.maps.into_slots(self.colour_content);
+        let program = Program { file: file.into(), wgsl, parameters, textures };
         Material { program, alpha_mode: self.alpha_mode, is_two_sided: self.is_two_sided }
     }
 }

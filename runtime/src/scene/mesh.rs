@@ -1,6 +1,13 @@
 //! Triangles, and the box round them.
 
+use std::borrow::Cow;
+
 use glam::{BVec3, Mat4, Vec3};
+
+use super::shapes::Surface;
+
+/// How far from the origin anything may lie, along each axis. Much further, the square of a camera's distance overflows.
+pub(super) const MAX_COORDINATE: f32 = 1e15;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
@@ -13,19 +20,44 @@ pub(super) struct Vertex {
     pub colour: [f32; 4],
 }
 
-/// Triangles whose corners run anticlockwise, seen from the front.
+/// A vertex's UVs for the metallic-roughness, normal, occlusion and emissive maps.
+pub(super) type MapUvs = [[f32; 2]; 4];
+
+/// Their corners run anticlockwise, seen from the front.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Triangles {
+    pub vertices: Vec<Vertex>,
+    /// One for each vertex, or `None` if every map reads [`Vertex::uv`].
+    pub map_uvs: Option<Vec<MapUvs>>,
+    pub indices: Vec<u32>,
+}
+
+impl Triangles {
+    /// Round the vertices that they use.
+    pub fn bounds(&self) -> Bounds {
+        self.indices.iter().map(|&index| self.vertices[index as usize].position).collect()
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Mesh {
-    pub vertices: Vec<Vertex>,
-    pub indices: Vec<u32>,
-    /// Round the vertices that triangles use.
+    pub source: MeshSource,
     pub bounds: Bounds,
 }
 
+#[derive(Debug)]
+pub(super) enum MeshSource {
+    Model(Triangles),
+    /// Its triangles are quick to make again, so only the device keeps them.
+    Shape(Surface),
+}
+
 impl Mesh {
-    pub fn new(vertices: Vec<Vertex>, indices: Vec<u32>) -> Self {
-        let bounds = indices.iter().map(|&index| vertices[index as usize].position).collect();
-        Self { vertices, indices, bounds }
+    pub fn triangles(&self) -> Cow<'_, Triangles> {
+        match &self.source {
+            MeshSource::Model(triangles) => Cow::Borrowed(triangles),
+            MeshSource::Shape(surface) => Cow::Owned(surface.triangles()),
+        }
     }
 }
 
@@ -58,6 +90,11 @@ impl Bounds {
 
     pub fn centre(self) -> Vec3 {
         self.min.midpoint(self.max)
+    }
+
+    /// Whether it reaches past [`MAX_COORDINATE`]. An empty box doesn't.
+    pub fn is_too_far_out(self) -> bool {
+        self.min.min_element() < -MAX_COORDINATE || self.max.max_element() > MAX_COORDINATE
     }
 
     /// Its corners, moved by a matrix. An empty box has none.

@@ -8,7 +8,7 @@ use wgpu::{BindGroup, Buffer, BufferUsages, RenderPipeline, Texture};
 
 use super::{
     COLOUR_FORMAT, Resources,
-    encoder::{ColourTarget, FrameEncoder},
+    encoder::{Attachments, ColourTarget, FrameEncoder},
     pipelines::{PipelineKind, ShaderSource},
     targets::Targets,
 };
@@ -173,9 +173,11 @@ impl CompiledGraph {
         });
         let name = self.program.file.file_name().unwrap_or_default().to_string_lossy();
         let target = textures::layer(io.target, 0);
-        let mut pass = encoder.render_pass(&name, Some(ColourTarget { view: &target, resolve_into: None }), None);
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &*bindings, &[]);
-        pass.draw(0..3, 0..1);
+        let into = Attachments { colour: Some(ColourTarget { view: &target, resolve_into: None }), depth: None };
+        encoder.render(&name, into, &[&self.pipeline], |pipeline, pass| {
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, &*bindings, &[]);
+            pass.draw(0..3, 0..1);
+        });
     }
 }

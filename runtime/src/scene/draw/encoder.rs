@@ -17,16 +17,54 @@ const WORKGROUP_WIDTH: u32 = 16;
 const WORKGROUP_HEIGHT: u32 = 8;
 
 /// It is cleared to black.
+#[derive(Clone, Copy)]
 pub(super) struct ColourTarget<'a> {
     pub view: &'a TextureView,
     /// Where a multisampled view's pixels go. The samples are then thrown away.
     pub resolve_into: Option<&'a TextureView>,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct DepthTarget<'a> {
     pub view: &'a TextureView,
-    /// What it is cleared to.
-    pub farthest: f32,
+    /// `None` keeps what it holds.
+    pub clear_to: Option<f32>,
+}
+
+/// What a pass draws into.
+#[derive(Clone, Copy)]
+pub(super) struct Attachments<'a> {
+    pub colour: Option<ColourTarget<'a>>,
+    pub depth: Option<DepthTarget<'a>>,
+}
+
+/// Where a render pass lies among those that are drawn as one.
+#[derive(Clone, Copy)]
+struct Position {
+    is_first: bool,
+    is_last: bool,
+}
+
+impl<'a> ColourTarget<'a> {
+    fn attachment(self, position: Position) -> wgpu::RenderPassColorAttachment<'a> {
+        let resolve_target = self.resolve_into.filter(|_| position.is_last);
+        let load = if position.is_first { LoadOp::Clear(wgpu::Color::BLACK) } else { LoadOp::Load };
+        let store = if resolve_target.is_some() { StoreOp::Discard } else { StoreOp::Store };
+        wgpu::RenderPassColorAttachment {
+            view: self.view,
+            depth_slice: None,
+            resolve_target,
+            ops: Operations { load, store },
+        }
+    }
+}
+
+impl<'a> DepthTarget<'a> {
+    fn attachment(self, position: Position) -> wgpu::RenderPassDepthStencilAttachment<'a> {
+        let load = self.clear_to.filter(|_| position.is_first).map_or(LoadOp::Load, LoadOp::Clear);
+        let depth_ops = Some(Operations { load, store: StoreOp::Store });
+        wgpu::RenderPassDepthStencilAttachment { view: self.view, depth_ops, stencil_ops: None }
+    }
 }
 
 /// One frame's commands. Each pass has a name, which its time is reported under.
@@ -41,43 +79,34 @@ impl<'a> FrameEncoder<'a> {
         Self { device: gpu.device().clone(), commands: gpu.encoder(), timer }
     }
 
+    pub fn commands(&mut self) -> &mut CommandEncoder {
+        &mut self.commands
+    }
+
     pub fn into_commands(self) -> CommandEncoder {
         self.commands
     }
 
-    pub fn render_pass(
-        &mut self,
-        name: &str,
-        colour: Option<ColourTarget>,
-        depth: Option<DepthTarget>,
-    ) -> RenderPass<'_> {
+    /// Draws each part in a render pass of its own, over what the earlier ones drew. They are timed as one.
+    pub fn render<T>(&mut self, name: &str, into: Attachments, parts: &[T], draw: impl Fn(&T, &mut RenderPass)) {
         let queries = self.claim_two_queries(name);
-        let timestamp_writes = queries.as_ref().map(|queries| wgpu::RenderPassTimestampWrites {
-            query_set: &queries.set,
-            beginning_of_pass_write_index: Some(queries.first),
-            end_of_pass_write_index: Some(queries.first + 1),
-        });
-        let mut color_attachments = Vec::new();
-        if let Some(colour) = colour {
-            let store = if colour.resolve_into.is_some() { StoreOp::Discard } else { StoreOp::Store };
-            color_attachments.push(Some(wgpu::RenderPassColorAttachment {
-                view: colour.view,
-                depth_slice: None,
-                resolve_target: colour.resolve_into,
-                ops: Operations { load: LoadOp::Clear(wgpu::Color::BLACK), store },
-            }));
+        for (index, part) in parts.iter().enumerate() {
+            let position = Position { is_first: index == 0, is_last: index + 1 == parts.len() };
+            let queries = queries.as_ref().filter(|_| position.is_first || position.is_last);
+            let timestamp_writes = queries.map(|queries| wgpu::RenderPassTimestampWrites {
+                query_set: &queries.set,
+                beginning_of_pass_write_index: position.is_first.then_some(queries.first),
+                end_of_pass_write_index: position.is_last.then_some(queries.first + 1),
+            });
+            let colour = into.colour.map(|colour| Some(colour.attachment(position)));
+            let mut pass = self.commands.begin_render_pass(&wgpu::RenderPassDescriptor {
+                color_attachments: colour.as_slice(),
+                depth_stencil_attachment: into.depth.map(|depth| depth.attachment(position)),
+                timestamp_writes,
+                ..Default::default()
+            });
+            draw(part, &mut pass);
         }
-        let depth_stencil_attachment = depth.map(|depth| wgpu::RenderPassDepthStencilAttachment {
-            view: depth.view,
-            depth_ops: Some(Operations { load: LoadOp::Clear(depth.farthest), store: StoreOp::Store }),
-            stencil_ops: None,
-        });
-        self.commands.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &color_attachments,
-            depth_stencil_attachment,
-            timestamp_writes,
-            ..Default::default()
-        })
     }
 
     /// Runs a compute shader once for each pixel of `over`. `bindings` are numbered from 0.

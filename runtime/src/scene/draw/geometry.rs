@@ -1,59 +1,39 @@
-//! A scene's objects and backdrop on the device, and the draw calls of the shadow pass and the lit pass.
+//! A scene's objects and backdrop on the device, and the draw calls of each pass.
 
-use std::{
-    collections::{HashMap, hash_map::Entry},
-    ops::Range,
-    path::Path,
-    sync::{Arc, LazyLock},
-};
+use std::{collections::HashMap, ops::Range, sync::Arc};
 
-use glam::{Mat4, Vec3};
-use scumble_shaders::Shader;
-use wgpu::{BindGroup, Buffer, BufferUsages, RenderPass, RenderPipeline};
+use glam::Vec3;
+use wgpu::{Buffer, BufferUsages};
 
 use super::{
     Resources,
-    pipelines::{PipelineKind, ShaderSource},
+    calls::{self, Call, Part},
+    materials::{BoundPipeline, Materials, Passes},
     uploads::MeshBuffers,
+    vertices::Instance,
 };
 use crate::{
     offscreen::Gpu,
     scene::{Scene, SceneError, material::AlphaMode, object::Object},
 };
 
-/// What is named if the adapter refuses a shader that no user wrote.
-const BUILT_IN: &str = "Scumble";
-
-/// The sky's own shader, which is also the start of every mesh's.
-static SKY_WGSL: LazyLock<String> = LazyLock::new(|| {
-    [&scumble_graph::host_helpers(), include_str!("wgsl/view.wgsl"), include_str!("wgsl/sky.wgsl")].concat()
-});
-
-/// An opaque thing's shadow is the same whatever its material, so all share one shader.
-static OPAQUE_SHADOW_WGSL: LazyLock<String> =
-    LazyLock::new(|| mesh_shader("fn material(input: Varyings) -> vec4f { return vec4(1.0); }"));
-
-fn mesh_shader(material_wgsl: &str) -> String {
-    let source = [&SKY_WGSL, include_str!("wgsl/mesh.wgsl"), material_wgsl].concat();
-    Shader::compose("material", &source).expect("it includes only built-in snippets").into_text()
-}
-
 #[derive(Debug)]
 pub(super) struct Geometry {
-    /// One for each of the scene's objects, in their order.
     draws: Vec<Draw>,
-    backdrop: BoundPipeline,
-    /// A matrix for each copy of each object.
+    backdrop: Passes<BoundPipeline>,
+    /// An [`Instance`] for each copy of each object, in the order of the draws.
     instances: Buffer,
     /// From the farthest to the nearest, as of the last [`Geometry::update`].
     blended: Vec<BlendedCopy>,
 }
 
-/// All the copies of one object.
+/// All the copies of the objects that have one mesh and one material.
 #[derive(Debug)]
 struct Draw {
+    /// By their places in the scene.
+    objects: Vec<usize>,
     mesh: MeshBuffers,
-    material: MaterialPipelines,
+    material: Passes<BoundPipeline>,
     /// Its part of [`Geometry::instances`].
     instances: Range<u32>,
     is_blended: bool,
@@ -67,153 +47,92 @@ struct BlendedCopy {
     distance: f32,
 }
 
-/// A pipeline with its group 0.
-#[derive(Clone, Debug)]
-struct BoundPipeline {
-    pipeline: RenderPipeline,
-    bindings: BindGroup,
-}
-
-impl BoundPipeline {
-    fn set(&self, pass: &mut RenderPass) {
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &self.bindings, &[]);
+/// The places of the objects that can be drawn together, with groups in the order of their first objects.
+fn groups(objects: &[Object]) -> Vec<Vec<usize>> {
+    let mut groups: Vec<Vec<usize>> = Vec::new();
+    let mut places = HashMap::new();
+    for (index, object) in objects.iter().enumerate() {
+        let key = (Arc::as_ptr(&object.mesh), Arc::as_ptr(&object.material), object.is_mirrored);
+        let place = *places.entry(key).or_insert(groups.len());
+        if place == groups.len() {
+            groups.push(Vec::new());
+        }
+        groups[place].push(index);
     }
-}
-
-#[derive(Clone, Debug)]
-struct MaterialPipelines {
-    lit: BoundPipeline,
-    /// `None` if it casts none.
-    shadow: Option<BoundPipeline>,
-}
-
-impl MaterialPipelines {
-    /// `view_alone` binds nothing but `view_buffer`.
-    fn new(
-        resources: &mut Resources,
-        view_buffer: &Buffer,
-        view_alone: &BindGroup,
-        object: &Object,
-    ) -> Result<Self, SceneError> {
-        let Resources { gpu, pipelines, uploads } = resources;
-        let material = &object.material;
-        let program = &material.program;
-        let wgsl = mesh_shader(&program.wgsl);
-        let source = ShaderSource { file: &program.file, wgsl: &wgsl, picture_count: program.textures.len() };
-        let bindings = uploads.bind_material(gpu, view_buffer, program);
-
-        let kind = PipelineKind::Mesh {
-            alpha_mode: material.alpha_mode,
-            is_two_sided: material.is_two_sided,
-            is_mirrored: object.is_mirrored(),
-        };
-        let lit = BoundPipeline { pipeline: pipelines.get(gpu.device(), source, kind)?, bindings: bindings.clone() };
-
-        let shadow = match material.alpha_mode {
-            AlphaMode::Opaque => {
-                let shared = ShaderSource { file: Path::new(BUILT_IN), wgsl: &OPAQUE_SHADOW_WGSL, picture_count: 0 };
-                let pipeline = pipelines.get(gpu.device(), shared, PipelineKind::OpaqueShadow)?;
-                Some(BoundPipeline { pipeline, bindings: view_alone.clone() })
-            }
-            AlphaMode::Mask => {
-                let pipeline = pipelines.get(gpu.device(), source, PipelineKind::MaskedShadow)?;
-                Some(BoundPipeline { pipeline, bindings })
-            }
-            AlphaMode::Blend => None,
-        };
-        Ok(Self { lit, shadow })
-    }
-}
-
-fn backdrop_pipeline(resources: &mut Resources, scene: &Scene) -> Result<RenderPipeline, SceneError> {
-    let source = match &scene.march {
-        Some(march) => ShaderSource { file: &march.file, wgsl: &march.wgsl, picture_count: 0 },
-        None => ShaderSource { file: Path::new(BUILT_IN), wgsl: &SKY_WGSL, picture_count: 0 },
-    };
-    resources.pipelines.get(resources.gpu.device(), source, PipelineKind::Backdrop)
+    groups
 }
 
 impl Geometry {
     pub fn new(resources: &mut Resources, view_buffer: &Buffer, scene: &Scene) -> Result<Self, SceneError> {
-        let view_alone = resources.uploads.bind_frame_alone(&resources.gpu, view_buffer);
-        let backdrop = BoundPipeline { pipeline: backdrop_pipeline(resources, scene)?, bindings: view_alone.clone() };
+        let mut materials = Materials::new(resources, view_buffer);
+        let backdrop = materials.backdrop(resources, scene)?;
 
-        let mut materials = HashMap::new();
         let mut draws = Vec::new();
         let mut instance_count = 0;
-        for object in &scene.objects {
-            let material = match materials.entry((Arc::as_ptr(&object.material), object.is_mirrored())) {
-                Entry::Occupied(entry) => entry.into_mut(),
-                Entry::Vacant(entry) => {
-                    entry.insert(MaterialPipelines::new(resources, view_buffer, &view_alone, object)?)
-                }
-            };
+        for objects in groups(&scene.objects) {
+            let first = &scene.objects[objects[0]];
+            let mesh = resources.uploads.mesh(&resources.gpu, &first.mesh);
+            let material = materials.of(resources, first, mesh.map_uvs.is_some())?;
             let first_instance = instance_count;
-            instance_count += object.placements.len() as u32;
-            draws.push(Draw {
-                mesh: resources.uploads.mesh(&resources.gpu, &object.mesh),
-                material: material.clone(),
-                instances: first_instance..instance_count,
-                is_blended: object.material.alpha_mode == AlphaMode::Blend,
-            });
+            instance_count += objects.iter().map(|&index| scene.objects[index].copies.count as u32).sum::<u32>();
+            let is_blended = first.material.alpha_mode == AlphaMode::Blend;
+            draws.push(Draw { objects, mesh, material, instances: first_instance..instance_count, is_blended });
         }
 
         // An empty buffer can't be bound.
-        let bytes = size_of::<Mat4>() * instance_count.max(1) as usize;
+        let bytes = size_of::<Instance>() * instance_count.max(1) as usize;
         let instances = resources.gpu.buffer(bytes, BufferUsages::VERTEX | BufferUsages::COPY_DST);
         Ok(Self { draws, backdrop, instances, blended: Vec::new() })
     }
 
     /// Moves the objects to where they are at a time, and sorts the blended ones for an eye.
     pub fn update(&mut self, gpu: &Gpu, scene: &Scene, time: f32, eye: Vec3) {
-        let mut transforms = Vec::new();
+        let mut instances = Vec::new();
         self.blended.clear();
-        for (index, object) in scene.objects.iter().enumerate() {
-            let is_blended = self.draws[index].is_blended;
-            for transform in object.transforms(time) {
-                if is_blended {
-                    let distance = transform.transform_point3(object.mesh.bounds.centre()).distance(eye);
-                    self.blended.push(BlendedCopy { draw: index, instance: transforms.len() as u32, distance });
+        for (index, draw) in self.draws.iter().enumerate() {
+            for object in draw.objects.iter().map(|&place| &scene.objects[place]) {
+                for transform in object.transforms(time) {
+                    if draw.is_blended {
+                        let distance = transform.transform_point3(object.mesh.bounds.centre()).distance(eye);
+                        self.blended.push(BlendedCopy { draw: index, instance: instances.len() as u32, distance });
+                    }
+                    instances.push(Instance { columns: transform.to_cols_array(), tiles: object.tiles });
                 }
-                transforms.push(transform);
             }
         }
         self.blended.sort_by(|a, b| b.distance.total_cmp(&a.distance));
-        gpu.queue().write_buffer(&self.instances, 0, bytemuck::cast_slice(&transforms));
+        gpu.queue().write_buffer(&self.instances, 0, bytemuck::cast_slice(&instances));
     }
 
-    pub fn draw_shadows(&self, pass: &mut RenderPass) {
-        for draw in &self.draws {
-            if let Some(shadow) = &draw.material.shadow {
-                shadow.set(pass);
-                self.draw_mesh(pass, &draw.mesh, draw.instances.clone());
-            }
-        }
+    pub fn shadow_calls(&self, gpu: &Gpu) -> Vec<Part<'_>> {
+        let casters = self.draws.iter().filter_map(|draw| Some(draw.call(draw.material.shadow.as_ref()?)));
+        calls::parts(gpu, &self.instances, casters)
     }
 
     /// Solid things, then the backdrop wherever they left room, and then blended things over both.
-    pub fn draw_lit(&self, pass: &mut RenderPass, shadow_map: &BindGroup) {
-        pass.set_bind_group(1, shadow_map, &[]);
-        for draw in self.draws.iter().filter(|draw| !draw.is_blended) {
-            draw.material.lit.set(pass);
-            self.draw_mesh(pass, &draw.mesh, draw.instances.clone());
-        }
-
-        self.backdrop.set(pass);
-        pass.draw(0..3, 0..1);
-
-        for copy in &self.blended {
+    pub fn lit_calls(&self, gpu: &Gpu) -> Vec<Part<'_>> {
+        let solids = self.draws.iter().filter(|draw| !draw.is_blended).map(|draw| draw.call(&draw.material.lit));
+        let blended = self.blended.iter().map(|copy| {
             let draw = &self.draws[copy.draw];
-            draw.material.lit.set(pass);
-            self.draw_mesh(pass, &draw.mesh, copy.instance..copy.instance + 1);
-        }
+            Call { instances: copy.instance..copy.instance + 1, ..draw.call(&draw.material.lit) }
+        });
+        calls::parts(gpu, &self.instances, solids.chain([backdrop_call(&self.backdrop.lit)]).chain(blended))
     }
 
-    fn draw_mesh(&self, pass: &mut RenderPass, mesh: &MeshBuffers, instances: Range<u32>) {
-        pass.set_vertex_buffer(0, mesh.vertices.slice(..));
-        pass.set_vertex_buffer(1, self.instances.slice(..));
-        pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
-        pass.draw_indexed(0..mesh.index_count, 0, instances);
+    /// They write the depth that [`Geometry::lit_calls`] do, and no colour.
+    pub fn depth_calls(&self, gpu: &Gpu) -> Vec<Part<'_>> {
+        let solids = self.draws.iter().filter_map(|draw| Some(draw.call(draw.material.depth.as_ref()?)));
+        calls::parts(gpu, &self.instances, solids.chain(self.backdrop.depth.as_ref().map(backdrop_call)))
     }
+}
+
+impl Draw {
+    /// For all its copies, with one of its material's pipelines.
+    fn call<'a>(&'a self, pipeline: &'a BoundPipeline) -> Call<'a> {
+        Call { pipeline, mesh: Some(&self.mesh), instances: self.instances.clone() }
+    }
+}
+
+fn backdrop_call(pipeline: &BoundPipeline) -> Call<'_> {
+    Call { pipeline, mesh: None, instances: 0..1 }
 }

@@ -1,25 +1,32 @@
 //! Drawing a scene: shadows, the multisampled scene, its depth, and the chain. Nothing leaves the device between them.
 
 mod activations;
+mod calls;
 mod chain;
+mod depth;
 mod encoder;
 mod geometry;
+mod materials;
+mod mipmaps;
 mod pipelines;
 mod shadow;
 mod targets;
 mod timing;
 mod uniform;
 mod uploads;
+mod vertices;
 
 use scumble_model::Frame;
-use wgpu::{BindingResource, Buffer, BufferUsages, ComputePipeline, QuerySet, Texture, TextureFormat};
+use wgpu::{Buffer, BufferUsages, QuerySet, Texture, TextureFormat};
 
 pub use self::timing::PassTime;
 pub(super) use self::uniform::MAX_LAMPS;
 use self::{
     activations::ActivationViewer,
+    calls::Part,
     chain::Chain,
-    encoder::{ColourTarget, DepthTarget, FrameEncoder},
+    depth::DepthResolver,
+    encoder::{Attachments, ColourTarget, DepthTarget, FrameEncoder},
     geometry::Geometry,
     pipelines::Pipelines,
     shadow::{ShadowMap, SunProjection},
@@ -38,8 +45,6 @@ const COLOUR_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 const SAMPLES_PER_PIXEL: u32 = 4;
 
-const DEPTH_RESOLVE_WGSL: &str = concat!(include_str!("wgsl/view.wgsl"), include_str!("wgsl/depth.wgsl"));
-
 /// The device, and what is kept on it from one scene to the next.
 #[derive(Debug)]
 pub(super) struct Resources {
@@ -57,7 +62,7 @@ pub struct Renderer {
     view_buffer: Buffer,
     shadow_map: ShadowMap,
     geometry: Geometry,
-    depth_resolve: ComputePipeline,
+    depth_resolver: DepthResolver,
     pub(super) chain: Chain,
     targets: Targets,
     /// `None` if the adapter has no timestamps.
@@ -81,7 +86,7 @@ impl Renderer {
             view_buffer,
             shadow_map: ShadowMap::new(gpu.device()),
             geometry,
-            depth_resolve: gpu.compute_pipeline(DEPTH_RESOLVE_WGSL),
+            depth_resolver: DepthResolver::new(gpu),
             chain,
             targets: Targets::new(gpu, [1, 1])?,
             queries: timing::create_queries(gpu.device()),
@@ -169,7 +174,7 @@ impl Renderer {
             self.record_shadows(encoder);
         }
         self.record_scene(encoder);
-        self.record_depth_resolve(encoder);
+        self.depth_resolver.record(gpu, encoder, &self.view_buffer, &self.geometry, &self.targets);
         self.chain.record(&mut self.resources, encoder, &self.targets, time)
     }
 
@@ -183,26 +188,19 @@ impl Renderer {
     }
 
     fn record_shadows(&self, encoder: &mut FrameEncoder) {
-        let depth = DepthTarget { view: &self.shadow_map.depth, farthest: 1.0 };
-        self.geometry.draw_shadows(&mut encoder.render_pass("shadows", None, Some(depth)));
+        let depth = DepthTarget { view: &self.shadow_map.depth, clear_to: Some(1.0) };
+        let parts = self.geometry.shadow_calls(&self.resources.gpu);
+        encoder.render("shadows", Attachments { colour: None, depth: Some(depth) }, &parts, Part::draw);
     }
 
     fn record_scene(&self, encoder: &mut FrameEncoder) {
         let first_stage = textures::layer(&self.targets.stages[0], 0);
         let colour = ColourTarget { view: &self.targets.colour_samples, resolve_into: Some(&first_stage) };
-        // Reversed-Z.
-        let depth = DepthTarget { view: &self.targets.depth_samples, farthest: 0.0 };
-        let mut pass = encoder.render_pass("scene", Some(colour), Some(depth));
-        self.geometry.draw_lit(&mut pass, &self.shadow_map.bindings);
-    }
-
-    fn record_depth_resolve(&self, encoder: &mut FrameEncoder) {
-        let resolved = textures::layer(&self.targets.depth, 0);
-        let bindings = [
-            self.view_buffer.as_entire_binding(),
-            BindingResource::TextureView(&self.targets.depth_samples),
-            BindingResource::TextureView(&resolved),
-        ];
-        encoder.dispatch("depth resolve", &self.depth_resolve, bindings, &self.targets.depth);
+        let depth = DepthTarget { view: &self.targets.depth_samples, clear_to: Some(depth::FARTHEST) };
+        let parts = self.geometry.lit_calls(&self.resources.gpu);
+        encoder.render("scene", Attachments { colour: Some(colour), depth: Some(depth) }, &parts, |part, pass| {
+            pass.set_bind_group(1, &self.shadow_map.bindings, &[]);
+            part.draw(pass);
+        });
     }
 }

@@ -1,16 +1,15 @@
 //! Render pipelines, kept by their text so that reloading a scene compiles only what changed.
 
-use std::{collections::HashMap, path::Path};
+use std::{collections::HashMap, iter, path::Path};
 
-use glam::Mat4;
 use wgpu::{
     BindGroupLayout, BindingType, ColorTargetState, CompareFunction, DepthStencilState, Device, PrimitiveState,
-    RenderPipeline, TextureSampleType, VertexBufferLayout,
+    RenderPipeline, TextureSampleType,
 };
 
-use super::{COLOUR_FORMAT, DEPTH_FORMAT, SAMPLES_PER_PIXEL, shadow::ShadowMap};
+use super::{COLOUR_FORMAT, DEPTH_FORMAT, SAMPLES_PER_PIXEL, shadow::ShadowMap, vertices};
 use crate::{
-    scene::{SceneError, material::AlphaMode, mesh::Vertex},
+    scene::{SceneError, material::AlphaMode},
     textures::{self, UNIFORM},
 };
 
@@ -23,21 +22,9 @@ pub(super) mod binding {
     pub const PARAMETERS: u32 = 2;
     pub const SAMPLER: u32 = 3;
     pub const FIRST_TEXTURE: u32 = 4;
+    /// Each picture also has a sampler of its own, which the standard material uses in place of [`SAMPLER`].
+    pub const FIRST_PICTURE_SAMPLER: u32 = 32;
 }
-
-/// `Vertex` in `mesh.wgsl`: a mesh's vertices, and the columns of each copy's matrix.
-const MESH_BUFFERS: &[Option<VertexBufferLayout>] = &[
-    Some(VertexBufferLayout {
-        array_stride: size_of::<Vertex>() as u64,
-        step_mode: wgpu::VertexStepMode::Vertex,
-        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4],
-    }),
-    Some(VertexBufferLayout {
-        array_stride: size_of::<Mat4>() as u64,
-        step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &wgpu::vertex_attr_array![4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Float32x4],
-    }),
-];
 
 #[derive(Debug, thiserror::Error)]
 #[error("the adapter can't run this shader: {}", .0.to_string().trim_end())]
@@ -47,16 +34,40 @@ struct ShaderRefused(wgpu::Error);
 pub(super) enum PipelineKind {
     /// The sky, or a ray-marched scene.
     Backdrop,
+    /// A ray-marched scene's depth alone, with one sample a pixel.
+    BackdropDepth,
     Mesh {
         alpha_mode: AlphaMode,
-        is_two_sided: bool,
-        is_mirrored: bool,
+        faces: Faces,
+        has_map_uvs: bool,
     },
-    OpaqueShadow,
-    /// Its material drops pixels.
-    MaskedShadow,
+    /// A mesh's depth alone, with one sample a pixel. A masked material drops pixels.
+    MeshDepth {
+        is_masked: bool,
+        faces: Faces,
+    },
+    Shadow {
+        is_masked: bool,
+    },
     /// A screen graph.
     Screen,
+}
+
+/// Which sides of a mesh's triangles are drawn, and which is the front.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Faces {
+    pub is_two_sided: bool,
+    pub is_mirrored: bool,
+}
+
+impl Faces {
+    fn primitive(self) -> PrimitiveState {
+        PrimitiveState {
+            cull_mode: if self.is_two_sided { None } else { Some(wgpu::Face::Back) },
+            front_face: if self.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
+            ..Default::default()
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -116,25 +127,21 @@ const SCENE_DEPTH: TextureSampleType = TextureSampleType::Float { filterable: fa
 
 /// Group 0 of a material or a backdrop.
 pub(super) fn material_layout(device: &Device, picture_count: usize) -> BindGroupLayout {
-    program_layout(device, &vec![PICTURE; picture_count])
+    program_layout(device, &[], picture_count)
 }
 
 /// Group 0 of a screen graph, whose first textures are the scene's colour and depth.
 pub(super) fn screen_layout(device: &Device, picture_count: usize) -> BindGroupLayout {
-    let mut slots = vec![PICTURE, SCENE_DEPTH];
-    slots.extend(vec![PICTURE; picture_count]);
-    program_layout(device, &slots)
+    program_layout(device, &[PICTURE, SCENE_DEPTH], picture_count)
 }
 
-fn program_layout(device: &Device, slots: &[TextureSampleType]) -> BindGroupLayout {
-    let mut entries = vec![
-        (binding::FRAME, UNIFORM),
-        (binding::PARAMETERS, UNIFORM),
-        (binding::SAMPLER, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)),
-    ];
-    for (binding, &slot) in (binding::FIRST_TEXTURE..).zip(slots) {
-        entries.push((binding, texture_binding(slot)));
-    }
+/// `scene_slots` come before the pictures.
+fn program_layout(device: &Device, scene_slots: &[TextureSampleType], picture_count: usize) -> BindGroupLayout {
+    let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+    let mut entries = vec![(binding::FRAME, UNIFORM), (binding::PARAMETERS, UNIFORM), (binding::SAMPLER, sampler)];
+    let slots = scene_slots.iter().copied().chain(iter::repeat_n(PICTURE, picture_count));
+    entries.extend((binding::FIRST_TEXTURE..).zip(slots.map(texture_binding)));
+    entries.extend((binding::FIRST_PICTURE_SAMPLER..).zip(iter::repeat_n(sampler, picture_count)));
     textures::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, entries)
 }
 
@@ -142,7 +149,7 @@ fn program_layout(device: &Device, slots: &[TextureSampleType]) -> BindGroupLayo
 struct PipelineState {
     groups: Vec<BindGroupLayout>,
     vertex_entry: &'static str,
-    vertex_buffers: &'static [Option<VertexBufferLayout<'static>>],
+    vertex_buffers: vertices::Layouts,
     fragment_entry: Option<&'static str>,
     targets: Vec<Option<ColorTargetState>>,
     primitive: PrimitiveState,
@@ -163,7 +170,10 @@ impl PipelineState {
                 depth: Some(depth_test(CompareFunction::GreaterEqual)),
                 samples: SAMPLES_PER_PIXEL,
             },
-            PipelineKind::Mesh { alpha_mode, is_two_sided, is_mirrored } => {
+            PipelineKind::BackdropDepth => {
+                Self { targets: Vec::new(), samples: 1, ..Self::new(device, PipelineKind::Backdrop, picture_count) }
+            }
+            PipelineKind::Mesh { alpha_mode, faces, has_map_uvs } => {
                 let is_blended = alpha_mode == AlphaMode::Blend;
                 let target = ColorTargetState {
                     format: COLOUR_FORMAT,
@@ -176,23 +186,25 @@ impl PipelineState {
                 Self {
                     groups: vec![material_layout(device, picture_count), ShadowMap::layout(device)],
                     vertex_entry: "mesh_vertex",
-                    vertex_buffers: MESH_BUFFERS,
+                    vertex_buffers: vertices::lit_layouts(has_map_uvs),
                     fragment_entry: Some("mesh_fragment"),
                     targets: vec![Some(target)],
-                    primitive: PrimitiveState {
-                        cull_mode: if is_two_sided { None } else { Some(wgpu::Face::Back) },
-                        front_face: if is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
-                        ..Default::default()
-                    },
+                    primitive: faces.primitive(),
                     depth: Some(depth),
                     samples: SAMPLES_PER_PIXEL,
                 }
             }
-            PipelineKind::OpaqueShadow | PipelineKind::MaskedShadow => Self {
+            PipelineKind::MeshDepth { is_masked, faces } => Self {
+                vertex_entry: "depth_vertex",
+                primitive: faces.primitive(),
+                depth: Some(depth_test(CompareFunction::GreaterEqual)),
+                ..Self::new(device, PipelineKind::Shadow { is_masked }, picture_count)
+            },
+            PipelineKind::Shadow { is_masked } => Self {
                 groups: vec![material_layout(device, picture_count)],
                 vertex_entry: "shadow_vertex",
-                vertex_buffers: MESH_BUFFERS,
-                fragment_entry: (kind == PipelineKind::MaskedShadow).then_some("shadow_fragment"),
+                vertex_buffers: vertices::DEPTH_LAYOUTS,
+                fragment_entry: is_masked.then_some("mask_fragment"),
                 targets: Vec::new(),
                 primitive: PrimitiveState::default(),
                 depth: Some(depth_test(CompareFunction::Less)),

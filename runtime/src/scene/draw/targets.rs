@@ -2,7 +2,7 @@
 
 use wgpu::{Texture, TextureFormat, TextureUsages, TextureView};
 
-use super::{COLOUR_FORMAT, DEPTH_FORMAT, SAMPLES_PER_PIXEL};
+use super::{COLOUR_FORMAT, DEPTH_FORMAT, SAMPLES_PER_PIXEL, depth};
 use crate::{
     offscreen::{Gpu, GpuError},
     textures,
@@ -13,6 +13,8 @@ use crate::{
 pub(super) struct Targets {
     pub colour_samples: TextureView,
     pub depth_samples: TextureView,
+    /// A plain depth buffer, where depth is [redrawn](depth::is_redrawn).
+    pub redrawn_depth: Option<TextureView>,
     /// near/z of each pixel's nearest sample, times the scene's depth scale.
     pub depth: Texture,
     /// The scene, and what each pass of its chain makes of it.
@@ -27,12 +29,16 @@ impl Targets {
             descriptor.sample_count = SAMPLES_PER_PIXEL;
             textures::layer(&gpu.device().create_texture(&descriptor), 0)
         };
+        let readable = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
+        let is_redrawn = depth::is_redrawn(gpu.device());
+        let plain_depth = || textures::layer(&textures::create(gpu.device(), extent, DEPTH_FORMAT, readable), 0);
         Ok(Self {
             colour_samples: multisampled(COLOUR_FORMAT, TextureUsages::RENDER_ATTACHMENT),
             depth_samples: multisampled(
                 DEPTH_FORMAT,
-                TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING,
+                if is_redrawn { TextureUsages::RENDER_ATTACHMENT } else { readable },
             ),
+            redrawn_depth: is_redrawn.then(plain_depth),
             depth: gpu.texture(size, TextureFormat::R32Float)?,
             stages: vec![gpu.texture(size, COLOUR_FORMAT)?],
         })

@@ -18,7 +18,8 @@ const MIN_DURATION: Duration = Duration::from_secs(1);
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PassTime {
-    /// `shadows`, `scene`, `depth resolve`, a screen graph's file name, or a style's name.
+    /// `shadows`, `scene`, `depth resolve`, a screen graph's file name, or a style's name. OpenGL adds
+    /// `depth sample 1` to `depth sample 4`.
     pub name: String,
     /// From its start to its end.
     pub microseconds: f64,

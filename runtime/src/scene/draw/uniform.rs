@@ -9,7 +9,7 @@ use crate::scene::{Scene, View, file};
 /// The length of `lamps` in `view.wgsl`.
 pub(in crate::scene) const MAX_LAMPS: usize = 16;
 
-/// `SceneView` in `view.wgsl`, which says what each field is. A `Vec4` here is a `vec3f` and its padding.
+/// `SceneView` in `view.wgsl`, which says what each field is. A `Vec4` here is a shorter vector and its padding.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct ViewUniform {
@@ -31,6 +31,7 @@ pub(super) struct ViewUniform {
     depth_scale: f32,
     horizon: Vec4,
     ground: Vec4,
+    pub shift: Vec4,
     lamps: [LampUniform; MAX_LAMPS],
 }
 
@@ -69,6 +70,7 @@ impl ViewUniform {
             depth_scale: scene.depth_scale,
             horizon: scene.sky.horizon.linear().extend(0.0),
             ground: scene.sky.ground.linear().extend(0.0),
+            shift: Vec4::ZERO,
             lamps,
         }
     }

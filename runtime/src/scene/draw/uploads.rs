@@ -1,28 +1,33 @@
 //! Meshes and pictures on the device, kept for as long as a scene holds them.
 
 use std::{
+    borrow::Cow,
     collections::HashMap,
     sync::{Arc, Weak},
 };
 
-use scumble_model::Frame;
+use scumble_model::{Frame, Pixels};
 use wgpu::{
-    BindGroup, BindGroupLayout, BindingResource, Buffer, BufferUsages, FilterMode, Sampler, Texture, TextureView,
-    util::{DeviceExt, TextureDataOrder},
+    BindGroup, BindGroupLayout, BindingResource, Buffer, BufferUsages, FilterMode, MipmapFilterMode, RenderPass,
+    Sampler, Texture, TextureFormat, TextureUsages, TextureView,
 };
 
 use super::{
-    COLOUR_FORMAT,
+    mipmaps,
     pipelines::{binding, material_layout, screen_layout},
+    vertices::slot,
 };
 use crate::{
     offscreen::Gpu,
     scene::{
-        material::{Program, Sampling},
+        material::{Content, Program, Sampling, TextureSlot},
         mesh::Mesh,
     },
     textures,
 };
+
+/// wgpu keeps a second copy of each upload until the queue has run. It is run once so many bytes are waiting.
+const MAX_WAITING_BYTES: usize = 16 << 20;
 
 /// What was uploaded for each shared value, by that value's address.
 #[derive(Debug)]
@@ -57,51 +62,88 @@ impl<Source, Upload: Clone> UploadCache<Source, Upload> {
 
 #[derive(Clone, Debug)]
 pub(super) struct MeshBuffers {
-    pub vertices: Buffer,
-    pub indices: Buffer,
+    vertices: Buffer,
+    pub map_uvs: Option<Buffer>,
+    indices: Buffer,
     pub index_count: u32,
+}
+
+impl MeshBuffers {
+    pub fn set(&self, pass: &mut RenderPass) {
+        pass.set_vertex_buffer(slot::VERTICES, self.vertices.slice(..));
+        pass.set_vertex_buffer(slot::MAP_UVS, self.map_uvs.as_ref().unwrap_or(&self.vertices).slice(..));
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+    }
 }
 
 /// What goes in group 0 of a pipeline.
 struct ProgramBindings<'a> {
     frame: &'a Buffer,
     parameters: &'a [[f32; 4]],
-    sampling: Sampling,
-    textures: Vec<TextureView>,
+    /// They come before the pictures.
+    scene_textures: &'a [TextureView],
+    pictures: &'a [TextureSlot],
+}
+
+/// The bytes that have been uploaded since the queue last ran.
+#[derive(Debug, Default)]
+struct Waiting(usize);
+
+impl Waiting {
+    fn add(&mut self, gpu: &Gpu, bytes: usize) {
+        self.0 += bytes;
+        if self.0 > MAX_WAITING_BYTES {
+            self.0 = 0;
+            gpu.queue().submit([]);
+            // The device keeps its first failure, and reports it when a frame is read.
+            _ = gpu.finish();
+        }
+    }
+
+    fn filled<T: bytemuck::Pod>(&mut self, gpu: &Gpu, values: &[T], usage: BufferUsages) -> Buffer {
+        let buffer = gpu.filled(values, usage);
+        self.add(gpu, size_of_val(values));
+        buffer
+    }
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Uploads {
     meshes: UploadCache<Mesh, MeshBuffers>,
-    pictures: UploadCache<Frame, TextureView>,
+    pictures: HashMap<Content, UploadCache<Frame, TextureView>>,
     samplers: HashMap<Sampling, Sampler>,
+    waiting: Waiting,
 }
 
 impl Uploads {
     /// Lets go of the meshes and pictures that no scene holds any longer.
     pub fn release_unused(&mut self) {
         self.meshes.release_unused();
-        self.pictures.release_unused();
+        self.pictures.values_mut().for_each(UploadCache::release_unused);
     }
 
     pub fn mesh(&mut self, gpu: &Gpu, mesh: &Arc<Mesh>) -> MeshBuffers {
-        self.meshes.get_or_upload(mesh, || MeshBuffers {
-            vertices: gpu.filled(&mesh.vertices, BufferUsages::VERTEX),
-            indices: gpu.filled(&mesh.indices, BufferUsages::INDEX),
-            index_count: mesh.indices.len() as u32,
+        self.meshes.get_or_upload(mesh, || {
+            let triangles = mesh.triangles();
+            MeshBuffers {
+                vertices: self.waiting.filled(gpu, &triangles.vertices, BufferUsages::VERTEX),
+                map_uvs: triangles.map_uvs.as_ref().map(|uvs| self.waiting.filled(gpu, uvs, BufferUsages::VERTEX)),
+                indices: self.waiting.filled(gpu, &triangles.indices, BufferUsages::INDEX),
+                index_count: triangles.indices.len() as u32,
+            }
         })
     }
 
     /// For a shader that reads nothing but the frame's uniform.
     pub fn bind_frame_alone(&mut self, gpu: &Gpu, frame: &Buffer) -> BindGroup {
-        let bindings = ProgramBindings { frame, parameters: &[], sampling: Sampling::default(), textures: Vec::new() };
+        let bindings = ProgramBindings { frame, parameters: &[], scene_textures: &[], pictures: &[] };
         self.bind(gpu, &material_layout(gpu.device(), 0), bindings)
     }
 
     pub fn bind_material(&mut self, gpu: &Gpu, frame: &Buffer, program: &Program) -> BindGroup {
-        let textures = self.pictures(gpu, program);
-        let bindings = ProgramBindings { frame, parameters: &program.parameters, sampling: program.sampling, textures };
-        self.bind(gpu, &material_layout(gpu.device(), program.textures.len()), bindings)
+        let Program { parameters, textures: pictures, .. } = program;
+        let bindings = ProgramBindings { frame, parameters, scene_textures: &[], pictures };
+        self.bind(gpu, &material_layout(gpu.device(), pictures.len()), bindings)
     }
 
     pub fn bind_screen_graph(
@@ -112,90 +154,98 @@ impl Uploads {
         colour: &Texture,
         depth: &Texture,
     ) -> BindGroup {
-        let mut textures = vec![textures::layer(colour, 0), textures::layer(depth, 0)];
-        textures.extend(self.pictures(gpu, program));
-        let bindings = ProgramBindings { frame, parameters: &program.parameters, sampling: program.sampling, textures };
-        self.bind(gpu, &screen_layout(gpu.device(), program.textures.len()), bindings)
-    }
-
-    fn pictures(&mut self, gpu: &Gpu, program: &Program) -> Vec<TextureView> {
-        let mut views = Vec::new();
-        for picture in &program.textures {
-            views.push(self.pictures.get_or_upload(picture, || upload_with_mips(gpu, picture)));
-        }
-        views
+        let Program { parameters, textures: pictures, .. } = program;
+        let scene_textures = &[textures::layer(colour, 0), textures::layer(depth, 0)];
+        let bindings = ProgramBindings { frame, parameters, scene_textures, pictures };
+        self.bind(gpu, &screen_layout(gpu.device(), pictures.len()), bindings)
     }
 
     fn bind(&mut self, gpu: &Gpu, layout: &BindGroupLayout, bindings: ProgramBindings) -> BindGroup {
         let parameters = gpu.parameter_buffer(bindings.parameters);
-        let sampler = self.samplers.entry(bindings.sampling).or_insert_with(|| create_sampler(gpu, bindings.sampling));
+        let shared_sampler = self.sampler(gpu, Sampling::default());
+        let mut views = bindings.scene_textures.to_vec();
+        let mut samplers = Vec::new();
+        for slot in bindings.pictures {
+            views.push(self.picture(gpu, slot));
+            samplers.push(self.sampler(gpu, slot.sampling));
+        }
+
         let mut entries = vec![
             (binding::FRAME, bindings.frame.as_entire_binding()),
             (binding::PARAMETERS, parameters.as_entire_binding()),
-            (binding::SAMPLER, BindingResource::Sampler(sampler)),
+            (binding::SAMPLER, BindingResource::Sampler(&shared_sampler)),
         ];
-        for (binding, view) in (binding::FIRST_TEXTURE..).zip(&bindings.textures) {
-            entries.push((binding, BindingResource::TextureView(view)));
-        }
+        entries.extend((binding::FIRST_TEXTURE..).zip(views.iter().map(BindingResource::TextureView)));
+        entries.extend((binding::FIRST_PICTURE_SAMPLER..).zip(samplers.iter().map(BindingResource::Sampler)));
         textures::bind(gpu.device(), layout, entries)
+    }
+
+    fn picture(&mut self, gpu: &Gpu, slot: &TextureSlot) -> TextureView {
+        self.pictures.entry(slot.content).or_default().get_or_upload(&slot.picture, || {
+            let texture = upload_with_mipmaps(gpu, &slot.picture, slot.content);
+            self.waiting.add(gpu, size_of::<[u8; 4]>() * slot.picture.area());
+            texture.create_view(&Default::default())
+        })
+    }
+
+    fn sampler(&mut self, gpu: &Gpu, sampling: Sampling) -> Sampler {
+        self.samplers.entry(sampling).or_insert_with(|| create_sampler(gpu, sampling)).clone()
     }
 }
 
 fn create_sampler(gpu: &Gpu, sampling: Sampling) -> Sampler {
-    gpu.device().create_sampler(&wgpu::SamplerDescriptor {
-        address_mode_u: sampling.wrap_u,
-        address_mode_v: sampling.wrap_v,
-        mag_filter: if sampling.is_nearest { FilterMode::Nearest } else { FilterMode::Linear },
-        min_filter: FilterMode::Linear,
-        mipmap_filter: wgpu::MipmapFilterMode::Linear,
+    let Sampling { wrap_u, wrap_v, magnify, minify, mipmaps } = sampling;
+    let is_all_linear = [magnify, minify] == [FilterMode::Linear; 2] && mipmaps == Some(MipmapFilterMode::Linear);
+    let mut descriptor = wgpu::SamplerDescriptor {
+        address_mode_u: wrap_u,
+        address_mode_v: wrap_v,
+        mag_filter: magnify,
+        min_filter: minify,
+        mipmap_filter: mipmaps.unwrap_or(MipmapFilterMode::Nearest),
         // wgpu allows anisotropy only where every filter is linear.
-        anisotropy_clamp: if sampling.is_nearest { 1 } else { 8 },
+        anisotropy_clamp: if is_all_linear { 8 } else { 1 },
         ..Default::default()
-    })
+    };
+    if mipmaps.is_none() {
+        // It rounds to the top level. At 0 the picture would always count as magnified.
+        descriptor.lod_max_clamp = 0.25;
+    }
+    gpu.device().create_sampler(&descriptor)
 }
 
 /// Levels that are too large for the adapter are left out.
-fn upload_with_mips(gpu: &Gpu, picture: &Frame) -> TextureView {
-    let smaller = smaller_levels(picture);
-    let mut levels = vec![picture];
-    levels.extend(&smaller);
-    levels.retain(|level| gpu.extent(level.size()).is_ok());
-
-    let mut texels = Vec::new();
-    for level in &levels {
-        texels.extend((0..level.area()).map(|index| level.pixels.eight(index)));
-    }
-    let extent = [levels[0].width as u32, levels[0].height as u32, 1];
-    let mut descriptor = textures::describe(extent, COLOUR_FORMAT, wgpu::TextureUsages::TEXTURE_BINDING);
-    descriptor.mip_level_count = levels.len() as u32;
-    let bytes = texels.as_flattened();
-    let texture = gpu.device().create_texture_with_data(gpu.queue(), &descriptor, TextureDataOrder::MipMajor, bytes);
-    texture.create_view(&Default::default())
-}
-
-/// The mip levels below a picture, down to one pixel.
-fn smaller_levels(picture: &Frame) -> Vec<Frame> {
-    let mut levels: Vec<Frame> = Vec::new();
-    loop {
-        let smallest = levels.last().unwrap_or(picture);
-        if smallest.area() <= 1 {
-            return levels;
+fn upload_with_mipmaps(gpu: &Gpu, picture: &Frame, content: Content) -> Texture {
+    let mut level = Cow::Borrowed(picture);
+    let extent = loop {
+        match gpu.extent(level.size()) {
+            Ok(extent) => break extent,
+            Err(_) => level = Cow::Owned(mipmaps::halved(&level, content)),
         }
-        levels.push(halved(smallest));
+    };
+    let format = match content {
+        Content::Light => TextureFormat::Rgba8UnormSrgb,
+        Content::EncodedColour | Content::Data => TextureFormat::Rgba8Unorm,
+    };
+    let mut descriptor = textures::describe(extent, format, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST);
+    descriptor.mip_level_count = descriptor.size.max_mips(descriptor.dimension);
+    let texture = gpu.device().create_texture(&descriptor);
+
+    write_level(gpu, &texture, 0, &level);
+    for mip_level in 1..descriptor.mip_level_count {
+        level = Cow::Owned(mipmaps::halved(&level, content));
+        write_level(gpu, &texture, mip_level, &level);
     }
+    texture
 }
 
-/// Each pixel is the rounded mean of a block of four.
-fn halved(frame: &Frame) -> Frame {
-    let pixel = |x: usize, y: usize| frame.pixels.eight(y.min(frame.height - 1) * frame.width + x.min(frame.width - 1));
-    let width = (frame.width / 2).max(1);
-    let height = (frame.height / 2).max(1);
-    Frame::from_fn(width, height, |x, y| {
-        let block =
-            [pixel(2 * x, 2 * y), pixel(2 * x + 1, 2 * y), pixel(2 * x, 2 * y + 1), pixel(2 * x + 1, 2 * y + 1)];
-        std::array::from_fn(|channel| {
-            let sum: u16 = block.iter().map(|texel| u16::from(texel[channel])).sum();
-            ((sum + 2) / 4) as u8
-        })
-    })
+fn write_level(gpu: &Gpu, texture: &Texture, mip_level: u32, picture: &Frame) {
+    let texels: Cow<[[u8; 4]]> = match &picture.pixels {
+        Pixels::Eight(texels) => texels.into(),
+        Pixels::Sixteen(_) => (0..picture.area()).map(|index| picture.pixels.eight(index)).collect(),
+    };
+    let row_bytes = size_of::<[u8; 4]>() * picture.width;
+    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes as u32), ..Default::default() };
+    let destination = wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() };
+    let size = texture.size().mip_level_size(mip_level, texture.dimension());
+    gpu.queue().write_texture(destination, texels.as_flattened(), layout, size);
 }

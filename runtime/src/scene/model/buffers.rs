@@ -1,6 +1,6 @@
 //! A model's buffers, and the numbers that its accessors find in them.
 
-use std::path::Path;
+use std::{borrow::Cow, path::Path};
 
 use gltf::{
     Accessor, Document, Primitive, Semantic,
@@ -12,17 +12,14 @@ use gltf::{
 };
 
 use super::{
-    MAX_FILE_MIB, MAX_VERTICES,
     error::{InvalidGltf, ModelError},
+    limits::{MAX_ALL_BUFFERS_MIB, MAX_FILE_MIB},
     uri::{self, Resource},
 };
 use crate::scene::{Loader, read};
 
-/// A closed mesh has about two triangles for each vertex.
-const MAX_INDICES: usize = 6 * MAX_VERTICES;
-
 /// The bytes of each buffer, by its index.
-pub(super) struct Buffers(Vec<Vec<u8>>);
+pub(super) struct Buffers<'a>(Vec<Cow<'a, [u8]>>);
 
 /// How a run of elements, such as positions, lies in a buffer view.
 #[derive(Clone, Copy)]
@@ -37,19 +34,19 @@ struct Layout {
     is_normalised: bool,
 }
 
-impl Buffers {
+impl<'a> Buffers<'a> {
     /// `blob` is the binary chunk of a `.glb` file.
     pub fn load(
         loader: &mut Loader,
         model: &Path,
         document: &Document,
-        mut blob: Option<Vec<u8>>,
+        mut blob: Option<Cow<'a, [u8]>>,
     ) -> Result<Self, ModelError> {
         let mut buffers = Vec::new();
-        for buffer in document.buffers() {
+        for (buffer, length) in document.buffers().zip(checked_lengths(document)?) {
             let bytes = match buffer.source() {
                 Source::Bin => blob.take().ok_or(InvalidGltf::EmptyBuffer)?,
-                Source::Uri(uri) => load_uri(loader, model, uri)?,
+                Source::Uri(uri) => load_uri(loader, model, uri, length)?.into(),
             };
             buffers.push(bytes);
         }
@@ -80,27 +77,25 @@ impl Buffers {
     }
 
     /// An accessor's elements as floats, with what they lack of `N` components taken from `default`.
+    ///
+    /// One with no buffer view may claim any count, so the caller holds that to a limit first.
     pub fn read<const N: usize>(&self, accessor: &Accessor, default: [f32; N]) -> Result<Vec<[f32; N]>, ModelError> {
-        let max_count = if N == 1 { MAX_INDICES } else { MAX_VERTICES };
-        if accessor.count() > max_count {
-            return Err(ModelError::TooManyVertices);
-        }
-        let width = accessor.dimensions().multiplicity();
-        let out_of_bounds = InvalidGltf::AccessorOutOfBounds(accessor.index());
-        if width > N {
-            return Err(out_of_bounds.into());
-        }
-        let components = self.accessor_components(accessor).ok_or(out_of_bounds)?;
+        self.read_first(accessor, accessor.count(), default)
+    }
 
-        let mut elements = vec![default; accessor.count()];
-        for (element, given) in elements.iter_mut().zip(components.chunks(width)) {
-            element[..width].copy_from_slice(given);
-        }
-        Ok(elements)
+    /// The same, for at most `wanted` elements.
+    pub fn read_first<const N: usize>(
+        &self,
+        accessor: &Accessor,
+        wanted: usize,
+        default: [f32; N],
+    ) -> Result<Vec<[f32; N]>, ModelError> {
+        let elements = self.elements(accessor, wanted.min(accessor.count()), default);
+        elements.ok_or(InvalidGltf::AccessorOutOfBounds(accessor.index()).into())
     }
 
     /// Here and below, `None` means that something lies outside its buffer, view or accessor.
-    fn accessor_components(&self, accessor: &Accessor) -> Option<Vec<f32>> {
+    fn elements<const N: usize>(&self, accessor: &Accessor, count: usize, default: [f32; N]) -> Option<Vec<[f32; N]>> {
         let layout = Layout {
             offset: accessor.offset(),
             count: accessor.count(),
@@ -108,18 +103,28 @@ impl Buffers {
             data_type: accessor.data_type(),
             is_normalised: accessor.normalized(),
         };
-        let mut components = match accessor.view() {
-            Some(view) => self.view_components(&view, layout)?,
-            None => vec![0.0; layout.count * layout.width],
+        let stored = match accessor.view() {
+            Some(view) => Some(self.stored_elements(&view, layout)?),
+            None => None,
         };
-        if let Some(sparse) = accessor.sparse() {
-            self.apply_sparse(&sparse, layout, &mut components)?;
+        let mut zero = default;
+        zero.get_mut(..layout.width)?.fill(0.0);
+
+        let mut elements = vec![zero; count];
+        for (element, bytes) in elements.iter_mut().zip(stored.into_iter().flatten()) {
+            layout.decode_into(element, bytes);
         }
-        Some(components)
+        if let Some(sparse) = accessor.sparse() {
+            self.apply_sparse(&sparse, layout, &mut elements)?;
+        }
+        Some(elements)
     }
 
     /// Replaces the elements that a sparse accessor lists. `dense` is the accessor's own layout.
-    fn apply_sparse(&self, sparse: &Sparse, dense: Layout, components: &mut [f32]) -> Option<()> {
+    fn apply_sparse<const N: usize>(&self, sparse: &Sparse, dense: Layout, elements: &mut [[f32; N]]) -> Option<()> {
+        if sparse.count() > dense.count {
+            return None;
+        }
         let index_layout = Layout {
             offset: sparse.indices().offset(),
             count: sparse.count(),
@@ -132,37 +137,49 @@ impl Buffers {
             is_normalised: false,
         };
         let value_layout = Layout { offset: sparse.values().offset(), count: sparse.count(), ..dense };
-        let indices = self.view_components(&sparse.indices().view(), index_layout)?;
-        let values = self.view_components(&sparse.values().view(), value_layout)?;
-        for (index, value) in indices.into_iter().zip(values.chunks(dense.width)) {
-            let element = components.chunks_mut(dense.width).nth(index as usize)?;
-            element.copy_from_slice(value);
+        let indices = self.stored_elements(&sparse.indices().view(), index_layout)?;
+        let values = self.stored_elements(&sparse.values().view(), value_layout)?;
+        // The indices rise, so any after these are of elements that are not wanted.
+        for (index, value) in indices.zip(values).take(elements.len()) {
+            let index = little_endian(index) as usize;
+            if index >= dense.count {
+                return None;
+            }
+            if let Some(element) = elements.get_mut(index) {
+                dense.decode_into(element, value);
+            }
         }
         Some(())
     }
 
-    fn view_components(&self, view: &View, layout: Layout) -> Option<Vec<f32>> {
+    /// The bytes of each element, once all are known to lie in the view.
+    fn stored_elements<'b>(&'b self, view: &View, layout: Layout) -> Option<impl Iterator<Item = &'b [u8]> + use<'b>> {
         let bytes = self.bytes(view)?.get(layout.offset..)?;
-        let component_size = layout.data_type.size();
-        let element_size = layout.width * component_size;
-        let stride = view.stride().unwrap_or(element_size);
-        let mut components = Vec::new();
-        for index in 0..layout.count {
-            let element = bytes.get(index * stride..)?.get(..element_size)?;
-            for component in element.chunks(component_size) {
-                components.push(layout.decode(component));
-            }
+        let size = layout.width * layout.data_type.size();
+        let stride = view.stride().unwrap_or(size);
+        if let Some(last) = layout.count.checked_sub(1) {
+            bytes.get(last.checked_mul(stride)?..)?.get(..size)?;
         }
-        Some(components)
+        Some((0..layout.count).map(move |index| &bytes[index * stride..][..size]))
     }
 }
 
+/// An unsigned integer of one, two or four bytes.
+fn little_endian(bytes: &[u8]) -> u32 {
+    let mut word = [0; 4];
+    word[..bytes.len()].copy_from_slice(bytes);
+    u32::from_le_bytes(word)
+}
+
 impl Layout {
-    /// One component, from its little-endian bytes.
-    fn decode(self, bytes: &[u8]) -> f32 {
-        let mut word = [0; 4];
-        word[..bytes.len()].copy_from_slice(bytes);
-        let bits = u32::from_le_bytes(word);
+    fn decode_into(self, element: &mut [f32], bytes: &[u8]) {
+        for (component, bytes) in element.iter_mut().zip(bytes.chunks(self.data_type.size())) {
+            *component = self.decode(little_endian(bytes));
+        }
+    }
+
+    /// One component, from its bits.
+    fn decode(self, bits: u32) -> f32 {
         let value = match self.data_type {
             DataType::I8 => f32::from(bits as i8),
             DataType::I16 => f32::from(bits as i16),
@@ -183,12 +200,26 @@ impl Layout {
     }
 }
 
-fn load_uri(loader: &mut Loader, model: &Path, uri: &str) -> Result<Vec<u8>, ModelError> {
+/// How many bytes of each buffer to read: as many as it claims, or as its views reach if they reach further.
+fn checked_lengths(document: &Document) -> Result<Vec<u64>, ModelError> {
+    let mut lengths: Vec<u64> = document.buffers().map(|buffer| buffer.length() as u64).collect();
+    for view in document.views() {
+        let length = &mut lengths[view.buffer().index()];
+        *length = (view.offset().saturating_add(view.length()) as u64).max(*length);
+    }
+    let one_is_too_large = lengths.iter().any(|&length| length > MAX_FILE_MIB << 20);
+    if one_is_too_large || lengths.iter().sum::<u64>() > MAX_ALL_BUFFERS_MIB << 20 {
+        return Err(ModelError::BuffersTooLarge);
+    }
+    Ok(lengths)
+}
+
+fn load_uri(loader: &mut Loader, model: &Path, uri: &str, length: u64) -> Result<Vec<u8>, ModelError> {
     match uri::resolve(model, uri)? {
         Resource::Embedded(bytes) => Ok(bytes),
         Resource::File(path) => {
             loader.watch_cached(&path);
-            read::bytes(&path, MAX_FILE_MIB).map_err(|cause| ModelError::ReadBuffer { path, cause })
+            read::first_bytes(&path, length, MAX_FILE_MIB).map_err(|cause| ModelError::ReadNamedFile { path, cause })
         }
     }
 }

@@ -4,15 +4,17 @@ use std::path::PathBuf;
 
 use scumble_model::pictures::PictureError;
 
-use super::MAX_VERTICES;
-use crate::scene::read::ReadError;
+use super::limits::{
+    MAX_ALL_BUFFERS_MIB, MAX_FILE_MIB, MAX_JOINT_SETS, MAX_PARTS, MAX_TEXTURE_PIXELS, MAX_TRIANGLES, MAX_VERTICES,
+};
+use crate::scene::{mesh::MAX_COORDINATE, read::ReadError};
 
 #[derive(Debug, thiserror::Error)]
 pub(in crate::scene) enum ModelError {
     #[error(transparent)]
     Read(#[from] ReadError),
     #[error("{}: {cause}", .path.display())]
-    ReadBuffer { path: PathBuf, cause: ReadError },
+    ReadNamedFile { path: PathBuf, cause: ReadError },
     #[error(transparent)]
     Picture(#[from] PictureError),
     #[error("this is cut short, or is not valid glTF 2.0 ({0}); export it again")]
@@ -21,6 +23,22 @@ pub(in crate::scene) enum ModelError {
     RequiredExtensions(Vec<String>),
     #[error("a model has at most {MAX_VERTICES} vertices; simplify it")]
     TooManyVertices,
+    #[error("a model has at most {MAX_TRIANGLES} triangles; simplify it")]
+    TooManyTriangles,
+    #[error("a model's nodes show at most {MAX_PARTS} primitives; join some")]
+    TooManyParts,
+    #[error("a vertex has at most {MAX_JOINT_SETS} sets of four joints; export the model with fewer")]
+    TooManyJointSets,
+    #[error("a model's buffers are at most {MAX_FILE_MIB} MiB each, and {MAX_ALL_BUFFERS_MIB} MiB together; split it")]
+    BuffersTooLarge,
+    #[error(
+        "a model's textures have at most {MAX_TEXTURE_PIXELS} pixels together, and these have {0}; scale them down"
+    )]
+    TooManyPixels(u64),
+    #[error("a vertex lies further than {MAX_COORDINATE:e} from the origin; check the positions and the nodes' scales")]
+    TooFarOut,
+    #[error("image {0} has no data; export the model again")]
+    EmptyImage(usize),
     #[error("the model has no triangles; export it with its meshes")]
     NoTriangles,
 }
@@ -44,6 +62,10 @@ pub(in crate::scene) enum InvalidGltf {
     AttributeLength(usize),
     #[error("node {0} has several parents")]
     SeveralParents(usize),
+    #[error("node {0} lies in or under a cycle of nodes")]
+    Cycle(usize),
+    #[error("its header gives a length shorter than itself")]
+    GlbLength,
     #[error("a triangle names a vertex that is not there")]
     MissingVertex,
     #[error("a vertex names a joint that is not there")]

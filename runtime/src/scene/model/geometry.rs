@@ -1,15 +1,24 @@
 //! One of a model's primitives, as a mesh.
 
-use glam::{Affine2, Mat3, Mat4, Vec3};
-use gltf::{Node, Primitive, Semantic, mesh::Mode};
+use glam::{Mat3, Mat4, Vec3};
+use gltf::{Accessor, Primitive, Semantic, mesh::Mode};
 
 use super::{
     buffers::Buffers,
     error::{InvalidGltf, ModelError},
-    nodes::Hierarchy,
     skin,
+    uvs::MaterialUvs,
 };
-use crate::scene::mesh::{Mesh, Vertex};
+use crate::scene::mesh::{MAX_COORDINATE, Triangles, Vertex};
+
+/// Where a node puts a primitive.
+#[derive(Clone, Copy)]
+pub(super) enum Placement<'a> {
+    /// The node's matrix.
+    Rigid(Mat4),
+    /// The matrices of the joints of the node's skin.
+    Skinned(&'a [Mat4]),
+}
 
 /// What takes a primitive's vertices into the model's space.
 enum Transforms {
@@ -28,30 +37,38 @@ impl Transforms {
     }
 }
 
-/// `None` for points and lines.
-pub(super) fn mesh(
-    buffers: &Buffers,
-    hierarchy: &Hierarchy,
-    node: &Node,
-    primitive: &Primitive,
-) -> Result<Option<Mesh>, ModelError> {
-    let positions = primitive.get(&Semantic::Positions).expect("parsing removes primitives without positions");
-    let positions = buffers.read(&positions, [0.0; 3])?;
-    let count = positions.len();
-    let listed = listed_indices(buffers, primitive, count)?;
-    let Some(mut indices) = triangle_list(primitive.mode(), listed) else {
-        return Ok(None);
-    };
+pub(super) fn positions<'a>(primitive: &Primitive<'a>) -> Accessor<'a> {
+    primitive.get(&Semantic::Positions).expect("parsing removes primitives without positions")
+}
 
-    let uv_mapping = UvMapping::of(&primitive.material());
+/// `None` for points and lines. It reads no buffer.
+pub(super) fn triangle_count(primitive: &Primitive) -> Option<usize> {
+    let listed = primitive.indices().unwrap_or_else(|| positions(primitive)).count();
+    match primitive.mode() {
+        Mode::Triangles => Some(listed / 3),
+        Mode::TriangleStrip | Mode::TriangleFan => Some(listed.saturating_sub(2)),
+        Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => None,
+    }
+}
+
+/// The primitive's counts must have been held to the limits.
+pub(super) fn triangles(
+    buffers: &Buffers,
+    primitive: &Primitive,
+    placement: Placement,
+    material_uvs: &MaterialUvs,
+) -> Result<Triangles, ModelError> {
+    let positions = buffers.read(&positions(primitive), [0.0; 3])?;
+    let count = positions.len();
+    let mut indices = triangle_list(primitive.mode(), listed_indices(buffers, primitive, count)?);
+
     let normals = buffers.attribute(primitive, Semantic::Normals, count, [0.0; 3])?;
-    let uvs = buffers.attribute(primitive, Semantic::TexCoords(uv_mapping.set), count, [0.0; 2])?;
+    let uvs = material_uvs.main.read(buffers, primitive, count)?;
+    let map_uvs = material_uvs.read_map_uvs(buffers, primitive, count)?;
     let colours = buffers.attribute(primitive, Semantic::Colors(0), count, [1.0; 4])?;
-    let transforms = match node.skin() {
-        Some(skin) if primitive.get(&Semantic::Joints(0)).is_some() => {
-            Transforms::Skinned(skin::vertex_transforms(buffers, hierarchy, &skin, primitive, count)?)
-        }
-        _ => Transforms::Rigid(hierarchy.transform(node)),
+    let transforms = match placement {
+        Placement::Rigid(matrix) => Transforms::Rigid(matrix),
+        Placement::Skinned(joints) => Transforms::Skinned(skin::vertex_transforms(buffers, joints, primitive, count)?),
     };
 
     let mut vertices = Vec::with_capacity(count);
@@ -61,16 +78,18 @@ pub(super) fn mesh(
         if !position.is_finite() {
             return Err(InvalidGltf::PositionNotFinite.into());
         }
+        if position.abs().max_element() > MAX_COORDINATE {
+            return Err(ModelError::TooFarOut);
+        }
         let normal = Mat3::from_mat4(transform).inverse().transpose() * Vec3::from(normals[index]);
-        let uv = uv_mapping.transform.transform_point2(uvs[index].into());
-        vertices.push(Vertex { position, normal: normal.normalize_or_zero(), uv: uv.into(), colour: colours[index] });
+        vertices.push(Vertex { position, normal: normal.normalize_or_zero(), uv: uvs[index], colour: colours[index] });
     }
 
     let is_mirrored = count > 0 && transforms.of(0).determinant() < 0.0;
     if is_mirrored {
         indices.reverse();
     }
-    Ok(Some(Mesh::new(vertices, indices)))
+    Ok(Triangles { vertices, map_uvs, indices })
 }
 
 /// The vertices in the order in which the primitive lists them.
@@ -85,12 +104,12 @@ fn listed_indices(buffers: &Buffers, primitive: &Primitive, vertex_count: usize)
     Ok(indices)
 }
 
-/// Three indices for each triangle, or `None` for points and lines.
-fn triangle_list(mode: Mode, mut listed: Vec<u32>) -> Option<Vec<u32>> {
+/// Three indices for each triangle. Points and lines have none.
+fn triangle_list(mode: Mode, mut listed: Vec<u32>) -> Vec<u32> {
     match mode {
         Mode::Triangles => {
             listed.truncate(listed.len() / 3 * 3);
-            Some(listed)
+            listed
         }
         Mode::TriangleStrip => {
             let mut triangles = Vec::new();
@@ -102,41 +121,12 @@ fn triangle_list(mode: Mode, mut listed: Vec<u32>) -> Option<Vec<u32>> {
                     triangles.extend([corners[1], corners[0], corners[2]]);
                 }
             }
-            Some(triangles)
+            triangles
         }
         Mode::TriangleFan => {
             let rim = listed.windows(2).skip(1);
-            Some(rim.flat_map(|edge| [listed[0], edge[0], edge[1]]).collect())
+            rim.flat_map(|edge| [listed[0], edge[0], edge[1]]).collect()
         }
-        Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => None,
-    }
-}
-
-/// The set of UVs that a material's first texture reads, and how it moves them. Its other textures follow that one.
-struct UvMapping {
-    set: u32,
-    transform: Affine2,
-}
-
-impl UvMapping {
-    fn of(material: &gltf::Material) -> Self {
-        let pbr = material.pbr_metallic_roughness();
-        let first = pbr.base_color_texture().or(pbr.metallic_roughness_texture()).or(material.emissive_texture());
-        let Some(texture) = first else {
-            return Self { set: 0, transform: Affine2::IDENTITY };
-        };
-        let Some(extension) = texture.texture_transform() else {
-            return Self { set: texture.tex_coord(), transform: Affine2::IDENTITY };
-        };
-        // v runs down, so glTF's anticlockwise angle is glam's clockwise one.
-        let angle = -extension.rotation();
-        Self {
-            set: extension.tex_coord().unwrap_or(texture.tex_coord()),
-            transform: Affine2::from_scale_angle_translation(
-                extension.scale().into(),
-                angle,
-                extension.offset().into(),
-            ),
-        }
+        Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => Vec::new(),
     }
 }

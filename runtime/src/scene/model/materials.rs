@@ -1,40 +1,23 @@
-//! A model's materials, and their pictures.
+//! A model's materials.
 
-use std::{
-    collections::HashMap,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{collections::HashMap, path::Path, sync::Arc};
 
 use glam::Vec3;
 use gltf::{
-    Document, Texture,
-    texture::{MagFilter, WrappingMode},
+    Texture,
+    texture::{MagFilter, MinFilter, Sampler, WrappingMode},
 };
-use scumble_pictures::{Frame, codecs};
-use wgpu::AddressMode;
+use wgpu::{AddressMode, FilterMode, MipmapFilterMode};
 
-use super::{
-    buffers::Buffers,
-    error::{ModelError, Warning},
-    uri::{self, Resource},
-};
-use crate::scene::{
-    Loader,
-    material::{AlphaMode, Maps, Material, Sampling, StandardMaterial},
-};
+use super::images::Images;
+use crate::scene::material::{AlphaMode, Content, Map, Maps, Material, Sampling, StandardMaterial};
 
-/// Reads each material and each picture once, when it is first wanted.
+/// Reads each material once, when it is first wanted.
 pub(super) struct MaterialReader<'a> {
-    loader: &'a mut Loader,
     path: &'a Path,
-    document: &'a Document,
-    buffers: &'a Buffers,
+    images: Images,
     /// By index. The key `None` is for primitives that name no material.
     materials: HashMap<Option<usize>, Arc<Material>>,
-    /// By image index. `None` is one that can't be read.
-    pictures: HashMap<usize, Option<Arc<Frame>>>,
-    pub warnings: Vec<Warning>,
 }
 
 /// The textures that a material names.
@@ -57,33 +40,18 @@ impl<'a> Textures<'a> {
             emissive: material.emissive_texture().map(|info| info.texture()),
         }
     }
+}
 
-    /// All are sampled as the first is.
-    fn sampling(&self) -> Sampling {
-        let all = [&self.colour, &self.metallic_roughness, &self.normal, &self.occlusion, &self.emissive];
-        let Some(first) = all.into_iter().flatten().next() else {
-            return Sampling::default();
-        };
-        let sampler = first.sampler();
-        Sampling {
-            wrap_u: address_mode(sampler.wrap_s()),
-            wrap_v: address_mode(sampler.wrap_t()),
-            is_nearest: sampler.mag_filter() == Some(MagFilter::Nearest),
-        }
-    }
+/// The indices of the images that a material reads.
+pub(super) fn image_indices(material: &gltf::Material) -> Vec<usize> {
+    let Textures { colour, metallic_roughness, normal, occlusion, emissive } = Textures::of(material);
+    let textures = [colour, metallic_roughness, normal, occlusion, emissive].into_iter().flatten();
+    textures.filter_map(|texture| Some(texture.source()?.index())).collect()
 }
 
 impl<'a> MaterialReader<'a> {
-    pub fn new(loader: &'a mut Loader, path: &'a Path, document: &'a Document, buffers: &'a Buffers) -> Self {
-        Self {
-            loader,
-            path,
-            document,
-            buffers,
-            materials: HashMap::new(),
-            pictures: HashMap::new(),
-            warnings: Vec::new(),
-        }
+    pub fn new(path: &'a Path, images: Images) -> Self {
+        Self { path, images, materials: HashMap::new() }
     }
 
     pub fn get(&mut self, source: &gltf::Material) -> Arc<Material> {
@@ -103,14 +71,14 @@ impl<'a> MaterialReader<'a> {
         material
     }
 
-    fn read(&mut self, source: &gltf::Material) -> StandardMaterial {
+    fn read(&self, source: &gltf::Material) -> StandardMaterial {
         let textures = Textures::of(source);
         let maps = Maps {
-            colour: self.picture(textures.colour.as_ref()),
-            metallic_roughness: self.picture(textures.metallic_roughness.as_ref()),
-            normal: self.picture(textures.normal.as_ref()),
-            occlusion: self.picture(textures.occlusion.as_ref()),
-            emissive: self.picture(textures.emissive.as_ref()),
+            colour: self.map(textures.colour.as_ref()),
+            metallic_roughness: self.map(textures.metallic_roughness.as_ref()),
+            normal: self.map(textures.normal.as_ref()),
+            occlusion: self.map(textures.occlusion.as_ref()),
+            emissive: self.map(textures.emissive.as_ref()),
         };
         // White stands in for a map that can't be read, and would make the whole surface metal, or glow.
         let lost_metalness = textures.metallic_roughness.is_some() && maps.metallic_roughness.is_none();
@@ -136,41 +104,39 @@ impl<'a> MaterialReader<'a> {
             alpha_cutoff: source.alpha_cutoff().unwrap_or(0.5),
             is_unlit: source.unlit(),
             is_two_sided: source.double_sided(),
-            sampling: textures.sampling(),
+            colour_content: Content::Light,
             maps,
         }
     }
 
-    /// A picture that can't be read is left out, with a warning.
-    fn picture(&mut self, texture: Option<&Texture>) -> Option<Arc<Frame>> {
-        let index = texture?.source()?.index();
-        if let Some(picture) = self.pictures.get(&index) {
-            return picture.clone();
-        }
-        let picture = match self.decode_image(index) {
-            Ok(picture) => Some(picture),
-            Err(cause) => {
-                self.warnings.push(Warning::Texture(cause));
-                None
-            }
-        };
-        self.pictures.insert(index, picture.clone());
-        picture
+    /// `None` also for a picture that couldn't be read.
+    fn map(&self, texture: Option<&Texture>) -> Option<Map> {
+        let texture = texture?;
+        let picture = self.images.get(&texture.source()?.index())?;
+        Some(Map { picture: picture.clone(), sampling: sampling(&texture.sampler()) })
     }
+}
 
-    fn decode_image(&mut self, index: usize) -> Result<Arc<Frame>, ModelError> {
-        // `gltf::Image::source` panics on an image that lacks a URI or a media type, so this reads the JSON.
-        let image = &self.document.as_json().images[index];
-        let name = PathBuf::from(image.name.clone().unwrap_or_else(|| format!("image {index}")));
-        let Some(uri) = &image.uri else {
-            let view = image.buffer_view.and_then(|view| self.document.views().nth(view.value()));
-            let bytes = view.and_then(|view| self.buffers.bytes(&view)).unwrap_or_default();
-            return Ok(Arc::new(codecs::read_embedded(&name, bytes)?));
-        };
-        match uri::resolve(self.path, uri)? {
-            Resource::File(file) => Ok(self.loader.picture(&file)?),
-            Resource::Embedded(bytes) => Ok(Arc::new(codecs::read_embedded(&name, &bytes)?)),
-        }
+/// A filter that is not given is the smoothest.
+fn sampling(sampler: &Sampler) -> Sampling {
+    let (minify, mipmaps) = match sampler.min_filter() {
+        Some(MinFilter::Nearest) => (FilterMode::Nearest, None),
+        Some(MinFilter::Linear) => (FilterMode::Linear, None),
+        Some(MinFilter::NearestMipmapNearest) => (FilterMode::Nearest, Some(MipmapFilterMode::Nearest)),
+        Some(MinFilter::LinearMipmapNearest) => (FilterMode::Linear, Some(MipmapFilterMode::Nearest)),
+        Some(MinFilter::NearestMipmapLinear) => (FilterMode::Nearest, Some(MipmapFilterMode::Linear)),
+        Some(MinFilter::LinearMipmapLinear) | None => (FilterMode::Linear, Some(MipmapFilterMode::Linear)),
+    };
+    let magnify = match sampler.mag_filter() {
+        Some(MagFilter::Nearest) => FilterMode::Nearest,
+        Some(MagFilter::Linear) | None => FilterMode::Linear,
+    };
+    Sampling {
+        wrap_u: address_mode(sampler.wrap_s()),
+        wrap_v: address_mode(sampler.wrap_t()),
+        magnify,
+        minify,
+        mipmaps,
     }
 }
 

@@ -22,7 +22,7 @@ struct Visit<'a> {
 impl<'a> Hierarchy<'a> {
     pub fn new(document: &'a Document) -> Result<Self, InvalidGltf> {
         let is_listed = listed_in_scene(document);
-        let mut transforms = vec![Mat4::IDENTITY; document.nodes().len()];
+        let mut transforms = vec![None; document.nodes().len()];
         let mut visible = Vec::new();
 
         // Nodes outside the scene are walked too, since a skin's joints may be among them.
@@ -33,7 +33,7 @@ impl<'a> Hierarchy<'a> {
         while let Some(Visit { node, parent_transform, parent_is_visible }) = stack.pop() {
             let transform = parent_transform * Mat4::from_cols_array_2d(&node.transform().matrix());
             let is_visible = parent_is_visible || is_listed[node.index()];
-            transforms[node.index()] = transform;
+            transforms[node.index()] = Some(transform);
             for child in node.children() {
                 stack.push(Visit { node: child, parent_transform: transform, parent_is_visible: is_visible });
             }
@@ -42,7 +42,10 @@ impl<'a> Hierarchy<'a> {
             }
         }
         visible.sort_by_key(Node::index);
-        Ok(Self { transforms, visible })
+        if let Some(unreached) = transforms.iter().position(Option::is_none) {
+            return Err(InvalidGltf::Cycle(unreached));
+        }
+        Ok(Self { transforms: transforms.into_iter().flatten().collect(), visible })
     }
 
     /// From a node's own space to the model's.

@@ -2,10 +2,21 @@
 //!
 //! The library refuses some valid files over parts that Scumble never reads, so those parts are taken out first.
 
-use gltf::{Document, Glb, Gltf};
+use std::borrow::Cow;
+
+use gltf::{
+    Document, Glb,
+    json::{
+        Path, Root,
+        validation::{self, Validate},
+    },
+};
 use serde_json::{Value, json};
 
-use super::error::{InvalidGltf, ModelError, Warning};
+use super::{
+    error::{InvalidGltf, ModelError, Warning},
+    uvs::MaterialUvs,
+};
 
 const SUPPORTED_EXTENSIONS: [&str; 4] =
     ["KHR_materials_emissive_strength", "KHR_materials_unlit", "KHR_mesh_quantization", "KHR_texture_transform"];
@@ -13,9 +24,19 @@ const SUPPORTED_EXTENSIONS: [&str; 4] =
 const DISPENSABLE_EXTENSIONS: [&str; 2] = ["KHR_animation_pointer", "KHR_lights_punctual"];
 
 const GLB_MAGIC: &[u8] = b"glTF";
+/// Its last four bytes are the length of the whole file.
+const GLB_HEADER_BYTES: u32 = 12;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-pub(super) fn parse(bytes: &[u8], warnings: &mut Vec<Warning>) -> Result<Gltf, ModelError> {
+pub(super) struct Parsed<'a> {
+    pub document: Document,
+    /// A `.glb` file's binary chunk.
+    pub blob: Option<Cow<'a, [u8]>>,
+    /// By material index.
+    pub material_uvs: Vec<MaterialUvs>,
+}
+
+pub(super) fn parse<'a>(bytes: &'a [u8], warnings: &mut Vec<Warning>) -> Result<Parsed<'a>, ModelError> {
     let Container { mut json, blob } = Container::open(bytes)?;
 
     let mut required = take_unsupported_extensions(&mut json, "extensionsRequired");
@@ -29,21 +50,27 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Vec<Warning>) -> Result<Gltf, M
     }
 
     remove_unread_parts(&mut json);
-    Ok(Gltf { document: validate(json)?, blob })
+    write_whole_numbers_as_integers(&mut json);
+    let material_uvs = list(&json, "materials").iter().map(MaterialUvs::of).collect::<Result<_, _>>()?;
+    Ok(Parsed { document: validate(json)?, blob, material_uvs })
 }
 
 /// What a `.gltf` or a `.glb` file holds.
-struct Container {
+struct Container<'a> {
     json: Value,
-    /// A `.glb` file's binary chunk.
-    blob: Option<Vec<u8>>,
+    blob: Option<Cow<'a, [u8]>>,
 }
 
-impl Container {
-    fn open(bytes: &[u8]) -> Result<Self, InvalidGltf> {
+impl<'a> Container<'a> {
+    fn open(bytes: &'a [u8]) -> Result<Self, InvalidGltf> {
         if bytes.starts_with(GLB_MAGIC) {
+            // The library takes the header from this length without a check.
+            let length = bytes.get(8..).and_then(<[u8]>::first_chunk).copied().map(u32::from_le_bytes);
+            if length.is_some_and(|length| length < GLB_HEADER_BYTES) {
+                return Err(InvalidGltf::GlbLength);
+            }
             let glb = Glb::from_slice(bytes)?;
-            return Ok(Self { json: serde_json::from_slice(&glb.json)?, blob: glb.bin.map(Vec::from) });
+            return Ok(Self { json: serde_json::from_slice(&glb.json)?, blob: glb.bin });
         }
         let text = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
         Ok(Self { json: serde_json::from_slice(text)?, blob: None })
@@ -84,9 +111,39 @@ fn remove_unread_parts(root: &mut Value) {
     }
 }
 
+/// glTF lets an index or a count be written as `3.0` or `3e0`, and the library doesn't.
+fn write_whole_numbers_as_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(write_whole_numbers_as_integers),
+        Value::Object(fields) => fields.values_mut().for_each(write_whole_numbers_as_integers),
+        Value::Number(number) if number.is_f64() => {
+            if let Some(whole) = number.as_f64().filter(|&float| float == float as u64 as f64) {
+                *value = Value::from(whole as u64);
+            }
+        }
+        _ => {}
+    }
+}
+
 fn validate(root: Value) -> Result<Document, InvalidGltf> {
     check_position_accessors(&root)?;
-    Ok(Document::from_json(serde_json::from_value(root)?)?)
+    let root: Root = serde_json::from_value(root)?;
+    let mut first_fault = None;
+    root.validate(&root, Path::new, &mut |path, error| {
+        if first_fault.is_none() && !is_harmless(&path(), error) {
+            first_fault = Some((path(), error));
+        }
+    });
+    match first_fault {
+        Some(fault) => Err(gltf::Error::Validation(vec![fault]).into()),
+        None => Ok(Document::from_json_without_validation(root)),
+    }
+}
+
+/// The library demands an accessor's buffer view, though one without is all zeros, and bounds that are never read.
+fn is_harmless(path: &Path, error: validation::Error) -> bool {
+    let field = path.as_str().rsplit('.').next();
+    error == validation::Error::Missing && matches!(field, Some("bufferView" | "min" | "max"))
 }
 
 /// The library's own check of these panics.

@@ -1,23 +1,40 @@
 //! Skins, in their rest pose.
 
+use std::collections::{HashMap, hash_map::Entry};
+
 use glam::Mat4;
 use gltf::{Primitive, Semantic, Skin};
 
 use super::{
     buffers::Buffers,
     error::{InvalidGltf, ModelError},
+    limits::MAX_JOINT_SETS,
     nodes::Hierarchy,
 };
+
+/// The matrices of each skin's joints, worked out when they are first wanted.
+#[derive(Default)]
+pub(super) struct Skins(HashMap<usize, Vec<Mat4>>);
+
+impl Skins {
+    pub fn joints(&mut self, buffers: &Buffers, hierarchy: &Hierarchy, skin: &Skin) -> Result<&[Mat4], ModelError> {
+        Ok(match self.0.entry(skin.index()) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(joint_matrices(buffers, hierarchy, skin)?),
+        })
+    }
+}
 
 /// Each vertex's blend of its joints' matrices.
 pub(super) fn vertex_transforms(
     buffers: &Buffers,
-    hierarchy: &Hierarchy,
-    skin: &Skin,
+    joint_matrices: &[Mat4],
     primitive: &Primitive,
     vertex_count: usize,
 ) -> Result<Vec<Mat4>, ModelError> {
-    let joint_matrices = joint_matrices(buffers, hierarchy, skin)?;
+    if primitive.get(&Semantic::Joints(MAX_JOINT_SETS)).is_some() {
+        return Err(ModelError::TooManyJointSets);
+    }
     let mut sums = vec![Mat4::ZERO; vertex_count];
     // Each set gives a vertex four more joints.
     for set in (0..).take_while(|&set| primitive.get(&Semantic::Joints(set)).is_some()) {
@@ -37,7 +54,7 @@ pub(super) fn vertex_transforms(
 
 fn joint_matrices(buffers: &Buffers, hierarchy: &Hierarchy, skin: &Skin) -> Result<Vec<Mat4>, ModelError> {
     let inverse_binds = match skin.inverse_bind_matrices() {
-        Some(accessor) => buffers.read(&accessor, [0.0; 16])?,
+        Some(accessor) => buffers.read_first(&accessor, skin.joints().count(), [0.0; 16])?,
         None => Vec::new(),
     };
     let mut matrices = Vec::new();

@@ -13,6 +13,15 @@ struct Vertex {
     @location(5) y: vec4f,
     @location(6) z: vec4f,
     @location(7) w: vec4f,
+    @location(8) tiles: vec2f,
+}
+
+// Where the standard material reads each map but its colour's.
+struct MapUvs {
+    @location(9) metallic_roughness: vec2f,
+    @location(10) normal: vec2f,
+    @location(11) occlusion: vec2f,
+    @location(12) emissive: vec2f,
 }
 
 struct Varyings {
@@ -22,6 +31,10 @@ struct Varyings {
     @location(1) @interpolate(perspective, centroid) normal: vec3f,
     @location(2) uv: vec2f,
     @location(3) @interpolate(perspective, centroid) colour: vec4f,
+    @location(4) metallic_roughness_uv: vec2f,
+    @location(5) normal_uv: vec2f,
+    @location(6) occlusion_uv: vec2f,
+    @location(7) emissive_uv: vec2f,
 }
 
 // What graphs read of the frame.
@@ -29,24 +42,36 @@ struct Frame { camera_position: vec3f, time: f32 }
 var<private> frame: Frame;
 // The point being shaded, for `sg_light`, whose arguments the node table fixes.
 var<private> shaded: Varyings;
+// 1 on the front of a surface, and -1 on its back.
+var<private> shaded_side: f32;
 
-fn transform_vertex(vertex: Vertex, projection: mat4x4f) -> Varyings {
+fn transform_vertex(vertex: Vertex, maps: MapUvs, projection: mat4x4f) -> Varyings {
     let world = mat4x4f(vertex.x, vertex.y, vertex.z, vertex.w) * vec4(vertex.position, 1.0);
     // The columns are at right angles, so this is the inverse transpose.
     let axes = mat3x3f(vertex.x.xyz, vertex.y.xyz, vertex.z.xyz);
     let lengths = vec3(length(axes[0]), length(axes[1]), length(axes[2]));
     let normal = sg_unit_vec3(axes * (vertex.normal / lengths * (lengths.x / lengths)));
-    return Varyings(projection * world, world.xyz, normal, vertex.uv, vertex.colour);
+    var clip = projection * world;
+    clip += vec4(scene_view.shift * clip.w, 0.0, 0.0);
+    return Varyings(
+        clip, world.xyz, normal, vertex.uv * vertex.tiles, vertex.colour,
+        maps.metallic_roughness, maps.normal, maps.occlusion, maps.emissive,
+    );
 }
 
 @vertex
-fn mesh_vertex(vertex: Vertex) -> Varyings {
-    return transform_vertex(vertex, scene_view.view_projection);
+fn mesh_vertex(vertex: Vertex, maps: MapUvs) -> Varyings {
+    return transform_vertex(vertex, maps, scene_view.view_projection);
+}
+
+@vertex
+fn depth_vertex(vertex: Vertex) -> Varyings {
+    return transform_vertex(vertex, MapUvs(), scene_view.view_projection);
 }
 
 @vertex
 fn shadow_vertex(vertex: Vertex) -> Varyings {
-    return transform_vertex(vertex, scene_view.shadow_projection);
+    return transform_vertex(vertex, MapUvs(), scene_view.shadow_projection);
 }
 
 // The share of the sun that reaches the point.
@@ -83,7 +108,8 @@ fn mesh_fragment(input: Varyings, @builtin(front_facing) is_front: bool) -> @loc
     frame = Frame(scene_view.camera_position, scene_view.time);
     let flat = sg_unit_vec3(cross(sg_unit_vec3(dpdy(input.position)), sg_unit_vec3(dpdx(input.position))));
     shaded = input;
-    let interpolated = sg_unit_vec3(input.normal) * select(-1.0, 1.0, is_front);
+    shaded_side = select(-1.0, 1.0, is_front);
+    let interpolated = sg_unit_vec3(input.normal) * shaded_side;
     let has_no_normals = all(input.normal == vec3(0.0));
     shaded.normal = select(interpolated, flat, has_no_normals);
     let colour = saturate(material(shaded));

@@ -21,6 +21,8 @@ struct SceneView {
     depth_scale: f32,
     horizon: vec3f,
     ground: vec3f,
+    // Added to clip-space positions. It is 0 but where depth is drawn again for one sample.
+    shift: vec2f,
     lamps: array<SceneLamp, 16>,
 }
 
@@ -42,5 +44,5 @@ struct SceneCorner {
 fn scene_backdrop(index: u32) -> SceneCorner {
     let corner = vec2(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0;
     let ray = scene_view.forward + corner.x * scene_view.right + corner.y * scene_view.up;
-    return SceneCorner(vec4(corner, 0.0, 1.0), ray);
+    return SceneCorner(vec4(corner + scene_view.shift, 0.0, 1.0), ray);
 }
