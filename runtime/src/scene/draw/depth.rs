@@ -14,7 +14,7 @@ use super::{
     encoder::{Attachments, DepthTarget, FrameEncoder},
     geometry::Geometry,
     targets::Targets,
-    uniform::ViewUniform,
+    uniform::{Shift, ViewUniform},
 };
 use crate::{offscreen::Gpu, textures};
 
@@ -52,7 +52,7 @@ impl DepthResolver {
             let shifts = gpu.filled(&sample_shifts(targets.size()), BufferUsages::COPY_SRC);
             let parts = geometry.depth_calls(gpu);
             for sample in 0..SAMPLE_OFFSETS.len() {
-                let shift_bytes = size_of::<Vec2>() as u64;
+                let shift_bytes = size_of::<Shift>() as u64;
                 let field = offset_of!(ViewUniform, shift) as u64;
                 encoder.commands().copy_buffer_to_buffer(
                     &shifts,
@@ -76,8 +76,9 @@ impl DepthResolver {
     }
 }
 
-/// What brings each sample to its pixel's centre, in clip space, where y runs up.
-fn sample_shifts([width, height]: [usize; 2]) -> [Vec2; SAMPLE_OFFSETS.len()] {
+/// What brings each sample to its pixel's centre.
+fn sample_shifts([width, height]: [usize; 2]) -> [Shift; SAMPLE_OFFSETS.len()] {
+    // In clip space, y runs up.
     let pixel = Vec2::new(2.0 / width as f32, -2.0 / height as f32);
-    SAMPLE_OFFSETS.map(|offset| -offset * pixel)
+    SAMPLE_OFFSETS.map(|offset| Shift { in_clip_space: -offset * pixel, in_pixels: -offset })
 }

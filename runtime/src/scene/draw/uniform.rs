@@ -1,7 +1,7 @@
 //! The uniform of `view.wgsl`: the camera, the sky and the lights.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use super::shadow::SunProjection;
 use crate::scene::{Scene, View, file};
@@ -9,7 +9,7 @@ use crate::scene::{Scene, View, file};
 /// The length of `lamps` in `view.wgsl`.
 pub(in crate::scene) const MAX_LAMPS: usize = 16;
 
-/// `SceneView` in `view.wgsl`, which says what each field is. A `Vec4` here is a shorter vector and its padding.
+/// `SceneView` in `view.wgsl`, which says what each field is. A `Vec4` here is a `vec3f` and its padding.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct ViewUniform {
@@ -31,8 +31,15 @@ pub(super) struct ViewUniform {
     depth_scale: f32,
     horizon: Vec4,
     ground: Vec4,
-    pub shift: Vec4,
+    pub shift: Shift,
     lamps: [LampUniform; MAX_LAMPS],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Shift {
+    pub in_clip_space: Vec2,
+    pub in_pixels: Vec2,
 }
 
 #[repr(C)]
@@ -70,7 +77,7 @@ impl ViewUniform {
             depth_scale: scene.depth_scale,
             horizon: scene.sky.horizon.linear().extend(0.0),
             ground: scene.sky.ground.linear().extend(0.0),
-            shift: Vec4::ZERO,
+            shift: Shift::zeroed(),
             lamps,
         }
     }

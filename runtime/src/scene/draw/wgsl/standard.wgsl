@@ -67,5 +67,8 @@ fn material(input: Varyings) -> vec4f {
 // It drops the pixels of a shadow, or of redrawn depth, that the material drops.
 @fragment
 fn mask_fragment(input: Varyings) {
-    _ = base_colour(input);
+    // The lit pass keeps or drops all of a pixel's samples by what lies at its centre, which has moved with the picture.
+    var centre = input;
+    centre.uv += scene_view.shift_in_pixels.x * dpdx(input.uv) + scene_view.shift_in_pixels.y * dpdy(input.uv);
+    _ = base_colour(centre);
 }

@@ -21,8 +21,9 @@ struct SceneView {
     depth_scale: f32,
     horizon: vec3f,
     ground: vec3f,
-    // Added to clip-space positions. It is 0 but where depth is drawn again for one sample.
+    // How far the picture is moved, in clip space and in pixels. It is 0 but where depth is drawn again for one sample.
     shift: vec2f,
+    shift_in_pixels: vec2f,
     lamps: array<SceneLamp, 16>,
 }
 
