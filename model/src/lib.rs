@@ -26,7 +26,7 @@ pub use scumble_pictures::{Frame, Pixels, Rect};
 pub use style::{Notes, Scores, Style, StyleError, Training};
 
 #[doc(hidden)]
-pub use network::NetworkFile;
+pub use network::{LayerFile, NetworkFile};
 
 // These modules name each item, so that what `scumble-pictures` gains does not become a promise of this crate.
 

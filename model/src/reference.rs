@@ -1,5 +1,7 @@
 //! A network run as plainly as possible. It is slow, and defines what every other way of running must give.
 
+use std::cell::Cell;
+
 use ndarray::{Array3, ArrayView2, Axis};
 use scumble_pictures::Place;
 
@@ -53,6 +55,19 @@ pub fn changes(
         values.push(image);
     }
     groups(&mut values[plan.output().index()]).to_vec()
+}
+
+/// Whether every weight, sum and activation stays within `limit` of 0 on a tiny picture of plain colours.
+#[doc(hidden)]
+pub fn stays_within(limit: f32, plan: &Plan, weights: &[f32]) -> bool {
+    const COLOURS: [[u8; 4]; 4] = [[0, 0, 0, 255], [255; 4], [255, 0, 0, 255], [0, 0, 255, 255]];
+    let frame = Frame::from_fn(2, 2, |x, y| COLOURS[2 * y + x]);
+    let is_within = Cell::new(weights.iter().all(|weight| weight.abs() <= limit));
+    changes(plan, weights, &frame, frame.whole(), 1.0, |number| {
+        is_within.set(is_within.get() && number.abs() <= limit);
+        number
+    });
+    is_within.get()
 }
 
 /// An image's groups of four channels, pixel by pixel.

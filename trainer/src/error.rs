@@ -13,7 +13,7 @@ pub enum TrainError {
     Picture(#[from] PictureError),
     #[error(transparent)]
     Write(#[from] WriteError),
-    #[error("the {name} must be from {least} to {most}")]
+    #[error("the {name} must be from {} to {}", *.least as f32, *.most as f32)]
     #[non_exhaustive]
     Range { name: &'static str, least: f64, most: f64 },
     #[error("a budget of {budget} bytes is too small; the minimum{what} is {least} bytes")]
@@ -32,4 +32,6 @@ pub enum TrainError {
     Diverged,
     #[error("cannot resume from {}: {}", .0.display(), .1)]
     Checkpoint(PathBuf, String),
+    #[error("these layers would have too many weights if they also read the position; make one of them narrower")]
+    NoRoomForPosition,
 }

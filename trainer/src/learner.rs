@@ -6,7 +6,7 @@ use burn::{
     tensor::{Device, Tensor},
 };
 use fastrand::Rng;
-use scumble_model::plan::Plan;
+use scumble_model::{plan::Plan, reference};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -16,6 +16,9 @@ use crate::{
     patches::Draw,
     soap::{Soap, SoapState},
 };
+
+/// A network whose weights or sums pass this has diverged. Those of one that works stay below a few hundred.
+const LARGEST_NUMBER: f32 = 1e6;
 
 /// A plan's weights as one flat parameter, so that a step is a few operations however many matrices there are.
 #[derive(Module, Debug)]
@@ -59,9 +62,15 @@ impl Snapshot {
         Self { weights, moments: Soap::new(plan).initial_moments(), optimiser_steps: 0 }
     }
 
-    pub fn is_finite(&self) -> bool {
-        self.weights.iter().chain(&self.moments).all(|value| value.is_finite())
+    /// Whether training can go on from it.
+    pub fn is_sound(&self, plan: &Plan) -> bool {
+        are_sound(&self.weights, plan) && Soap::new(plan).can_go_on_from(&self.moments)
     }
+}
+
+/// Whether these are the weights of a network that has not diverged.
+pub(crate) fn are_sound(weights: &[f32], plan: &Plan) -> bool {
+    reference::stays_within(LARGEST_NUMBER, plan, weights)
 }
 
 /// Weights and an optimiser on a device. Its steps are queued, and only reading from it waits for them.

@@ -40,6 +40,8 @@ mod soap;
 mod speed;
 
 pub use budget::Cost;
+#[doc(hidden)]
+pub use checkpoint::fuzz_checkpoint;
 pub use device::DeviceChoice;
 pub use error::TrainError;
 pub use evaluate::{Evaluation, evaluate};

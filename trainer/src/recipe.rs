@@ -2,18 +2,21 @@
 
 use std::ops::RangeInclusive;
 
-use scumble_model::{DepthCurve, Network};
+use scumble_model::{DepthCurve, LayerFile, Network, NetworkError, NetworkFile};
 use serde::{Deserialize, Serialize};
 
 use crate::{Loss, Settings, TrainError, budget};
 
 /// Weights times steps, by default: about a minute on two cores.
 const EFFORT: usize = 31_000_000;
+pub(crate) const MOST_STEPS: usize = 1_000_000_000;
+/// The least is the 32-bit float nearest to a billionth, which is just below it.
+const RATES: RangeInclusive<f64> = 1e-9_f32 as f64..=1e9;
 
 /// Its fields mean what those of [`Settings`] do. Checkpoints store it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "RecipeFile", try_from = "RecipeFile")]
 pub(crate) struct Recipe {
-    #[serde(flatten, with = "network_file")]
     pub network: Network,
     pub budget: usize,
     pub loss: Loss,
@@ -42,13 +45,18 @@ impl Recipe {
             seed: settings.seed.unwrap_or(usual.seed),
             rate: settings.rate.unwrap_or(usual.rate),
         };
-        check_range("number of steps", recipe.steps as f64, 1.0..=1e9)?;
-        check_range("batch", recipe.batch as f64, 1.0..=1024.0)?;
-        check_range("patch", recipe.patch as f64, 1.0..=512.0)?;
-        check_range("steadiness", recipe.steady.into(), 0.0..=32.0)?;
-        check_range("learning rate", recipe.rate, 1e-9..=1e9)?;
+        recipe.check()?;
         recipe.patch = recipe.patch.max(2 * recipe.network.radius() + 4);
         Ok(recipe)
+    }
+
+    /// Checks each number against its limits.
+    pub fn check(&self) -> Result<(), TrainError> {
+        check_range("number of steps", self.steps as f64, 1.0..=MOST_STEPS as f64)?;
+        check_range("batch", self.batch as f64, 1.0..=1024.0)?;
+        check_range("patch", self.patch as f64, 1.0..=512.0)?;
+        check_range("steadiness", self.steady.into(), 0.0..=32.0)?;
+        check_range("learning rate", self.rate, RATES)
     }
 
     fn defaults(network: &Network) -> Self {
@@ -80,7 +88,11 @@ fn choose_network(
         let network = if settings.position { network.with_position() } else { network };
         network.with_depth(has_depth.then_some(DepthCurve::Log))
     };
-    budget::choose(given, budget, settings.max_cost, complete)
+    let network = budget::choose(given, budget, settings.max_cost, complete)?;
+    if settings.position && !network.reads_position() {
+        return Err(TrainError::NoRoomForPosition);
+    }
+    Ok(network)
 }
 
 fn check_range(name: &'static str, value: f64, range: RangeInclusive<f64>) -> Result<(), TrainError> {
@@ -91,15 +103,36 @@ fn check_range(name: &'static str, value: f64, range: RangeInclusive<f64>) -> Re
     }
 }
 
-mod network_file {
-    use scumble_model::{Network, NetworkFile};
-    use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+/// A recipe in a checkpoint. The network's fields are spelt out, since serde's `flatten` would first gather whatever
+/// the file holds there, at many times its size.
+#[derive(Serialize, Deserialize)]
+struct RecipeFile {
+    depth: Option<DepthCurve>,
+    layers: Vec<LayerFile>,
+    budget: usize,
+    loss: Loss,
+    steady: f32,
+    steps: usize,
+    batch: usize,
+    patch: usize,
+    seed: u64,
+    rate: f64,
+}
 
-    pub fn serialize<S: Serializer>(network: &Network, serializer: S) -> Result<S::Ok, S::Error> {
-        NetworkFile::new(network).serialize(serializer)
+impl From<Recipe> for RecipeFile {
+    fn from(recipe: Recipe) -> Self {
+        let Recipe { network, budget, loss, steady, steps, batch, patch, seed, rate } = recipe;
+        let NetworkFile { depth, layers } = NetworkFile::new(&network);
+        Self { depth, layers, budget, loss, steady, steps, batch, patch, seed, rate }
     }
+}
 
-    pub fn deserialize<'a, D: Deserializer<'a>>(deserializer: D) -> Result<Network, D::Error> {
-        NetworkFile::deserialize(deserializer)?.network().map_err(D::Error::custom)
+impl TryFrom<RecipeFile> for Recipe {
+    type Error = NetworkError;
+
+    fn try_from(file: RecipeFile) -> Result<Self, NetworkError> {
+        let RecipeFile { depth, layers, budget, loss, steady, steps, batch, patch, seed, rate } = file;
+        let network = NetworkFile { depth, layers }.network()?;
+        Ok(Self { network, budget, loss, steady, steps, batch, patch, seed, rate })
     }
 }

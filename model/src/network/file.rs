@@ -11,14 +11,17 @@ use crate::plan::{Activation, Source};
 pub(crate) const NEWEST_VERSION: u64 = 2;
 
 /// A network's shape in a file.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 pub struct NetworkFile {
-    pub(crate) depth: Option<DepthCurve>,
-    pub(crate) layers: Vec<LayerFile>,
+    /// How depth is read, if it is.
+    pub depth: Option<DepthCurve>,
+    /// From the first to the last.
+    pub layers: Vec<LayerFile>,
 }
 
+/// A layer's shape in a file.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct LayerFile {
+pub struct LayerFile {
     width: usize,
     dilation: usize,
     reads_input: bool,

@@ -7,8 +7,8 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-pub use self::file::NetworkFile;
-pub(crate) use self::file::{LayerFile, NEWEST_VERSION};
+pub(crate) use self::file::NEWEST_VERSION;
+pub use self::file::{LayerFile, NetworkFile};
 use crate::plan::{Activation, Plan, PlanBuilder, PlanError, Reads, Source};
 
 const MAX_LAYERS: usize = 32;
@@ -58,8 +58,9 @@ pub enum NetworkError {
     #[error("the dilations add up to {0} pixels, but the most is {MAX_RADIUS}")]
     Radius(usize),
     #[error(
-        "the 3x3 layers hold {0} rows of four channels (dilation times channels / 2, each), but the most is \
-         {MAX_HELD}; make the widely dilated layers narrower"
+        "over the 3x3 layers, the dilation times the wider of a layer's input and output adds up to {}, but the most \
+         is {}; make the widely dilated layers narrower",
+        .0.saturating_mul(2), 2 * MAX_HELD
     )]
     Held(usize),
     #[error("the network has {0} weights, but the most is {MAX_WEIGHTS}")]

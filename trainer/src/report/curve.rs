@@ -29,7 +29,7 @@ fn training_psnr(point: &Point) -> f64 {
     (-10.0 * f64::from(point.loss).log10()).min(100.0)
 }
 
-pub(super) fn svg(history: &[Point]) -> String {
+pub(crate) fn svg(history: &[Point]) -> String {
     let Some(last) = history.last() else {
         return "<p>No steps were taken.</p>".into();
     };

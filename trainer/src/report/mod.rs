@@ -1,6 +1,6 @@
 //! `report.html`: one page that needs no other file.
 
-mod curve;
+pub(crate) mod curve;
 mod exhibit;
 
 use scumble_model::{Scores, Style};

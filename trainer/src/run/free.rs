@@ -8,7 +8,7 @@ use std::{
 use super::{CHANCE, LARGEST_LOSS, Run, Schedule};
 use crate::{
     Event, Loss, TrainError,
-    checkpoint::{Checkpoint, Point},
+    checkpoint::{Checkpoint, MOST_SETBACKS, Point},
     learner::Snapshot,
     patches::key,
 };
@@ -18,7 +18,6 @@ const ROUNDS: usize = 48;
 const SAVE_EVERY: Duration = Duration::from_secs(10);
 const TRIALS: usize = 6;
 const TRIAL_STEPS: usize = 2000;
-const MOST_SETBACKS: i32 = 12;
 /// In dB. Mirroring is kept unless it costs this much, since it multiplies the pairs by eight.
 const MIRRORING_ALLOWANCE: f64 = 0.5;
 
@@ -88,7 +87,7 @@ impl Run<'_> {
             checkpoint.step = point.step;
             checkpoint.latest = snapshot;
             if !self.is_stopped() {
-                checkpoint.history.push(point);
+                checkpoint.record(point);
                 self.report_progress(point.step, point.psnr);
                 self.report_draft(&checkpoint.best);
             }

@@ -33,7 +33,7 @@ use crate::{
 /// In dB. Scores on a few pictures differ by this much by chance, and the later state is then the better bet.
 const CHANCE: f64 = 1.0;
 /// No picture has a larger mean squared error, so a loss beyond it has diverged.
-const LARGEST_LOSS: f32 = 1.0;
+pub(crate) const LARGEST_LOSS: f32 = 1.0;
 const MOST_WARM_UP_STEPS: f64 = 200.0;
 
 pub(crate) struct Run<'a> {
@@ -146,7 +146,7 @@ impl<'a> Run<'a> {
             step += 1;
         }
         let (snapshot, loss) = learner.finish()?;
-        let loss = if snapshot.is_finite() { loss } else { f32::INFINITY };
+        let loss = if snapshot.is_sound(&self.setup.plan) { loss } else { f32::INFINITY };
         let psnr = self.score(&snapshot.weights);
         Ok((snapshot, Point { step, loss, psnr }))
     }

@@ -76,6 +76,19 @@ impl Soap {
         all
     }
 
+    pub fn moment_count(&self) -> usize {
+        self.layout.moment_count
+    }
+
+    /// Whether these moments are finite, with no square below 0 and no basis vector much longer than 1.
+    pub fn can_go_on_from(&self, moments: &[f32]) -> bool {
+        let is_possible = |matrix: &MatrixLayout| {
+            let mut bases = moments[matrix.row_basis.clone()].iter().chain(&moments[matrix.column_basis.clone()]);
+            moments[matrix.square.clone()].iter().all(|&square| square >= 0.0) && bases.all(|part| part.abs() < 1.01)
+        };
+        moments.iter().all(|moment| moment.is_finite()) && self.layout.matrices.iter().all(is_possible)
+    }
+
     /// The matrices that a step moves.
     fn trained_matrices(&self) -> &[MatrixLayout] {
         &self.layout.matrices[self.first_matrix.index()..]

@@ -1,19 +1,26 @@
 //! A trained look, and its file `style.json`.
 
+mod notes;
+
 use std::{
-    fs, io,
+    fs::File,
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
 use serde::{Deserialize, Serialize};
 
+pub use self::notes::{Notes, Scores, Training};
 use crate::{
     DepthCurve, Network, builtin,
     network::{LayerFile, NEWEST_VERSION, NetworkFile},
     plan::{Given, QuantisedMatrix},
+    reference,
 };
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
+/// The largest 16-bit float.
+const LARGEST_HALF: f32 = 65_504.0;
 
 /// A network with its quantised weights: everything needed to run a look or to bake it again.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,58 +29,6 @@ pub struct Style {
     weights: Vec<QuantisedMatrix>,
     /// What the trainer found out about it.
     pub notes: Notes,
-}
-
-/// What is known of a style besides its weights.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Notes {
-    /// Whether 16-bit floats were measured to keep the picture within 2/255. If not, it runs in 32-bit floats.
-    pub half_precision: bool,
-    /// The farthest and nearest depth (near/z) in the training pictures, leaving out the sky and a few outliers.
-    pub depth_range: Option<[f32; 2]>,
-    /// How it was trained.
-    pub training: Option<Training>,
-    /// How well it did.
-    pub scores: Option<Scores>,
-}
-
-/// The settings of the run that made a style.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Training {
-    /// Pairs trained on.
-    pub pairs: usize,
-    /// Steps taken.
-    pub steps: usize,
-    /// Patches in a step.
-    pub batch: usize,
-    /// A patch's side in pixels.
-    pub patch: usize,
-    /// The seed of the initial weights and of the patches.
-    pub seed: u64,
-    /// The name of the loss.
-    pub loss: String,
-    /// `cpu` or `gpu`.
-    pub device: String,
-}
-
-/// Scores of the quantised weights, as means over pictures.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Scores {
-    /// In dB, on 8-bit RGB.
-    pub psnr: f64,
-    /// Structural similarity.
-    pub ssim: f64,
-    /// In dB, where alpha was learned.
-    pub alpha_psnr: Option<f64>,
-    /// The PSNR of the same weights before rounding.
-    pub unquantised_psnr: f64,
-    /// The PSNR of the input, left as it is.
-    pub input_psnr: f64,
-    /// Which pictures were scored, in words.
-    pub measured_on: String,
 }
 
 /// Why a style can't be read or made.
@@ -176,10 +131,13 @@ impl Style {
     }
 
     fn read(file: &Path) -> Result<Self, StyleError> {
-        if fs::metadata(file).map_err(StyleError::Read)?.len() > MAX_FILE_BYTES {
+        // A pipe or a device has no length to ask for.
+        let mut bytes = Vec::new();
+        let opened = File::open(file).map_err(StyleError::Read)?;
+        opened.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(StyleError::Read)?;
+        if bytes.len() as u64 > MAX_FILE_BYTES {
             return Err(StyleError::TooLarge);
         }
-        let bytes = fs::read(file).map_err(StyleError::Read)?;
         let text = String::from_utf8(bytes).map_err(|_| StyleError::NotText)?;
         Self::from_json(&text)
     }
@@ -200,6 +158,9 @@ impl Style {
         struct Header {
             version: u64,
         }
+        if text.len() as u64 > MAX_FILE_BYTES {
+            return Err(StyleError::TooLarge);
+        }
         let Header { version } = parse(text)?;
         if !(1..=NEWEST_VERSION).contains(&version) {
             return Err(StyleError::Version(version));
@@ -208,7 +169,19 @@ impl Style {
         let (layers, weights) = file.layers.into_iter().map(|layer| (layer.shape, layer.numbers)).unzip();
         let shape = NetworkFile { depth: file.depth, layers };
         let network = shape.network().map_err(|error| StyleError::Inconsistent(error.to_string()))?;
-        Ok(Self { notes: file.notes, ..Self::new(network, weights)? })
+        file.notes.check().map_err(|note| StyleError::Inconsistent(note.to_string()))?;
+        let style = Self { notes: file.notes, ..Self::new(network, weights)? };
+        if style.overflows() {
+            return Err(StyleError::Inconsistent("its weights are so large that its sums overflow".into()));
+        }
+        Ok(style)
+    }
+
+    /// Whether plain colours give numbers that its floats can't hold. Each scale may be in range, and yet their product
+    /// over many layers not.
+    fn overflows(&self) -> bool {
+        let largest_float = if self.notes.half_precision { LARGEST_HALF } else { f32::MAX };
+        !reference::stays_within(largest_float, self.network.plan(), &self.weights())
     }
 
     /// The text of a `style.json`, in the oldest format version that can hold it.

@@ -1,16 +1,26 @@
 //! `checkpoint.json`: how far a run has come before quantising.
 
-use std::{fs, io, path::Path};
+pub(crate) mod floats;
+mod read;
+
+use std::{io, path::Path};
 
 use scumble_model::NetworkFile;
 use scumble_pictures::files::{self, WriteError};
 use serde::{Deserialize, Serialize};
 
+pub use self::read::fuzz_checkpoint;
 use crate::{TrainError, learner::Snapshot, recipe::Recipe};
 
-const FILE: &str = "checkpoint.json";
+pub(crate) const FILE: &str = "checkpoint.json";
 /// Versions differ only in what the [network's shape](NetworkFile::version) can say.
 const NEWEST_VERSION: u64 = 2;
+/// About twice what the largest network needs.
+const MOST_BYTES: u64 = 128 << 20;
+/// Training gives up when it has diverged more often than this.
+pub(crate) const MOST_SETBACKS: i32 = 12;
+/// Beyond this many points, a history is thinned.
+const MOST_POINTS: usize = 2048;
 
 /// The scores after some number of steps.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,12 +55,18 @@ pub(crate) struct Checkpoint {
 enum ResumeError {
     #[error(transparent)]
     Read(io::Error),
+    #[error("it is larger than {} MiB, which no checkpoint is", MOST_BYTES >> 20)]
+    TooLarge,
     #[error("it is damaged ({0})")]
     Damaged(#[from] serde_json::Error),
     #[error("it has format version {0}, and this Scumble reads versions 1 to {NEWEST_VERSION}")]
     Version(u64),
     #[error("its numbers don't fit its layers")]
     Misfit,
+    #[error("it is damaged (no training gives such numbers in `{0}`)")]
+    Impossible(&'static str),
+    #[error("it is damaged ({0})")]
+    Recipe(Box<TrainError>),
     #[error("it has the layers {earlier}, and these settings give {now}")]
     OtherLayers { earlier: String, now: String },
     /// The two ways of reading the pairs, as checkpoints record them.
@@ -80,37 +96,17 @@ impl Checkpoint {
         }
     }
 
-    /// The checkpoint in a folder, if there is one.
-    pub fn load(folder: &Path) -> Result<Option<Self>, TrainError> {
-        match fs::read_to_string(folder.join(FILE)) {
-            Ok(text) => Self::parse(&text).map(Some).map_err(|error| error.in_folder(folder)),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            Err(error) => Err(ResumeError::Read(error).in_folder(folder)),
-        }
+    /// Adds a point to the history.
+    pub fn record(&mut self, point: Point) {
+        self.history.push(point);
+        self.thin_history();
     }
 
-    fn parse(text: &str) -> Result<Self, ResumeError> {
-        #[derive(Deserialize)]
-        struct Header {
-            version: u64,
+    /// Drops every other point of a long history, but never the last.
+    fn thin_history(&mut self) {
+        while self.history.len() > MOST_POINTS {
+            self.history = self.history.iter().rev().step_by(2).rev().copied().collect();
         }
-        let text = text.trim_start_matches('\u{feff}');
-        let Header { version } = serde_json::from_str(text)?;
-        if !(1..=NEWEST_VERSION).contains(&version) {
-            return Err(ResumeError::Version(version));
-        }
-        let checkpoint: Self = serde_json::from_str(text)?;
-        if !checkpoint.fits_its_network() {
-            return Err(ResumeError::Misfit);
-        }
-        Ok(checkpoint)
-    }
-
-    fn fits_its_network(&self) -> bool {
-        let expected = Snapshot::initial(self.recipe.network.plan(), 0);
-        self.best.len() == expected.weights.len()
-            && self.latest.weights.len() == expected.weights.len()
-            && self.latest.moments.len() == expected.moments.len()
     }
 
     /// Goes on with new settings, which must keep the network and read the pairs in the same way.
@@ -127,26 +123,10 @@ impl Checkpoint {
     }
 
     pub fn save(&self, folder: &Path) -> Result<(), WriteError> {
-        files::write(&folder.join(FILE), serde_json::to_vec(self).expect("a checkpoint is plain data"))
-    }
-}
-
-/// Finite floats as Base64 of their little-endian bytes, which is exact and short.
-pub(crate) mod floats {
-    use base64::prelude::{BASE64_STANDARD, Engine};
-    use serde::{Deserialize, Deserializer, Serializer, de::Error};
-
-    pub fn serialize<S: Serializer>(values: &[f32], serializer: S) -> Result<S::Ok, S::Error> {
-        let bytes: Vec<u8> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
-        serializer.serialize_str(&BASE64_STANDARD.encode(bytes))
+        files::write(&folder.join(FILE), self.to_json())
     }
 
-    pub fn deserialize<'a, D: Deserializer<'a>>(deserializer: D) -> Result<Vec<f32>, D::Error> {
-        let bytes = BASE64_STANDARD.decode(String::deserialize(deserializer)?).map_err(D::Error::custom)?;
-        let values: Vec<f32> = bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
-        if !values.iter().all(|value| value.is_finite()) {
-            return Err(D::Error::custom("a number is not finite"));
-        }
-        Ok(values)
+    pub fn to_json(&self) -> Vec<u8> {
+        serde_json::to_vec(self).expect("a checkpoint is plain data")
     }
 }
