@@ -33,9 +33,31 @@ impl From<Loss> for scumble_trainer::Loss {
     }
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Alpha {
+    /// It is a part of the look, as in a chroma key
+    Learn,
+    /// It marks what was left unpainted, and the look leaves alpha as it is
+    Keep,
+}
+
+impl From<Alpha> for scumble_trainer::Alpha {
+    fn from(alpha: Alpha) -> Self {
+        match alpha {
+            Alpha::Learn => Self::Learn,
+            Alpha::Keep => Self::Keep,
+        }
+    }
+}
+
 /// Learn a look from before/after pictures
 #[derive(Args)]
 #[command(after_help = "\
+Limits of a network:
+  Up to 32 layers and 65536 weights. A width is a multiple of 4, up to 64, and the last is 4.
+  A dilation is up to 16, and the dilations add up to 64 at most.
+  Over the 3x3 layers, the dilation times the wider of a layer's input and output adds up to 512 at most.
+
 Examples:
   scumble train --input scene.png --target stylized.png
   scumble train --input shots/before --target shots/after --budget 4096 --out looks/mine")]
@@ -55,10 +77,10 @@ pub struct Train {
     /// Their targets
     #[arg(long, value_name = "PATH", requires = "val_input")]
     val_target: Option<PathBuf>,
-    /// The most bytes that effect.wgsl may take [default: 8192]
+    /// The most bytes that effect.wgsl may take. Too few for the layers is an error that gives the least [default: 8192]
     #[arg(long, value_name = "BYTES")]
     budget: Option<usize>,
-    /// The most multiply-adds a pixel
+    /// The most multiply-adds a pixel. Too few is an error that gives the least
     #[arg(long, value_name = "N")]
     max_cost: Option<usize>,
     #[command(flatten)]
@@ -69,28 +91,31 @@ pub struct Train {
     /// What to make small [default: pixel]
     #[arg(long)]
     loss: Option<Loss>,
-    /// Trade score for steadiness, by learning to ignore noise of this many 255ths; try 2
+    /// What the targets' transparency means [default: chosen from the pictures]
+    #[arg(long)]
+    alpha: Option<Alpha>,
+    /// Trade score for steadiness, by learning to ignore noise of this many 255ths, from 0 to 32; try 2
     #[arg(long, value_name = "X", value_parser = finite)]
     steady: Option<f32>,
-    /// Steps to take
+    /// Steps to take, from 1 to 1000000000
     #[arg(long, value_name = "N", value_parser = count)]
     steps: Option<usize>,
-    /// Patches in a step, up to 1024
+    /// Patches in a step, from 1 to 1024
     #[arg(long, value_name = "N", value_parser = count)]
     batch: Option<usize>,
-    /// A patch's side in pixels, up to 512
+    /// A patch's side in pixels, from 1 to 512. It is raised to 4 more than twice the network's radius
     #[arg(long, value_name = "N", value_parser = count)]
     patch: Option<usize>,
-    /// The highest learning rate
+    /// The highest learning rate, from 1e-9 to 1e9
     #[arg(long, value_name = "X", value_parser = positive)]
     rate: Option<f32>,
-    /// Seeds every random choice [default: 0]
+    /// Seeds every random choice: from 0 to 18446744073709551615 [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Where to train
     #[arg(long, default_value = "auto")]
     device: Device,
-    /// Go on from the checkpoint in --out, with its settings unless others are given. Give the pairs as before
+    /// Go on from the checkpoint in --out, with its settings unless others are given. The pairs must be the same
     #[arg(long)]
     resume: bool,
     #[command(flatten)]
@@ -115,6 +140,7 @@ pub fn with_advice(error: TrainError) -> anyhow::Error {
         TrainError::Device(_) => anyhow!("{error}; go on with --resume --device cpu"),
         TrainError::Diverged => anyhow!("{error}; try a lower --rate or other layers"),
         TrainError::Checkpoint(..) => anyhow!("{error}. To start again, leave out --resume"),
+        TrainError::Output(cause) => options::blame_out(cause.clone()),
         _ => error.into(),
     }
 }
@@ -126,6 +152,7 @@ impl Train {
         if let (Some(input), Some(target)) = (self.val_input, self.val_target) {
             job.validation = Some([input, target]);
         }
+        // The trainer checks each file. This keeps a look's files from being strewn among its pictures.
         let mut inputs = Inputs::default();
         inputs.extend([&job.input, &job.target]);
         inputs.extend(job.validation.iter().flatten());
@@ -138,6 +165,7 @@ impl Train {
         settings.max_cost = self.max_cost;
         settings.position = self.position;
         settings.loss = self.loss.map(Into::into);
+        settings.alpha = self.alpha.map(Into::into);
         settings.steady = self.steady;
         settings.steps = self.steps;
         settings.batch = self.batch;
@@ -177,6 +205,10 @@ fn train_with_progress(job: &Job) -> Result<Outcome, TrainError> {
         Event::Notice(text) => progress.note(&text),
         Event::Warning(text) => progress.note(&format!("warning: {text}")),
         Event::Progress { step, steps, psnr, .. } => progress.set(step, steps, &format!("{psnr:.2} dB")),
+        Event::AlphaChosen(scumble_trainer::Alpha::Learn) => {
+            progress.note("if they are only unfinished where they are transparent, add --alpha keep");
+        }
+        Event::AlphaChosen(_) => progress.note("if their transparency is a part of the look, add --alpha learn"),
         _ => {}
     })
 }

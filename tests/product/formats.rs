@@ -1,13 +1,17 @@
 //! Style files and checkpoints: old ones open, and damaged ones are explained.
 
+use std::process::Command;
+
 use scumble_model::{Network, Style};
+use serde_json::{Value, json};
 
 use crate::support::{Folder, assert_says, assert_within};
 
-/// Version 2 has noise, so its stored picture also pins the hash.
+/// Version 2 has noise, so its stored picture also pins the hash. Version 3 is of checkpoints alone, and pins the
+/// fingerprint of their pairs.
 #[test]
 fn styles_and_checkpoints_of_every_version_open_whole() {
-    for version in [1, 2] {
+    for version in [1, 2, 3] {
         let folder = Folder::new();
         folder.link("pair", "tests/formats/v1");
         folder.link("kept", format!("tests/formats/v{version}"));
@@ -22,7 +26,8 @@ fn styles_and_checkpoints_of_every_version_open_whole() {
         let output =
             folder.run("train --input pair/before.png --target pair/after.png --out look --resume --device cpu");
         assert_says(&output.stderr, &["resuming from step"]);
-        assert_says(&folder.text("look/checkpoint.json"), &[&format!("\"version\":{version}")]);
+        assert_eq!(output.stderr.contains("warning: look/checkpoint.json is too old to record its pairs"), version < 3);
+        assert_says(&folder.text("look/checkpoint.json"), &["\"version\":3"]);
         let stored_psnr = style.notes.scores.unwrap().psnr;
         let resumed_psnr = Style::load(folder.path("look")).unwrap().notes.scores.unwrap().psnr;
         assert!(resumed_psnr > stored_psnr - 1.0, "{resumed_psnr} dB, from {stored_psnr}");
@@ -79,4 +84,96 @@ fn a_checkpoint_that_cannot_be_resumed_says_why() {
             &["checkpoint.json", cause],
         );
     }
+}
+
+/// Some JSON with the value at a pointer replaced.
+fn edited(text: &str, pointer: &str, value: Value) -> String {
+    let mut file: Value = serde_json::from_str(text).unwrap();
+    *file.pointer_mut(pointer).expect(pointer) = value;
+    file.to_string()
+}
+
+#[test]
+fn absurd_numbers_in_a_checkpoint_are_refused() {
+    let folder = Folder::new();
+    folder.link("pair", "tests/formats/v1");
+    folder.link("kept", "tests/formats/v3");
+    let text = folder.text("kept/checkpoint.json");
+    // In Base64, sixteen letters are three floats. Those below are of -1, of 2e38 and of NaN.
+    let floats = |pointer: &str, letters: &str| {
+        let file: Value = serde_json::from_str(&text).unwrap();
+        let stored = file.pointer(pointer).unwrap().as_str().unwrap();
+        let whole = stored.len() / 16 - 1;
+        json!(letters.repeat(whole) + &stored[16 * whole..])
+    };
+    let cases = [
+        ("/history/0/psnr", json!(2e9), "`history`"),
+        ("/history/0/psnr", json!(-1e300), "`history`"),
+        ("/history/1/loss", json!(-1), "`history`"),
+        ("/history/1/step", json!(u64::MAX), "`history`"),
+        ("/step", json!(u64::MAX), "`step`"),
+        ("/setbacks", json!(i32::MIN), "`setbacks`"),
+        ("/pairs", json!(null), "`pairs`"),
+        ("/recipe/steps", json!(u64::MAX), "number of steps"),
+        ("/recipe/batch", json!(0), "batch"),
+        ("/recipe/patch", json!(1_u64 << 40), "patch"),
+        ("/recipe/rate", json!(-1), "learning rate"),
+        ("/recipe/steady", json!(1e30), "steadiness"),
+        ("/recipe/layers/0/width", json!(1_u64 << 40), "wide"),
+        ("/recipe/layers/0/dilation", json!(u64::MAX), "dilation"),
+        ("/latest/optimiser_steps", json!(u64::MAX), "`latest`"),
+        ("/latest/moments", floats("/latest/moments", "AACAvwAAgL8AAIC/"), "`latest`"),
+        ("/best", floats("/best", "mXYWf5l2Fn+ZdhZ/"), "`best`"),
+        ("/best", floats("/best", "////////////////"), "not finite"),
+        ("/best", json!(""), "don't fit"),
+    ];
+    for (pointer, value, cause) in cases {
+        folder.write("look/checkpoint.json", edited(&text, pointer, value));
+        let line = "train --input pair/before.png --target pair/after.png --out look --resume --device cpu";
+        folder.fails(line, &["checkpoint.json", cause]);
+    }
+}
+
+#[test]
+fn absurd_numbers_in_a_style_are_refused() {
+    let folder = Folder::new();
+    let text = Style::builtin("depth").unwrap().to_json();
+    let cases = [
+        ("/scores/psnr", json!(2e9), "`psnr`"),
+        ("/scores/ssim", json!(-7), "`ssim`"),
+        ("/training/steps", json!(u64::MAX), "`steps`"),
+        ("/depth_range/0", json!(-1), "`depth_range`"),
+        ("/depth_range/1", json!(1e39), "`depth_range`"),
+        ("/layers/0/levels", json!(u32::MAX), "levels"),
+        ("/layers/0/scales/0", json!(i32::MAX), "scales"),
+        ("/layers/0/weights/0", json!(i32::MIN), "weights"),
+        ("/layers/0/dilation", json!(u64::MAX), "dilation"),
+    ];
+    for (pointer, value, cause) in cases {
+        folder.write("bad.json", edited(&text, pointer, value));
+        folder.fails("info bad.json", &["bad.json", cause]);
+    }
+
+    // Each scale is the largest that a layer may have.
+    let mut deep = folder.style("deep", ["4:linear"; 32].join(",").parse().unwrap()).to_json();
+    for layer in 0..32 {
+        deep = edited(&deep, &format!("/layers/{layer}/scales"), json!([49, 49, 49, 49]));
+    }
+    folder.write("bad.json", deep);
+    folder.fails("info bad.json", &["bad.json", "overflow"]);
+}
+
+#[test]
+fn a_file_past_its_limit_is_refused_even_from_a_pipe() {
+    let folder = Folder::new();
+    let mut endless = Command::new("sh");
+    endless.args(["-c", "yes | \"$0\" info /dev/stdin", env!("CARGO_BIN_EXE_scumble")]);
+    assert_says(&folder.exits(1, &mut endless).stderr, &["larger than 16 MiB"]);
+
+    folder.link("pair", "tests/formats/v1");
+    folder.write("look/checkpoint.json", "");
+    let checkpoint = std::fs::File::options().write(true).open(folder.path("look/checkpoint.json")).unwrap();
+    checkpoint.set_len(1 << 36).unwrap();
+    let line = "train --input pair/before.png --target pair/after.png --out look --resume";
+    folder.fails(line, &["checkpoint.json", "larger than 128 MiB"]);
 }

@@ -26,6 +26,8 @@ pub(crate) struct Hardware {
     pub adapter: Option<String>,
     /// The most bytes of pictures to keep for drawing patches from.
     pub pool_bytes: usize,
+    /// The most bytes that a shader can work in, or `None` on the CPU.
+    pub largest_buffer: Option<usize>,
 }
 
 const POOL_BYTES: usize = 1 << 30;
@@ -45,8 +47,8 @@ impl Hardware {
         }
     }
 
-    fn cpu() -> Self {
-        Self { device: Device::flex(), adapter: None, pool_bytes: POOL_BYTES }
+    pub fn cpu() -> Self {
+        Self { device: Device::flex(), adapter: None, pool_bytes: POOL_BYTES, largest_buffer: None }
     }
 }
 
@@ -68,9 +70,15 @@ impl Gpu {
     fn open() -> Result<Self, NoAdapter> {
         let (device, setup) = Device::wgpu_options().init_with_setup().map_err(|error| NoAdapter(error.to_string()))?;
         let info = setup.adapter.get_info();
-        let largest_buffer = setup.device.limits().max_storage_buffer_binding_size as usize;
+        let limits = setup.device.limits();
+        let largest_buffer = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) as usize;
         Ok(Self {
-            hardware: Hardware { device, adapter: Some(info.name), pool_bytes: POOL_BYTES.min(largest_buffer / 2) },
+            hardware: Hardware {
+                device,
+                adapter: Some(info.name),
+                pool_bytes: POOL_BYTES.min(largest_buffer / 2),
+                largest_buffer: Some(largest_buffer),
+            },
             is_software: info.device_type == wgpu::DeviceType::Cpu,
         })
     }

@@ -1,8 +1,11 @@
 //! Why training can't start or finish.
 
-use std::path::PathBuf;
+use std::{io, path::PathBuf};
 
-use scumble_pictures::{codecs::PictureError, files::WriteError};
+use scumble_pictures::{
+    codecs::PictureError,
+    files::{OutputError, WriteError},
+};
 
 /// Why no style was made.
 #[derive(Debug, thiserror::Error)]
@@ -34,4 +37,14 @@ pub enum TrainError {
     Checkpoint(PathBuf, String),
     #[error("these layers would have too many weights if they also read the position; make one of them narrower")]
     NoRoomForPosition,
+    #[error(transparent)]
+    Output(#[from] OutputError),
+    #[error(
+        "no pixel is visible both in {} and in {}, so there is nothing to learn or to score; check their alpha",
+        input.display(), target.display()
+    )]
+    #[non_exhaustive]
+    NothingVisible { input: PathBuf, target: PathBuf },
+    #[error("cannot read {} to keep it ({}), so it is left as it is; move it away, and resume", .0.display(), .1)]
+    EarlierStyle(PathBuf, io::Error),
 }

@@ -6,6 +6,8 @@ use scumble_model::{Controls, Style};
 use scumble_pictures::{Frame, Rect, score};
 use serde::Serialize;
 
+use crate::data::colour_target;
+
 /// How a style does on one pair.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -35,11 +37,12 @@ pub fn evaluate(style: &Style, input: &Frame, target: &Frame, controls: Controls
     let still = input.crop(left);
     let moved = input.crop(Rect { x: input.width - left.width, ..left });
     let noisy = with_noise(input);
+    let visible = colour_target(input, target);
     Evaluation {
-        psnr: score::psnr(&result, target),
-        ssim: score::ssim(&result, target),
+        psnr: score::psnr(&result, &visible),
+        ssim: score::ssim(&result, &visible),
         alpha_psnr: score::alpha_psnr(&result, target),
-        texture_distance: score::texture_distance(&result, target),
+        texture_distance: score::texture_distance(&result, &visible),
         shift: [rms_change(&still, &moved), rms_change(&apply(&still), &apply(&moved))],
         noise: [rms_change(input, &noisy), rms_change(&result, &apply(&noisy))],
     }
@@ -48,8 +51,13 @@ pub fn evaluate(style: &Style, input: &Frame, target: &Frame, controls: Controls
 /// Each value moved at random by -1, 0 or 1 in 255.
 fn with_noise(frame: &Frame) -> Frame {
     let mut rng = Rng::with_seed(0);
-    let mut disturb = |value: f32| value + f32::from(rng.i8(-1..=1)) / 255.0;
-    let pixels = frame.pixels.alike((0..frame.area()).map(|index| frame.pixels.unit(index).map(&mut disturb)));
+    let mut nudge = |value: f32| value + f32::from(rng.i8(-1..=1)) / 255.0;
+    // Alpha stays as it is, since it decides which pixels are scored.
+    let mut disturb = |pixel: [f32; 4]| {
+        let [red, green, blue, _] = pixel.map(&mut nudge);
+        [red, green, blue, pixel[3]]
+    };
+    let pixels = frame.pixels.alike((0..frame.area()).map(|index| disturb(frame.pixels.unit(index))));
     Frame { pixels, depth: frame.depth.clone(), ..*frame }
 }
 

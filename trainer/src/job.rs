@@ -8,12 +8,12 @@ use std::{
 use scumble_model::{Style, Training};
 
 use crate::{
-    Settings, TrainError,
-    checkpoint::Checkpoint,
+    Alpha, Settings, TrainError,
+    checkpoint::{self, Checkpoint},
     data::{Dataset, Listing},
     device::Hardware,
-    export::{self, DraftFile},
-    precision,
+    export::{DraftFile, StyleFolder},
+    fused, precision,
     recipe::Recipe,
     report,
     run::Run,
@@ -69,6 +69,8 @@ pub enum Event {
     },
     /// The best weights so far, roughly rounded, for a preview.
     Draft(Box<Style>),
+    /// What the pictures made of alpha, which [`Settings::alpha`] overrides. The notice before it says why.
+    AlphaChosen(Alpha),
 }
 
 /// What was written.
@@ -84,50 +86,77 @@ pub struct Outcome {
 /// Learns a style and writes its folder. Once `stop` is set, the best so far is written within a few seconds.
 pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> Result<Outcome, TrainError> {
     let listing = Listing::new(job, &mut |warning| observer(Event::Warning(warning)))?;
+    let folder = StyleFolder::new(&job.out, listing.inputs.clone())?;
     let earlier = if job.settings.resume { Checkpoint::load(&job.out)? } else { None };
-    let hardware = Hardware::open(job.settings.device)?;
     let recipe = Recipe::new(&job.settings, listing.depth.is_some(), earlier.as_ref().map(|it| &it.recipe))?;
+    let reading = listing.reading();
+    let earlier = earlier.map(|earlier| earlier.resume(&recipe, &reading, &job.out)).transpose()?;
+    let hardware = Hardware::open(job.settings.device)?;
+    let data = Dataset::load(listing, &recipe, hardware.pool_bytes, observer)?;
+    let was_resumed = earlier.is_some();
     let checkpoint = match earlier {
-        Some(earlier) => earlier.resume(&recipe, &listing.reading(), &job.out)?,
-        None => Checkpoint::initial(&recipe, &listing.reading()),
+        Some(earlier) => go_on_from(earlier, job, &data, observer)?,
+        None => Checkpoint::initial(&recipe, &reading, data.fingerprint),
     };
-    let data = Dataset::load(&listing, &recipe, hardware.pool_bytes, &mut |warning| observer(Event::Warning(warning)))?;
-    export::check_writable(&job.out)?;
+    folder.check_writable()?;
 
-    if job.settings.resume {
-        observer(Event::Notice(resuming_notice(job, &checkpoint)));
+    if job.settings.resume && !was_resumed {
+        let notice = format!("{} holds no checkpoint to resume, so training starts afresh", job.out.display());
+        observer(Event::Notice(notice));
     }
+    let hardware = with_room_for(&recipe, &data, hardware, observer);
     observer(Event::Notice(starting_notice(&recipe, &data, &hardware)));
-    let mut draft = DraftFile::new(&job.out);
+    let mut draft = DraftFile::new(&folder);
     let mut drafting_observer = |event| {
         if let Event::Draft(style) = &event {
             draft.offer(style);
         }
         observer(event);
     };
-    let run = Run::new(&recipe, &data, &hardware.device, stop, &mut drafting_observer);
-    let trained = run.finish(checkpoint, &job.out)?;
+    let run = Run::new(&recipe, &data, &hardware.device, &folder, stop, &mut drafting_observer);
+    let trained = run.finish(checkpoint)?;
     let was_stopped = stop.load(Ordering::Relaxed);
 
     let mut style = trained.style;
     let (scores, exhibits) = scoring::final_scores(&style, &trained.unquantised, &data)?;
     style.notes.half_precision = precision::survives_half(&style, &data.probes);
     style.notes.depth_range = data.depth_range;
-    style.notes.training = Some(training_notes(&recipe, &data, &hardware, trained.steps));
+    let mut training = training_notes(&recipe, &data, &hardware, trained.steps);
+    training.was_stopped = was_stopped;
+    style.notes.training = Some(training);
     style.notes.scores = Some(scores);
 
     let name = job.out.file_name().unwrap_or_default().to_string_lossy();
     let page = report::page(&name, &style, recipe.budget, &trained.history, &exhibits);
-    let keeps_previous = was_stopped && !job.settings.resume;
-    export::write_folder(&job.out, &style, &page, keeps_previous)?;
+    folder.write_style(&style, &page, was_resumed)?;
     Ok(Outcome { style, was_stopped })
 }
 
-fn resuming_notice(job: &Job, checkpoint: &Checkpoint) -> String {
-    match checkpoint.step {
-        0 => format!("{} holds no checkpoint to resume, so training starts afresh", job.out.display()),
-        step => format!("resuming from step {step}"),
+/// Checks that a checkpoint is of these pairs, and says where it goes on from.
+fn go_on_from(
+    earlier: Checkpoint,
+    job: &Job,
+    data: &Dataset,
+    observer: &mut dyn FnMut(Event),
+) -> Result<Checkpoint, TrainError> {
+    if !earlier.records_pairs() {
+        let file = job.out.join(checkpoint::FILE);
+        let warning = format!("{} is too old to record its pairs; be sure that these are the same", file.display());
+        observer(Event::Warning(warning));
     }
+    let checkpoint = earlier.with_pairs(data.fingerprint, &job.out)?;
+    observer(Event::Notice(format!("resuming from step {}", checkpoint.step)));
+    Ok(checkpoint)
+}
+
+/// The CPU, if a GPU's buffers can't hold one patch of this network.
+fn with_room_for(recipe: &Recipe, data: &Dataset, hardware: Hardware, observer: &mut dyn FnMut(Event)) -> Hardware {
+    if hardware.largest_buffer.is_none_or(|bytes| fused::least_gpu_bytes(recipe, &data.pool) <= bytes) {
+        return hardware;
+    }
+    let warning = "patches of this size don't fit the graphics adapter with these layers, so the CPU trains them";
+    observer(Event::Warning(warning.into()));
+    Hardware::cpu()
 }
 
 fn starting_notice(recipe: &Recipe, data: &Dataset, hardware: &Hardware) -> String {

@@ -46,6 +46,6 @@ pub use device::DeviceChoice;
 pub use error::TrainError;
 pub use evaluate::{Evaluation, evaluate};
 pub use job::{Event, Job, Outcome, train};
-pub use settings::{Loss, Settings};
+pub use settings::{Alpha, Loss, Settings};
 #[doc(hidden)]
 pub use speed::step_time;

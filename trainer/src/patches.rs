@@ -95,17 +95,22 @@ pub(crate) fn key(seed: u64, index: usize) -> u32 {
 }
 
 impl Draw {
-    /// One of its patches. Each texel of the pool is as likely as any other to decide the window.
+    /// One of its patches. It lies around one of the pool's anchors, if there are any. Otherwise each texel is as likely
+    /// as any other to decide the window.
     pub fn patch(&self, index: usize) -> Patch {
         let pool = &self.setup.pool;
         let key = self.key.wrapping_add(4 * index as u32);
         let random = |choice: u32| hash(key.wrapping_add(choice)) as usize;
-        let window = pool.window_holding(random(0) % pool.texels.len());
+        let anchor = random(0).checked_rem(pool.anchors.len()).map(|choice| pool.anchors[choice] as usize);
+        let window = pool.window_holding(anchor.unwrap_or(random(0) % pool.texels.len()));
+        let offset = anchor.map(|texel| texel - window.start as usize);
+        let column = offset.map(|offset| offset % window.size[0] as usize);
+        let row = offset.map(|offset| offset / window.size[0] as usize);
         // From the lowest bit: whether to mirror the columns, to mirror the rows, and to transpose.
         let symmetry = if self.symmetric { random(1) % 8 } else { 0 };
 
-        let mut across = Axis::choose(&self.setup, window, 0, random(2), symmetry & 1 != 0);
-        let mut down = Axis::choose(&self.setup, window, 1, random(3), symmetry & 2 != 0);
+        let mut across = Axis::choose(&self.setup, window, 0, column, random(2), symmetry & 1 != 0);
+        let mut down = Axis::choose(&self.setup, window, 1, row, random(3), symmetry & 2 != 0);
         let first_texel = window.start as usize + down.first * window.size[0] as usize + across.first;
         let first_pixel = [window.origin[0] + across.first as u32, window.origin[1] + down.first as u32];
         if symmetry & 4 != 0 {
@@ -125,18 +130,30 @@ impl Draw {
     pub fn scale(&self) -> f32 {
         let mut pixels = 0;
         for index in 0..self.setup.batch {
-            let valid = self.patch(index).valid(&self.setup.plan);
-            pixels += valid.width * valid.height;
+            pixels += self.counted_pixels(&self.patch(index));
         }
         1.0 / (3 * pixels.max(1)) as f32
+    }
+
+    /// How many of a patch's pixels have an error that counts.
+    fn counted_pixels(&self, patch: &Patch) -> usize {
+        let pool = &self.setup.pool;
+        let valid = patch.valid(&self.setup.plan);
+        if pool.anchors.is_empty() || self.setup.learns_alpha {
+            return valid.width * valid.height;
+        }
+        let mut count = 0;
+        for y in valid.y..valid.y + valid.height {
+            count += (valid.x..valid.x + valid.width).filter(|&x| pool.texels[patch.texel(x, y)].is_visible()).count();
+        }
+        count
     }
 
     /// Copies a row of a patch, with the noise that makes a look steady.
     #[inline(always)]
     pub fn read_row(&self, patch: &Patch, y: usize, row: &mut [Texel]) {
         let texels = &self.setup.pool.texels;
-        let start = patch.first_texel.wrapping_add_signed(y as isize * patch.down.texel_step);
-        let index = |x: usize| start.wrapping_add_signed(x as isize * patch.across.texel_step);
+        let index = |x: usize| patch.texel(x, y);
         for (x, texel) in row.iter_mut().enumerate() {
             *texel = texels[index(x)];
         }
@@ -160,14 +177,26 @@ fn add_noise(texel: &mut Texel, amplitude: f32, bits: u32) {
 }
 
 impl Axis {
-    /// A random stretch of a window's columns, if `axis` is 0, or of its rows.
-    fn choose(setup: &Setup, window: &Window, axis: usize, random: usize, is_mirrored: bool) -> Self {
+    /// A random stretch of a window's columns, if `axis` is 0, or of its rows. Its valid part holds the `anchor`.
+    fn choose(
+        setup: &Setup,
+        window: &Window,
+        axis: usize,
+        anchor: Option<usize>,
+        random: usize,
+        is_mirrored: bool,
+    ) -> Self {
         let side = window.size[axis] as usize;
         let length = side.min(setup.patch);
         let last_start = side - length;
+        let valid_length = length.saturating_sub(2 * setup.plan.radius());
         // Patches overhang and are pushed back, so that a picture's edges are learned as well as its middle.
-        let overhang = length.saturating_sub(2 * setup.plan.radius()) / 2;
-        let start = (random % (last_start + 1 + 2 * overhang)).saturating_sub(overhang).min(last_start);
+        let overhang = valid_length / 2;
+        let start = match anchor {
+            Some(anchor) => anchor.saturating_sub(setup.plan.radius() + random % valid_length.max(1)),
+            None => (random % (last_start + 1 + 2 * overhang)).saturating_sub(overhang),
+        };
+        let start = start.min(last_start);
         let touches_low_edge = start == 0 && window.has_low_edge(axis);
         let touches_high_edge = start == last_start && window.has_high_edge(axis);
 
@@ -191,6 +220,12 @@ impl Patch {
     /// The part whose outputs are right.
     pub fn valid(&self, plan: &Plan) -> Rect {
         self.edges.valid(self.size, plan.radius())
+    }
+
+    /// The index in the pool of one of its pixels.
+    #[inline(always)]
+    fn texel(&self, x: usize, y: usize) -> usize {
+        self.first_texel.wrapping_add_signed(y as isize * self.down.texel_step + x as isize * self.across.texel_step)
     }
 
     /// The position of one of its pixels, as if the whole picture were mirrored and transposed as the patch is.
@@ -219,12 +254,9 @@ mod tests {
 
     use super::*;
 
-    #[test]
-    fn a_patch_knows_its_true_pixels_however_it_is_turned() {
-        let picture = Frame::from_fn(60, 50, |x, y| [x as u8, y as u8, 0, 255]);
-        let part = Rect { x: 7, y: 11, width: 40, height: 30 };
+    fn draw_from(pool: Pool) -> Draw {
         let setup = Setup {
-            pool: Arc::new(Pool::cut(&picture, &picture, &[part])),
+            pool: Arc::new(pool),
             plan: Network::classic().plan().clone(),
             batch: 100,
             patch: 12,
@@ -232,13 +264,20 @@ mod tests {
             learns_alpha: false,
             gpu: GpuKernels::default(),
         };
-        let draw = Draw {
+        Draw {
             setup: Arc::new(setup),
             key: 1,
             symmetric: true,
             first_matrix: MatrixId::FIRST,
             objective: Objective::Pixel,
-        };
+        }
+    }
+
+    #[test]
+    fn a_patch_knows_its_true_pixels_however_it_is_turned() {
+        let picture = Frame::from_fn(60, 50, |x, y| [x as u8, y as u8, 0, 255]);
+        let part = Rect { x: 7, y: 11, width: 40, height: 30 };
+        let draw = draw_from(Pool::cut(&picture, &picture, &[part]));
         let mut orientations = BTreeSet::new();
         for index in 0..draw.setup.batch {
             let patch = draw.patch(index);
@@ -253,5 +292,17 @@ mod tests {
             }
         }
         assert_eq!(orientations.len(), 8);
+    }
+
+    #[test]
+    fn every_patch_holds_something_visible() {
+        let input = Frame::from_fn(200, 150, |_, _| [255; 4]);
+        let is_painted = |x: usize, y: usize| [[0, 0], [120, 40], [199, 149]].contains(&[x, y]);
+        let target = Frame::from_fn(200, 150, |x, y| [u8::from(is_painted(x, y)); 4]);
+        let whole = Rect { x: 0, y: 0, width: 200, height: 150 };
+        let draw = draw_from(Pool::join(vec![Pool::cut(&input, &target, &[whole])], false));
+        for index in 0..draw.setup.batch {
+            assert_eq!(draw.counted_pixels(&draw.patch(index)), 1, "{:?}", draw.patch(index));
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use scumble_model::{DepthCurve, LayerFile, Network, NetworkError, NetworkFile};
 use serde::{Deserialize, Serialize};
 
-use crate::{Loss, Settings, TrainError, budget};
+use crate::{Alpha, Loss, Settings, TrainError, budget};
 
 /// Weights times steps, by default: about a minute on two cores.
 const EFFORT: usize = 31_000_000;
@@ -26,6 +26,8 @@ pub(crate) struct Recipe {
     pub patch: usize,
     pub seed: u64,
     pub rate: f64,
+    /// `None` leaves it to the pictures.
+    pub alpha: Option<Alpha>,
 }
 
 impl Recipe {
@@ -44,6 +46,7 @@ impl Recipe {
             patch: settings.patch.unwrap_or(usual.patch),
             seed: settings.seed.unwrap_or(usual.seed),
             rate: settings.rate.unwrap_or(usual.rate),
+            alpha: settings.alpha.or(usual.alpha),
         };
         recipe.check()?;
         recipe.patch = recipe.patch.max(2 * recipe.network.radius() + 4);
@@ -71,6 +74,7 @@ impl Recipe {
             patch: (8 * network.radius()).clamp(48, 256),
             seed: 0,
             rate: 0.01,
+            alpha: None,
         }
     }
 }
@@ -117,13 +121,14 @@ struct RecipeFile {
     patch: usize,
     seed: u64,
     rate: f64,
+    alpha: Option<Alpha>,
 }
 
 impl From<Recipe> for RecipeFile {
     fn from(recipe: Recipe) -> Self {
-        let Recipe { network, budget, loss, steady, steps, batch, patch, seed, rate } = recipe;
+        let Recipe { network, budget, loss, steady, steps, batch, patch, seed, rate, alpha } = recipe;
         let NetworkFile { depth, layers } = NetworkFile::new(&network);
-        Self { depth, layers, budget, loss, steady, steps, batch, patch, seed, rate }
+        Self { depth, layers, budget, loss, steady, steps, batch, patch, seed, rate, alpha }
     }
 }
 
@@ -131,8 +136,8 @@ impl TryFrom<RecipeFile> for Recipe {
     type Error = NetworkError;
 
     fn try_from(file: RecipeFile) -> Result<Self, NetworkError> {
-        let RecipeFile { depth, layers, budget, loss, steady, steps, batch, patch, seed, rate } = file;
+        let RecipeFile { depth, layers, budget, loss, steady, steps, batch, patch, seed, rate, alpha } = file;
         let network = NetworkFile { depth, layers }.network()?;
-        Ok(Self { network, budget, loss, steady, steps, batch, patch, seed, rate })
+        Ok(Self { network, budget, loss, steady, steps, batch, patch, seed, rate, alpha })
     }
 }

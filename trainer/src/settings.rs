@@ -28,6 +28,17 @@ impl Loss {
     }
 }
 
+/// What becomes of alpha, where the targets' differs from the inputs'.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Alpha {
+    /// The targets' transparency is a part of the look.
+    Learn,
+    /// It only marks what was left unpainted. The look carries each picture's own alpha through.
+    Keep,
+}
+
 /// Choices about training. Whatever is `None` takes its default or, on resuming, the checkpoint's value.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -44,7 +55,7 @@ pub struct Settings {
     pub loss: Option<Loss>,
     /// The strength in 255ths, up to 32, of noise that the look learns to ignore. It trades score for steadiness.
     pub steady: Option<f32>,
-    /// Steps to take, those that go with quantising included.
+    /// Steps to take, those that go with quantising included: up to a billion.
     pub steps: Option<usize>,
     /// Patches in a step: up to 1,024.
     pub batch: Option<usize>,
@@ -52,7 +63,7 @@ pub struct Settings {
     pub patch: Option<usize>,
     /// Seeds the initial weights and the choice of patches.
     pub seed: Option<u64>,
-    /// The highest learning rate.
+    /// The highest learning rate: from 1e-9 to 1e9.
     pub rate: Option<f64>,
     /// What depth pictures hold. `None` ignores them.
     pub depth: Option<DepthEncoding>,
@@ -60,6 +71,8 @@ pub struct Settings {
     pub device: DeviceChoice,
     /// Whether to go on from the checkpoint in the output folder.
     pub resume: bool,
+    /// Whether the look changes alpha. By default the pictures decide.
+    pub alpha: Option<Alpha>,
 }
 
 impl Default for Settings {
@@ -79,6 +92,7 @@ impl Default for Settings {
             depth: Some(DepthEncoding::Reversed),
             device: DeviceChoice::Auto,
             resume: false,
+            alpha: None,
         }
     }
 }

@@ -5,16 +5,14 @@ mod read;
 
 use std::{io, path::Path};
 
-use scumble_model::NetworkFile;
-use scumble_pictures::files::{self, WriteError};
 use serde::{Deserialize, Serialize};
 
 pub use self::read::fuzz_checkpoint;
-use crate::{TrainError, learner::Snapshot, recipe::Recipe};
+use crate::{TrainError, data::Fingerprint, learner::Snapshot, recipe::Recipe};
 
 pub(crate) const FILE: &str = "checkpoint.json";
-/// Versions differ only in what the [network's shape](NetworkFile::version) can say.
-const NEWEST_VERSION: u64 = 2;
+/// Version 2 adds a layer's `sources`, and version 3 adds `pairs`, `trial` and the recipe's `alpha`.
+const NEWEST_VERSION: u64 = 3;
 /// About twice what the largest network needs.
 const MOST_BYTES: u64 = 128 << 20;
 /// Training gives up when it has diverged more often than this.
@@ -38,7 +36,12 @@ pub(crate) struct Checkpoint {
     pub recipe: Recipe,
     /// The options that decided how the pairs were read.
     reading: String,
+    /// Versions 1 and 2 don't record them.
+    pairs: Option<Fingerprint>,
     pub step: usize,
+    /// The random start that is being tried, if `step` lies within one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trial: Option<Trial>,
     /// Whether the pairs bear out mirroring, once that has been tried.
     pub symmetric: Option<bool>,
     /// How often training has diverged. Each time lowers the rate.
@@ -48,6 +51,12 @@ pub(crate) struct Checkpoint {
     /// The weights that have scored best.
     #[serde(with = "floats")]
     pub best: Vec<f32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Trial {
+    pub first_step: usize,
+    pub latest: Snapshot,
 }
 
 /// Why a checkpoint can't be resumed. Each message follows the file's name.
@@ -72,6 +81,10 @@ enum ResumeError {
     /// The two ways of reading the pairs, as checkpoints record them.
     #[error("it had {earlier}, and this run has {now}; give the same options again")]
     OtherReading { earlier: String, now: String },
+    #[error("it was trained on other pairs ({earlier} then, {now} now); give the same pictures again")]
+    OtherCount { earlier: usize, now: usize },
+    #[error("it was trained on other pairs, or these have been changed since; give the same pictures again")]
+    OtherPixels,
 }
 
 impl ResumeError {
@@ -81,13 +94,15 @@ impl ResumeError {
 }
 
 impl Checkpoint {
-    pub fn initial(recipe: &Recipe, reading: &str) -> Self {
+    pub fn initial(recipe: &Recipe, reading: &str, pairs: Fingerprint) -> Self {
         let latest = Snapshot::initial(recipe.network.plan(), recipe.seed);
         Self {
-            version: NetworkFile::new(&recipe.network).version(),
+            version: NEWEST_VERSION,
             recipe: recipe.clone(),
             reading: reading.into(),
+            pairs: Some(pairs),
             step: 0,
+            trial: None,
             symmetric: None,
             setbacks: 0,
             history: Vec::new(),
@@ -119,11 +134,22 @@ impl Checkpoint {
             let now = recipe.network.to_string();
             return Err(ResumeError::OtherLayers { earlier, now }.in_folder(folder));
         }
-        Ok(Self { version: NetworkFile::new(&recipe.network).version(), recipe: recipe.clone(), ..self })
+        Ok(Self { recipe: recipe.clone(), ..self })
     }
 
-    pub fn save(&self, folder: &Path) -> Result<(), WriteError> {
-        files::write(&folder.join(FILE), self.to_json())
+    pub fn records_pairs(&self) -> bool {
+        self.pairs.is_some()
+    }
+
+    /// Goes on with these pairs, which must be its own if it records any.
+    pub fn with_pairs(self, pairs: Fingerprint, folder: &Path) -> Result<Self, TrainError> {
+        match self.pairs {
+            Some(earlier) if earlier.count != pairs.count => {
+                Err(ResumeError::OtherCount { earlier: earlier.count, now: pairs.count }.in_folder(folder))
+            }
+            Some(earlier) if earlier != pairs => Err(ResumeError::OtherPixels.in_folder(folder)),
+            _ => Ok(Self { version: NEWEST_VERSION, pairs: Some(pairs), ..self }),
+        }
     }
 
     pub fn to_json(&self) -> Vec<u8> {

@@ -16,7 +16,7 @@ use crate::{
     learner::{Snapshot, are_sound},
     recipe::{MOST_STEPS, Recipe},
     report,
-    run::LARGEST_LOSS,
+    run::{LARGEST_LOSS, TRIAL_STEPS},
     soap::Soap,
 };
 
@@ -52,6 +52,7 @@ impl Checkpoint {
 
     fn check(&self) -> Result<(), ResumeError> {
         self.recipe.check().map_err(|error| ResumeError::Recipe(Box::new(error)))?;
+        require("pairs", self.records_pairs() || self.version < 3)?;
         // The step may lie beyond the recipe's, if a run was resumed with fewer.
         require("step", self.step <= MOST_STEPS)?;
         require("setbacks", (0..=MOST_SETBACKS).contains(&self.setbacks))?;
@@ -59,6 +60,10 @@ impl Checkpoint {
 
         let plan = self.recipe.network.plan();
         check_snapshot("latest", &self.latest, plan)?;
+        if let Some(trial) = &self.trial {
+            require("trial", self.step.checked_sub(trial.first_step).is_some_and(|taken| taken < TRIAL_STEPS))?;
+            check_snapshot("trial", &trial.latest, plan)?;
+        }
         if self.best.len() != plan.weight_count() {
             return Err(ResumeError::Misfit);
         }
@@ -90,6 +95,8 @@ pub fn fuzz_checkpoint(bytes: &[u8]) {
     let Ok(recipe) = Recipe::new(&Settings::default(), has_depth, Some(&earlier.recipe)) else { return };
     let reading = earlier.reading.clone();
     let resumed = earlier.resume(&recipe, &reading, Path::new("")).expect("its own settings suit it");
+    let pairs = resumed.pairs.unwrap_or_default();
+    let resumed = resumed.with_pairs(pairs, Path::new("")).expect("its own pairs suit it");
     report::curve::svg(&resumed.history);
     Checkpoint::parse(&resumed.to_json()).expect("what is saved can be read");
 }

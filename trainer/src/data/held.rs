@@ -7,11 +7,15 @@ use scumble_pictures::{
     codecs::{DepthEncoding, PairFiles, PictureError},
 };
 
+use super::{Pair, colour_target};
+use crate::Alpha;
+
 /// A pair on disk, of which all or one side is held back.
 #[derive(Clone, Debug)]
 pub(crate) struct Held {
     pub files: PairFiles,
     pub depth: Option<DepthEncoding>,
+    pub alpha: Alpha,
     pub part: Rect,
 }
 
@@ -25,32 +29,33 @@ pub(crate) struct Probe {
     /// Where the target lies within the input.
     kept: Rect,
     pub target: Frame,
+    /// The same, hidden wherever the input is.
+    pub colour_target: Frame,
 }
 
 impl Held {
     /// All of the part that is held back.
     pub fn read(&self, radius: usize) -> Result<Probe, PictureError> {
-        let [input, target] = self.files.read(self.depth)?;
-        Ok(Probe::new(&self.files, &input, &target, self.part, radius))
+        let mut pair = Pair::read(&self.files, self.depth)?;
+        if self.alpha == Alpha::Keep {
+            pair.hide_soft_edges();
+        }
+        Ok(Probe::new(&self.files, &pair, self.part, radius))
     }
 }
 
-/// The middle of a rectangle, at most this wide and high.
-pub(crate) fn middle(part: Rect, most: [usize; 2]) -> Rect {
-    let width = part.width.min(most[0]);
-    let height = part.height.min(most[1]);
-    Rect { x: part.x + (part.width - width) / 2, y: part.y + (part.height - height) / 2, width, height }
-}
-
 impl Probe {
-    pub(super) fn new(files: &PairFiles, input: &Frame, target: &Frame, part: Rect, radius: usize) -> Self {
+    pub(super) fn new(files: &PairFiles, pair: &Pair, part: Rect, radius: usize) -> Self {
+        let Pair { input, target } = pair;
         let read = part.grown(radius, input.size());
+        let target = target.crop(part);
         Self {
             name: files.input.name.clone(),
             input: input.crop(read),
             place: input.whole().of(read),
             kept: Rect { x: part.x - read.x, y: part.y - read.y, ..part },
-            target: target.crop(part),
+            colour_target: colour_target(&input.crop(part), &target),
+            target,
         }
     }
 

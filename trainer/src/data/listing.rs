@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use scumble_pictures::codecs::{self, DepthEncoding, PairFiles, PictureError};
+use scumble_pictures::{
+    codecs::{self, DepthEncoding, PairFiles, PictureError},
+    files::Inputs,
+};
 
 use crate::{Job, TrainError};
 
@@ -30,11 +33,14 @@ pub(crate) struct Listing {
     /// Set if the pairs have depth, and it is to be used.
     pub depth: Option<DepthEncoding>,
     pub(super) has_validation: bool,
+    /// Every picture that was found, whether or not it is used.
+    pub inputs: Inputs,
 }
 
 impl Listing {
     pub fn new(job: &Job, warn: &mut dyn FnMut(String)) -> Result<Self, TrainError> {
-        let training = find_pairs(&job.input, &job.target, warn)?;
+        let mut inputs = Inputs::default();
+        let training = find_pairs(&job.input, &job.target, &mut inputs, warn)?;
         let has_depth = training.iter().any(|files| files.input.depth.is_some());
         let has_validation = job.validation.is_some();
         let count = training.len();
@@ -44,7 +50,7 @@ impl Listing {
             pairs.push(ListedPair { files, role });
         }
         if let Some([input, target]) = &job.validation {
-            for files in find_pairs(input, target, warn)? {
+            for files in find_pairs(input, target, &mut inputs, warn)? {
                 pairs.push(ListedPair { files, role: Role::Score });
             }
         }
@@ -53,7 +59,49 @@ impl Listing {
         if depth.is_some() {
             check_depth_is_not_mixed(&pairs)?;
         }
-        Ok(Self { pairs, depth, has_validation })
+        Ok(Self { pairs, depth, has_validation, inputs })
+    }
+
+    pub(super) fn trained_pairs(&self) -> usize {
+        self.pairs.iter().filter(|pair| pair.role != Role::Score).count()
+    }
+
+    pub(super) fn is_for_validation(&self, pair: &ListedPair) -> bool {
+        self.has_validation && pair.role == Role::Score
+    }
+
+    /// Drops the pairs in which nothing is visible, and chooses again which are held back. It fails if that leaves
+    /// none to train on, or none of those given for validation.
+    pub(super) fn leave_out_blank(
+        &mut self,
+        is_blank: &[bool],
+        warn: &mut dyn FnMut(String),
+    ) -> Result<(), TrainError> {
+        let mut blank = Vec::new();
+        for (pair, &is_blank) in std::mem::take(&mut self.pairs).into_iter().zip(is_blank) {
+            if is_blank { blank.push(pair) } else { self.pairs.push(pair) }
+        }
+        for pair in blank {
+            let is_replaceable =
+                self.pairs.iter().any(|other| self.is_for_validation(other) == self.is_for_validation(&pair));
+            let input = pair.files.input.path;
+            let target = pair.files.target;
+            if !is_replaceable {
+                return Err(TrainError::NothingVisible { input, target });
+            }
+            warn(format!(
+                "no pixel is visible both in {} and in {}, so they are left out",
+                input.display(),
+                target.display()
+            ));
+        }
+        if !self.has_validation {
+            let count = self.pairs.len();
+            for (index, pair) in self.pairs.iter_mut().enumerate() {
+                pair.role = role_among(count, index);
+            }
+        }
+        Ok(())
     }
 
     /// How the pairs are read, in the words of the command line. Checkpoints store this text and compare it, so it must
@@ -76,8 +124,18 @@ impl Listing {
     }
 }
 
-fn find_pairs(input: &Path, target: &Path, warn: &mut dyn FnMut(String)) -> Result<Vec<PairFiles>, PictureError> {
+fn find_pairs(
+    input: &Path,
+    target: &Path,
+    inputs: &mut Inputs,
+    warn: &mut dyn FnMut(String),
+) -> Result<Vec<PairFiles>, PictureError> {
     let pairing = codecs::pair(input, target)?;
+    for files in &pairing.pairs {
+        inputs.extend([&files.input.path, &files.target]);
+        inputs.extend(&files.input.depth);
+    }
+    inputs.extend(&pairing.alone);
     for path in &pairing.alone {
         warn(format!("{} has no partner, so it is left out", path.display()));
     }

@@ -1,28 +1,35 @@
 //! From folders of pictures to what is trained on and what is held back.
 
-mod alignment;
+mod alpha;
+mod fingerprint;
 mod held;
 mod listing;
+mod loader;
+mod matching;
+mod pair;
+mod parts;
 mod pool;
+mod visible;
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-use scumble_pictures::{Rect, codecs::PictureError, depth::depth_range};
-
-use self::listing::{HELD_SHARE, ListedPair, Role};
+use self::{
+    alpha::Verdict,
+    listing::Role,
+    loader::{LoadedPair, Loader},
+    pair::Pair,
+};
 pub(crate) use self::{
-    held::{Held, Probe, middle},
+    fingerprint::Fingerprint,
+    held::{Held, Probe},
     listing::Listing,
     pool::{Pool, Texel, Window},
+    visible::{Visibility, colour_target},
 };
-use crate::recipe::Recipe;
-
-/// What is scored while training: the middles of so many pictures, with so many pixels in all.
-const PROBES: usize = 8;
-const PROBE_PIXELS: usize = 1 << 19;
+use crate::{Alpha, Event, TrainError, recipe::Recipe};
 
 pub(crate) struct Dataset {
+    pub fingerprint: Fingerprint,
     pub pool: Arc<Pool>,
     pub trained_pairs: usize,
     pub changes_alpha: bool,
@@ -35,119 +42,63 @@ pub(crate) struct Dataset {
     pub measured_on: String,
 }
 
-/// Reads a listing's pairs, each with its share of the memory.
-struct Loader<'a> {
-    listing: &'a Listing,
-    recipe: &'a Recipe,
-    /// The most pixels that a pair may add to the pool.
-    pool_share: usize,
-    /// The indices of the pairs that give a probe.
-    probed: Vec<usize>,
-}
-
-/// What one pair adds to a dataset.
-struct LoadedPair {
-    pool: Pool,
-    depth_range: Option<[f32; 2]>,
-    held: Option<Held>,
-    probe: Option<Probe>,
-    /// Whether it is too small to split, and is scored on what is trained on.
-    is_seen: bool,
-    /// How far the target seems to have moved from the input.
-    shift: Option<[i32; 2]>,
-}
-
-/// The parts of a picture that are trained on and scored.
-struct Parts {
-    trained: Option<Rect>,
-    scored: Option<Rect>,
-}
-
 impl Dataset {
-    /// Reads every pair once, so that any fault shows before training.
+    /// Reads every pair, so that any fault shows before training. Only what the pairs' alpha shows can make it read
+    /// them again, so opaque ones are read once.
     pub fn load(
-        listing: &Listing,
+        mut listing: Listing,
         recipe: &Recipe,
         pool_bytes: usize,
-        warn: &mut dyn FnMut(String),
-    ) -> Result<Self, PictureError> {
-        let pairs = &listing.pairs;
-        let trained_pairs = pairs.iter().filter(|pair| pair.role != Role::Score).count();
-        let scored: Vec<usize> = (0..pairs.len()).filter(|&index| pairs[index].role != Role::Train).collect();
-        let loader = Loader {
-            listing,
-            recipe,
-            pool_share: pool_bytes / size_of::<Texel>() / trained_pairs,
-            probed: scored.iter().copied().step_by(scored.len().div_ceil(PROBES)).collect(),
-        };
-        // Collecting every result makes the first fault the one that is reported.
-        let results: Vec<_> = (0..pairs.len()).into_par_iter().map(|index| loader.read(index)).collect();
-        let loaded: Vec<LoadedPair> = results.into_iter().collect::<Result<_, _>>()?;
+        observer: &mut dyn FnMut(Event),
+    ) -> Result<Self, TrainError> {
+        let mut loaded = Loader::new(&listing, recipe, Alpha::Keep, pool_bytes).read_all()?;
+        let fingerprint = Fingerprint::new(loaded.iter().map(|pair| pair.checksum).collect());
+        let alpha = choose_alpha(&loaded, recipe.alpha, observer);
+        let is_blank: Vec<bool> = loaded.iter().map(|pair| pair.is_blank).collect();
+        if alpha == Alpha::Learn || is_blank.contains(&true) {
+            listing.leave_out_blank(&is_blank, &mut |warning| observer(Event::Warning(warning)))?;
+            // The first reading's memory is freed before the second takes as much.
+            loaded.clear();
+            loaded = Loader::new(&listing, recipe, alpha, pool_bytes).read_all()?;
+        }
 
-        let measured_on = describe_held(listing, &loaded);
+        let measured_on = describe_held(&listing, &loaded);
         let depth_range = loaded.iter().filter_map(|pair| pair.depth_range).reduce(range_holding_both);
+        let mut surveys = Vec::new();
         let mut pools = Vec::new();
         let mut held = Vec::new();
         let mut probes = Vec::new();
-        for (pair, listed) in loaded.into_iter().zip(pairs) {
-            if let Some(shift) = pair.shift {
-                warn(shift_warning(listed, shift));
-            }
+        for pair in loaded {
+            surveys.push(pair.survey);
             pools.push(pair.pool);
             held.extend(pair.held);
             probes.extend(pair.probe);
         }
-        let pool = Pool::join(pools);
-        let changes_alpha = pool.changes_alpha();
-        Ok(Self { pool: Arc::new(pool), trained_pairs, changes_alpha, depth_range, held, probes, measured_on })
-    }
-}
-
-impl Loader<'_> {
-    fn read(&self, index: usize) -> Result<LoadedPair, PictureError> {
-        let ListedPair { files, role } = &self.listing.pairs[index];
-        let [input, target] = files.read(self.listing.depth)?;
-        let radius = self.recipe.network.radius();
-        let Parts { trained, scored } = divide(input.size(), *role, radius);
-
-        let cell_side = (2 * self.recipe.patch).max(256);
-        let windows = match trained {
-            Some(part) => pool::choose_parts(part, self.pool_share, cell_side, index as u64),
-            None => Vec::new(),
-        };
-        let probed = scored.filter(|_| self.probed.contains(&index)).map(|part| self.probed_part(part));
-        Ok(LoadedPair {
-            pool: Pool::cut(&input, &target, &windows),
-            depth_range: depth_range(input.depth.as_deref()),
-            held: scored.map(|part| Held { files: files.clone(), depth: self.listing.depth, part }),
-            probe: probed.map(|part| Probe::new(files, &input, &target, part, radius)),
-            is_seen: trained == scored,
-            shift: alignment::shift(&input, &target),
-        })
-    }
-
-    /// The middle of what is scored: a square, unless that is too narrow or too low to hold one.
-    fn probed_part(&self, scored: Rect) -> Rect {
-        let pixels = PROBE_PIXELS / self.probed.len();
-        let height = scored.height.min((pixels / scored.width).max(pixels.isqrt()));
-        middle(scored, [pixels / height, height])
-    }
-}
-
-fn divide([width, height]: [usize; 2], role: Role, radius: usize) -> Parts {
-    let whole = Rect { x: 0, y: 0, width, height };
-    let held_width = (width / HELD_SHARE).max(16);
-    let is_too_small_to_split = width < 4 * held_width.max(radius);
-    match role {
-        Role::Train => Parts { trained: Some(whole), scored: None },
-        Role::Score => Parts { trained: None, scored: Some(whole) },
-        Role::Split if is_too_small_to_split => Parts { trained: Some(whole), scored: Some(whole) },
-        Role::Split => {
-            let left = Rect { width: width - held_width, ..whole };
-            let right = Rect { x: left.width, width: held_width, ..whole };
-            Parts { trained: Some(left), scored: Some(right) }
+        let files: Vec<_> = listing.pairs.iter().map(|pair| &pair.files).collect();
+        for warning in matching::warnings(&files, &surveys) {
+            observer(Event::Warning(warning));
         }
+
+        let changes_alpha = alpha == Alpha::Learn;
+        let pool = Arc::new(Pool::join(pools, changes_alpha));
+        let trained_pairs = listing.trained_pairs();
+        Ok(Self { fingerprint, pool, trained_pairs, changes_alpha, depth_range, held, probes, measured_on })
     }
+}
+
+/// What was asked for, or else what the pairs suggest. Alpha that no target changes is always kept.
+fn choose_alpha(loaded: &[LoadedPair], asked: Option<Alpha>, observer: &mut dyn FnMut(Event)) -> Alpha {
+    let shown = loaded.iter().filter(|pair| !pair.is_blank);
+    let evidence: Vec<_> = shown.filter_map(|pair| pair.alpha_evidence.as_ref()).collect();
+    if evidence.is_empty() {
+        return Alpha::Keep;
+    }
+    asked.unwrap_or_else(|| {
+        let verdict = Verdict::new(&evidence);
+        observer(Event::Notice(verdict.notice().into()));
+        observer(Event::AlphaChosen(verdict.alpha()));
+        verdict.alpha()
+    })
 }
 
 fn range_holding_both(a: [f32; 2], b: [f32; 2]) -> [f32; 2] {
@@ -166,10 +117,4 @@ fn describe_held(listing: &Listing, loaded: &[LoadedPair]) -> String {
     } else {
         format!("{pictures} held back")
     }
-}
-
-fn shift_warning(pair: &ListedPair, [right, down]: [i32; 2]) -> String {
-    let target = pair.files.target.display();
-    let input = pair.files.input.path.display();
-    format!("{target} seems shifted by ({right}, {down}) pixels from {input}; align them, or the look will be blurry")
 }

@@ -5,7 +5,12 @@ use std::sync::OnceLock;
 use burn::cubecl::{client::Client, server::Handle};
 use fastrand::Rng;
 use scumble_model::plan::surround;
-use scumble_pictures::{Frame, Pixels, Rect, saturate};
+use scumble_pictures::{Frame, Rect, saturate};
+
+use super::visible::sixteen_bits;
+
+/// About the most visible texels that patches are drawn around.
+const ANCHORS: usize = 1 << 16;
 
 /// One pixel of a pair.
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -15,6 +20,14 @@ pub(crate) struct Texel {
     pub target: [u16; 4],
     /// The input's near/z, in 0..1. Without a depth picture it is 0, the sky.
     pub depth: f32,
+}
+
+impl Texel {
+    /// Whether its colour counts.
+    #[inline(always)]
+    pub fn is_visible(&self) -> bool {
+        (self.input[3] > 0) & (self.target[3] > 0)
+    }
 }
 
 /// A rectangle of a pair: all of it, unless there are more pictures than the pool holds.
@@ -65,6 +78,8 @@ impl Window {
 pub(crate) struct Pool {
     pub texels: Vec<Texel>,
     pub windows: Vec<Window>,
+    /// The indices of the texels that patches are drawn around. With none hidden this is empty, and any will do.
+    pub anchors: Vec<u32>,
     buffers: OnceLock<PoolBuffers>,
 }
 
@@ -73,6 +88,7 @@ pub(crate) struct Pool {
 pub(crate) struct PoolBuffers {
     pub texels: Handle,
     pub windows: Handle,
+    pub anchors: Handle,
 }
 
 impl Pool {
@@ -93,7 +109,8 @@ impl Pool {
         pool
     }
 
-    pub fn join(pools: Vec<Self>) -> Self {
+    /// Joins the pools of several pairs, and chooses the anchors.
+    pub fn join(pools: Vec<Self>, learns_alpha: bool) -> Self {
         let mut joined = Self::default();
         joined.texels.reserve_exact(pools.iter().map(|pool| pool.texels.len()).sum());
         for pool in pools {
@@ -101,16 +118,30 @@ impl Pool {
             joined.windows.extend(pool.windows.iter().map(|window| Window { start: window.start + offset, ..*window }));
             joined.texels.extend(pool.texels);
         }
+        joined.anchors = joined.choose_anchors(learns_alpha);
         joined
+    }
+
+    fn choose_anchors(&self, learns_alpha: bool) -> Vec<u32> {
+        if self.texels.iter().all(Texel::is_visible) {
+            return Vec::new();
+        }
+        let all = 0..self.texels.len();
+        let mut anchors = spread(all.clone().filter(|&index| self.texels[index].is_visible()), ANCHORS);
+        // Alpha is learned everywhere, so half of the patches then go anywhere.
+        if learns_alpha {
+            anchors.extend(spread(all, if anchors.is_empty() { ANCHORS } else { anchors.len() }));
+        }
+        anchors
     }
 
     pub fn window_holding(&self, texel: usize) -> &Window {
         &self.windows[self.windows.partition_point(|window| window.start as usize <= texel) - 1]
     }
 
-    /// Whether any target's alpha differs from its input's by more than rounding.
-    pub fn changes_alpha(&self) -> bool {
-        self.texels.iter().any(|texel| texel.input[3].abs_diff(texel.target[3]) > 128)
+    /// The longest side of any window.
+    pub fn longest_side(&self) -> usize {
+        self.windows.iter().flat_map(|window| window.size).max().unwrap_or(0) as usize
     }
 
     /// Uploads it, the first time.
@@ -118,20 +149,29 @@ impl Pool {
         self.buffers.get_or_init(|| PoolBuffers {
             texels: client.create_from_slice(bytemuck::cast_slice(&self.texels)),
             windows: client.create_from_slice(bytemuck::cast_slice(&self.windows)),
+            // A buffer can't be empty.
+            anchors: client.create_from_slice(bytemuck::cast_slice(&[&self.anchors[..], &[0]].concat())),
         })
     }
 }
 
-fn sixteen_bits(frame: &Frame, index: usize) -> [u16; 4] {
-    match &frame.pixels {
-        Pixels::Eight(pixels) => pixels[index].map(|sample| u16::from(sample) * 257),
-        Pixels::Sixteen(pixels) => pixels[index],
-    }
+/// About so many of these texels, or all if there are fewer.
+fn spread(texels: impl Iterator<Item = usize> + Clone, most: usize) -> Vec<u32> {
+    let count = texels.clone().count();
+    let mut rng = Rng::with_seed(0);
+    // Chosen at random, since a fixed stride could keep to a few columns.
+    texels.filter(|_| rng.usize(..count) < most).map(|index| index as u32).collect()
 }
 
-/// The parts of `whole` to keep, given a share of the pool in pixels: all of it, or a random choice of the cells of a
-/// grid. A cell is at most `side` pixels each way.
-pub(super) fn choose_parts(whole: Rect, share: usize, side: usize, seed: u64) -> Vec<Rect> {
+/// The parts of `whole` to keep, given a share of the pool in pixels: all of it, or a random choice of the useful cells of
+/// a grid. A cell is at most `side` pixels each way.
+pub(super) fn choose_parts(
+    whole: Rect,
+    share: usize,
+    side: usize,
+    seed: u64,
+    is_useful: impl Fn(Rect) -> bool,
+) -> Vec<Rect> {
     if whole.width * whole.height <= share {
         return vec![whole];
     }
@@ -145,8 +185,7 @@ pub(super) fn choose_parts(whole: Rect, share: usize, side: usize, seed: u64) ->
         }
     }
     Rng::with_seed(seed).shuffle(&mut cells);
-    cells.truncate(share / (width * height));
-    cells
+    cells.into_iter().filter(|&cell| is_useful(cell)).take(share / (width * height)).collect()
 }
 
 /// Cells overlap a little, so that they end at the picture's edges.
@@ -162,12 +201,12 @@ mod tests {
     #[test]
     fn a_large_picture_keeps_to_its_share() {
         let whole = Rect { x: 0, y: 0, width: 1920, height: 1080 };
-        assert_eq!(choose_parts(whole, 3_000_000, 256, 0), [whole]);
+        assert_eq!(choose_parts(whole, 3_000_000, 256, 0, |_| true), [whole]);
         for share in [5_000, 270_000, 2_000_000] {
-            let parts = choose_parts(whole, share, 256, 0);
+            let parts = choose_parts(whole, share, 256, 0, |cell| cell.x > 0);
             let kept: usize = parts.iter().map(|part| part.width * part.height).sum();
             assert!(kept <= share && kept > share / 2, "{kept} of {share}");
-            assert!(parts.iter().all(|part| part.x + part.width <= 1920 && part.y + part.height <= 1080));
+            assert!(parts.iter().all(|part| part.x > 0 && part.x + part.width <= 1920 && part.y + part.height <= 1080));
         }
     }
 }

@@ -19,7 +19,7 @@ use crate::{
 
 /// When curvature is measured, the size of the gradient of an output that the clamp hides, against 1 for the others.
 /// With none, rounding would be free to bring such outputs back into view.
-const HIDDEN_GRADIENT: f32 = 0.3;
+const CLAMPED_GRADIENT: f32 = 0.3;
 
 thread_local!(static WORKSPACE: RefCell<Workspace> = RefCell::default());
 
@@ -72,6 +72,8 @@ struct Workspace {
     /// The whole patch's input and target: a plane for each channel, in 0..1.
     inputs: [Vec<f32>; 4],
     targets: [Vec<f32>; 4],
+    /// 1 where the patch's colour counts, and 0 where its input or its target is hidden.
+    visible: Vec<f32>,
 }
 
 impl Workspace {
@@ -114,7 +116,7 @@ impl Workspace {
         self.width = width;
         self.texels.resize(width, Texel::default());
         self.depths.resize(width, 0.0);
-        for plane in self.inputs.iter_mut().chain(&mut self.targets) {
+        for plane in self.inputs.iter_mut().chain(&mut self.targets).chain([&mut self.visible]) {
             plane.resize(width * height, 0.0);
         }
     }
@@ -144,6 +146,9 @@ impl Workspace {
         for (texel, depth) in self.texels.iter().zip(&mut self.depths) {
             *depth = texel.depth;
         }
+        for (texel, visible) in self.texels.iter().zip(&mut self.visible[y * self.width..]) {
+            *visible = f32::from(texel.is_visible());
+        }
     }
 
     #[inline(always)]
@@ -170,11 +175,12 @@ impl Workspace {
         let mut squares = vec![0.0; valid.width];
         for (y, row) in (valid.y..).zip(valid.rows(self.width)) {
             for (channel, outputs) in self.tile.output(y).into_iter().enumerate() {
-                let weight = f32::from(channel < 3 || learns_alpha);
                 let pairs = self.inputs[channel][row.clone()].iter().zip(&self.targets[channel][row.clone()]);
-                for ((output, square), (&input, &target)) in outputs[valid.x..].iter_mut().zip(&mut squares).zip(pairs)
-                {
-                    let error = weight * visible_error(input + *output, target);
+                let pixels = pairs.zip(&self.visible[row.clone()]);
+                let results = outputs[valid.x..].iter_mut().zip(&mut squares);
+                for ((output, square), ((&input, &target), &visible)) in results.zip(pixels) {
+                    let weight = if channel < 3 { visible } else { f32::from(learns_alpha) };
+                    let error = weight * shown_error(input + *output, target);
                     *square += error * error;
                     *output = 2.0 * scale * error;
                 }
@@ -187,6 +193,7 @@ impl Workspace {
     fn add_texture_gradient(&mut self, valid: Rect, scale: f32, key: u32) {
         let mut output = Vec::with_capacity(valid.width * valid.height);
         let mut target = Vec::with_capacity(valid.width * valid.height);
+        let mut visible = Vec::with_capacity(valid.width * valid.height);
         for (y, row) in (valid.y..).zip(valid.rows(self.width)) {
             let gradient = self.tile.output(y);
             for (x, index) in (valid.x..).zip(row) {
@@ -194,9 +201,15 @@ impl Workspace {
                 // The pixel loss has overwritten the output, with 2 * scale times its error.
                 output.push(std::array::from_fn(|channel| wanted[channel] + gradient[channel][x] * (0.5 / scale)));
                 target.push(wanted);
+                visible.push(self.visible[index] > 0.0);
             }
         }
-        let pictures = texture::Pictures { size: [valid.width, valid.height], output: &output, target: &target };
+        let pictures = texture::Pictures {
+            size: [valid.width, valid.height],
+            output: &output,
+            target: &target,
+            visible: &visible,
+        };
         let pulls = texture::gradient(&pictures, key);
         for (y, pulls) in (valid.y..).zip(pulls.chunks(valid.width)) {
             for (channel, gradients) in self.tile.output(y).into_iter().enumerate().take(3) {
@@ -207,14 +220,15 @@ impl Workspace {
         }
     }
 
-    /// Replaces each output's gradient by a random sign.
+    /// Replaces the gradient of each output that counts by a random sign.
     fn randomise_gradient(&mut self, valid: Rect, learns_alpha: bool, key: u32) {
         let mut rng = fastrand::Rng::with_seed(key.into());
         let channels = if learns_alpha { 4 } else { 3 };
-        for y in valid.y..valid.y + valid.height {
-            for gradients in self.tile.output(y).into_iter().take(channels) {
-                for gradient in &mut gradients[valid.x..valid.x + valid.width] {
-                    let size = if *gradient == 0.0 { HIDDEN_GRADIENT } else { 1.0 };
+        for (y, row) in (valid.y..).zip(valid.rows(self.width)) {
+            for (channel, gradients) in self.tile.output(y).into_iter().enumerate().take(channels) {
+                for (gradient, &visible) in gradients[valid.x..].iter_mut().zip(&self.visible[row.clone()]) {
+                    let weight = if channel < 3 { visible } else { 1.0 };
+                    let size = weight * if *gradient == 0.0 { CLAMPED_GRADIENT } else { 1.0 };
                     *gradient = if rng.bool() { size } else { -size };
                 }
             }
@@ -224,7 +238,7 @@ impl Workspace {
 
 /// A result is clamped before it is shown, so passing a target of 0 or 1 is no error.
 #[inline(always)]
-fn visible_error(result: f32, target: f32) -> f32 {
+fn shown_error(result: f32, target: f32) -> f32 {
     let error = result - target;
     // `&` and `|` don't branch, so this vectorises.
     let is_above_white = (target >= 1.0) & (error > 0.0);

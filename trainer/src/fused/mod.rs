@@ -20,7 +20,10 @@ use burn::{
     tensor::Tensor,
 };
 
-pub(crate) use self::{cpu::gradients, gpu::GpuKernels};
+pub(crate) use self::{
+    cpu::gradients,
+    gpu::{GpuKernels, least_gpu_bytes},
+};
 use crate::patches::Draw;
 
 /// The loss of a network's weights on a step's patches, in parts whose sum is the mean squared error.

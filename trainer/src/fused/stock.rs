@@ -8,7 +8,7 @@ use scumble_model::{
     plan::{Activation, Convolution, MatrixId, Operation, Site, Source},
     testing,
 };
-use scumble_pictures::{Rect, Sample};
+use scumble_pictures::{Frame, Rect, Sample};
 
 use super::GpuKernels;
 use crate::{
@@ -110,8 +110,11 @@ impl<'a> StockPatch<'a> {
         let under = activation::relu(-gap).mask_fill(target.lower_equal_elem(0.0), 0.0);
 
         let valid_pixels = self.patch.valid(&setup.plan).rows(self.patch.size[0]).flatten();
-        let learned_channels = if setup.learns_alpha { 4 } else { 3 };
-        let error = pick(over + under, 0, valid_pixels).narrow(1, 0, learned_channels);
+        let counts = self.channels(|_, _, texel| {
+            let is_visible = texel.input[3] != 0 && texel.target[3] != 0;
+            [is_visible, is_visible, is_visible, setup.learns_alpha].map(f32::from)
+        });
+        let error = pick((over + under) * counts, 0, valid_pixels);
         (error.clone() * error).sum() * self.draw.scale()
     }
 }
@@ -128,30 +131,49 @@ fn stock_losses(weights: &Tensor<1>, draw: &Draw) -> Tensor<1> {
     Tensor::cat(losses.collect(), 0)
 }
 
-/// A pair from its column `left` onwards, whose target is often 0 or 1.
-fn test_pair([width, height]: [usize; 2], left: usize, seed: u64) -> Pool {
-    let input = testing::frame(width, height, seed);
+/// A pair from its column `left` onwards, whose target is often 0 or 1. With most seeds the input has a hole and the
+/// target another, and the target is of `hidden_colour` in both.
+fn test_pair([width, height]: [usize; 2], left: usize, seed: u64, hidden_colour: f32) -> Pool {
+    let has_holes = !seed.is_multiple_of(5);
+    let is_in_band = |index: usize, first: usize| has_holes && (first..first + 4).contains(&(index % width));
+    let before = testing::frame(width, height, seed);
     let other = testing::frame(width, height, seed + 99);
-    let stretched = (0..input.area()).map(|index| other.pixels.unit(index).map(|value| 3.0 * value - 1.0));
-    let target = input.with_pixels(input.pixels.alike(stretched));
+    let input_pixel = |index| {
+        let [red, green, blue, alpha] = before.pixels.unit(index);
+        [red, green, blue, if is_in_band(index, 6) { 0.0 } else { alpha }]
+    };
+    let target_pixel = |index| {
+        let [red, green, blue, alpha] = other.pixels.unit(index).map(|value| 3.0 * value - 1.0);
+        if is_in_band(index, 15) {
+            [hidden_colour, hidden_colour, hidden_colour, 0.0]
+        } else if is_in_band(index, 6) {
+            [hidden_colour, hidden_colour, hidden_colour, 1.0]
+        } else {
+            [red, green, blue, alpha.max(0.1)]
+        }
+    };
+    let input = Frame { pixels: before.pixels.alike((0..before.area()).map(input_pixel)), ..before.clone() };
+    let target = input.with_pixels(input.pixels.alike((0..input.area()).map(target_pixel)));
     Pool::cut(&input, &target, &[Rect { x: left, y: 0, width: width - left, height }])
 }
 
 /// Patches from whole, cut and tiny pictures.
-fn test_draw(network: &Network, seed: u64) -> Draw {
+fn test_draw(network: &Network, seed: u64, hidden_colour: f32) -> Draw {
+    let pair = |size, left| test_pair(size, left, seed, hidden_colour);
+    let learns_alpha = seed % 2 == 1;
     let side = 2 * network.radius() + 24;
     let pools = if seed.is_multiple_of(3) {
-        vec![test_pair([1, 1], 0, seed), test_pair([2, 5], 0, seed), test_pair([7, 1], 0, seed)]
+        vec![pair([1, 1], 0), pair([2, 5], 0), pair([7, 1], 0)]
     } else {
-        vec![test_pair([side + 15, side + 6], 0, seed), test_pair([side + 20, 19], 4, seed)]
+        vec![pair([side + 15, side + 6], 0), pair([side + 20, 19], 4)]
     };
     let setup = Setup {
-        pool: Arc::new(Pool::join(pools)),
+        pool: Arc::new(Pool::join(pools, learns_alpha)),
         plan: network.plan().clone(),
         batch: 5,
         patch: side + 10,
         steady_noise: if seed % 4 < 2 { 0.0 } else { 0.01 },
-        learns_alpha: seed % 2 == 1,
+        learns_alpha,
         gpu: GpuKernels::default(),
     };
     Draw {
@@ -183,7 +205,7 @@ fn agrees_with_stock_operations(choice: DeviceChoice, make_network: fn(u64) -> N
     let device = Hardware::open(choice).unwrap().device;
     for seed in seeds {
         let network = make_network(seed);
-        let draw = test_draw(&network, seed);
+        let draw = test_draw(&network, seed, 0.0);
         let weights = testing::style(network, seed).weights();
         let (loss, expected) = differentiate(&weights, &Device::flex(), |weights| stock_losses(&weights, &draw));
         let (fused_loss, gradient) = differentiate(&weights, &device, |weights| super::losses(weights, draw.clone()));
@@ -198,9 +220,9 @@ fn agrees_with_stock_operations(choice: DeviceChoice, make_network: fn(u64) -> N
 
 #[test]
 fn the_texture_loss_pulls_alike_on_both_devices() {
-    for seed in [0, 1, 2] {
+    for seed in [0, 1, 2, 5] {
         let network = testing::network(seed);
-        let draw = test_draw(&network, seed);
+        let draw = test_draw(&network, seed, 0.0);
         let weights = testing::style(network, seed).weights();
         let gradient = |choice, objective| {
             let device = Hardware::open(choice).unwrap().device;
@@ -216,6 +238,29 @@ fn the_texture_loss_pulls_alike_on_both_devices() {
         assert!(gap < 0.02 * pull + 1e-4 * length(&pixel), "seed {seed}: {gap}, {pull}");
         // Seed 0 has no picture large enough for most windows.
         assert!(seed == 0 || pull > 0.0, "seed {seed}: nothing pulls");
+    }
+}
+
+#[test]
+fn hidden_colour_counts_for_nothing() {
+    let cases = [
+        (DeviceChoice::Cpu, Objective::Pixel),
+        (DeviceChoice::Cpu, Objective::Texture),
+        (DeviceChoice::Cpu, Objective::Curvature),
+        (DeviceChoice::Gpu, Objective::Pixel),
+        (DeviceChoice::Gpu, Objective::Texture),
+    ];
+    for (choice, objective) in cases {
+        let device = Hardware::open(choice).unwrap().device;
+        for seed in [1, 2] {
+            let network = testing::network(seed);
+            let weights = testing::style(network.clone(), seed).weights();
+            let [on_black, on_grey] = [0.0, 0.7].map(|hidden_colour| {
+                let draw = Draw { objective, ..test_draw(&network, seed, hidden_colour) };
+                differentiate(&weights, &device, |weights| super::losses(weights, draw.clone()))
+            });
+            assert!(on_black == on_grey, "seed {seed}: {objective:?} on the {choice:?}");
+        }
     }
 }
 

@@ -2,7 +2,8 @@
 //! `texture.wgsl` does the same on the GPU.
 //!
 //! Windows less their means are projected onto random directions. Each projection of the output is pulled towards the
-//! target's of the same rank, which descends a sliced Wasserstein distance.
+//! target's of the same rank, which descends a sliced Wasserstein distance. A window with a hidden pixel projects to 0
+//! in both pictures, which moves both ranks of every other window alike, and nothing pulls it.
 
 use std::sync::LazyLock;
 
@@ -57,6 +58,7 @@ pub(super) struct Pictures<'a> {
     pub size: [usize; 2],
     pub output: &'a [[f32; 3]],
     pub target: &'a [[f32; 3]],
+    pub visible: &'a [bool],
 }
 
 /// The loss's gradient by the output, as a sum over pixels. `key` decides the windows and directions.
@@ -77,7 +79,7 @@ impl Scale {
     }
 
     fn add_gradient(self, pictures: &Pictures, bank: &Array2<f32>, key: u32, gradient: &mut [[f32; 3]]) {
-        let windows = Windows::draw(self, pictures.size, key);
+        let windows = Windows::draw(self, pictures, key);
         let first_group = key as usize % (BANK + 1 - self.groups);
         let directions = bank.slice(s![.., 4 * first_group..4 * (first_group + self.groups)]);
         let outputs = windows.project(pictures.output, directions);
@@ -120,26 +122,30 @@ fn rank_leads(outputs: &[f32; WINDOWS], targets: &[f32; WINDOWS]) -> [i32; WINDO
 
 /// Where one scale's windows lie in a picture.
 struct Windows {
-    /// The index of each window's top left pixel.
-    corners: Vec<usize>,
+    /// The index of each window's top left pixel, or `None` if the window has a hidden pixel.
+    corners: Vec<Option<usize>>,
     /// The distance in indices from there to each of its pixels.
     offsets: Vec<usize>,
 }
 
 impl Windows {
-    fn draw(scale: Scale, [width, height]: [usize; 2], key: u32) -> Self {
-        let mut corners = Vec::with_capacity(WINDOWS);
-        for window in 0..WINDOWS {
-            let bits = hash(key.wrapping_add(window as u32)) as usize;
-            let x = (bits & 0xffff) % (width - scale.reach());
-            let y = (bits >> 16) % (height - scale.reach());
-            corners.push(y * width + x);
-        }
+    fn draw(scale: Scale, pictures: &Pictures, key: u32) -> Self {
+        let [width, height] = pictures.size;
         let mut offsets = Vec::with_capacity(scale.side * scale.side);
         for row in 0..scale.side {
             for column in 0..scale.side {
                 offsets.push(scale.spacing * (row * width + column));
             }
+        }
+        let is_all_visible = !pictures.visible.contains(&false);
+        let mut corners = Vec::with_capacity(WINDOWS);
+        for window in 0..WINDOWS {
+            let bits = hash(key.wrapping_add(window as u32)) as usize;
+            let x = (bits & 0xffff) % (width - scale.reach());
+            let y = (bits >> 16) % (height - scale.reach());
+            let corner = y * width + x;
+            let is_visible = is_all_visible || offsets.iter().all(|offset| pictures.visible[corner + offset]);
+            corners.push(is_visible.then_some(corner));
         }
         Self { corners, offsets }
     }
@@ -148,7 +154,10 @@ impl Windows {
     fn project(&self, picture: &[[f32; 3]], directions: ArrayView2<f32>) -> Vec<f32> {
         let mut pixels = Vec::with_capacity(WINDOWS * self.offsets.len());
         for corner in &self.corners {
-            pixels.extend(self.offsets.iter().map(|offset| picture[corner + offset]));
+            match corner {
+                Some(corner) => pixels.extend(self.offsets.iter().map(|offset| picture[corner + offset])),
+                None => pixels.resize(pixels.len() + self.offsets.len(), [0.0; 3]),
+            }
         }
         let shape = (WINDOWS, directions.nrows());
         let windows = Array2::from_shape_vec(shape, pixels.into_flattened()).expect("each window is a row");
@@ -160,6 +169,7 @@ impl Windows {
         let windows = windows.as_standard_layout();
         let (pixels, _) = windows.as_slice().expect("it is contiguous").as_chunks::<3>();
         for (corner, window) in self.corners.iter().zip(pixels.chunks(self.offsets.len())) {
+            let Some(corner) = corner else { continue };
             for (offset, pixel) in self.offsets.iter().zip(window) {
                 for (sum, value) in picture[corner + offset].iter_mut().zip(pixel) {
                     *sum += value;

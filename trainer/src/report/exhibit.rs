@@ -4,34 +4,37 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use scumble_pictures::{Frame, Rect, codecs};
 
 use super::escape;
-use crate::data::middle;
+use crate::data::Visibility;
 
 /// The most of a picture that is shown.
 const LARGEST: [usize; 2] = [512, 384];
 /// An error of this many 255ths is the brightest on the map.
 const FULL_ERROR: f32 = 32.0;
 
-/// The middle of a pair and its result, small enough to go in a page.
+/// A piece of a pair and its result, small enough to go in a page.
 pub(crate) struct Exhibit {
     name: String,
     psnr: f64,
     before: Frame,
     result: Frame,
     target: Frame,
+    learns_alpha: bool,
 }
 
 impl Exhibit {
     /// How many a report shows.
     pub const MOST: usize = 4;
 
-    pub fn new(name: &str, psnr: f64, [before, result, target]: [&Frame; 3]) -> Self {
-        let part = middle(Rect { x: 0, y: 0, width: before.width, height: before.height }, LARGEST);
+    pub fn new(name: &str, psnr: f64, [before, result, target]: [&Frame; 3], learns_alpha: bool) -> Self {
+        let whole = Rect { x: 0, y: 0, width: before.width, height: before.height };
+        let part = Visibility::of(before, target).focus(whole, LARGEST);
         Self {
             name: name.into(),
             psnr,
             before: cut(before, part),
             result: cut(result, part),
             target: cut(target, part),
+            learns_alpha,
         }
     }
 
@@ -46,13 +49,15 @@ impl Exhibit {
         format!("{heading}<div class=\"pictures\">{}</div>\n", figures.concat())
     }
 
-    /// Each pixel's largest error in any channel.
+    /// Each pixel's largest error in any channel that training counts.
     fn error_map(&self) -> Frame {
         let Frame { width, height, .. } = self.result;
         Frame::from_fn(width, height, |x, y| {
             let result = self.result.pixels.eight(y * width + x);
             let target = self.target.pixels.eight(y * width + x);
-            let error = result.into_iter().zip(target).map(|(a, b)| a.abs_diff(b)).fold(0, u8::max);
+            let is_visible = self.before.pixels.eight(y * width + x)[3] > 0 && target[3] > 0;
+            let counted = (0..4).filter(|&channel| if channel < 3 { is_visible } else { self.learns_alpha });
+            let error = counted.map(|channel| result[channel].abs_diff(target[channel])).fold(0, u8::max);
             heat_colour(f32::from(error) / FULL_ERROR)
         })
     }

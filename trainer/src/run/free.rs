@@ -1,23 +1,17 @@
 //! Training before any weight is rounded. This is the part of a run that a checkpoint records.
 
-use std::{
-    path::Path,
-    time::{Duration, Instant},
-};
-
-use super::{CHANCE, LARGEST_LOSS, Run, Schedule};
+use super::{CHANCE, LARGEST_LOSS, Run, Schedule, Stretch};
 use crate::{
     Event, Loss, TrainError,
-    checkpoint::{Checkpoint, MOST_SETBACKS, Point},
+    checkpoint::{Checkpoint, MOST_SETBACKS, Point, Trial},
     learner::Snapshot,
     patches::key,
 };
 
 /// How often free training is scored.
 const ROUNDS: usize = 48;
-const SAVE_EVERY: Duration = Duration::from_secs(10);
 const TRIALS: usize = 6;
-const TRIAL_STEPS: usize = 2000;
+pub(crate) const TRIAL_STEPS: usize = 2000;
 /// In dB. Mirroring is kept unless it costs this much, since it multiplies the pairs by eight.
 const MIRRORING_ALLOWANCE: f64 = 0.5;
 
@@ -37,32 +31,36 @@ impl Run<'_> {
     pub(super) fn try_starts(&mut self, checkpoint: &mut Checkpoint) -> Result<(), TrainError> {
         let mut best_psnr = self.score(&checkpoint.best);
         self.report_progress(checkpoint.step, best_psnr);
+        let mut unfinished = checkpoint.trial.take();
         while checkpoint.step < self.trial_steps() && checkpoint.symmetric.is_none() {
-            let steps = checkpoint.step..checkpoint.step + TRIAL_STEPS;
-            let start = Snapshot::initial(&self.setup.plan, key(self.recipe.seed, steps.start).into());
-            let schedule = Schedule { steps: steps.clone(), highest: self.recipe.rate };
-            let (snapshot, point) = self.learn(&start, steps, &self.draw(0, true), &schedule)?;
-            if point.loss < LARGEST_LOSS && point.psnr > best_psnr {
-                best_psnr = point.psnr;
-                checkpoint.best = snapshot.weights.clone();
-                checkpoint.latest = snapshot;
-            }
+            let Trial { first_step, latest } = unfinished.take().unwrap_or_else(|| self.new_trial(checkpoint.step));
+            let mut stretch =
+                Stretch::whole(first_step..first_step + TRIAL_STEPS, self.draw(0, true), self.recipe.rate);
+            stretch.steps.start = checkpoint.step;
+            let checkpoint_at = |snapshot, point| after_trial(checkpoint, first_step, snapshot, point, best_psnr);
+            let (snapshot, point) = self.learn_and_save(&latest, stretch, checkpoint_at)?;
+            *checkpoint = checkpoint_at(snapshot, point);
             if self.is_stopped() {
                 break;
             }
-            checkpoint.step = point.step;
+            if is_best_start(point, best_psnr) {
+                best_psnr = point.psnr;
+            }
             self.report_progress(point.step, best_psnr);
             self.report_draft(&checkpoint.best);
         }
         Ok(())
     }
 
+    fn new_trial(&self, first_step: usize) -> Trial {
+        Trial { first_step, latest: Snapshot::initial(&self.setup.plan, key(self.recipe.seed, first_step).into()) }
+    }
+
     /// Trains in rounds, each of which is scored, and is taken again at a lower rate if it diverges.
-    pub(super) fn train_freely(&mut self, checkpoint: &mut Checkpoint, folder: &Path) -> Result<(), TrainError> {
+    pub(super) fn train_freely(&mut self, checkpoint: &mut Checkpoint) -> Result<(), TrainError> {
         let all = self.trial_steps().min(checkpoint.step)..self.free_steps();
         let round_steps = all.len().div_ceil(ROUNDS).clamp(10, 1000);
         let mirroring_test_step = all.start + all.len() / 8;
-        let mut saved = Instant::now();
         let mut best_psnr = self.score(&checkpoint.best);
         while checkpoint.step < all.end && !self.is_stopped() {
             let schedule = Schedule { steps: all.clone(), highest: self.highest_rate(checkpoint) };
@@ -73,27 +71,20 @@ impl Run<'_> {
 
             let round_end = (checkpoint.step + 1).next_multiple_of(round_steps).min(all.end);
             let like = self.draw(checkpoint.step, checkpoint.symmetric.unwrap_or(true));
-            let (snapshot, point) = self.learn(&checkpoint.latest, checkpoint.step..round_end, &like, &schedule)?;
+            let stretch = Stretch { steps: checkpoint.step..round_end, like, schedule };
+            let checkpoint_at = |snapshot, point| after_round(checkpoint, snapshot, point, best_psnr);
+            let (snapshot, point) = self.learn_and_save(&checkpoint.latest, stretch, checkpoint_at)?;
             if has_diverged(point, best_psnr) {
                 self.count_setback(checkpoint)?;
                 continue;
             }
 
-            // The texture loss gives up some PSNR on purpose.
-            if point.psnr >= best_psnr - CHANCE || self.recipe.loss == Loss::Texture {
-                best_psnr = best_psnr.max(point.psnr);
-                checkpoint.best = snapshot.weights.clone();
-            }
-            checkpoint.step = point.step;
-            checkpoint.latest = snapshot;
+            *checkpoint = checkpoint_at(snapshot, point);
+            best_psnr = best_psnr.max(point.psnr);
             if !self.is_stopped() {
                 checkpoint.record(point);
                 self.report_progress(point.step, point.psnr);
                 self.report_draft(&checkpoint.best);
-            }
-            if saved.elapsed() > SAVE_EVERY {
-                checkpoint.save(folder)?;
-                saved = Instant::now();
             }
         }
         Ok(())
@@ -111,16 +102,56 @@ impl Run<'_> {
 
     /// Cools the weights down twice, with and without mirrored patches. A look that has a direction, such as light
     /// from one side, does far better without. Gives `None` if it is stopped.
-    fn bears_out_mirroring(&self, checkpoint: &Checkpoint, rate: f64) -> Result<Option<bool>, TrainError> {
+    fn bears_out_mirroring(&mut self, checkpoint: &Checkpoint, rate: f64) -> Result<Option<bool>, TrainError> {
         let steps = checkpoint.step..checkpoint.step + self.recipe.steps.div_ceil(50);
-        let schedule = Schedule { steps: steps.clone(), highest: rate };
-        let (_, mirrored) = self.learn(&checkpoint.latest, steps.clone(), &self.draw(0, true), &schedule)?;
-        let (_, plain) = self.learn(&checkpoint.latest, steps, &self.draw(0, false), &schedule)?;
+        let mut cool_down = |symmetric| {
+            let stretch = Stretch::whole(steps.clone(), self.draw(0, symmetric), rate);
+            self.learn_and_save(&checkpoint.latest, stretch, |_, _| checkpoint.clone())
+        };
+        let (_, mirrored) = cool_down(true)?;
+        let (_, plain) = cool_down(false)?;
         if self.is_stopped() {
             return Ok(None);
         }
         Ok(Some(plain.psnr < mirrored.psnr + MIRRORING_ALLOWANCE))
     }
+}
+
+fn is_best_start(point: Point, best_psnr: f64) -> bool {
+    point.loss < LARGEST_LOSS && point.psnr > best_psnr
+}
+
+/// The checkpoint once the trial that began at `first_step` has come to this point, which need not be its end.
+fn after_trial(before: &Checkpoint, first_step: usize, snapshot: Snapshot, point: Point, best_psnr: f64) -> Checkpoint {
+    let mut checkpoint = before.clone();
+    if is_best_start(point, best_psnr) {
+        checkpoint.best = snapshot.weights.clone();
+        checkpoint.latest = snapshot.clone();
+    }
+    if point.step == first_step + TRIAL_STEPS {
+        checkpoint.step = point.step;
+    } else if point.loss < LARGEST_LOSS {
+        checkpoint.step = point.step;
+        checkpoint.trial = Some(Trial { first_step, latest: snapshot });
+    } else {
+        checkpoint.step = first_step;
+    }
+    checkpoint
+}
+
+/// The checkpoint once a round has come to this point, which need not be its end. Divergence leaves it as it was.
+fn after_round(before: &Checkpoint, snapshot: Snapshot, point: Point, best_psnr: f64) -> Checkpoint {
+    let mut checkpoint = before.clone();
+    if has_diverged(point, best_psnr) {
+        return checkpoint;
+    }
+    // The texture loss gives up some PSNR on purpose.
+    if point.psnr >= best_psnr - CHANCE || checkpoint.recipe.loss == Loss::Texture {
+        checkpoint.best = snapshot.weights.clone();
+    }
+    checkpoint.step = point.step;
+    checkpoint.latest = snapshot;
+    checkpoint
 }
 
 /// Whether the loss is impossible, or the score is both far below the best and hopeless in itself.

@@ -3,14 +3,15 @@
 
 mod free;
 mod rounding;
+mod saving;
 
 use std::{
     ops::Range,
-    path::Path,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
     },
+    time::Instant,
 };
 
 use burn::tensor::Device;
@@ -19,10 +20,12 @@ use scumble_model::{
     plan::{MatrixId, QuantisedMatrix},
 };
 
+pub(crate) use self::free::TRIAL_STEPS;
 use crate::{
     Event, Loss, TrainError,
     checkpoint::{Checkpoint, Point},
     data::Dataset,
+    export::StyleFolder,
     fused::GpuKernels,
     learner::{Learner, Snapshot},
     patches::{Draw, Objective, Setup, key},
@@ -43,6 +46,9 @@ pub(crate) struct Run<'a> {
     stop: &'a AtomicBool,
     observer: &'a mut dyn FnMut(Event),
     setup: Arc<Setup>,
+    folder: &'a StyleFolder,
+    /// When the checkpoint is next due.
+    next_save: Instant,
 }
 
 /// What a run comes to.
@@ -53,6 +59,21 @@ pub(crate) struct Trained {
     pub unquantised: Vec<f32>,
     pub history: Vec<Point>,
     pub steps: usize,
+}
+
+/// Some steps to take.
+struct Stretch {
+    steps: Range<usize>,
+    /// Each step draws as this does, with its own key.
+    like: Draw,
+    schedule: Schedule,
+}
+
+impl Stretch {
+    /// Steps over which the learning rate runs its whole course.
+    fn whole(steps: Range<usize>, like: Draw, highest_rate: f64) -> Self {
+        Self { steps: steps.clone(), like, schedule: Schedule { steps, highest: highest_rate } }
+    }
 }
 
 /// The learning rate over some steps: a warm-up, then a fall to nothing.
@@ -77,6 +98,7 @@ impl<'a> Run<'a> {
         recipe: &'a Recipe,
         data: &'a Dataset,
         device: &'a Device,
+        folder: &'a StyleFolder,
         stop: &'a AtomicBool,
         observer: &'a mut dyn FnMut(Event),
     ) -> Self {
@@ -89,14 +111,15 @@ impl<'a> Run<'a> {
             learns_alpha: data.changes_alpha,
             gpu: GpuKernels::default(),
         };
-        Self { recipe, data, device, stop, observer, setup: Arc::new(setup) }
+        let next_save = Instant::now() + saving::FIRST_SAVE;
+        Self { recipe, data, device, stop, observer, setup: Arc::new(setup), folder, next_save }
     }
 
-    /// Goes on from a checkpoint to the end, saving it in `folder` on the way.
-    pub fn finish(mut self, mut checkpoint: Checkpoint, folder: &Path) -> Result<Trained, TrainError> {
+    /// Goes on from a checkpoint to the end, saving it on the way.
+    pub fn finish(mut self, mut checkpoint: Checkpoint) -> Result<Trained, TrainError> {
         self.try_starts(&mut checkpoint)?;
-        self.train_freely(&mut checkpoint, folder)?;
-        checkpoint.save(folder)?;
+        self.train_freely(&mut checkpoint)?;
+        self.save(&checkpoint)?;
         self.quantise_matrices(checkpoint)
     }
 
@@ -130,19 +153,18 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Takes these steps, or fewer if it is stopped, and scores the result. Each draws as `like` does, with its own key.
+    /// Takes the steps, or fewer if it is stopped or the deadline passes, and scores the result.
     fn learn(
         &self,
         from: &Snapshot,
-        steps: Range<usize>,
-        like: &Draw,
-        schedule: &Schedule,
+        stretch: &Stretch,
+        deadline: Option<Instant>,
     ) -> Result<(Snapshot, Point), TrainError> {
         let mut learner = Learner::new(self.device, &self.setup.plan, from);
-        let mut step = steps.start;
-        while step < steps.end && !self.is_stopped() {
-            let draw = Draw { key: key(self.recipe.seed, step), ..like.clone() };
-            learner = learner.step(draw, schedule.rate(step));
+        let mut step = stretch.steps.start;
+        while step < stretch.steps.end && !self.is_stopped() && deadline.is_none_or(|time| Instant::now() < time) {
+            let draw = Draw { key: key(self.recipe.seed, step), ..stretch.like.clone() };
+            learner = learner.step(draw, stretch.schedule.rate(step));
             step += 1;
         }
         let (snapshot, loss) = learner.finish()?;

@@ -2,7 +2,7 @@
 
 use scumble_model::plan::MatrixId;
 
-use super::{CHANCE, LARGEST_LOSS, Run, Schedule, Trained};
+use super::{CHANCE, LARGEST_LOSS, Run, Stretch, Trained};
 use crate::{
     Loss, TrainError, budget,
     checkpoint::{Checkpoint, Point},
@@ -43,8 +43,8 @@ impl Run<'_> {
             if steps.len() < fewest_steps || self.is_stopped() {
                 continue;
             }
-            let schedule = Schedule { steps: steps.clone(), highest };
-            let (tuned, point) = self.learn(&snapshot, steps, &Draw { first_matrix: next, ..draw }, &schedule)?;
+            let stretch = Stretch::whole(steps, Draw { first_matrix: next, ..draw }, highest);
+            let (tuned, point) = self.learn(&snapshot, &stretch, None)?;
             step = point.step;
             if self.is_worth_keeping(point, &snapshot) && !self.is_stopped() {
                 snapshot = tuned;

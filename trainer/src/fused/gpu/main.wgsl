@@ -42,8 +42,9 @@ fn add_up_loss(part: i32) {
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) index: u32) {
     let part = i32(id.x);
-    // Keeps the binding in the layout, which is derived from the shader.
+    // Keeps these bindings in the layout, which is derived from the shader.
     _ = &directions;
+    _ = &anchors;
     thread = i32(index);
     base = part * PART_VECTORS;
     for (var tile = part; tile < TILES; tile += PARTS) {

@@ -16,11 +16,16 @@ use burn::{
     cubecl::{client::Client, server::Handle},
 };
 
+use scumble_model::plan::Plan;
+
 use self::layout::Layout;
 use super::{Kernels, texture};
 use crate::{
+    Loss,
+    data::Pool,
     launch::{Program, empty, most_threads},
     patches::{Draw, Objective, Setup},
+    recipe::Recipe,
 };
 
 /// The most pixels, across and down, whose loss a workgroup works out at a time.
@@ -60,6 +65,38 @@ struct GpuKernel {
     directions: Handle,
 }
 
+/// The working memory of one workgroup.
+struct Scratch {
+    /// The pixels of one plane.
+    plane: usize,
+    /// The texture loss's projections of one kind.
+    projections: usize,
+    /// All of it.
+    vectors: usize,
+}
+
+impl Scratch {
+    /// `patch` is the longest side that a patch can have, and `scales` are those of the texture loss, if it is used.
+    fn new(plan: &Plan, patch: usize, tile: [usize; 2], scales: &[texture::Scale]) -> Self {
+        let [plane_width, plane_height] = tile.map(|side| (side + 2 * plan.radius()).min(patch));
+        let plane = plane_width * plane_height;
+        let projections = scales.iter().map(|scale| scale.groups * texture::WINDOWS).max().unwrap_or(0);
+        let vectors = Layout::new(plan).planes * plane + plan.weight_count() / 4 * SLICES + 3 * projections;
+        Self { plane, projections, vectors }
+    }
+}
+
+/// The size of the buffer that a single workgroup would work in.
+pub(crate) fn least_gpu_bytes(recipe: &Recipe, pool: &Pool) -> usize {
+    let plan = recipe.network.plan();
+    let patch = recipe.patch.min(pool.longest_side());
+    let scratch = match recipe.loss {
+        Loss::Pixel => Scratch::new(plan, patch, TILE, &[]),
+        Loss::Texture => Scratch::new(plan, patch, [patch; 2], &texture::SCALES),
+    };
+    VECTOR_BYTES * scratch.vectors
+}
+
 impl GpuKernel {
     fn of<'a>(draw: &'a Draw, client: &Client) -> &'a Self {
         let setup = &*draw.setup;
@@ -81,26 +118,24 @@ impl GpuKernel {
         let [across, down] = tile.map(|side| setup.patch.div_ceil(side));
         let tiles = setup.batch * across * down;
 
-        let [plane_width, plane_height] = tile.map(|side| (side + 2 * plan.radius()).min(setup.patch));
-        let plane = plane_width * plane_height;
         let vectors = plan.weight_count() / 4;
-        let projections = scales.iter().map(|scale| scale.groups * texture::WINDOWS).max().unwrap_or(0);
-        let part_vectors = layout.planes * plane + vectors * SLICES + 3 * projections;
-        let part_bytes = VECTOR_BYTES * part_vectors;
+        let scratch = Scratch::new(plan, setup.patch.min(setup.pool.longest_side()), tile, scales);
+        let part_bytes = VECTOR_BYTES * scratch.vectors;
         let room = MOST_SCRATCH_BYTES.min(client.properties().memory.max_page_size as usize);
         let parts = (room / part_bytes).clamp(1, tiles.min(MOST_PARTS));
 
         let constants = [
             ("THREADS", most_threads(client)),
             ("PARTS", parts),
-            ("PART_VECTORS", part_vectors),
+            ("PART_VECTORS", scratch.vectors),
             ("WINDOWS", setup.pool.windows.len()),
             ("TEXELS", setup.pool.texels.len()),
+            ("ANCHORS", setup.pool.anchors.len()),
             ("PATCH", setup.patch),
             ("ACROSS", across),
             ("DOWN", down),
             ("TILES", tiles),
-            ("PLANE", plane),
+            ("PLANE", scratch.plane),
             ("PLANES", layout.planes),
             ("VECTORS", vectors),
             ("SLICES", SLICES),
@@ -108,7 +143,7 @@ impl GpuKernel {
             ("MOST_GROUPS", plan.most_groups()),
             ("MOST_OPERANDS", layout.most_operands()),
             ("LEARNS_ALPHA", setup.learns_alpha.into()),
-            ("PROJECTIONS", projections),
+            ("PROJECTIONS", scratch.projections),
             ("TEXTURE_WINDOWS", texture::WINDOWS),
             ("BANK", texture::BANK),
         ];
@@ -140,6 +175,7 @@ impl Kernels for Cube {
             &gradients.handle,
             &losses.handle,
             &kernel.directions,
+            &pool.anchors,
         ];
         let uniforms = [draw.key, draw.symmetric.into(), draw.scale().to_bits(), draw.setup.steady_noise.to_bits()];
         kernel.network.launch(client, kernel.parts, &bindings, Some(uniforms));

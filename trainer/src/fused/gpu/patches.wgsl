@@ -20,7 +20,9 @@ struct Draw {
 // Five words each: the input and the target in 16 bits a channel, and the input's depth.
 @group(0) @binding(0) var<storage, read_write> texels: array<u32>;
 @group(0) @binding(1) var<storage, read_write> windows: array<Window>;
-@group(0) @binding(7) var<uniform> draw: Draw;
+// The texels that patches are drawn around. ANCHORS is 0 if no texel is hidden, and any will do.
+@group(0) @binding(7) var<storage, read_write> anchors: array<u32>;
+@group(0) @binding(8) var<uniform> draw: Draw;
 
 struct Patch {
     // Decides the random choices of its loss.
@@ -74,16 +76,26 @@ fn transposed(it: Patch) -> Patch {
 
 fn draw_patch(index: i32) -> Patch {
     let key = draw.key + 4u * u32(index);
-    let window = window_holding(hash(key) % TEXELS);
+    var anchor = hash(key) % TEXELS;
+    if ANCHORS > 0 {
+        anchor = anchors[hash(key) % max(ANCHORS, 1u)];
+    }
+    let window = window_holding(anchor);
     // From the lowest bit: whether to mirror the columns, to mirror the rows, and to transpose.
     let symmetry = hash(key + 1u) % 8u * draw.symmetric;
 
     let side = vec2i(window.size);
     let size = min(side, vec2(PATCH));
     let last_start = side - size;
-    let overhang = max(size - 2 * RADIUS, vec2(0)) / 2;
-    let choice = vec2(hash(key + 2u), hash(key + 3u)) % vec2u(last_start + 1 + 2 * overhang);
-    let start = clamp(vec2i(choice) - overhang, vec2(0), last_start);
+    let valid_size = max(size - 2 * RADIUS, vec2(0));
+    let overhang = valid_size / 2;
+    let random = vec2(hash(key + 2u), hash(key + 3u));
+    var start = vec2i(random % vec2u(last_start + 1 + 2 * overhang)) - overhang;
+    if ANCHORS > 0 {
+        let offset = i32(anchor - window.start);
+        start = vec2(offset % side.x, offset / side.x) - RADIUS - vec2i(random % vec2u(max(valid_size, vec2(1))));
+    }
+    start = clamp(start, vec2(0), last_start);
     let touches_low_edge = (start == vec2(0)) & ((vec2(window.edges) & vec2(1u, 2u)) != vec2(0u));
     let touches_high_edge = (start == last_start) & ((vec2(window.edges) & vec2(4u, 8u)) != vec2(0u));
 
@@ -137,6 +149,11 @@ fn colour_before(index: i32) -> vec4f {
 
 fn colour_after(index: i32) -> vec4f {
     return unpack_colour(5 * index + 2);
+}
+
+// Whether its colour counts: alpha, in the high half of a colour's second word, is above 0 before and after.
+fn is_visible(index: i32) -> bool {
+    return ANCHORS == 0 || min(texels[5 * index + 1], texels[5 * index + 3]) > 0xffffu;
 }
 
 fn depth_before(index: i32) -> f32 {

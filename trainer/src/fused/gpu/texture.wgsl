@@ -41,20 +41,24 @@ fn add_texture_loss(step: Convolution, scale: Scale, index: u32) {
     for (var job = thread; job < jobs; job += THREADS) {
         let bits = hash(key + u32(job % TEXTURE_WINDOWS));
         let corner = area.low + vec2i(vec2(bits & 0xffffu, bits >> 16u)) % room;
-        if job < TEXTURE_WINDOWS {
-            corners[job] = corner;
-        }
         var output = vec4(0.0);
         var goal = vec4(0.0);
+        var is_shown = true;
         for (var cell = 0; cell < scale.side * scale.side; cell++) {
             let pixel = corner + scale.spacing * vec2(cell % scale.side, cell / scale.side);
             let onto = direction(scale, cell, first + job / TEXTURE_WINDOWS);
-            let after = colour_after(texel_index(drawn, origin + pixel)).rgb;
+            let texel = texel_index(drawn, origin + pixel);
+            let after = colour_after(texel).rgb;
+            is_shown &= is_visible(texel);
             output += onto * (after + scratch[at(step.activated, pixel)].rgb);
             goal += onto * after;
         }
-        scratch[projection(OUTPUTS, job)] = output;
-        scratch[projection(TARGETS, job)] = goal;
+        scratch[projection(OUTPUTS, job)] = select(vec4(0.0), output, is_shown);
+        scratch[projection(TARGETS, job)] = select(vec4(0.0), goal, is_shown);
+        // A window with a hidden pixel is moved off the patch, where no pixel gathers from it.
+        if job < TEXTURE_WINDOWS {
+            corners[job] = select(vec2(-scale.side * scale.spacing), corner, is_shown);
+        }
     }
     storageBarrier();
     workgroupBarrier();

@@ -80,7 +80,8 @@ fn pixel_error(pixel: vec2i, change: vec4f) -> vec4f {
     let gap = colour_before(texel) + change - after;
     // The output is clamped, so passing a target of 0 or 1 is no error.
     let is_beyond = ((after >= vec4(1.0)) & (gap > vec4(0.0))) | ((after <= vec4(0.0)) & (gap < vec4(0.0)));
-    let error = select(gap * vec4(1.0, 1.0, 1.0, LEARNS_ALPHA), vec4(0.0), is_beyond);
+    let weights = vec4(vec3(f32(is_visible(texel))), LEARNS_ALPHA);
+    let error = select(gap * weights, vec4(0.0), is_beyond);
     squared_error += dot(error, error);
     return error;
 }

@@ -1,11 +1,11 @@
-//! `scumble train`, from what it learns to how it is stopped.
+//! `scumble train`, and what it learns.
 
-use std::{
-    io::{BufRead, BufReader},
-    process::{Child, Command, Stdio},
-};
+mod alpha;
+mod limits;
+mod pairs;
+mod stops;
 
-use scumble_model::{Frame, Style};
+use scumble_model::Frame;
 
 use crate::support::{Folder, assert_says, map, opaque, tint};
 
@@ -107,57 +107,4 @@ fn divergence_is_recovered_from() {
     assert_says(&folder.run(&format!("{TRAIN} --steps 300 --rate 1e6 --device cpu --out look")).stderr, &["diverged"]);
     let psnr = unseen(&folder, "look", tint)["psnr"].as_f64().unwrap();
     assert!(psnr > 25.0, "{psnr} dB");
-}
-
-/// Starts a run, and waits for a line that says this.
-fn start(folder: &Folder, line: &str, words: &str) -> Child {
-    let mut child = folder.command(line).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
-    assert!(lines.any(|line| line.unwrap().contains(words)), "it never said '{words}'");
-    child
-}
-
-#[test]
-fn ctrl_c_saves_the_best_so_far_and_resume_goes_on_exactly() {
-    let folder = folder();
-    let line = format!("{TRAIN} --steps 6000 --device cpu");
-    let earlier = folder.style("stopped", "4".parse().unwrap());
-    let mut child = start(&folder, &format!("{line} --out stopped"), "step ");
-    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
-    assert_eq!(child.wait().unwrap().code(), Some(1));
-    let notes = Style::load(folder.path("stopped")).unwrap().notes;
-    assert!((1..6000).contains(&notes.training.unwrap().steps));
-    assert!(notes.scores.unwrap().psnr > 25.0);
-    assert_eq!(Style::load(folder.path("stopped/previous.style.json")).unwrap(), earlier);
-
-    let resumed = folder.run("train --input before --target after --device cpu --out stopped --resume");
-    assert_says(&resumed.stderr, &["resuming"]);
-    folder.run(&format!("{line} --out whole"));
-    assert_eq!(folder.text("stopped/style.json"), folder.text("whole/style.json"));
-}
-
-#[test]
-fn a_kill_or_a_full_disk_leaves_the_earlier_style() {
-    let folder = folder();
-    folder.run(&format!("{TRAIN} --steps 10 --device cpu --out look"));
-    let files = || {
-        ["style.json", "effect.wgsl", "report.html", "checkpoint.json"]
-            .map(|name| folder.bytes(&format!("look/{name}")))
-    };
-    let earlier = files();
-
-    let mut child = start(&folder, &format!("{TRAIN} --steps 9999999 --device cpu --out look"), "training");
-    child.kill().unwrap();
-    child.wait().unwrap();
-    assert!(files() == earlier);
-
-    // A limit on the size of files fails a write part of the way through, as a full disk does.
-    let script = format!("trap '' XFSZ; ulimit -f 4; exec \"$0\" {TRAIN} --steps 20 --device cpu --out look");
-    let mut limited = Command::new("sh");
-    limited.args(["-c", &script, env!("CARGO_BIN_EXE_scumble")]).current_dir(folder.path(""));
-    assert_says(&folder.exits(1, &mut limited).stderr, &["cannot write", "free space"]);
-    assert!(files() == earlier);
-    assert_eq!(std::fs::read_dir(folder.path("look")).unwrap().count(), 5);
-    let resumed = folder.run(&format!("{TRAIN} --steps 40 --device cpu --out look --resume"));
-    assert_says(&resumed.stderr, &["resuming from step"]);
 }

@@ -2,20 +2,23 @@
 
 use scumble_pictures::{Frame, Rect};
 
-use super::middle;
+use super::{Pair, Visibility, edge_strength};
 
 /// The largest shift that is looked for.
 const REACH: usize = 8;
-/// The side of the middle that is compared.
+/// The side of the piece that is compared.
 const SIDE: usize = 176;
 /// A shift is believed if its correlation is above the first, and beats its rivals' by the second.
 const LEAST_CORRELATION: f32 = 0.3;
 const LEAST_LEAD: f32 = 0.1;
+/// Fewer visible pixels than this match by chance.
+const FEWEST_PIXELS: usize = 1024;
 
 /// How far right and down the target's edges lie from the input's, if they clearly match better when moved.
-pub(super) fn shift(input: &Frame, target: &Frame) -> Option<[i32; 2]> {
-    let part = middle(Rect { x: 0, y: 0, width: input.width, height: input.height }, [SIDE; 2]);
-    if part.width.min(part.height) < 4 * REACH {
+pub(super) fn shift(pair: &Pair, visibility: &Visibility) -> Option<[i32; 2]> {
+    let Pair { input, target } = pair;
+    let part = visibility.focus(Rect { x: 0, y: 0, width: input.width, height: input.height }, [SIDE; 2]);
+    if part.width.min(part.height) < 4 * REACH || visibility.count(part) < FEWEST_PIXELS {
         return None;
     }
     let before = EdgeMap::new(input, part);
@@ -40,9 +43,9 @@ pub(super) fn shift(input: &Frame, target: &Frame) -> Option<[i32; 2]> {
     is_clear.then_some(best)
 }
 
-/// The strength of edges in a part of a picture, less its mean. Unlike colour, it survives most looks.
+/// The strength of edges in a part of a picture, less its mean. It is `None` at and beside hidden pixels.
 struct EdgeMap {
-    strengths: Vec<f32>,
+    strengths: Vec<Option<f32>>,
     width: usize,
     height: usize,
 }
@@ -55,14 +58,13 @@ impl EdgeMap {
                 strengths.push(edge_strength(frame, x, y));
             }
         }
-        let mean = strengths.iter().sum::<f32>() / strengths.len() as f32;
-        for strength in &mut strengths {
-            *strength -= mean;
-        }
+        let visible = || strengths.iter().flatten();
+        let mean = visible().sum::<f32>() / visible().count() as f32;
+        let strengths = strengths.iter().map(|strength| strength.map(|strength| strength - mean)).collect();
         Self { strengths, width: part.width, height: part.height }
     }
 
-    /// From -1 to 1, with the other map read at an offset. A border of `REACH` is left out.
+    /// From -1 to 1, over what is visible in both, with the other map read at an offset. A border of `REACH` is left out.
     fn correlation(&self, other: &Self, [dx, dy]: [i32; 2]) -> f32 {
         let length = self.width - 2 * REACH;
         let offset = dy as isize * self.width as isize + dx as isize;
@@ -74,19 +76,13 @@ impl EdgeMap {
             let own_row = &self.strengths[start..][..length];
             let other_row = &other.strengths[start.wrapping_add_signed(offset)..];
             for (a, b) in own_row.iter().zip(other_row) {
-                products += a * b;
-                own_squares += a * a;
-                other_squares += b * b;
+                if let (Some(a), Some(b)) = (a, b) {
+                    products += a * b;
+                    own_squares += a * a;
+                    other_squares += b * b;
+                }
             }
         }
         products / (own_squares * other_squares).sqrt().max(1e-9)
     }
-}
-
-fn edge_strength(frame: &Frame, x: usize, y: usize) -> f32 {
-    let at = |x: usize, y: usize| frame.pixels.unit(y.min(frame.height - 1) * frame.width + x.min(frame.width - 1));
-    let gap = |a: [f32; 4], b: [f32; 4]| (0..3).map(|channel| (a[channel] - b[channel]).abs()).sum::<f32>();
-    let across = gap(at(x + 1, y), at(x.saturating_sub(1), y));
-    let down = gap(at(x, y + 1), at(x, y.saturating_sub(1)));
-    (across + down).sqrt()
 }
