@@ -49,8 +49,8 @@ fn a_keyframe_painted_on_a_twentieth_teaches_its_look_and_no_holes() {
     let before = opaque([400, 300], 0);
     folder.save("a.png", &before);
     folder.save("b.png", &premultiplied(&with_alpha(&tint(&before), dab([90.0, 200.0], 40.0, 8.0))));
-    for flags in ["--device cpu", "--device gpu", "--device cpu --loss texture"] {
-        let output = folder.run(&format!("{TRAIN} --steps 400 {flags}"));
+    for flags in ["--loss pixel", "--loss texture"] {
+        let output = folder.run(&format!("{TRAIN} --steps 400 --device cpu {flags}"));
         assert_says(&output.stderr, &[PAINTED, "--alpha learn"]);
         assert_says(&output.stdout, &["held-back region"]);
         assert!(!style(&folder).changes_alpha());

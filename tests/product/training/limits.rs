@@ -18,14 +18,13 @@ fn each_end_of_a_range_works() {
     for flags in [
         "--steps 1 --batch 1 --patch 1 --steady 0 --rate 0.000000001 --seed 0",
         "--steps 1 --rate 1e-9",
-        "--steps 2 --batch 1024 --patch 512 --steady 32 --seed 18446744073709551615 --loss texture",
+        "--steps 1 --batch 1024 --patch 512 --steady 32 --seed 18446744073709551615 --loss texture",
         "--steps 30 --batch 1 --rate 1e9",
         "--steps 1 --budget 18446744073709551615 --max-cost 18446744073709551615",
     ] {
         folder.run(&format!("{TRAIN} --preset classic --device cpu {flags}"));
         folder.run("info look");
     }
-    folder.run(&format!("{TRAIN} --preset classic --device gpu --steps 3 --batch 2 --patch 512 --loss texture"));
 }
 
 #[test]

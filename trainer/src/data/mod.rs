@@ -74,12 +74,12 @@ impl Dataset {
             held.extend(pair.held);
             probes.extend(pair.probe);
         }
+        let changes_alpha = alpha == Alpha::Learn;
         let files: Vec<_> = listing.pairs.iter().map(|pair| &pair.files).collect();
-        for warning in matching::warnings(&files, &surveys) {
+        for warning in matching::warnings(&files, &surveys, changes_alpha) {
             observer(Event::Warning(warning));
         }
 
-        let changes_alpha = alpha == Alpha::Learn;
         let pool = Arc::new(Pool::join(pools, changes_alpha));
         let trained_pairs = listing.trained_pairs();
         Ok(Self { fingerprint, pool, trained_pairs, changes_alpha, depth_range, held, probes, measured_on })

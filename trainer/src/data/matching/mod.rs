@@ -77,8 +77,10 @@ impl Survey {
 }
 
 /// A warning for each pair that doesn't match. There is a survey for each pair of files.
-pub(super) fn warnings(files: &[&PairFiles], surveys: &[Survey]) -> Vec<String> {
-    let found = mismatches(surveys).into_iter().zip(files);
+pub(super) fn warnings(files: &[&PairFiles], surveys: &[Survey], learns_alpha: bool) -> Vec<String> {
+    // A drawing may lie wholly in alpha, with no trace of the input in its colour.
+    let is_believed = |mismatch: &Mismatch| !(learns_alpha && *mismatch == Mismatch::Unrelated);
+    let found = mismatches(surveys).into_iter().map(|mismatch| mismatch.filter(is_believed)).zip(files);
     found.filter_map(|(mismatch, pair)| Some(describe(mismatch?, pair, files))).collect()
 }
 
