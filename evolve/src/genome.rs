@@ -37,7 +37,10 @@ pub(crate) fn input_of(setting: &Setting) -> Input {
 
 impl Genome {
     pub fn new(graph: Graph, target: &Target) -> Result<Self, Problem> {
-        let flat = Flat::new(&graph)?;
+        let mut flat = Flat::new(&graph)?;
+        if let Some(mistake) = flat.mistake.take() {
+            return Err(mistake);
+        }
         let scored = &flat.inputs(graph.output().id())[..target.scored_inputs()];
         let channels: Vec<_> = scored.iter().flat_map(Slot::registers).copied().collect();
         let program = Program::new(&flat, &channels);

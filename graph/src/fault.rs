@@ -8,7 +8,7 @@ use crate::{
     Node, NodeId, Options, Type,
     file::{ImportError, MAX_FILE_BYTES, VERSION},
     graph::{MAX_NODES, MAX_SUBGRAPH_DEPTH},
-    language::ExpressionError,
+    language::{Doubt, ExpressionError},
     lower::{MAX_INSTRUCTIONS, MAX_TEXTURES},
     types::{UnknownType, ValueError},
 };
@@ -56,6 +56,8 @@ pub(crate) enum Fault {
     Unnamed { kind: &'static str },
     #[error(transparent)]
     Expression(#[from] ExpressionError),
+    #[error(transparent)]
+    Doubt(#[from] Doubt),
     #[error("this {kind} reads the scene, which only a screen graph can; end the graph with a ScreenOutput")]
     SceneOutsideScreen { kind: &'static str },
     #[error("this SubgraphInput belongs in a subgraph; use a Parameter")]
@@ -82,6 +84,8 @@ pub(crate) enum Fault {
     TwoWires { first: NodeId, second: NodeId },
     #[error("it is wired to node {0}, which does not exist")]
     MissingSource(NodeId),
+    #[error("it names the output {0:?}, and no node that has it; add \"from\"")]
+    OutputWithoutSource(String),
     #[error("it holds a value and takes no wire; wire past this node")]
     WireIntoConstant,
     #[error("it takes a condition, and node {from} gives floats; put a comparison such as Greater between")]

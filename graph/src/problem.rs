@@ -31,6 +31,12 @@ impl Problem {
     pub(crate) fn on_socket(node: NodeId, socket: &str, fault: impl Into<Fault>) -> Self {
         Self { socket: Some(socket.into()), ..Self::on_node(node, fault) }
     }
+
+    /// A problem is named after the innermost subgraph that it is in.
+    pub(crate) fn in_subgraph(mut self, name: &str) -> Self {
+        self.subgraph.get_or_insert_with(|| name.into());
+        self
+    }
 }
 
 impl fmt::Display for Problem {

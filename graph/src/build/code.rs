@@ -68,6 +68,12 @@ impl Builder<'_> {
                     let operand = self.pop();
                     self.swizzle(operand, ty, components)
                 }
+                Step::Check(mistake) => {
+                    if self.mistake.is_none() && self.makes(mistake) {
+                        self.mistake = Some(mistake);
+                    }
+                    continue;
+                }
             };
             self.stack.push(result);
         }

@@ -2,12 +2,15 @@
 
 mod code;
 mod operations;
+mod whole;
 
 use rustc_hash::FxHashMap;
 
+use self::whole::WholeNumbers;
 use crate::{
     NodeId, Type, interpret,
     ir::{Attribute, Function, Id, Instruction, Op, Origin, Read},
+    language::Mistake,
     library::Library,
     types::{Bits, Value},
 };
@@ -41,6 +44,9 @@ pub(crate) struct Builder<'a> {
     /// The slot of that node's texture.
     pub texture_slot: u8,
     pub stand_ins: StandIns,
+    whole_numbers: WholeNumbers,
+    /// The first in the user's code that has been run since this was last taken.
+    pub mistake: Option<Mistake>,
 }
 
 impl<'a> Builder<'a> {
@@ -63,6 +69,8 @@ impl<'a> Builder<'a> {
             node: None,
             texture_slot: 0,
             stand_ins: StandIns::default(),
+            whole_numbers: WholeNumbers::default(),
+            mistake: None,
         }
     }
 
@@ -125,7 +133,9 @@ impl<'a> Builder<'a> {
             }
         }
         let folded = interpret::fold(self.library, instruction, self.ty(operands[0]), constants);
-        self.constant(ty, folded)
+        let id = self.constant(ty, folded);
+        self.note_folded(id, &instruction);
+        id
     }
 
     fn constant(&mut self, ty: Type, bits: Bits) -> Id {
@@ -161,10 +171,13 @@ impl<'a> Builder<'a> {
         self.constant(ty, value.bits(ty))
     }
 
-    /// A `vec4` of the parameter buffer, cut to a type.
-    pub fn uniform(&mut self, index: u16, ty: Type) -> Id {
-        let whole = self.push(Op::Read(Read::Uniform(index)), Type::Vec4, &[]);
-        self.convert(whole, ty)
+    /// A `vec4` of the parameter buffer, cut to a type. Its `value` is `None` if it may come to be anything.
+    pub fn uniform(&mut self, index: u16, ty: Type, value: Option<Value>) -> Id {
+        let uncut = self.push(Op::Read(Read::Uniform(index)), Type::Vec4, &[]);
+        if let Some(value) = value {
+            self.note_uniform(uncut, value.bits(ty));
+        }
+        self.convert(uncut, ty)
     }
 
     pub fn attribute(&mut self, attribute: Attribute) -> Id {

@@ -45,7 +45,8 @@ impl Compiled {
 }
 
 impl Graph {
-    /// Writes its shaders. It fails only for a node in `options` that isn't there, or beyond a limit.
+    /// Writes its shaders. It fails for a node or an output in `options` that isn't there, for a mistake in an expression
+    /// such as `uv.x^2`, or beyond a limit.
     pub fn compile(&self, target: Target, options: &Options) -> Result<Compiled, Problem> {
         let lowered = lower(self, options)?;
         let is_screen = self.purpose() == Purpose::Screen;

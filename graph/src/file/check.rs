@@ -57,10 +57,6 @@ impl Checker {
     }
 
     fn graph(&mut self, file: &schema::Graph, outer: Option<&Scope>) -> Option<Graph> {
-        if file.nodes.len() > MAX_NODES {
-            self.problems.push(Problem::new(Fault::TooManyNodesExpanded));
-            return None;
-        }
         let mut scope = Scope { own: FxHashMap::default(), outer };
         let mut subgraphs = Vec::new();
         for inner in &file.subgraphs {
@@ -72,7 +68,7 @@ impl Checker {
         }
 
         let problems_before = self.problems.len();
-        let mut partial = self.nodes(&file.nodes, &scope);
+        let mut partial = self.nodes(&file.nodes, &scope)?;
         for (index, node) in file.nodes.iter().enumerate() {
             self.inputs(node, index, &mut partial);
         }
@@ -81,35 +77,35 @@ impl Checker {
 
         let nodes = partial.nodes.into_iter().collect::<Option<Vec<Node>>>()?;
         let graph = Graph { name: file.name.clone(), nodes, indices: partial.indices, output, subgraphs };
-        if graph.size() > MAX_NODES {
-            self.problems.push(Problem::new(Fault::TooManyNodesExpanded));
-        }
         (self.problems.len() == problems_before).then_some(graph)
     }
 
     fn subgraph(&mut self, file: &schema::Graph, scope: &Scope) -> Option<Subgraph> {
         let problems_before = self.problems.len();
         let subgraph = self.graph(file, Some(scope)).and_then(|graph| self.record(Subgraph::new(graph)));
-        for problem in &mut self.problems[problems_before..] {
-            // A problem is named after the innermost subgraph that it is in.
-            if problem.subgraph.is_none() {
-                problem.subgraph = Some(file.name.clone());
-            }
-        }
+        let own_problems = self.problems.split_off(problems_before);
+        self.problems.extend(own_problems.into_iter().map(|problem| problem.in_subgraph(&file.name)));
         subgraph
     }
 
-    /// Makes the nodes, as yet without wires or values.
-    fn nodes(&mut self, files: &[schema::Node], scope: &Scope) -> PartialNodes {
+    /// Makes the nodes, as yet without wires or values. It stops as soon as they come to too many.
+    fn nodes(&mut self, files: &[schema::Node], scope: &Scope) -> Option<PartialNodes> {
+        let mut size = 0;
         let mut indices = NodeIndices::with_capacity(files.len());
         let mut nodes = Vec::with_capacity(files.len());
         for (index, file) in files.iter().enumerate() {
             if !indices.insert(file.id, index) {
                 self.problems.push(Problem::on_node(file.id, Fault::DuplicateId));
             }
-            nodes.push(self.node(file, scope));
+            let node = self.node(file, scope);
+            size += node.as_ref().map_or(1, Node::size);
+            if size > MAX_NODES {
+                self.problems.push(Problem::new(Fault::TooManyNodesExpanded));
+                return None;
+            }
+            nodes.push(node);
         }
-        PartialNodes { nodes, indices }
+        Some(PartialNodes { nodes, indices })
     }
 
     fn node(&mut self, file: &schema::Node, scope: &Scope) -> Option<Node> {
@@ -168,6 +164,10 @@ impl Checker {
         entry: &schema::Input,
         partial: &'a PartialNodes,
     ) -> Option<(&'a Node, usize)> {
+        if entry.from.is_none() && !entry.output.is_empty() {
+            let fault = Fault::OutputWithoutSource(entry.output.clone());
+            self.problems.push(Problem::on_socket(reader, &entry.socket, fault));
+        }
         let from = entry.from?;
         let Some(index) = partial.indices.get(from) else {
             self.problems.push(Problem::on_socket(reader, &entry.socket, Fault::MissingSource(from)));

@@ -5,6 +5,7 @@
 mod check;
 mod cycles;
 mod import;
+mod outline;
 mod read;
 mod write;
 

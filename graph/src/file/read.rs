@@ -14,7 +14,7 @@ use super::{
     VERSION,
     check::check,
     import::{Imported, enigma, spark},
-    schema,
+    outline, schema,
 };
 use crate::{Graph, Problem, Problems, fault::Fault};
 
@@ -27,7 +27,9 @@ pub struct Draft {
     graph: schema::Graph,
     /// What was lost on the way from another program's form.
     problems: Vec<Problem>,
-    /// Whether it was in one.
+    /// What was left out on the way, and may not matter.
+    pub warnings: Vec<Problem>,
+    /// Whether it was in another program's form.
     pub is_foreign: bool,
 }
 
@@ -62,6 +64,7 @@ impl Draft {
     }
 
     fn from_json(text: &[u8]) -> Result<Self, Fault> {
+        outline::check_json(text)?;
         let json: Value = parse_json(text)?;
         let has = |key: &str| json.get(key).is_some();
         let a_node_has = |key: &str| json["nodes"].as_array().into_iter().flatten().any(|node| node.get(key).is_some());
@@ -80,6 +83,7 @@ impl Draft {
     }
 
     fn from_binary(bytes: &[u8]) -> Result<Self, Fault> {
+        outline::check_binary(bytes)?;
         if let Ok(graph) = schema::Graph::decode(bytes)
             && graph.version > 0
         {
@@ -93,12 +97,12 @@ impl Draft {
 
     fn ours(graph: schema::Graph) -> Result<Self, Fault> {
         check_version(graph.version)?;
-        Ok(Self { graph, problems: Vec::new(), is_foreign: false })
+        Ok(Self { graph, ..Self::default() })
     }
 
-    fn foreign(Imported { name, nodes, problems }: Imported) -> Self {
+    fn foreign(Imported { name, nodes, problems, warnings }: Imported) -> Self {
         let graph = schema::Graph { version: VERSION, name, nodes, subgraphs: Vec::new() };
-        Self { graph, problems, is_foreign: true }
+        Self { graph, problems, warnings, is_foreign: true }
     }
 }
 

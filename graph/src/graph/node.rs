@@ -226,12 +226,20 @@ impl Node {
 
     /// No name means the first.
     pub(crate) fn output_index(&self, name: &str) -> Result<usize, Problem> {
-        let sockets = self.kind.wirable_outputs();
+        self.find_output(self.kind.wirable_outputs(), name)
+    }
+
+    /// The same for a preview, which can show an output node's result too.
+    pub(crate) fn shown_output_index(&self, name: &str) -> Result<usize, Problem> {
+        self.find_output(&self.kind.outputs, name)
+    }
+
+    fn find_output(&self, sockets: &[Socket], name: &str) -> Result<usize, Problem> {
         if name.is_empty() && !sockets.is_empty() {
             return Ok(0);
         }
         find_socket(sockets, name).ok_or_else(|| {
-            let outputs = self.outputs().map(String::from).collect();
+            let outputs = sockets.iter().map(|socket| socket.name.clone()).collect();
             Problem::on_socket(self.id, name, Fault::NoSuchOutput { kind: self.kind(), outputs })
         })
     }

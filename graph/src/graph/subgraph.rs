@@ -26,7 +26,7 @@ impl Subgraph {
         let graph = Arc::new(graph);
         match define(&graph) {
             Ok(definition) => Ok(Self { graph, definition: Arc::new(definition) }),
-            Err(fault) => Err(Problem { subgraph: Some(graph.name.clone()), ..Problem::new(fault) }),
+            Err(fault) => Err(Problem::new(fault).in_subgraph(&graph.name)),
         }
     }
 }
@@ -62,11 +62,11 @@ fn deepest_within(graph: &Graph) -> usize {
 fn input_sockets(graph: &Graph) -> Result<Vec<Socket>, Fault> {
     let mut sockets: Vec<Socket> = Vec::new();
     for node in graph.nodes.iter().filter(|node| node.has_text_role(TextRole::InputName)) {
-        if sockets.len() == Node::MAX_INPUTS {
-            return Err(Fault::TooManyInputs);
-        }
         if sockets.iter().any(|socket| same_name(&socket.name, &node.text)) {
             continue;
+        }
+        if sockets.len() == Node::MAX_INPUTS {
+            return Err(Fault::TooManyInputs);
         }
         sockets.push(Socket {
             name: node.text.clone(),

@@ -1,6 +1,8 @@
 //! What lets an editor draw less, and on several threads.
 
-use scumble_model::Frame;
+use std::thread;
+
+use scumble_model::{Frame, Pixels};
 
 use crate::{Graph, Interpreter, Node, interpret::Drawing, language::TextRole};
 
@@ -26,9 +28,41 @@ fn subgraphs_mention_time(graph: &Graph) -> bool {
 }
 
 impl Interpreter {
-    /// Fills `pixels` with some rows of the picture that [`Interpreter::draw`] gives, from an even one on.
+    /// How many it runs for each pixel. A driver has as many to compile, since it writes every call out.
     #[doc(hidden)]
-    pub fn draw_band(&self, size: [usize; 2], top: usize, time: f32, textures: &[&Frame], pixels: &mut [[u8; 4]]) {
-        self.fill_rows(Drawing { size, time, pictures: textures }, top, pixels);
+    pub fn operations(&self) -> usize {
+        self.routine.operations
+    }
+
+    /// The picture that [`Interpreter::draw`] gives, with a band of rows on each of so many threads.
+    #[doc(hidden)]
+    pub fn draw_in_bands(&self, size: [usize; 2], time: f32, textures: &[&Frame], threads: usize) -> Frame {
+        let [width, height] = size;
+        let drawing = Drawing { size, time, pictures: textures };
+        // Slopes are taken across pairs of rows, which a band must not part.
+        let band_height = height.div_ceil(threads).next_multiple_of(2);
+        let mut pixels = vec![[0; 4]; width * height];
+        thread::scope(|scope| {
+            for (index, band) in pixels.chunks_mut(band_height * width).enumerate() {
+                scope.spawn(move || self.fill_rows(drawing, index * band_height, band));
+            }
+        });
+        Frame { width, height, pixels: Pixels::Eight(pixels), depth: None }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Options, testing::random};
+
+    #[test]
+    fn bands_make_the_interpreters_whole_picture() {
+        let size = [37, 21];
+        for seed in 0..20 {
+            let interpreter = Interpreter::new(&random(seed), &Options::default()).unwrap();
+            let threads = 1 + seed as usize;
+            assert_eq!(interpreter.draw_in_bands(size, 1.0, &[], threads), interpreter.draw(size, 1.0, &[]));
+        }
     }
 }

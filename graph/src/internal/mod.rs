@@ -1,6 +1,7 @@
 //! All that Scumble's other crates need beyond the promised API. It is hidden from rustdoc, and may change.
 
 mod editor;
+mod files;
 pub mod flat;
 mod hosted;
 pub mod testing;

@@ -27,7 +27,7 @@ const WHITE: [f32; 4] = [1.0; 4];
 /// The quad runs from (-1, 1, 0), where UV is (0, 0), to (1, -1, 0). It faces [`Interpreter::CAMERA`].
 #[derive(Clone, Debug)]
 pub struct Interpreter {
-    routine: Routine,
+    pub(crate) routine: Routine,
     textures: Vec<Texture>,
     uniforms: Vec<[f32; 4]>,
 }

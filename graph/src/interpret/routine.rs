@@ -31,6 +31,8 @@ pub(crate) struct Routine {
     /// Its own, and after them as many as the helpers that it calls need.
     pub total_registers: usize,
     result: usize,
+    /// Its steps, with those of a helper counted at each call.
+    pub operations: usize,
 }
 
 impl Routine {
@@ -69,7 +71,8 @@ impl Routine {
             steps.push(Step { instruction, operand_type, destination });
         }
         let result = register_of[function.result as usize];
-        Self { steps, own_registers, total_registers: own_registers + helper_registers, result }
+        let operations = steps.iter().map(|step| operations_of(library, step.instruction.op)).sum();
+        Self { steps, own_registers, total_registers: own_registers + helper_registers, result, operations }
     }
 
     /// There are at least [`Routine::total_registers`] of the `registers`.
@@ -178,6 +181,13 @@ fn registers_for_call(library: &Library, op: Op) -> usize {
     match op {
         Op::Call(helper) => library.helper(helper).routine.total_registers,
         _ => 0,
+    }
+}
+
+fn operations_of(library: &Library, op: Op) -> usize {
+    match op {
+        Op::Call(helper) => library.helper(helper).routine.operations,
+        _ => 1,
     }
 }
 

@@ -14,6 +14,8 @@ pub(crate) enum ExpressionError {
     TooLong,
     #[error("the expression {excerpt:?} is not understood: {cause}")]
     Syntax { excerpt: String, cause: SyntaxError },
+    #[error("in the expression {excerpt:?}, {advice}")]
+    Mistake { excerpt: String, advice: String },
 }
 
 /// A fault of any code. Positions count characters from 1.
@@ -25,6 +27,8 @@ pub(crate) enum SyntaxError {
     UnexpectedComma { position: usize, expected: Expected },
     #[error("character {position} is {found:?} where {expected} should be")]
     UnexpectedToken { position: usize, found: String, expected: Expected },
+    #[error("** is not an operator; write a power as pow({base}, …)")]
+    StarsForPower { base: String },
     #[error("it nests more than {MAX_NESTING} deep; name its parts, as in x = a + b; x * x")]
     TooDeep,
     #[error("there is no variable or function called {0}")]

@@ -1,8 +1,10 @@
 //! From statements and expressions to steps, by recursive descent.
 
 use super::{
-    Body, Builtin, Definition, Names, Socket, Step,
+    Body, Builtin, Definition, Form, Names, Rule, Socket, Step,
+    doubts::is_digits,
     error::{Expected, ExpressionError, SyntaxError},
+    mistake::{Mistake, Span},
     same_name,
     tokens::{END, Tokens},
 };
@@ -30,7 +32,7 @@ pub(crate) fn custom(blank: &Definition, text: &str) -> Result<Definition, Expre
     }
 }
 
-fn excerpt(text: &str) -> String {
+pub(super) fn excerpt(text: &str) -> String {
     let mut excerpt: String = text.chars().take(EXCERPT_LENGTH).collect();
     if excerpt.len() < text.len() {
         excerpt.push('…');
@@ -54,17 +56,22 @@ pub(super) struct Parser<'a, 'text> {
     locals: Vec<&'a str>,
     steps: Vec<Step>,
     nesting: usize,
+    /// The last operand so far, without any sign before it.
+    last_operand: Span,
 }
 
 impl<'a, 'text> Parser<'a, 'text> {
     pub fn for_library(tokens: &'a mut Tokens<'text>, names: &'a Names, inputs: &'a [Socket]) -> Self {
         let locals = inputs.iter().map(|input| input.name.as_str()).collect();
-        Self { tokens, names, author: Author::Library, locals, steps: Vec::new(), nesting: 0 }
+        Self::new(tokens, names, Author::Library, locals)
     }
 
     fn for_user(tokens: &'a mut Tokens<'text>) -> Self {
-        let locals = vec!["a", "b", "c", "d"];
-        Self { tokens, names: &LIBRARY.names, author: Author::User, locals, steps: Vec::new(), nesting: 0 }
+        Self::new(tokens, &LIBRARY.names, Author::User, vec!["a", "b", "c", "d"])
+    }
+
+    fn new(tokens: &'a mut Tokens<'text>, names: &'a Names, author: Author, locals: Vec<&'a str>) -> Self {
+        Self { tokens, names, author, locals, steps: Vec::new(), nesting: 0, last_operand: Span::default() }
     }
 
     /// Statements up to the token `end`. They finish with an expression, or else have assigned these `outputs`.
@@ -116,6 +123,22 @@ impl<'a, 'text> Parser<'a, 'text> {
         self.steps.push(Step::Call { definition, arguments });
     }
 
+    /// Has the next step checked, if it is a user's.
+    fn suspect(&mut self, mistake: Mistake) {
+        if self.author == Author::User {
+            self.steps.push(Step::Check(mistake));
+        }
+    }
+
+    /// Where the next token starts.
+    fn offset(&self) -> usize {
+        self.tokens.consumed().len()
+    }
+
+    fn span_from(&self, start: usize) -> Span {
+        Span { start: start as u16, end: self.offset() as u16 }
+    }
+
     /// All recursion goes through here, so that no text can overflow the stack.
     fn nested(&mut self, parse: fn(&mut Self) -> Result<(), SyntaxError>) -> Result<(), SyntaxError> {
         if self.nesting == MAX_NESTING {
@@ -128,7 +151,8 @@ impl<'a, 'text> Parser<'a, 'text> {
     }
 
     fn expression(&mut self) -> Result<(), SyntaxError> {
-        self.binary(0)?;
+        self.unary()?;
+        self.binary_operators(0)?;
         if self.tokens.eat("?") {
             self.nested(Self::expression)?;
             self.tokens.expect(":")?;
@@ -138,30 +162,53 @@ impl<'a, 'text> Parser<'a, 'text> {
         Ok(())
     }
 
-    /// Operands, with operators between them that bind at least this tightly.
-    fn binary(&mut self, least_precedence: u8) -> Result<(), SyntaxError> {
-        self.unary()?;
+    /// After an operand, the operators that bind at least this tightly, each with its other operand.
+    fn binary_operators(&mut self, least_precedence: u8) -> Result<(), SyntaxError> {
+        let mut last_precedence = None;
         while let Some((name, precedence)) = binary_operator(self.tokens.peek())
             && precedence >= least_precedence
         {
-            self.tokens.next();
-            self.binary(precedence + 1)?;
+            let before_sign = self.last_operand;
+            let sign_start = self.offset();
+            let sign = self.tokens.next();
+            if sign == "*" && self.tokens.peek() == "*" {
+                return Err(SyntaxError::StarsForPower { base: before_sign.of(self.tokens.consumed()) });
+            }
+            let sign_span = self.span_from(sign_start);
+            self.unary()?;
+            let after_sign = self.span_from(sign_span.end.into());
+            self.binary_operators(precedence + 1)?;
+
+            match sign {
+                "^" => self.suspect(Mistake::CaretForPower { base: before_sign, exponent: after_sign }),
+                "&" | "|" | "<<" | ">>" => self.suspect(Mistake::BitsOfFloats { sign: sign_span }),
+                "<" | "<=" | ">" | ">=" | "==" | "!=" if last_precedence == Some(precedence) => {
+                    self.suspect(Mistake::ChainedComparison);
+                }
+                _ => {}
+            }
             self.push_operator(name, 2);
+            last_precedence = Some(precedence);
         }
         Ok(())
     }
 
     fn unary(&mut self) -> Result<(), SyntaxError> {
         if let Some(name) = unary_operator(self.tokens.peek()) {
-            self.tokens.next();
+            let sign = self.tokens.next();
             self.nested(Self::unary)?;
+            if sign == "~" {
+                self.suspect(Mistake::TildeForNot);
+            }
             self.push_operator(name, 1);
             return Ok(());
         }
+        let start = self.offset();
         self.primary()?;
         while self.tokens.eat(".") {
             self.single_token(swizzle, Expected::Components)?;
         }
+        self.last_operand = self.span_from(start);
         Ok(())
     }
 
@@ -183,7 +230,9 @@ impl<'a, 'text> Parser<'a, 'text> {
         if !is_word(self.tokens.peek()) {
             return self.single_token(literal, Expected::Value);
         }
+        let start = self.offset();
         let name = self.tokens.next();
+        let function = self.span_from(start);
         if self.tokens.peek() != "("
             && let Some(local) = self.local(name)
         {
@@ -192,6 +241,12 @@ impl<'a, 'text> Parser<'a, 'text> {
         }
         let arguments = self.arguments()?;
         let step = if is_intrinsic { intrinsic(name, arguments)? } else { self.call(name, arguments)? };
+        if let Step::Call { definition, .. } = step
+            && self.author == Author::User
+            && lacks_arguments(&LIBRARY.definitions[definition], arguments)
+        {
+            self.suspect(Mistake::MissingArguments { function });
+        }
         self.steps.push(step);
         Ok(())
     }
@@ -206,10 +261,23 @@ impl<'a, 'text> Parser<'a, 'text> {
             if count > 0 && !self.tokens.eat(",") {
                 return Err(self.tokens.unexpected(Expected::CommaOrParenthesis));
             }
+            self.check_for_decimal_comma();
             self.nested(Self::expression)?;
             count += 1;
         }
         Ok(count)
+    }
+
+    /// Whether the next argument is the `05` of `0,05`.
+    fn check_for_decimal_comma(&mut self) {
+        let token = self.tokens.peek();
+        let before_comma = self.tokens.consumed().strip_suffix(',').unwrap_or_default();
+        let follows_digit = before_comma.ends_with(|last: char| last.is_ascii_digit());
+        if follows_digit && token.strip_prefix('0').is_some_and(is_digits) {
+            let start = self.offset();
+            let fraction = Span { start: start as u16, end: (start + token.len()) as u16 };
+            self.suspect(Mistake::DecimalComma { fraction });
+        }
     }
 
     fn call(&self, name: &str, arguments: usize) -> Result<Step, SyntaxError> {
@@ -227,6 +295,15 @@ impl<'a, 'text> Parser<'a, 'text> {
             check_argument_count(name, arguments, callee.inputs.len())?;
         }
         Ok(Step::Call { definition, arguments })
+    }
+}
+
+/// A node's later inputs have defaults, but a helper such as `pow` has none, and a bare `sin` is no variable.
+fn lacks_arguments(callee: &Definition, given: usize) -> bool {
+    if callee.form == Form::Node {
+        given == 0 && callee.inputs.first().is_some_and(|input| input.rule == Rule::Shared)
+    } else {
+        given < callee.inputs.len()
     }
 }
 

@@ -1,17 +1,21 @@
 //! The small language in which nodes and custom expressions are written, and what it is read into.
 
+mod doubts;
 mod error;
 mod expression;
 mod items;
+mod mistake;
 mod names;
 mod tokens;
 
 use std::sync::Arc;
 
 pub(crate) use self::{
+    doubts::{Doubt, doubts},
     error::ExpressionError,
     expression::custom,
     items::definitions,
+    mistake::Mistake,
     names::{Names, same_name},
 };
 use crate::{
@@ -22,6 +26,7 @@ use crate::{
 };
 
 /// One step of a stack machine that builds a value. Each pops its arguments and, but for `Set`, pushes its result.
+/// A `Check` does neither.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Step {
     Literal {
@@ -53,6 +58,8 @@ pub(crate) enum Step {
         ty: Type,
         components: [u8; 4],
     },
+    /// Looks at the operands of the step that follows it, in a user's code.
+    Check(Mistake),
 }
 
 /// Operations that are not worked a component at a time.

@@ -43,8 +43,8 @@ pub(crate) struct Lowered {
 
 pub(crate) fn lower(graph: &Graph, options: &Options) -> Result<Lowered, Problem> {
     let (root, output) = match &options.node {
-        Some((id, output)) if *id != graph.output => (*id, graph.get(*id)?.output_index(output)?),
-        _ => (graph.output, 0),
+        Some((id, output)) => (*id, graph.get(*id)?.shown_output_index(output)?),
+        None => (graph.output, 0),
     };
     let is_screen = graph.purpose() == Purpose::Screen;
     let mut resources = Resources::new(graph, options.live);
@@ -65,7 +65,10 @@ pub(crate) fn lower(graph: &Graph, options: &Options) -> Result<Lowered, Problem
     }
     let outputs = lowering.nodes(graph, &graph.dependency_order([root]), None)?;
 
-    let Lowering { mut builder, resources, .. } = lowering;
+    let Lowering { mut builder, resources, mistake, .. } = lowering;
+    if let Some(mistake) = mistake {
+        return Err(mistake);
+    }
     builder.node = None;
     let mut color = finite_color(&mut builder, outputs[output]);
     if let Some(coverage) = sphere_coverage {
@@ -83,6 +86,8 @@ pub(crate) struct Traced {
     pub order: Vec<usize>,
     /// For each of them in turn, the values at its inputs and then at its outputs.
     pub sockets: Vec<Id>,
+    /// The first that an expression makes, or would with other values.
+    pub mistake: Option<Problem>,
 }
 
 pub(crate) fn trace(graph: &Graph) -> Result<Traced, Problem> {
@@ -97,6 +102,7 @@ pub(crate) fn trace(graph: &Graph) -> Result<Traced, Problem> {
         parameters: lowering.resources.parameters,
         order,
         sockets: lowering.traced_sockets.unwrap_or_default(),
+        mistake: lowering.mistake,
     })
 }
 

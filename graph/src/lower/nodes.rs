@@ -41,12 +41,15 @@ pub(super) struct Lowering<'a> {
     pub resources: Resources<'a>,
     /// While tracing, the values at the outermost graph's sockets so far.
     pub traced_sockets: Option<Vec<Id>>,
+    /// The first in any node's expression. Lowering goes on past it, so that an editor still learns every type.
+    pub mistake: Option<Problem>,
 }
 
 impl<'a> Lowering<'a> {
     pub fn new(graph: &Graph, resources: Resources<'a>) -> Self {
         let expected_instructions = 96 + 2 * graph.nodes.len();
-        Self { builder: Builder::with_capacity(&LIBRARY, expected_instructions), resources, traced_sockets: None }
+        let builder = Builder::with_capacity(&LIBRARY, expected_instructions);
+        Self { builder, resources, traced_sockets: None, mistake: None }
     }
 
     /// Lowers the nodes with these indices in turn, and gives the outputs of the last. The outermost graph has no
@@ -66,6 +69,12 @@ impl<'a> Lowering<'a> {
             } else {
                 self.outermost_node(node, base)?
             };
+            if let Some(mistake) = self.builder.mistake.take()
+                && self.mistake.is_none()
+            {
+                let problem = Problem::on_node(node.id, mistake.in_expression(&node.text));
+                self.mistake = Some(if caller.is_some() { problem.in_subgraph(&graph.name) } else { problem });
+            }
             if self.builder.function.instructions.len() > MAX_INSTRUCTIONS {
                 return Err(Problem::new(Fault::TooManyInstructions));
             }
@@ -156,8 +165,10 @@ impl<'a> Lowering<'a> {
         } else {
             None
         };
+        // A graph is traced so that its values can be tuned.
+        let lasting_value = self.traced_sockets.is_none().then_some(value);
         Ok(match uniform {
-            Some(index) => self.builder.uniform(index, ty),
+            Some(index) => self.builder.uniform(index, ty, lasting_value),
             None => self.builder.value(value, ty),
         })
     }

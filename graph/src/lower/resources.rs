@@ -27,6 +27,11 @@ pub enum Texture {
 }
 
 impl Texture {
+    /// The file that a node's text names.
+    pub(crate) fn named(text: &str) -> Self {
+        Self::File(text.trim().replace('\\', "/"))
+    }
+
     /// Where its picture is, for a graph that was read from `graph_file`. The scene has no file, and neither has a
     /// texture whose path is empty, which previews draw as white.
     pub fn file(&self, graph_file: &Path) -> Option<PathBuf> {
@@ -107,9 +112,8 @@ impl<'a> Resources<'a> {
 
     /// Nodes that name one file share its slot. Each that names none has its own, for the host to fill.
     pub fn texture_slot(&mut self, node: &Node) -> Result<u8, Problem> {
-        let path = node.text.trim();
-        let texture = Texture::File(path.replace('\\', "/"));
-        if !path.is_empty()
+        let texture = Texture::named(&node.text);
+        if !node.text.trim().is_empty()
             && let Some(slot) = self.textures.iter().position(|other| *other == texture)
         {
             return Ok(slot as u8);

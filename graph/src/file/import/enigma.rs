@@ -29,7 +29,7 @@ pub(in crate::file) fn import(shader: &Shader) -> Imported {
             importer.problems.push(problem);
         }
     }
-    Imported { name: String::new(), nodes: importer.nodes, problems: importer.problems }
+    Imported { name: String::new(), nodes: importer.nodes, problems: importer.problems, warnings: Vec::new() }
 }
 
 /// One of their nodes that has been added.

@@ -17,6 +17,8 @@ pub(super) struct Imported {
     pub nodes: Vec<schema::Node>,
     /// The faults that can't be seen from the nodes.
     pub problems: Vec<Problem>,
+    /// What was left out, and may not matter.
+    pub warnings: Vec<Problem>,
 }
 
 /// A fault that only another program's form can have.
@@ -48,6 +50,10 @@ pub(crate) enum ImportError {
     BadProperty { text: String, cause: NumbersError },
     #[error("its property {key:?} is not read; call it {wanted:?}")]
     UnreadProperty { key: String, wanted: &'static str },
+    #[error("its property {key:?} is ignored; a {kind} reads {known}")]
+    IgnoredProperty { key: String, kind: &'static str, known: String },
+    #[error("the value of its input {index} is ignored; a {kind} has {count} inputs, counted from 0")]
+    IgnoredInput { index: usize, kind: &'static str, count: usize },
 }
 
 /// A socket's name, or else its number, which checking then reports.

@@ -70,7 +70,8 @@ pub(in crate::file) fn import(material: Material) -> Imported {
     if let Err(problem) = importer.choose_output(surface, unlit) {
         importer.problems.push(problem);
     }
-    Imported { name: material.name.unwrap_or_default(), nodes: importer.nodes, problems: importer.problems }
+    let Importer { nodes, problems, warnings, .. } = importer;
+    Imported { name: material.name.unwrap_or_default(), nodes, problems, warnings }
 }
 
 /// One of their nodes that has been added.
@@ -96,6 +97,7 @@ impl Known {
 struct Importer {
     nodes: Vec<schema::Node>,
     problems: Vec<Problem>,
+    warnings: Vec<Problem>,
     /// The first node with each id.
     known: FxHashMap<NodeId, Known>,
 }
@@ -103,6 +105,9 @@ struct Importer {
 impl Importer {
     fn add_node(&mut self, theirs: Node) {
         let known = Known { index: self.nodes.len(), definition: theirs.definition() };
+        if let Some(definition) = known.definition {
+            self.warnings.extend(theirs.ignored(definition));
+        }
         let ours = theirs.convert(known.definition, &mut self.problems);
         self.known.entry(ours.id).or_insert(known);
         self.nodes.push(ours);

@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     NodeId, Problem,
+    fault::list,
     language::{DefaultValue, Definition, Rule, Socket, TextRole, same_name},
     library::LIBRARY,
 };
@@ -81,16 +82,24 @@ impl Property {
 }
 
 impl Input {
+    fn numbers(&self) -> &[f64] {
+        match &self.value {
+            Some(Numbers::One(number)) => std::slice::from_ref(number),
+            Some(Numbers::Several(numbers)) => numbers,
+            None => &[],
+        }
+    }
+
+    /// SparkEngine gives every socket zeros to start with.
+    fn is_all_zeros(&self) -> bool {
+        self.numbers().iter().all(|&number| number == 0.0)
+    }
+
     /// It is empty if the socket keeps our default.
     fn numbers_for(&self, socket: &Socket) -> Vec<f64> {
-        let numbers = match &self.value {
-            Some(Numbers::One(number)) => vec![*number],
-            Some(Numbers::Several(numbers)) => numbers.clone(),
-            None => Vec::new(),
-        };
-        // SparkEngine gives every socket zeros, and no UV or normal that is meant is all zeros.
+        // No UV or normal that is meant is all zeros.
         let defaults_to_attribute = matches!(socket.default, DefaultValue::Call(_));
-        if defaults_to_attribute && numbers.iter().all(|&number| number == 0.0) { Vec::new() } else { numbers }
+        if defaults_to_attribute && self.is_all_zeros() { Vec::new() } else { self.numbers().to_vec() }
     }
 }
 
@@ -130,6 +139,27 @@ impl Node {
         ours
     }
 
+    /// A warning for each property and value that our kind has no place for.
+    pub fn ignored(&self, definition: &Definition) -> Vec<Problem> {
+        let kind = definition.name;
+        let mut errors = Vec::new();
+        let sockets = definition.inputs.iter().map(|socket| socket.name.as_str());
+        let read_keys: Vec<&str> = text_keys(definition).iter().copied().chain(sockets).collect();
+        for key in self.properties.iter().flat_map(BTreeMap::keys) {
+            if !read_keys.iter().any(|name| same_name(name, key)) {
+                let known = if read_keys.is_empty() { "none".into() } else { list(&read_keys) };
+                errors.push(ImportError::IgnoredProperty { key: key.clone(), kind, known });
+            }
+        }
+        let count = definition.inputs.len();
+        for (index, input) in self.inputs.iter().flatten().enumerate().skip(count) {
+            if !input.is_all_zeros() {
+                errors.push(ImportError::IgnoredInput { index, kind, count });
+            }
+        }
+        errors.into_iter().map(|error| Problem::on_node(self.id, error)).collect()
+    }
+
     fn misspellings(&self) -> Vec<ImportError> {
         let mut errors = misspellings(&self.other_keys, &["inputs", "properties", "posX", "posY"]);
         for input in self.inputs.iter().flatten() {
@@ -161,7 +191,7 @@ impl Node {
                 unread_key = Some(key);
             }
         }
-        // A property that is not read is harmless, unless it may be what the node is missing.
+        // A property that is not read gets only a warning, unless it may be what the node is missing.
         if let Some(key) = unread_key
             && let Some(wanted) = settings.missing_key(definition)
         {

@@ -47,6 +47,7 @@ pub(super) fn flatten(graph: &Graph, traced: &Traced) -> Flat {
 
     let mut flat = flattener.flat;
     let slot = |&id: &Id| Slot { ty: function.instruction(id).ty, components: values[id as usize] };
+    flat.mistake = traced.mistake.clone();
     flat.slots = traced.sockets.iter().map(slot).collect();
     flat
 }

@@ -96,7 +96,9 @@ pub struct Flat {
     pub settings: Vec<Setting>,
     /// Every node, after all that it reads.
     pub order: Vec<NodeId>,
-    /// For each of those, its part of `slots`.
+    /// What would keep the graph from compiling with some of the [`Flat::numbers`] that it may be given.
+    pub mistake: Option<Problem>,
+    /// For each node of `order`, its part of `slots`.
     sockets: Vec<NodeSockets>,
     slots: Vec<Slot>,
 }
@@ -108,7 +110,7 @@ struct NodeSockets {
 }
 
 impl Flat {
-    /// It fails where [`Graph::compile`] does.
+    /// It fails beyond the limits of [`Graph::compile`].
     pub fn new(graph: &Graph) -> Result<Self, Problem> {
         Ok(flatten::flatten(graph, &trace(graph)?))
     }
