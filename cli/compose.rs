@@ -1,6 +1,6 @@
 //! `scumble compose`.
 
-use std::{fs, path::PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
@@ -24,27 +24,16 @@ pub struct Compose {
 impl Compose {
     pub fn run(self) -> Result<()> {
         let shader = Shader::compose_file(&self.file)?;
+        let mut inputs = Inputs::default();
+        inputs.extend(shader.files());
+        options::check_outputs(&inputs, &self.out)?;
         shader.validate()?;
         let Some(out) = &self.out else {
             say!("{}", shader.into_text().trim_end());
             return Ok(());
         };
-        let inputs = self.inputs()?;
-        options::check_outputs(&inputs, [out])?;
         let mut batch = inputs.batch();
         batch.add(out, shader.into_text())?;
         Ok(batch.commit()?)
-    }
-
-    /// The file, and all that it includes.
-    fn inputs(&self) -> Result<Inputs> {
-        let mut inputs = Inputs::default();
-        inputs.add(&self.file);
-        // A pipe can't be read a second time.
-        if self.file.is_file() {
-            let source = fs::read_to_string(&self.file)?;
-            Shader::compose_noting(&self.file, &source, &mut |included| inputs.add(included))?;
-        }
-        Ok(inputs)
     }
 }

@@ -34,7 +34,7 @@ mod schedule;
 mod snippets;
 
 pub use bake::{BakeError, BakedFile, Target, bake};
-pub use compose::{ComposeError, Shader};
+pub use compose::{ComposeError, Shader, WgslLimit};
 pub use effect::{Effect, EffectPass};
 pub use export::{Export, ExportError};
 #[doc(hidden)]

@@ -1,5 +1,7 @@
 //! `#include`, through `scumble compose`.
 
+use std::io::Write;
+
 use scumble_model::Network;
 
 use crate::support::{Folder, assert_says};
@@ -64,5 +66,27 @@ fn includes_past_the_depth_limit_are_refused() {
     for index in 0..70 {
         folder.write(&format!("{index}.wgsl"), format!("#include \"{}.wgsl\"", index + 1));
     }
-    folder.fails("compose 0.wgsl", &["64 deep"]);
+    folder.write("70.wgsl", "");
+    folder.fails("compose 5.wgsl", &["64 deep"]);
+    folder.run("compose 6.wgsl");
+}
+
+#[test]
+fn an_endless_file_is_refused_at_the_size_limit() {
+    let folder = Folder::new();
+    folder.write("main.wgsl", "#include \"/dev/urandom\"");
+    folder.fails("compose main.wgsl", &["/dev/urandom", "16 MiB"]);
+    folder.fails("compose /dev/zero", &["/dev/zero", "16 MiB"]);
+}
+
+#[test]
+fn no_included_file_is_overwritten_when_the_shader_comes_from_a_pipe() {
+    let folder = Folder::new();
+    folder.write("part.wgsl", "const a = 1;");
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    writeln!(writer, "#include \"{}\"\nconst b = a;", folder.path("part.wgsl").display()).unwrap();
+    drop(writer);
+    let output = folder.exits(1, folder.command("compose /dev/stdin --out new/../part.wgsl").stdin(reader));
+    assert_says(&output.stderr, &["is an input"]);
+    assert_eq!(folder.text("part.wgsl"), "const a = 1;");
 }

@@ -6,6 +6,7 @@ mod gpu;
 mod internal;
 mod preview;
 mod resources;
+pub(crate) mod stack;
 mod styler;
 
 #[doc(hidden)]

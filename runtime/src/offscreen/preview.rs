@@ -5,7 +5,7 @@ use scumble_graph::{Compiled, Interpreter, Texture};
 use scumble_model::Frame;
 use wgpu::{BindGroup, BindGroupLayout, BindingResource, BindingType, BufferUsages, ShaderModule, TextureFormat};
 
-use super::{Gpu, GpuError};
+use super::{Gpu, GpuError, stack::on_large_stack};
 use crate::textures::{self, UNIFORM};
 
 const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
@@ -89,11 +89,13 @@ pub struct Preview {
 impl Preview {
     /// Takes a graph that was compiled to WGSL.
     pub fn new(gpu: &Gpu, compiled: &Compiled) -> Self {
-        let source = wgpu::ShaderSource::Wgsl(compiled.pixel.as_str().into());
-        let module = gpu.device().create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        let vertex = Stage { module: &module, entry_point: "vs_main" };
-        let pixel = Stage { module: &module, entry_point: "fs_main" };
-        Self::with_stages(gpu, compiled, vertex, pixel, MatrixOrder::Columns)
+        on_large_stack(|| {
+            let source = wgpu::ShaderSource::Wgsl(compiled.pixel.as_str().into());
+            let module = gpu.device().create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+            let vertex = Stage { module: &module, entry_point: "vs_main" };
+            let pixel = Stage { module: &module, entry_point: "fs_main" };
+            Self::with_stages(gpu, compiled, vertex, pixel, MatrixOrder::Columns)
+        })
     }
 
     pub(super) fn with_stages(

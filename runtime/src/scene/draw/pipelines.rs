@@ -9,6 +9,7 @@ use wgpu::{
 
 use super::{COLOUR_FORMAT, DEPTH_FORMAT, SAMPLES_PER_PIXEL, shadow::ShadowMap, vertices};
 use crate::{
+    offscreen::stack::on_large_stack,
     scene::{SceneError, material::AlphaMode},
     textures::{self, UNIFORM},
 };
@@ -97,6 +98,10 @@ impl Pipelines {
         self.compiled
     }
 
+    pub fn shaders(&self) -> impl Iterator<Item = &str> {
+        self.cache.keys().map(|key| key.wgsl.as_str())
+    }
+
     pub(super) fn get(
         &mut self,
         device: &Device,
@@ -107,7 +112,8 @@ impl Pipelines {
         if let Some(pipeline) = self.cache.get(&key) {
             return Ok(pipeline.clone());
         }
-        let pipeline = try_create(device, source, kind).map_err(|cause| SceneError::in_file(source.file, cause))?;
+        let created = on_large_stack(|| try_create(device, source, kind));
+        let pipeline = created.map_err(|cause| SceneError::in_file(source.file, cause))?;
         if self.cache.len() == MAX_CACHED {
             self.cache.clear();
         }
