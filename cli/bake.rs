@@ -52,6 +52,9 @@ impl Bake {
         let export = Export::new(&style, self.to, &self.out)
             .map_err(advise)
             .with_context(|| format!("cannot bake {}", self.style.display()))?;
+        if let Some(caveat) = self.to.caveat(&style) {
+            note!("warning: {caveat}");
+        }
         if self.check { self.check(&export) } else { self.write(&export) }
     }
 

@@ -52,6 +52,11 @@ impl Target {
         self.host().summary
     }
 
+    /// What a user must know to run this style in it, if anything.
+    pub fn caveat(self, style: &Style) -> Option<&'static str> {
+        if self == Self::Mpv { hosts::mpv::caveat(style) } else { None }
+    }
+
     /// The name of its one file, or of its folder, when it goes beside other targets.
     pub fn usual_name(self) -> &'static str {
         match self.host().layout {

@@ -1,4 +1,4 @@
-//! The user shader in ffmpeg's libplacebo filter.
+//! The user shader in mpv, and in ffmpeg's libplacebo filter.
 
 use crate::{
     assert_close, cases,
@@ -22,6 +22,59 @@ fn libplacebo_runs_the_user_shader() {
         let expected = map(&folder.picture("expected.png"), |[r, g, b, _]| [r, g, b, 255]);
         assert_close(&style, &folder.picture("out.png"), &expected);
     }
+}
+
+/// Takes a screenshot of the window with each style and framebuffer format, into `STYLE-FORMAT.png`.
+const SCREENSHOTS: &str = r#"
+local function shoot_all()
+    for style in mp.get_opt("styles"):gmatch("[^+]+") do
+        mp.set_property_native("glsl-shaders", { style .. ".glsl" })
+        for format in mp.get_opt("formats"):gmatch("[^+]+") do
+            mp.set_property("fbo-format", format)
+            mp.commandv("screenshot-to-file", style .. "-" .. format .. ".png", "window")
+        end
+    end
+    mp.command("quit")
+end
+mp.register_event("playback-restart", shoot_all)
+"#;
+
+#[test]
+fn mpv_gives_the_look_in_float_and_in_unsigned_framebuffers() {
+    let (folder, _) = cases(false);
+    let styles = ["ink", "paint", "every"];
+    let formats = ["rgba16f", "rgba16"];
+    for style in styles {
+        folder.run(&format!("bake {style} --to mpv --out {style}.glsl"));
+    }
+    folder.write("shoot.lua", SCREENSHOTS);
+    let window = "--no-config --vo=gpu --gpu-context=x11egl --gpu-sw=yes --ao=null --pause --osc=no --osd-level=0";
+    let exact = "--no-border --dither-depth=no --screenshot-high-bit-depth=no";
+    let script = format!("--script=shoot.lua --script-opts=styles={},formats={}", styles.join("+"), formats.join("+"));
+    tool(&folder, &format!("xvfb-run -a mpv {window} {exact} {script} in.png"));
+
+    for style in styles {
+        folder.run(&format!("apply {style} in.png --path cpu --out expected.png"));
+        let expected = map(&folder.picture("expected.png"), |[r, g, b, _]| [r, g, b, 255]);
+        for format in formats {
+            let name = format!("{style}-{format}.png");
+            assert_close(&name, &folder.picture(&name), &expected);
+        }
+    }
+}
+
+#[test]
+fn a_look_with_no_texture_to_spare_says_that_it_needs_floats() {
+    let folder = Folder::new();
+    for (width, needs_floats) in [(56, false), (60, true)] {
+        folder.style("look", format!("{width},4:3x3").parse().unwrap());
+        let stderr = folder.run("bake look --to mpv --out look.glsl").stderr;
+        let shader = folder.text("look.glsl");
+        assert_eq!([&stderr, &shader].map(|text| text.contains("a float --fbo-format")), [needs_floats; 2]);
+        assert_eq!(shader.split("//!DESC").map(|pass| pass.matches("//!BIND").count()).max(), Some(16));
+    }
+    folder.style("look", "64,4:3x3".parse().unwrap());
+    folder.fails("bake look --to mpv --out look.glsl", &["17 textures"]);
 }
 
 #[test]

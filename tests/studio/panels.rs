@@ -65,7 +65,18 @@ fn a_look_is_trained_stopped_and_exported() {
     user.click("Export");
     user.click("Go on");
     assert_ne!(Style::load(folder.path("look")).unwrap(), other);
-    assert!(!folder.path("look/hlsl/pass_0.hlsl").exists());
+    assert!(!folder.path("look/hlsl").exists());
+
+    // An export that would replace a picture that the look was learned from changes nothing.
+    let picture = folder.bytes("after/3.png");
+    folder.link("look/mpv.glsl", folder.path("after/3.png"));
+    user.click("mpv");
+    user.click("Web page");
+    user.click("Export");
+    user.click("Go on");
+    assert_eq!(user.sees("is an input"), 1);
+    assert_eq!(folder.bytes("after/3.png"), picture);
+    assert!(folder.path("look/look.html").exists());
 }
 
 #[test]

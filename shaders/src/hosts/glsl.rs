@@ -17,6 +17,7 @@ pub(crate) const HOST: Host = Host {
         numbered: &["pass_N.frag", "pass_N.es.frag"],
         are_optional: false,
         fixed: &["vertex.vert", "vertex.es.vert"],
+        has_manifest: true,
     },
     bake: bake_glsl,
 };

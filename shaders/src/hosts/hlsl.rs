@@ -13,7 +13,12 @@ pub(crate) const HOST: Host = Host {
     name: "hlsl",
     label: "HLSL",
     summary: "Passes for shader model 5, with a manifest, into a folder",
-    layout: Layout::Folder { numbered: &["pass_N.hlsl"], are_optional: false, fixed: &["vertex.hlsl"] },
+    layout: Layout::Folder {
+        numbered: &["pass_N.hlsl"],
+        are_optional: false,
+        fixed: &["vertex.hlsl"],
+        has_manifest: true,
+    },
     bake: |style| Ok(bake_hlsl(style)),
 };
 

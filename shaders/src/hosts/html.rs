@@ -31,3 +31,8 @@ pub fn bake_html(style: &Style) -> String {
         script = concat!(include_str!("../../page/depth.js"), "\n", include_str!("../../page/page.js")),
     )
 }
+
+/// Whether this is a page that [`bake_html`] wrote, in any version, and that nobody has given a title of their own.
+pub(crate) fn is_page(text: &str) -> bool {
+    text.contains("<title>A Scumble look</title>") && text.contains(r#"<script id="effect-wgsl""#)
+}

@@ -1,11 +1,14 @@
 //! A folder of fragment shaders, with a `manifest.json` of their order, inputs and formats.
 
+use std::path::Path;
+
 use scumble_model::Style;
 use serde_json::{Value, json};
 
 use super::draws::{Draw, Wrapping};
 use crate::{BakedFile, bake::MARK};
 
+pub(crate) const FILE: &str = "manifest.json";
 const VERSION: u64 = 1;
 
 /// One flavour of a language, which gets its own copy of every shader.
@@ -55,6 +58,30 @@ pub(super) fn folder(
     }
     let manifest =
         json!({ "version": VERSION, "uses_depth": style.uses_depth(), "vertex": vertex_files, "passes": passes });
-    files.push(BakedFile { name: "manifest.json".into(), text: format!("{manifest:#}\n") });
+    files.push(BakedFile { name: FILE.into(), text: format!("{manifest:#}\n") });
     files
+}
+
+/// What a file with the manifest's name turns out to be.
+#[derive(PartialEq)]
+pub(crate) enum Found {
+    /// Or something that no program could read.
+    Nothing,
+    /// With the names of the files beside it that it lists.
+    Ours { shaders: Vec<String> },
+    /// A web app's, for instance.
+    Foreign,
+}
+
+pub(crate) fn read(text: &str) -> Found {
+    let Ok(Value::Object(manifest)) = serde_json::from_str(text.trim_start_matches('\u{feff}')) else {
+        return Found::Nothing;
+    };
+    let Some((vertex_files, Value::Array(passes))) = manifest.get("vertex").zip(manifest.get("passes")) else {
+        return if manifest.is_empty() { Found::Nothing } else { Found::Foreign };
+    };
+    let lists = passes.iter().map(|pass| &pass["files"]).chain([vertex_files]);
+    let names = lists.filter_map(Value::as_object).flat_map(|files| files.values().filter_map(Value::as_str));
+    let is_beside_it = |name: &&str| Path::new(name).file_name().is_some_and(|last| last == *name);
+    Found::Ours { shaders: names.filter(is_beside_it).map(String::from).collect() }
 }

@@ -4,7 +4,7 @@ mod draws;
 pub(crate) mod glsl;
 pub(crate) mod hlsl;
 pub(crate) mod html;
-mod manifest;
+pub(crate) mod manifest;
 pub(crate) mod mpv;
 pub mod wgpu;
 pub(crate) mod wgsl;
@@ -37,5 +37,13 @@ pub(crate) enum Layout {
         are_optional: bool,
         /// The names of its other shaders.
         fixed: &'static [&'static str],
+        /// Whether a `manifest.json` names them all.
+        has_manifest: bool,
     },
+}
+
+impl Layout {
+    pub fn has_manifest(self) -> bool {
+        matches!(self, Self::Folder { has_manifest: true, .. })
+    }
 }

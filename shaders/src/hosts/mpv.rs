@@ -3,8 +3,8 @@
 use scumble_model::Style;
 
 use super::{
-    Host, Layout,
-    draws::{self, Wrapping},
+    Host, Layout, MOST_TEXTURES,
+    draws::{self, Draw, Wrapping},
 };
 use crate::{BakeError, BakedFile, bake::MARK, emit::syntax::GLSL};
 
@@ -32,22 +32,79 @@ vec4 cnn_colour_at(ivec2 at) {
 
 ";
 
-const MAIN: &str = "\
+/// The texture of one pixel that tells whether the player's textures can hold a negative number.
+const PROBE: &str = "cnn_probe";
+
+const PROBE_PASS: &str = "
+//!DESC Scumble probe
+//!HOOK MAIN
+//!BIND HOOKED
+//!SAVE cnn_probe
+//!WIDTH 1
+//!HEIGHT 1
+//!COMPONENTS 4
+// This reads back as 0 if the player keeps its textures in 0..1. The passes then squeeze their values into that range.
+vec4 hook() { return vec4(-1.0); }
+";
+
+/// The squeeze needs no bounds on the values. In 16 bits it is finer than a 16-bit float for sizes from 0.1 to 50.
+const SQUEEZE: &str = "\
+bool cnn_is_unsigned = false;
+
+vec4 cnn_squeeze(vec4 x) { return 0.5 + 0.5 * x / (abs(x) + 2.0); }
+
+vec4 cnn_unsqueeze(vec4 stored) {
+    if (!cnn_is_unsigned) return stored;
+    vec4 x = 2.0 * stored - 1.0;
+    return 2.0 * x / max(1.0 - abs(x), 1e-5);
+}
+
+";
+
+const PLAIN_HOOK: &str = "\
 vec4 hook() {
     return cnn_draw(ivec2(HOOKED_pos * HOOKED_size));
 }
 ";
 
+/// What is said of a style that leaves no room for the probe.
+const NEEDS_FLOATS: &str =
+    "a pass of this look reads all the textures that mpv allows, so it needs a float --fbo-format, as mpv's default is";
+
 const WRAPPING: Wrapping = Wrapping {
     syntax: &GLSL,
     // The player declares whatever a pass binds.
     texture: |_, _| String::new(),
-    load: |name, at| format!("({name}_mul * texelFetch({name}_raw, {at}, 0))"),
+    load: |name, at| format!("cnn_unsqueeze({name}_mul * texelFetch({name}_raw, {at}, 0))"),
     head: HEAD,
-    main: MAIN,
+    // It differs from pass to pass.
+    main: "",
     // Players would premultiply by it.
     has_alpha: false,
 };
+
+/// The entry point of a pass that binds the probe. With a call in each branch, floats pay for no squeezing.
+fn probing_hook(draw: &Draw) -> String {
+    let unsigned_result = if draw.output.is_some() { "cnn_squeeze(cnn_draw(pixel))" } else { "cnn_draw(pixel)" };
+    format!(
+        "\
+vec4 hook() {{
+    ivec2 pixel = ivec2(HOOKED_pos * HOOKED_size);
+    if (texelFetch({PROBE}_raw, ivec2(0), 0).x < 0.0) return cnn_draw(pixel);
+    cnn_is_unsigned = true;
+    return {unsigned_result};
+}}
+"
+    )
+}
+
+fn has_room_for_probe(draws: &[Draw]) -> bool {
+    draws.iter().all(|draw| draw.inputs.len() < MOST_TEXTURES)
+}
+
+pub(crate) fn caveat(style: &Style) -> Option<&'static str> {
+    (!has_room_for_probe(&draws::draws(style))).then_some(NEEDS_FLOATS)
+}
 
 /// A user shader for mpv and libplacebo.
 pub fn bake_mpv(style: &Style) -> Result<String, BakeError> {
@@ -56,16 +113,28 @@ pub fn bake_mpv(style: &Style) -> Result<String, BakeError> {
     }
     let draws = draws::limited_draws(style)?;
     let mut text = format!("{MARK}\n");
+    if let Some(caveat) = caveat(style) {
+        put!(text, "// Note that {caveat}.");
+    }
+    let has_probe = draws.len() > 1 && has_room_for_probe(&draws);
+    if has_probe {
+        text += PROBE_PASS;
+    }
     for (index, draw) in draws.iter().enumerate() {
         put!(text, "\n//!DESC Scumble {}/{}\n//!HOOK MAIN", index + 1, draws.len());
         for input in &draw.inputs {
             put!(text, "//!BIND {}", if input == draws::COLOUR { "HOOKED" } else { input });
         }
+        if has_probe {
+            put!(text, "//!BIND {PROBE}");
+        }
         // The last pass saves nothing, and so replaces the picture.
         if let Some(output) = &draw.output {
             put!(text, "//!SAVE {output}\n//!COMPONENTS 4");
         }
+        text += SQUEEZE;
         text += &draw.shader(style, &WRAPPING);
+        text += &if has_probe { probing_hook(draw) } else { PLAIN_HOOK.into() };
     }
     Ok(text)
 }

@@ -12,7 +12,12 @@ pub(crate) const HOST: Host = Host {
     label: "WGSL",
     summary: "effect.wgsl, cnn_weights_generated.wgsl and a layer_N.wgsl for each layer, into a folder",
     // Training writes no layers, and its folder isn't stale for that.
-    layout: Layout::Folder { numbered: &["layer_N.wgsl"], are_optional: true, fixed: &[WEIGHTS_FILE] },
+    layout: Layout::Folder {
+        numbered: &["layer_N.wgsl"],
+        are_optional: true,
+        fixed: &[WEIGHTS_FILE],
+        has_manifest: false,
+    },
     bake: |style| Ok([bake_wgsl(style), bake_layers(style)].concat()),
 };
 

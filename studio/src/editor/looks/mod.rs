@@ -15,11 +15,11 @@ use std::{
 
 use eframe::egui::{self, CentralPanel, Context, Panel, ScrollArea, Ui};
 use scumble_model::Style;
-use tempfile::TempDir;
 
 pub(super) use self::export::ExportError;
 pub use self::trainer::{Trainer, TrainerError, TrainingEvent, TrainingRequest};
 use self::{
+    export::TrainingFiles,
     form::Form,
     pictures::PairPictures,
     results::Results,
@@ -38,14 +38,11 @@ pub(super) struct Looks {
     trainer: Trainer,
     form: Form,
 
-    /// Reading the first pair, or training. It is declared before the folders that it writes in, to end before they go.
+    /// Reading the first pair, or training.
     job: Option<Job<Message>>,
     is_training: bool,
-    /// Where the trainer wrote the look in `results`.
-    look_folder: Option<TempDir>,
-    /// Where it writes the next. That replaces the last only once its pictures have been read, so that a mistyped path
-    /// costs no look.
-    next_folder: Option<TempDir>,
+    /// Those of the look in `results`.
+    training_files: TrainingFiles,
 
     first_pair: Option<PairPictures>,
     results: Results,
@@ -60,8 +57,7 @@ impl Looks {
             form: Form::new(),
             job: None,
             is_training: false,
-            look_folder: None,
-            next_folder: None,
+            training_files: TrainingFiles::default(),
             first_pair: None,
             results: Results::default(),
             is_exported: false,
@@ -121,8 +117,8 @@ impl Looks {
             if let Err(error) = run::train(job, &trainer, &request) {
                 job.send(Message::Failed(error));
             }
+            drop(folder);
         }));
-        self.next_folder = Some(folder);
         self.is_training = true;
         self.error = None;
     }
@@ -137,7 +133,8 @@ impl Looks {
                 Message::Notice(notice) => self.results.notices.push(notice),
                 Message::Progress(point) => self.results.curve.push(point),
                 Message::Failed(error) => self.error = Some(error),
-                Message::Done(style) => {
+                Message::Done { style, files } => {
+                    self.training_files = files;
                     self.results.finish(style.clone());
                     learned = Some(style);
                 }
@@ -149,11 +146,11 @@ impl Looks {
         learned
     }
 
+    /// Training drops the last look only once it has read its pictures, so that a mistyped path costs no look.
     fn receive_first_pair(&mut self, pair: PairPictures) {
         if self.is_training {
             self.results = Results::default();
             self.is_exported = false;
-            self.look_folder = self.next_folder.take();
         }
         // A look that has been learned keeps the pictures that it is shown on.
         if self.results.style().is_none() {
@@ -163,10 +160,9 @@ impl Looks {
 
     /// Gives the path of the exported shader.
     pub fn export(&mut self) -> Result<PathBuf, ExportError> {
-        let trained = self.look_folder.as_ref().ok_or(ExportError::NoLook)?;
         let style = self.results.style().ok_or(ExportError::NoLook)?;
         let out = self.export_folder();
-        export::export(trained.path(), style, &self.form.extras, &out)?;
+        export::export(style, &self.training_files, &self.form.extras, &out)?;
         self.is_exported = true;
         Ok(out.join("effect.wgsl"))
     }

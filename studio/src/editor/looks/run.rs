@@ -1,7 +1,7 @@
 //! Training on one thread, and showing its drafts from another, so that neither waits.
 
 use std::{
-    io,
+    fs, io,
     path::Path,
     sync::{
         Arc,
@@ -14,11 +14,12 @@ use std::{
 use eframe::egui::TextureHandle;
 use scumble_model::{
     Controls, Frame, Rect, Style,
-    pictures::{self, DepthEncoding, PictureError},
+    pictures::{self, DepthEncoding, PairFiles, PictureError},
 };
 
 use super::{
-    Trainer, TrainerError, TrainingEvent, TrainingRequest, curve::CurvePoint, pictures::PairPictures, results::Notice,
+    Trainer, TrainerError, TrainingEvent, TrainingRequest, curve::CurvePoint, export::TrainingFiles,
+    pictures::PairPictures, results::Notice,
 };
 use crate::editor::job::JobContext;
 
@@ -34,6 +35,8 @@ pub(super) enum TrainingError {
     Pictures(#[from] PictureError),
     #[error(transparent)]
     Trainer(#[from] TrainerError),
+    #[error("cannot read the trained look back: {0}")]
+    ReadBack(#[from] io::Error),
     #[error("the trainer failed; `scumble train` says more")]
     TrainerPanicked,
 }
@@ -44,7 +47,10 @@ pub(super) enum Message {
     Styled(TextureHandle),
     Notice(Notice),
     Progress(CurvePoint),
-    Done(Arc<Style>),
+    Done {
+        style: Arc<Style>,
+        files: TrainingFiles,
+    },
     Failed(TrainingError),
 }
 
@@ -70,6 +76,7 @@ pub(super) fn train(
     request: &TrainingRequest,
 ) -> Result<(), TrainingError> {
     let first_picture = load_first_pair(job, &request.before, &request.after)?;
+    let pairs = pictures::pair(&request.before, &request.after)?.pairs;
     let (sender, events) = mpsc::channel();
     let stop = &*job.stop;
     let joined = thread::scope(|scope| {
@@ -85,8 +92,22 @@ pub(super) fn train(
     let trained = joined.map_err(|_| TrainingError::TrainerPanicked)?;
     let style = trained?;
     send_styled(job, &style, &first_picture);
-    job.send(Message::Done(Arc::new(style)));
+    job.send(Message::Done { style: Arc::new(style), files: training_files(pairs, &request.out)? });
     Ok(())
+}
+
+/// What the trainer wrote is kept in memory, so that its temporary folder lasts no longer than training does.
+fn training_files(pairs: Vec<PairFiles>, folder: &Path) -> io::Result<TrainingFiles> {
+    let mut files = TrainingFiles::default();
+    for pair in pairs {
+        files.pictures.extend([pair.input.path, pair.target]);
+        files.pictures.extend(pair.input.depth);
+    }
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        files.written.insert(entry.file_name(), fs::read(entry.path())?);
+    }
+    Ok(files)
 }
 
 /// Runs until the trainer has ended. Drafts that come too soon after the last are passed over.
