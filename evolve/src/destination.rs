@@ -6,7 +6,7 @@ use scumble_graph::{Graph, Purpose};
 use scumble_pictures::{
     Frame,
     codecs::{self, PictureError},
-    files::{Batch, WriteError},
+    files::{Inputs, OutputError, WriteError},
 };
 
 use crate::{Outcome, Settings};
@@ -22,6 +22,8 @@ pub enum SaveError {
     Picture(#[from] PictureError),
     #[error(transparent)]
     Write(#[from] WriteError),
+    #[error(transparent)]
+    Output(#[from] OutputError),
 }
 
 /// The files that an [`Outcome`] is saved to.
@@ -32,12 +34,14 @@ pub struct Destination {
     pub graph: PathBuf,
     /// For every graph of the front, each named by its number of nodes, as in `7.json`.
     pub front_folder: Option<PathBuf>,
+    /// What the run reads, which saving must not replace: the target, the start and its textures.
+    pub inputs: Inputs,
 }
 
 impl Destination {
-    /// With no folder for the front.
+    /// With no folder for the front, and no inputs.
     pub fn new(graph: impl Into<PathBuf>) -> Self {
-        Self { graph: graph.into(), front_folder: None }
+        Self { graph: graph.into(), front_folder: None, inputs: Inputs::default() }
     }
 
     /// Where [`Outcome::contact_sheet`] goes: `NAME.front.png`, beside the graph.
@@ -54,8 +58,9 @@ impl Destination {
 
     /// Finds out before a run whether its outcome could be saved. It makes the folders, and changes no file.
     pub fn check(&self) -> Result<(), SaveError> {
+        self.inputs.check_outputs(self.possible_files())?;
         self.encode(&Graph::new("", Purpose::Unlit))?;
-        let mut never_committed = Batch::default();
+        let mut never_committed = self.inputs.batch();
         never_committed.add(&self.graph, "")?;
         never_committed.add(&self.contact_sheet(), "")?;
         if let Some(path) = self.front_file(1) {
@@ -66,7 +71,7 @@ impl Destination {
 
     /// No file is replaced until all have been written. The `target` is the picture that was bred towards.
     pub fn save(&self, outcome: &Outcome, target: &Frame) -> Result<(), SaveError> {
-        let mut batch = Batch::default();
+        let mut batch = self.inputs.batch();
         batch.add(&self.graph, self.encode(&outcome.best().graph)?)?;
         codecs::add(&mut batch, &self.contact_sheet(), &outcome.contact_sheet(target))?;
         for bred in &outcome.front {

@@ -26,4 +26,6 @@ pub enum EvolveError {
     Graph(#[from] Problem),
     #[error(transparent)]
     Gpu(#[from] GpuError),
+    #[error("every pixel of the picture is transparent, so there is nothing to draw; save it without alpha")]
+    Invisible,
 }

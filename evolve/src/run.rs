@@ -16,7 +16,7 @@ use crate::{
     EvolveError, Loss, Outcome, Phase, Settings,
     edit::Edit,
     genome::Genome,
-    loss::{Target, Unscored, decibels},
+    loss::{Target, Unscored, decibels, is_visible},
     population::{Individual, ParetoFront},
     scorer,
     search::Search,
@@ -127,6 +127,9 @@ fn check(picture: &Frame, settings: &Settings, start: &Graph) -> Result<(), Evol
     }
     if settings.loss == Loss::Texture && picture.width.min(picture.height) < SMALLEST_TEXTURE_SIDE {
         return Err(EvolveError::TooSmall(picture.size()));
+    }
+    if !(0..picture.area()).any(|index| is_visible(picture, index)) {
+        return Err(EvolveError::Invisible);
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use fastrand::Rng;
-use scumble_evolve::{Destination, SaveError, Settings, testing};
+use scumble_evolve::{Destination, EvolveError, Loss, Phase, SaveError, Settings, testing};
 use scumble_graph::{Graph, NodeId, Purpose};
 use scumble_model::{Frame, score};
 
@@ -167,6 +167,52 @@ fn alpha_is_matched_and_hidden_colour_is_not() {
     let bred = folder.picture("bred.png");
     assert!(score::alpha_psnr(&bred, &sprite) > 30.0);
     assert_eq!(bred.pixels.eight(30 * 80 + 40), [200, 90, 20, 255]);
+}
+
+/// A sawtooth that is visible only in a disc.
+fn disc(hidden: [u8; 3]) -> Frame {
+    let [r, g, b] = hidden;
+    Frame::from_fn(32, 32, |x, y| {
+        let is_inside = (x as f32 - 12.0).hypot(y as f32 - 12.0) < 9.0;
+        if is_inside { [(37 * x + 91 * y) as u8, 90, 20, 255] } else { [r, g, b, 0] }
+    })
+}
+
+#[test]
+fn hidden_colour_changes_nothing_that_is_bred() {
+    for (loss, purpose) in [(Loss::Pixel, None), (Loss::Pixel, Some(Purpose::Surface)), (Loss::Texture, None)] {
+        let mut settings = Settings::default();
+        settings.loss = loss;
+        settings.start = purpose.map(|purpose| Graph::new("", purpose));
+        settings.seconds = None;
+        settings.evaluations = Some(1000);
+        let [over_black, over_green] = [[0; 3], [0, 255, 0]].map(|hidden| {
+            scumble_evolve::evolve(&disc(hidden), &settings, &AtomicBool::new(false), &mut |_| {}).unwrap()
+        });
+        assert_eq!(over_black.best().graph, over_green.best().graph);
+        assert_eq!(over_black.best().score, over_green.best().score);
+    }
+}
+
+#[test]
+fn hidden_pixels_do_not_raise_the_score() {
+    let mut settings = Settings::default();
+    settings.start = Some(Graph::new("", Purpose::Surface));
+    settings.phase = Phase::Values;
+    settings.evaluations = Some(1000);
+    let evolve = |picture: &Frame| scumble_evolve::evolve(picture, &settings, &AtomicBool::new(false), &mut |_| {});
+    let stripes = |visible_rows: usize| {
+        Frame::from_fn(32, 32, |x, y| {
+            let grey = if x % 2 == 0 { 102 } else { 153 };
+            [grey, grey, grey, if y < visible_rows { 255 } else { 0 }]
+        })
+    };
+    // One colour misses each stripe by a tenth.
+    for visible_rows in [32, 2] {
+        let score = evolve(&stripes(visible_rows)).unwrap().best().score;
+        assert!((score - 20.0).abs() < 0.1, "{score} dB with {visible_rows} rows");
+    }
+    assert!(matches!(evolve(&stripes(0)), Err(EvolveError::Invisible)));
 }
 
 #[test]

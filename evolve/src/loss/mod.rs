@@ -4,12 +4,13 @@ mod drawing;
 mod stars;
 mod texture;
 mod unscored;
+mod visible;
 
 use fastrand::Rng;
 use scumble_model::Frame;
 
-use self::texture::TextureLoss;
-pub(crate) use self::{drawing::Drawing, unscored::Unscored};
+pub(crate) use self::{drawing::Drawing, unscored::Unscored, visible::is_visible};
+use self::{texture::TextureLoss, visible::Visible};
 use crate::{
     Loss,
     interpreter::{Block, Evaluator, LANES, Lanes},
@@ -61,6 +62,8 @@ pub(crate) struct Target {
     pub is_grey: bool,
     pub unscored: Unscored,
     texture: Option<TextureLoss>,
+    /// What colours' residuals are multiplied by, so that their mean square is that of the visible pixels alone.
+    colour_gain: f32,
 }
 
 /// A column and a row.
@@ -82,22 +85,32 @@ fn channel_of(picture: &Frame, pixels: &[Pixel], channel: usize) -> Lanes {
     })
 }
 
-/// One pixel from each of so many equal runs, which is every pixel of a small picture, in a random order.
-fn stratified_pixels(picture: &Frame, count: usize, rng: &mut Rng) -> Vec<Pixel> {
-    let area = picture.area();
-    let mut pixels = Vec::with_capacity(count);
+/// One number from each of so many equal runs of `0..area`, which is every number of a small area, in a random order.
+fn stratified(area: usize, count: usize, rng: &mut Rng) -> Vec<usize> {
+    let mut numbers = Vec::with_capacity(count);
     for run in 0..count {
         let jitter = if area > count { rng.usize(..area) } else { 0 };
-        let index = (run * area + jitter) / count;
-        pixels.push([index % picture.width, index / picture.width]);
+        numbers.push((run * area + jitter) / count);
     }
-    rng.shuffle(&mut pixels);
-    pixels
+    rng.shuffle(&mut numbers);
+    numbers
+}
+
+fn pixel_at(picture: &Frame, index: usize) -> Pixel {
+    [index % picture.width, index / picture.width]
 }
 
 impl Batch {
-    fn new(picture: &Frame, pixels: &[Pixel]) -> Self {
-        let wanted = std::array::from_fn(|channel| channel_of(picture, pixels, channel));
+    /// A hidden pixel wants the picture's mean colour, which draws no guess or fit towards anything.
+    fn new(picture: &Frame, pixels: &[Pixel], visible: &Visible) -> Self {
+        let mut wanted: [Lanes; 4] = std::array::from_fn(|channel| channel_of(picture, pixels, channel));
+        for lane in 0..LANES {
+            if wanted[ALPHA][lane] == 0.0 {
+                for (channel, mean) in wanted.iter_mut().zip(visible.mean_colour) {
+                    channel[lane] = mean;
+                }
+            }
+        }
         Self { blocks: vec![block_of(picture, pixels)], wanted }
     }
 
@@ -112,25 +125,35 @@ impl Batch {
 }
 
 impl Target {
+    /// The picture has a visible pixel. Hidden ones are sampled only if alpha is matched.
     pub fn new(picture: &Frame, loss: Loss, has_alpha: bool) -> Self {
         let mut rng = Rng::with_seed(0);
-        let pixels = stratified_pixels(picture, BATCHES * LANES, &mut rng);
-        let mut batches: Vec<_> = pixels.chunks(LANES).map(|pixels| Batch::new(picture, pixels)).collect();
+        let visible = Visible::of(picture);
+        let matches_alpha = has_alpha && loss == Loss::Pixel;
+        let indices = if matches_alpha {
+            stratified(picture.area(), BATCHES * LANES, &mut rng)
+        } else {
+            stratified(visible.count(), BATCHES * LANES, &mut rng).into_iter().map(|rank| visible.index(rank)).collect()
+        };
+        let visible_samples = indices.iter().filter(|&&index| is_visible(picture, index)).count();
+        let pixels: Vec<Pixel> = indices.into_iter().map(|index| pixel_at(picture, index)).collect();
+        let mut batches: Vec<_> = pixels.chunks(LANES).map(|pixels| Batch::new(picture, pixels, &visible)).collect();
         let variances = batches[0].wanted_rgb().iter().map(|channel| channel.standard_deviation().powi(2));
         let variance = variances.sum::<f32>() / 3.0;
         let is_grey = batches.iter().all(Batch::is_grey);
         let texture = match loss {
             Loss::Pixel => None,
-            Loss::Texture => Some(TextureLoss::new(picture, &mut batches, &mut rng)),
+            Loss::Texture => Some(TextureLoss::new(picture, &visible, &mut batches, &mut rng)),
         };
         Self {
             batches,
-            channels: if has_alpha && loss == Loss::Pixel { 4 } else { 3 },
+            channels: if matches_alpha { 4 } else { 3 },
             finest_scale: texture.as_ref().map_or(32.0, |texture| texture.finest_scale),
             variance,
             is_grey,
             unscored: Unscored::default(),
             texture,
+            colour_gain: (pixels.len() as f32 / visible_samples.max(1) as f32).sqrt(),
         }
     }
 
@@ -191,7 +214,8 @@ impl Target {
             vectorised!(set_lanes!(result, |lane| drawn[lane] - wanted[lane]));
         } else {
             let alpha = &batch.wanted[ALPHA];
-            vectorised!(set_lanes!(result, |lane| (drawn[lane] - wanted[lane]) * alpha[lane]));
+            let gain = self.colour_gain;
+            vectorised!(set_lanes!(result, |lane| (drawn[lane] - wanted[lane]) * alpha[lane] * gain));
         }
     }
 

@@ -6,7 +6,7 @@
 use fastrand::Rng;
 use scumble_model::Frame;
 
-use super::Pixel;
+use super::{Pixel, Visible, is_visible, pixel_at};
 use crate::interpreter::LANES;
 
 /// A ring has a point ahead in each direction, and after it the one behind.
@@ -44,17 +44,36 @@ impl Star {
         Self { inner_radius, rings, offsets }
     }
 
-    /// Scatters stars over a picture, and gives a block of pixels for each of their points.
-    pub fn scatter(&self, picture: &Frame, rng: &mut Rng) -> Vec<Vec<Pixel>> {
+    /// Scatters stars over what is visible of a picture, and gives a block of pixels for each of their points.
+    pub fn scatter(&self, picture: &Frame, visible: &Visible, rng: &mut Rng) -> Vec<Vec<Pixel>> {
         let mut blocks = vec![Vec::new(); self.offsets.len()];
         for cell in 0..LANES {
             let x = (cell % GRID * picture.width + rng.usize(..picture.width)) / GRID;
             let y = (cell / GRID * picture.height + rng.usize(..picture.height)) / GRID;
-            for (block, [dx, dy]) in blocks.iter_mut().zip(&self.offsets) {
-                block.push([mirrored(x as isize + dx, picture.width), mirrored(y as isize + dy, picture.height)]);
+            let mut centre = [x, y];
+            if !is_visible(picture, y * picture.width + x) {
+                centre = pixel_at(picture, visible.index(rng.usize(..visible.count())));
+            }
+            for (block, &offset) in blocks.iter_mut().zip(&self.offsets) {
+                block.push(visible_point(picture, centre, offset));
             }
         }
         blocks
+    }
+}
+
+/// The pixel at an offset from a visible one. If that is hidden, it is the opposite one, or else one that is nearer.
+fn visible_point(picture: &Frame, [x, y]: Pixel, [mut dx, mut dy]: [isize; 2]) -> Pixel {
+    loop {
+        for sign in [1, -1] {
+            let column = mirrored(x as isize + sign * dx, picture.width);
+            let row = mirrored(y as isize + sign * dy, picture.height);
+            if is_visible(picture, row * picture.width + column) {
+                return [column, row];
+            }
+        }
+        dx /= 2;
+        dy /= 2;
     }
 }
 

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use scumble_model::Frame;
 
 use super::{
-    Batch, Drawing, block_of, channel_of,
+    Batch, Drawing, Visible, block_of, channel_of,
     stars::{DIRECTIONS, RING_POINTS, Star},
 };
 use crate::interpreter::{LANES, Lanes, clamp};
@@ -45,11 +45,11 @@ pub(super) struct TextureLoss {
 
 impl TextureLoss {
     /// Measures the picture, and puts stars in place of the batches' pixels.
-    pub fn new(picture: &Frame, batches: &mut Vec<Batch>, rng: &mut Rng) -> Self {
+    pub fn new(picture: &Frame, visible: &Visible, batches: &mut Vec<Batch>, rng: &mut Rng) -> Self {
         let star = Star::fitting(picture);
         let mut samples = Vec::new();
         for batch in &mut batches[..MEASURED_BATCHES] {
-            let points = star.scatter(picture, rng);
+            let points = star.scatter(picture, visible, rng);
             let mut sample = Drawing::blank(3, points.len());
             for (block, pixels) in points.iter().enumerate() {
                 for channel in 0..3 {
