@@ -5,7 +5,7 @@ use std::{
 
 use anyhow::{Error, Result, bail};
 use clap::{Args, ValueEnum};
-use scumble_evolve::{Destination, EvolveError, Outcome, Settings};
+use scumble_evolve::{Destination, EvolveError, Outcome, SaveError, Settings};
 use scumble_model::{Frame, pictures};
 use scumble_pictures::files::Inputs;
 
@@ -96,9 +96,11 @@ fn counted(nodes: usize) -> String {
 
 impl Evolve {
     pub fn run(self) -> Result<()> {
+        let mut inputs = Inputs::default();
+        inputs.add(&self.target);
         let target = pictures::read(&self.target)?;
-        let settings = self.settings()?;
-        let destination = self.destination()?;
+        let settings = self.settings(&mut inputs)?;
+        let destination = self.destination(inputs)?;
 
         interrupt::catch("stopping, and saving the best so far");
         let began = Instant::now();
@@ -111,7 +113,7 @@ impl Evolve {
         Ok(())
     }
 
-    fn settings(&self) -> Result<Settings> {
+    fn settings(&self, inputs: &mut Inputs) -> Result<Settings> {
         if self.device == Device::Gpu {
             note!("a GPU doesn't speed the search up, so it runs on the CPU");
         }
@@ -126,7 +128,7 @@ impl Evolve {
             Loss::Texture => scumble_evolve::Loss::Texture,
         };
         if let Some(path) = &self.start {
-            settings.start = Some(graph::load(path)?);
+            settings.start = Some(graph::load(path, inputs)?);
         }
         // Either limit takes the place of the default one.
         if self.seconds.is_some() || self.evaluations.is_some() {
@@ -140,15 +142,15 @@ impl Evolve {
     }
 
     /// A place that can't be written to is better found before a minute's work.
-    fn destination(&self) -> Result<Destination> {
+    fn destination(&self, inputs: Inputs) -> Result<Destination> {
         let mut destination = Destination::new(&self.out);
         destination.front_folder = self.front.clone();
-        let mut inputs = Inputs::default();
-        inputs.add(&self.target);
-        inputs.extend(&self.start);
-        options::check_outputs(&inputs, destination.possible_files())?;
-        destination.check()?;
-        Ok(destination)
+        destination.inputs = inputs;
+        match destination.check() {
+            Ok(()) => Ok(destination),
+            Err(SaveError::Output(error)) => Err(options::blame_out(error)),
+            Err(error) => Err(error.into()),
+        }
     }
 
     fn evolve(&self, target: &Frame, settings: &Settings) -> Result<Outcome> {
@@ -163,7 +165,7 @@ impl Evolve {
     /// Puts the argument that is at fault before an error.
     fn blame(&self, error: EvolveError) -> Error {
         let culprit = match (&error, &self.start) {
-            (EvolveError::TooSmall(_), _) | (_, None) => self.target.display().to_string(),
+            (EvolveError::TooSmall(_) | EvolveError::Invisible, _) | (_, None) => self.target.display().to_string(),
             (_, Some(start)) => start.display().to_string(),
         };
         Error::new(error).context(culprit)

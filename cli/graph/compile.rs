@@ -69,20 +69,18 @@ impl Compile {
         let mut options = Options::default();
         options.node = self.node.clone();
         options.live = self.live;
-        let graph = super::load(&self.file)?;
+        let mut inputs = Inputs::default();
+        let graph = super::load(&self.file, &mut inputs)?;
         let compiled = graph
             .compile(self.to.into(), &options)
             .map_err(Problems::from)
             .with_context(|| self.file.display().to_string())?;
         self.warn(&compiled);
 
-        let mut inputs = Inputs::default();
-        inputs.add(&self.file);
+        options::check_outputs(&inputs, compiled.files().iter().map(|(name, _)| self.out.join(name)))?;
         let mut batch = inputs.batch();
         for (name, text) in compiled.files() {
-            let path = self.out.join(name);
-            options::check_outputs(&inputs, [&path])?;
-            batch.add(&path, text)?;
+            batch.add(&self.out.join(name), text)?;
         }
         batch.commit()?;
         Ok(compiled)

@@ -1,14 +1,15 @@
 //! `scumble graph`.
 
 mod compile;
+mod device;
 mod preview;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
-use scumble_graph::{Graph, NodeId};
-use scumble_pictures::files::{self, Inputs};
+use scumble_graph::{Draft, Graph, NodeId, Problems};
+use scumble_pictures::files::Inputs;
 
 use crate::options;
 
@@ -55,17 +56,27 @@ impl Command {
 impl Convert {
     fn run(self) -> Result<()> {
         let mut inputs = Inputs::default();
-        inputs.add(&self.file);
+        let graph = load(&self.file, &mut inputs)?;
         options::check_outputs(&inputs, [&self.out])?;
-        let bytes = load(&self.file)?.to_bytes_for(&self.out)?;
-        files::write(&self.out, bytes)?;
+        let mut batch = inputs.batch();
+        batch.add(&self.out, graph.to_bytes_for(&self.out)?)?;
+        batch.commit()?;
         say!("{}", self.out.display());
         Ok(())
     }
 }
 
-pub fn load(file: &Path) -> Result<Graph> {
-    Graph::load(file).with_context(|| file.display().to_string())
+/// Reads a graph, warns of what is doubtful in it, and adds its file and its textures to `inputs`.
+pub fn load(file: &Path, inputs: &mut Inputs) -> Result<Graph> {
+    let name = || file.display().to_string();
+    let draft = Draft::load(file).map_err(Problems::from).with_context(name)?;
+    let graph = draft.check().with_context(name)?;
+    for warning in draft.warnings.iter().chain(&graph.warnings()) {
+        note!("warning: {}: {warning}", file.display());
+    }
+    inputs.add(file);
+    inputs.extend(graph.texture_files(file));
+    Ok(graph)
 }
 
 /// `7`, or `7:Edge`.

@@ -1,31 +1,32 @@
 //! `scumble graph preview`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use scumble_graph::{Graph, Interpreter, NodeId, Options, Purpose, Target, Texture, test_card};
-use scumble_model::{Frame, pictures};
+use scumble_model::{
+    Frame,
+    pictures::{self, PictureFile},
+};
 use scumble_pictures::files::Inputs;
 use scumble_runtime::{
     offscreen::{self, Gpu},
     scene::{Renderer, Scene},
 };
 
+use super::device;
 use crate::{
     options::{self, finite},
     reading::PictureArgs,
 };
-
-/// The longest shader that is sent to an adapter unasked. Drivers take far longer than the interpreter on longer ones.
-const MAX_AUTO_SHADER_BYTES: usize = 64 << 10;
 
 const MATERIAL_SIZE: [usize; 2] = [512, 512];
 const SCREEN_SIZE: [usize; 2] = [960, 540];
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Device {
-    /// Any adapter, or else the CPU
+    /// An adapter, or the interpreter if that is quicker
     Auto,
     /// The interpreter
     Cpu,
@@ -75,37 +76,48 @@ pub struct Preview {
 
 impl Preview {
     pub fn run(self) -> Result<()> {
-        let graph = super::load(&self.file)?;
         let mut inputs = Inputs::default();
-        inputs.add(&self.file);
+        let graph = super::load(&self.file, &mut inputs)?;
+        let input = self.input_file(&graph)?;
+        if let Some(file) = &input {
+            inputs.add(&file.path);
+            inputs.extend(&file.depth);
+        }
+        options::check_outputs(&inputs, [&self.out])?;
+
         let gpu = match self.device {
             Device::Auto => Gpu::new().ok(),
             Device::Cpu => None,
             Device::Gpu => Some(Gpu::new()?),
         };
-        let scene = self.scene(&graph, gpu.as_ref(), &mut inputs)?;
-        let size = match &scene {
-            Some(scene) => scene.size(),
-            None => self.size.unwrap_or(MATERIAL_SIZE),
-        };
-        let options = self.options(&graph, size);
-        let compiled = graph.compile(Target::Wgsl, &options).with_context(|| self.file.display().to_string())?;
-
-        inputs.extend(compiled.textures.iter().filter_map(|texture| texture.file(&self.file)));
-        options::check_outputs(&inputs, [&self.out])?;
-        let files = compiled.textures.iter().map(|texture| self.read_texture(texture)).collect::<Result<Vec<_>>>()?;
-        let pictures: Vec<&Frame> = files.iter().filter_map(|file| file.as_ref().or(scene.as_ref())).collect();
-        let suits_gpu = self.device == Device::Gpu || compiled.pixel.len() <= MAX_AUTO_SHADER_BYTES;
-        let frame = match gpu {
-            Some(gpu) if suits_gpu => offscreen::Preview::new(&gpu, &compiled).draw(size, self.time, &pictures)?,
-            _ => Interpreter::new(&graph, &options)?.draw(size, self.time, &pictures),
-        };
+        let scene = self.scene(&graph, input.as_ref(), gpu.as_ref())?;
+        let frame = self.draw(&graph, scene.as_ref(), gpu.as_ref())?;
 
         let mut batch = inputs.batch();
         pictures::add(&mut batch, &self.out, &frame)?;
         batch.commit()?;
         say!("{}", self.out.display());
         Ok(())
+    }
+
+    fn draw(&self, graph: &Graph, scene: Option<&Frame>, gpu: Option<&Gpu>) -> Result<Frame> {
+        let size = match scene {
+            Some(scene) => scene.size(),
+            None => self.size.unwrap_or(MATERIAL_SIZE),
+        };
+        let options = self.options(graph, size);
+        let interpreter = Interpreter::new(graph, &options).with_context(|| self.file.display().to_string())?;
+        let files =
+            interpreter.textures().iter().map(|texture| self.read_texture(texture)).collect::<Result<Vec<_>>>()?;
+        let pictures: Vec<&Frame> = files.iter().filter_map(|file| file.as_ref().or(scene)).collect();
+
+        if let Some(gpu) = gpu {
+            let compiled = graph.compile(Target::Wgsl, &options)?;
+            if self.device == Device::Gpu || device::adapter_is_quicker(gpu, &compiled, &interpreter, size) {
+                return Ok(offscreen::Preview::new(gpu, &compiled).draw(size, self.time, &pictures)?);
+            }
+        }
+        Ok(interpreter.draw_in_bands(size, self.time, &pictures, device::cores()))
     }
 
     fn options(&self, graph: &Graph, [width, height]: [usize; 2]) -> Options {
@@ -118,17 +130,26 @@ impl Preview {
         options
     }
 
-    /// The frame that a screen graph reads. Other graphs have none.
-    fn scene(&self, graph: &Graph, gpu: Option<&Gpu>, inputs: &mut Inputs) -> Result<Option<Frame>> {
+    /// The picture that `--input` names, with its depth.
+    fn input_file(&self, graph: &Graph) -> Result<Option<PictureFile>> {
+        let Some(path) = &self.input else { return Ok(None) };
         if graph.purpose() != Purpose::Screen {
-            if self.input.is_some() {
-                bail!("{} is not a screen graph, so it reads no --input", self.file.display());
-            }
+            bail!("{} is not a screen graph, so it reads no --input", self.file.display());
+        }
+        if path.is_dir() {
+            bail!("--input {} is a folder; give one picture", path.display());
+        }
+        Ok(Some(pictures::list(path)?.remove(0)))
+    }
+
+    /// The frame that a screen graph reads. Other graphs have none.
+    fn scene(&self, graph: &Graph, input: Option<&PictureFile>, gpu: Option<&Gpu>) -> Result<Option<Frame>> {
+        if graph.purpose() != Purpose::Screen {
             return Ok(None);
         }
         let size = self.size.unwrap_or(SCREEN_SIZE);
-        let frame = if let Some(path) = &self.input {
-            self.read_input(path, inputs)?
+        let frame = if let Some(file) = input {
+            self.read_input(file)?
         } else if let Some(gpu) = gpu {
             self.draw_builtin_scene(gpu, size)?
         } else {
@@ -138,16 +159,10 @@ impl Preview {
         Ok(Some(frame))
     }
 
-    fn read_input(&self, path: &Path, inputs: &mut Inputs) -> Result<Frame> {
-        if path.is_dir() {
-            bail!("--input {} is a folder; give one picture", path.display());
-        }
-        let file = pictures::list(path)?.remove(0);
-        inputs.add(&file.path);
-        inputs.extend(&file.depth);
+    fn read_input(&self, file: &PictureFile) -> Result<Frame> {
         let has_depth = file.depth.is_some();
         if !has_depth {
-            note!("{} has no {}.depth.png beside it, so all of it counts as sky", path.display(), file.name);
+            note!("{} has no {}.depth.png beside it, so all of it counts as sky", file.path.display(), file.name);
         }
         let encoding = self.depth.encoding()?;
         Ok(file.read(has_depth.then_some(encoding))?)

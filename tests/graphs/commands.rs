@@ -66,7 +66,8 @@ fn preview_samples_pixel_centres_from_the_top_left_with_or_without_an_adapter() 
         let pixels = folder.picture("uv.png").pixels;
         assert_eq!(pixels.eight(0), [32, 64, 0, 255]);
         assert_eq!(pixels.eight(7), [223, 191, 0, 255]);
-        run(&format!("graph preview graphs/marble.json --size 32x32 --out {marble}"));
+        let device = if has_adapter { "gpu" } else { "auto" };
+        run(&format!("graph preview graphs/marble.json --size 32x32 --device {device} --out {marble}"));
         run("graph preview graphs/outline.json --size 16x9 --out outline.png");
     }
     assert_within(2.0, &folder.picture("gpu.png").pixels, &folder.picture("cpu.png").pixels, "the CPU's picture");

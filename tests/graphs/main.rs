@@ -2,8 +2,12 @@
 
 mod commands;
 mod editing;
+mod expressions;
 mod faults;
 mod forms;
+mod limits;
+mod names;
+mod outputs;
 #[path = "../support.rs"]
 mod support;
 mod targets;

@@ -160,3 +160,22 @@ fn what_stops_it_opening_is_named() {
     let output = folder.exits(1, folder.command("studio").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY"));
     assert_says(&output.stderr, &["no display"]);
 }
+
+#[test]
+fn a_graph_is_never_saved_over_its_texture() {
+    let folder = Folder::new();
+    let mut graph = Graph::new("", Purpose::Unlit);
+    graph.add("TextureSample", "wall.png").unwrap();
+    folder.write("a.json", graph.to_json());
+    folder.save("wall.png", &opaque([4, 4], 0));
+    let mut user = User::open(&folder, "a.json");
+
+    // The link has the time of the graph's file, so that nothing seems to have changed.
+    let modified = fs::metadata(folder.path("a.json")).unwrap().modified().unwrap();
+    File::options().write(true).open(folder.path("wall.png")).unwrap().set_modified(modified).unwrap();
+    fs::remove_file(folder.path("a.json")).unwrap();
+    folder.link("a.json", folder.path("wall.png"));
+    user.press_with(CTRL, Key::S);
+    assert_eq!(user.sees("is an input"), 1);
+    assert_eq!(folder.picture("wall.png"), opaque([4, 4], 0));
+}

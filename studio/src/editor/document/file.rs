@@ -7,7 +7,7 @@ use std::{
 };
 
 use scumble_graph::{Draft, Graph, Problem, Problems};
-use scumble_model::files::{self, WriteError};
+use scumble_pictures::files::{Inputs, WriteError};
 
 use super::{Document, TooManyNodes, UNTITLED, check_size};
 use crate::editor::{kinds::is_texture_sample, paths};
@@ -145,12 +145,16 @@ impl Document {
 
     /// In another folder, its nodes go on naming the same pictures.
     pub fn save(&mut self, path: &Path) -> Result<(), SaveError> {
-        if path.exists() && Draft::load(path).is_ok_and(|draft| draft.is_foreign) {
+        if path.is_file() && Draft::load(path).is_ok_and(|draft| draft.is_foreign) {
             return Err(SaveError::ForeignFile { path: path.into() });
         }
         let graph = with_textures_rebased(&self.graph, self.base_file(), path)?;
         let bytes = graph.to_bytes_for(path).map_err(|error| SaveError::WrongEnding { message: error.to_string() })?;
-        files::write(path, bytes)?;
+        let mut textures = Inputs::default();
+        textures.extend(graph.texture_files(path));
+        let mut batch = textures.batch();
+        batch.add(path, bytes)?;
+        batch.commit()?;
         self.sync_with(graph, DocumentFile::new(path.into()));
         self.notify(format!("Saved {}", path.display()));
         Ok(())

@@ -15,6 +15,8 @@ use super::{
 
 /// Undoing and redoing find their pipelines among so many.
 const MAX_PIPELINES: usize = 16;
+/// A software adapter takes over five seconds to compile more, so the interpreter draws such a graph.
+const MAX_SOFTWARE_OPERATIONS: usize = 10_000;
 
 struct Pipeline {
     /// Values are uniforms, so they aren't in this text, and changing one compiles nothing.
@@ -41,15 +43,22 @@ impl ShapePainter {
         textures: &mut TextureCache,
         show_sketch: &dyn Fn(Frame),
     ) -> Result<Frame, PaintError> {
-        let compiled = request.graph.compile(Target::Wgsl, &compile_options(request))?;
+        let options = compile_options(request);
+        let compiled = request.graph.compile(Target::Wgsl, &options)?;
         let slots = textures.fill_slots(&compiled.textures, &request.base_file, None);
         let slots: Vec<_> = slots.iter().map(Arc::as_ref).collect();
 
         let pipeline = match self.take_pipeline(&compiled.pixel) {
             Some(pipeline) => pipeline,
             None => {
+                let interpreter = Interpreter::new(&request.graph, &options)?;
+                if gpu.is_software() && interpreter.operations() > MAX_SOFTWARE_OPERATIONS {
+                    let cores = thread::available_parallelism().map_or(1, usize::from);
+                    show_sketch(sketch(&interpreter, request.size, request.time, &slots));
+                    return Ok(interpreter.draw_in_bands(request.size, request.time, &slots, cores));
+                }
                 self.compiled_pipelines += 1;
-                compile_while_sketching(gpu, &compiled, request, &slots, show_sketch)?
+                compile_while_sketching(gpu, &compiled, &interpreter, request, &slots, show_sketch)?
             }
         };
         self.pipelines.push_front(pipeline);
@@ -79,14 +88,14 @@ fn compile_options(request: &Request) -> Options {
 fn compile_while_sketching(
     gpu: &Gpu,
     compiled: &Compiled,
+    interpreter: &Interpreter,
     request: &Request,
     slots: &[&Frame],
     show_sketch: &dyn Fn(Frame),
 ) -> Result<Pipeline, PaintError> {
     thread::scope(|scope| {
         let compiling = scope.spawn(|| Preview::new(gpu, compiled));
-        let interpreter = Interpreter::new(&request.graph, &compile_options(request))?;
-        let first_picture = sketch(&interpreter, request.size, request.time, slots);
+        let first_picture = sketch(interpreter, request.size, request.time, slots);
         if !compiling.is_finished() {
             show_sketch(first_picture);
         }
