@@ -1,14 +1,11 @@
-//! Baked shaders, checked by other people's compilers and hosted with plain wgpu calls.
+//! Baked shaders, hosted with plain wgpu calls.
 
 use scumble_model::{Controls, DepthCurve, Frame, Network, Pixels, Style, reference, testing};
-use scumble_shaders::{
-    Effect, Shader, Target, bake, bake_wgsl, snippet_names,
-    wgpu::{DepthTexture, Formats, Method, StorageFormat, StripLimits, shaders},
-};
+use scumble_shaders::{Effect, Shader, bake_wgsl};
 use serde_json::json;
 use wgpu::{TextureFormat, TextureUsages as Usage, util::DeviceExt};
 
-use crate::support::{Folder, assert_tint_accepts, assert_within, describe, run_tint};
+use crate::support::{Folder, assert_within, describe};
 
 /// Runs `effect.wgsl` as `docs/hosting.md` describes, on a device with WebGPU's default limits and no features.
 fn host(wgsl: &str, info: &serde_json::Value, frame: &Frame, controls: Controls) -> Pixels {
@@ -139,40 +136,4 @@ fn a_shader_written_on_the_snippets_and_the_weights_gives_the_look() {
     let frame = testing::frame(21, 13, 4);
     let result = host(&wgsl, &one_pass([8, 8]), &frame, Controls::default());
     assert_within(1.0, &result, &reference::apply(&style, &frame, Controls::default()), "the user's own shader");
-}
-
-#[test]
-fn everything_baked_passes_naga_and_tint() {
-    let library: String =
-        snippet_names().filter(|&name| name != "blit").map(|name| format!("#include <{name}>\n")).collect();
-    let mut shaders = Vec::new();
-    for style in styles().chain([testing::style(testing::branching_network(0), 0)]) {
-        for file in bake(&style, Target::Wgsl).unwrap() {
-            let beside = if file.name == "cnn_weights_generated.wgsl" { &library[..] } else { "" };
-            let shader = Shader::compose(&file.name, &format!("{beside}{}", file.text)).unwrap();
-            shader.validate().unwrap();
-            shaders.push(shader.into_text());
-        }
-    }
-    assert_tint_accepts(&shaders);
-}
-
-#[test]
-fn the_runtimes_compute_shaders_pass_tint() {
-    let formats = Formats { hidden: StorageFormat::Rgba32Float, target: StorageFormat::Rgba8Unorm };
-    let limits = StripLimits { lanes: 256, memory_bytes: 16 << 10, half: false };
-    let mut texts = Vec::new();
-    for style in [Style::load("depth").unwrap(), testing::style(testing::branching_network(1), 1)] {
-        for method in [Method::Fused(formats, limits), Method::PingPong(formats)] {
-            texts.extend(shaders(&style, method, DepthTexture::Multisampled).into_iter().map(|shader| shader.wgsl));
-        }
-    }
-    assert_tint_accepts(&texts);
-}
-
-#[test]
-fn tint_rejects_a_barrier_that_not_every_invocation_reaches() {
-    let wgsl = "@compute @workgroup_size(8) fn main(@builtin(local_invocation_index) i: u32) { if i > 2 { workgroupBarrier(); } }";
-    let (accepted, said) = run_tint(&[wgsl.into()]);
-    assert!(!accepted && said.contains("uniform control flow"), "{said}");
 }

@@ -5,12 +5,15 @@ mod commands;
 mod composer;
 mod effect;
 mod evolve;
+mod exports;
 mod formats;
 mod hosted;
 mod interrupt;
+mod long_wgsl;
 mod noise;
 mod paths;
 mod pictures;
 #[path = "../support.rs"]
 mod support;
+mod tint;
 mod training;

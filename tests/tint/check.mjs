@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { create } from "webgpu";
 
 const gpu = create(["backend=null"]);
-const device = await (await gpu.requestAdapter()).requestDevice();
+const device = await (await gpu.requestAdapter()).requestDevice({ requiredFeatures: ["shader-f16"] });
 let failed = false;
 for (const path of process.argv.slice(2)) {
   device.pushErrorScope("validation");

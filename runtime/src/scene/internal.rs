@@ -48,6 +48,12 @@ impl Renderer {
         self.resources.pipelines.compiled() + self.chain.compiled_styles()
     }
 
+    /// The WGSL of its render pipelines, for other compilers to check.
+    #[doc(hidden)]
+    pub fn shaders(&self) -> impl Iterator<Item = &str> {
+        self.resources.pipelines.shaders()
+    }
+
     /// Draws a frame, waits for it, and gives each pass's name and microseconds.
     #[doc(hidden)]
     pub fn draw_timed(&mut self, size: [usize; 2], time: f32, view: View) -> Result<Vec<(String, f64)>, GpuError> {
