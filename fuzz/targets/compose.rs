@@ -1,25 +1,28 @@
 //! Up to three files, `a`, `b` and `c`, split at form feeds, are composed or refused.
 
-#![no_main]
-
-use std::sync::LazyLock;
-
 use scumble_shaders::Shader;
 
-static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
+use super::{Target, accepted, project_files};
+use crate::SCRATCH;
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
+pub const TARGET: Target = Target { name: "compose", is_text: true, seeds, run };
+
+fn seeds() -> Vec<Vec<u8>> {
+    let cycle = "#include \"b\"\n\x0c#include \"c\" // c\n#include <srgb>\n\x0c/* */\n#include \"a\"\n";
+    let mut seeds = project_files("shaders/wgsl", ".wgsl");
+    seeds.push(cycle.into());
+    seeds
+}
+
+fn run(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
     // Includes stay inside the folder.
     if ["\"/", "\"\\", ".."].iter().any(|escape| text.contains(escape)) {
         return;
     }
     let mut parts = text.split('\x0c');
     for name in ["a", "b", "c"] {
-        std::fs::write(FOLDER.path().join(name), parts.next().unwrap_or("")).unwrap();
+        std::fs::write(SCRATCH.join(name), parts.next().unwrap_or("")).unwrap();
     }
-    let outcome = Shader::compose_file(FOLDER.path().join("a")).and_then(|shader| shader.validate());
-    if let Err(error) = outcome {
-        // Writing the message must not panic either.
-        std::hint::black_box(error.to_string());
-    }
-});
+    accepted(Shader::compose_file(SCRATCH.join("a")).and_then(|shader| shader.validate()));
+}

@@ -27,4 +27,5 @@ pub use self::{
 pub use crate::depth::DepthEncoding;
 
 /// The most pixels that a picture may have: 16,384 × 16,384.
-pub const MAX_PIXELS: u64 = 1 << 28;
+// A fuzzer runs under a cap on memory that the largest picture would pass.
+pub const MAX_PIXELS: u64 = if cfg!(fuzzing) { 1 << 16 } else { 1 << 28 };

@@ -1,0 +1,1 @@
+//! Cargo needs a package to have a target. `scripts/fuzz` builds only its dependency.
