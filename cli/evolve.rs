@@ -6,13 +6,14 @@ use std::{
 use anyhow::{Error, Result, bail};
 use clap::{Args, ValueEnum};
 use scumble_evolve::{Destination, EvolveError, Outcome, SaveError, Settings};
-use scumble_model::{Frame, pictures};
-use scumble_pictures::files::Inputs;
+use scumble_model::Frame;
+use scumble_pictures::{codecs, files::Inputs};
 
 use crate::{
     graph, interrupt,
     options::{self, finite, positive},
     progress::Progress,
+    reading::{self, ColourArgs},
 };
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -88,6 +89,8 @@ pub struct Evolve {
     /// Where to score
     #[arg(long, default_value = "cpu")]
     device: Device,
+    #[command(flatten)]
+    pictures: ColourArgs,
 }
 
 fn counted(nodes: usize) -> String {
@@ -98,7 +101,7 @@ impl Evolve {
     pub fn run(self) -> Result<()> {
         let mut inputs = Inputs::default();
         inputs.add(&self.target);
-        let target = pictures::read(&self.target)?;
+        let target = self.read_target()?;
         let settings = self.settings(&mut inputs)?;
         let destination = self.destination(inputs)?;
 
@@ -111,6 +114,14 @@ impl Evolve {
             bail!("stopped early, with the best so far saved; give it as --start, with another --out, to go on");
         }
         Ok(())
+    }
+
+    fn read_target(&self) -> Result<Frame> {
+        let mut warnings = Vec::new();
+        let target =
+            codecs::read_with(&self.target, &self.pictures.options(), &mut warnings).map_err(reading::with_advice)?;
+        reading::note_warnings(&warnings);
+        Ok(target)
     }
 
     fn settings(&self, inputs: &mut Inputs) -> Result<Settings> {

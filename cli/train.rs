@@ -13,7 +13,7 @@ use crate::{
     interrupt,
     options::{self, Device, NetworkArgs, count, finite, positive},
     progress::Progress,
-    reading::PictureArgs,
+    reading::{self, PictureArgs},
 };
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -119,7 +119,7 @@ pub struct Train {
     #[arg(long)]
     resume: bool,
     #[command(flatten)]
-    depth: PictureArgs,
+    pictures: PictureArgs,
     /// Ignore depth pictures
     #[arg(long)]
     no_depth: bool,
@@ -134,13 +134,14 @@ fn default_out(target: &Path) -> PathBuf {
 
 /// The trainer's error, with the flags that get round it.
 pub fn with_advice(error: TrainError) -> anyhow::Error {
-    match &error {
+    match error {
+        TrainError::Picture(cause) => reading::with_advice(cause),
         TrainError::MixedDepth(..) => anyhow!("{error}, or train with --no-depth"),
         TrainError::NoAdapter(_) => anyhow!("{error}, or use --device cpu"),
         TrainError::Device(_) => anyhow!("{error}; go on with --resume --device cpu"),
         TrainError::Diverged => anyhow!("{error}; try a lower --rate or other layers"),
         TrainError::Checkpoint(..) => anyhow!("{error}. To start again, leave out --resume"),
-        TrainError::Output(cause) => options::blame_out(cause.clone()),
+        TrainError::Output(cause) => options::blame_out(cause),
         _ => error.into(),
     }
 }
@@ -157,7 +158,7 @@ impl Train {
         inputs.extend([&job.input, &job.target]);
         inputs.extend(job.validation.iter().flatten());
         options::check_outputs(&inputs, [&job.out])?;
-        let depth = self.depth.encoding()?;
+        let depth = self.pictures.encoding()?;
 
         let settings = &mut job.settings;
         settings.network = self.network.network();
@@ -173,6 +174,7 @@ impl Train {
         settings.seed = self.seed;
         settings.rate = self.rate.map(f64::from);
         settings.depth = if self.no_depth { None } else { Some(depth) };
+        settings.reading = self.pictures.options()?;
         settings.device = self.device.into();
         settings.resume = self.resume;
         Ok(job)
@@ -204,6 +206,7 @@ fn train_with_progress(job: &Job) -> Result<Outcome, TrainError> {
     scumble_trainer::train(job, &interrupt::STOP, &mut |event| match event {
         Event::Notice(text) => progress.note(&text),
         Event::Warning(text) => progress.note(&format!("warning: {text}")),
+        Event::PictureWarning(warning) => progress.note(&reading::describe_warning(&warning)),
         Event::Progress { step, steps, psnr, .. } => progress.set(step, steps, &format!("{psnr:.2} dB")),
         Event::AlphaChosen(scumble_trainer::Alpha::Learn) => {
             progress.note("if they are only unfinished where they are transparent, add --alpha keep");

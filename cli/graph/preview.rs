@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use scumble_graph::{Graph, Interpreter, NodeId, Options, Purpose, Target, Texture, test_card};
-use scumble_model::{
-    Frame,
-    pictures::{self, PictureFile},
+use scumble_model::Frame;
+use scumble_pictures::{
+    codecs::{self, PictureFile},
+    files::Inputs,
 };
-use scumble_pictures::files::Inputs;
 use scumble_runtime::{
     offscreen::{self, Gpu},
     scene::{Renderer, Scene},
@@ -18,7 +18,7 @@ use scumble_runtime::{
 use super::device;
 use crate::{
     options::{self, finite},
-    reading::PictureArgs,
+    reading::{self, PictureArgs},
 };
 
 const MATERIAL_SIZE: [usize; 2] = [512, 512];
@@ -71,7 +71,7 @@ pub struct Preview {
     #[arg(long, default_value = "auto")]
     device: Device,
     #[command(flatten)]
-    depth: PictureArgs,
+    pictures: PictureArgs,
 }
 
 impl Preview {
@@ -94,7 +94,7 @@ impl Preview {
         let frame = self.draw(&graph, scene.as_ref(), gpu.as_ref())?;
 
         let mut batch = inputs.batch();
-        pictures::add(&mut batch, &self.out, &frame)?;
+        codecs::add(&mut batch, &self.out, &frame)?;
         batch.commit()?;
         say!("{}", self.out.display());
         Ok(())
@@ -139,7 +139,7 @@ impl Preview {
         if path.is_dir() {
             bail!("--input {} is a folder; give one picture", path.display());
         }
-        Ok(Some(pictures::list(path)?.remove(0)))
+        Ok(Some(codecs::list(path)?.remove(0)))
     }
 
     /// The frame that a screen graph reads. Other graphs have none.
@@ -160,12 +160,14 @@ impl Preview {
     }
 
     fn read_input(&self, file: &PictureFile) -> Result<Frame> {
-        let has_depth = file.depth.is_some();
-        if !has_depth {
+        let options = self.pictures.options()?;
+        if file.depth_file(&options).is_none() {
             note!("{} has no {}.depth.png beside it, so all of it counts as sky", file.path.display(), file.name);
         }
-        let encoding = self.depth.encoding()?;
-        Ok(file.read(has_depth.then_some(encoding))?)
+        let mut warnings = Vec::new();
+        let frame = file.read_with(&options, &mut warnings).map_err(reading::with_advice)?;
+        reading::note_warnings(&warnings);
+        Ok(frame)
     }
 
     fn draw_builtin_scene(&self, gpu: &Gpu, size: [usize; 2]) -> Result<Frame> {
@@ -184,7 +186,7 @@ impl Preview {
             let white = Frame::from_fn(1, 1, |_, _| [255; 4]);
             return Ok(Some(white));
         };
-        let picture = pictures::read(&path).with_context(|| format!("a texture of {}", self.file.display()))?;
+        let picture = codecs::read_texture(&path).with_context(|| format!("a texture of {}", self.file.display()))?;
         Ok(Some(picture))
     }
 }

@@ -22,6 +22,7 @@ fn train(
     let mut forward = |event| match event {
         Event::Notice(text) => observer(TrainingEvent::Notice(text)),
         Event::Warning(text) => observer(TrainingEvent::Warning(text)),
+        Event::PictureWarning(warning) => observer(TrainingEvent::Warning(warning.to_string())),
         Event::Progress { step, steps, psnr, .. } => {
             observer(TrainingEvent::Progress { share: step as f32 / steps as f32, psnr });
         }

@@ -6,6 +6,7 @@ use std::{
 };
 
 use scumble_model::{Style, Training};
+use scumble_pictures::codecs::Warning;
 
 use crate::{
     Alpha, Settings, TrainError,
@@ -71,6 +72,8 @@ pub enum Event {
     Draft(Box<Style>),
     /// What the pictures made of alpha, which [`Settings::alpha`] overrides. The notice before it says why.
     AlphaChosen(Alpha),
+    /// A picture that was read all the same, or left out.
+    PictureWarning(Warning),
 }
 
 /// What was written.
@@ -85,7 +88,7 @@ pub struct Outcome {
 
 /// Learns a style and writes its folder. Once `stop` is set, the best so far is written within a few seconds.
 pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> Result<Outcome, TrainError> {
-    let listing = Listing::new(job, &mut |warning| observer(Event::Warning(warning)))?;
+    let listing = Listing::new(job, observer)?;
     let folder = StyleFolder::new(&job.out, listing.inputs.clone())?;
     let earlier = if job.settings.resume { Checkpoint::load(&job.out)? } else { None };
     let recipe = Recipe::new(&job.settings, listing.depth.is_some(), earlier.as_ref().map(|it| &it.recipe))?;

@@ -1,7 +1,7 @@
 //! What a user can choose.
 
 use scumble_model::Network;
-use scumble_pictures::codecs::DepthEncoding;
+use scumble_pictures::codecs::{DepthEncoding, ReadOptions};
 use serde::{Deserialize, Serialize};
 
 use crate::DeviceChoice;
@@ -73,6 +73,8 @@ pub struct Settings {
     pub resume: bool,
     /// Whether the look changes alpha. By default the pictures decide.
     pub alpha: Option<Alpha>,
+    /// How pictures are read. [`Settings::depth`] takes the place of its `depth`.
+    pub reading: ReadOptions,
 }
 
 impl Default for Settings {
@@ -93,6 +95,7 @@ impl Default for Settings {
             device: DeviceChoice::Auto,
             resume: false,
             alpha: None,
+            reading: ReadOptions::default(),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The files that wait to take their places. The process keeps one list of them, so that Ctrl-C can remove them all.
+//! Temporary files and folders. The process keeps one list of them, so that Ctrl-C can remove them all.
 
 use std::{
     collections::BTreeSet,
@@ -16,7 +16,7 @@ const PAUSE: Duration = Duration::from_millis(50);
 
 static WAITING: Mutex<WaitingFiles> = Mutex::new(WaitingFiles(BTreeSet::new()));
 
-/// The path of every [`Temporary`] that has not been moved into place.
+/// The path of every [`Temporary`] that has not been moved into place, and of every [`ScratchFolder`].
 pub(super) struct WaitingFiles(BTreeSet<PathBuf>);
 
 /// While this is held, no other thread makes, moves or removes a temporary file.
@@ -32,12 +32,12 @@ impl WaitingFiles {
     }
 }
 
-/// Removes every file that any [`Batch`](super::Batch) has staged. Call it only when the process is about to end
-/// without unwinding, as on Ctrl-C: from then on, a thread that uses a batch waits for ever.
+/// Removes every file that any [`Batch`](super::Batch) has staged, and every [`ScratchFolder`]. Call it only when the
+/// process is about to end without unwinding, as on Ctrl-C: from then on, a thread that uses a batch waits for ever.
 pub fn abandon() {
     let waiting = waiting_files();
     for path in &waiting.0 {
-        _ = fs::remove_file(path);
+        _ = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
     }
     mem::forget(waiting);
 }
@@ -72,6 +72,33 @@ impl Drop for Temporary {
         if waiting.0.remove(&self.0) {
             _ = fs::remove_file(&self.0);
         }
+    }
+}
+
+/// A temporary folder, which is removed with all that it holds when this is dropped, or by [`abandon`].
+#[derive(Debug)]
+pub struct ScratchFolder(PathBuf);
+
+impl ScratchFolder {
+    /// A new one, in the system's folder for temporary files.
+    pub fn create() -> io::Result<Self> {
+        let mut waiting = waiting_files();
+        let path = tempfile::tempdir()?.keep();
+        waiting.0.insert(path.clone());
+        Ok(Self(path))
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl Drop for ScratchFolder {
+    fn drop(&mut self) {
+        let mut waiting = waiting_files();
+        waiting.0.remove(&self.0);
+        _ = fs::remove_dir_all(&self.0);
     }
 }
 

@@ -43,6 +43,8 @@ pub fn transcode<E: From<VideoError>>(
             let frame = &mut timed.frame;
             if video.may_have_alpha && !uses_alpha {
                 alpha::discard(frame);
+            } else if uses_alpha {
+                frame.replace_hidden_colour();
             }
             change(frame)?;
             if uses_alpha && !plan.encoding.keeps_alpha && !frame.is_opaque() {

@@ -2,10 +2,8 @@
 
 use std::{collections::HashMap, path::Path, sync::Arc};
 
-use scumble_model::{
-    Frame, Style,
-    pictures::{self, PictureError},
-};
+use scumble_model::{Frame, Style};
+use scumble_pictures::codecs::{self, PictureError};
 
 use super::{
     PostPass, Scene, SceneError,
@@ -146,7 +144,7 @@ impl Loader {
         if let Some(picture) = self.pictures.get(&key) {
             return Ok(picture.clone());
         }
-        let picture = Arc::new(pictures::read(path)?);
+        let picture = Arc::new(codecs::read_texture(path)?);
         self.pictures.insert(key, picture.clone());
         Ok(picture)
     }

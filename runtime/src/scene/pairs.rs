@@ -2,8 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use scumble_model::{Frame, Pixels, pictures};
-use scumble_pictures::{Sample, codecs::PictureError, files::Batch};
+use scumble_model::{Frame, Pixels};
+use scumble_pictures::{
+    Sample,
+    codecs::{self, PictureError},
+    files::Batch,
+};
 
 use super::{Renderer, Scene, SceneError, camera::Camera};
 use crate::offscreen::{Gpu, GpuError};
@@ -101,10 +105,10 @@ impl PairFolder {
 
     /// Stages a pair's files.
     pub fn add(&self, batch: &mut Batch, index: usize, pair: &Pair) -> Result<(), PictureError> {
-        pictures::add_depth(batch, &self.before(index), &pair.before)?;
-        pictures::add(batch, &self.before(index), &pair.before)?;
+        codecs::add_depth(batch, &self.before(index), &pair.before)?;
+        codecs::add(batch, &self.before(index), &pair.before)?;
         if let Some(after) = &pair.after {
-            pictures::add(batch, &self.after(index), after)?;
+            codecs::add(batch, &self.after(index), after)?;
         }
         Ok(())
     }
@@ -134,7 +138,8 @@ fn holds_other_than(path: &Path, picture: &Frame) -> bool {
     if !path.exists() {
         return false;
     }
-    match pictures::read(path) {
+    // As stored, since the picture to be written keeps its colour under alpha 0.
+    match codecs::read_texture(path) {
         Ok(saved) => saved.size() != picture.size() || saved.pixels != picture.pixels,
         Err(_) => true,
     }

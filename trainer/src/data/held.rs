@@ -4,7 +4,7 @@ use scumble_cpu::Kernel;
 use scumble_model::Controls;
 use scumble_pictures::{
     Frame, Place, Rect,
-    codecs::{DepthEncoding, PairFiles, PictureError},
+    codecs::{PairFiles, PictureError, ReadOptions},
 };
 
 use super::{Pair, colour_target};
@@ -14,7 +14,7 @@ use crate::Alpha;
 #[derive(Clone, Debug)]
 pub(crate) struct Held {
     pub files: PairFiles,
-    pub depth: Option<DepthEncoding>,
+    pub options: ReadOptions,
     pub alpha: Alpha,
     pub part: Rect,
 }
@@ -36,7 +36,8 @@ pub(crate) struct Probe {
 impl Held {
     /// All of the part that is held back.
     pub fn read(&self, radius: usize) -> Result<Probe, PictureError> {
-        let mut pair = Pair::read(&self.files, self.depth)?;
+        // Its warnings were given when it was first read.
+        let mut pair = Pair::read(&self.files, &self.options, &mut Vec::new())?;
         if self.alpha == Alpha::Keep {
             pair.hide_soft_edges();
         }

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use scumble_pictures::{
-    codecs::{self, DepthEncoding, PairFiles, PictureError},
+    codecs::{self, Concern, DepthEncoding, PairFiles, PictureError, PictureFile, ReadOptions, Warning},
     files::Inputs,
 };
 
-use crate::{Job, TrainError};
+use crate::{Event, Job, Settings, TrainError};
 
 /// With fewer pairs than this, a whole one can't be spared, and a side of each is held back.
 const ENOUGH_PAIRS: usize = 8;
@@ -32,16 +32,18 @@ pub(crate) struct Listing {
     pub(super) pairs: Vec<ListedPair>,
     /// Set if the pairs have depth, and it is to be used.
     pub depth: Option<DepthEncoding>,
+    /// They read that depth, or none.
+    pub(super) options: ReadOptions,
     pub(super) has_validation: bool,
     /// Every picture that was found, whether or not it is used.
     pub inputs: Inputs,
 }
 
 impl Listing {
-    pub fn new(job: &Job, warn: &mut dyn FnMut(String)) -> Result<Self, TrainError> {
+    pub fn new(job: &Job, observer: &mut dyn FnMut(Event)) -> Result<Self, TrainError> {
         let mut inputs = Inputs::default();
-        let training = find_pairs(&job.input, &job.target, &mut inputs, warn)?;
-        let has_depth = training.iter().any(|files| files.input.depth.is_some());
+        let training = find_pairs(&job.input, &job.target, &mut inputs, observer)?;
+        let depth = choose_depth(&training, &job.settings, observer);
         let has_validation = job.validation.is_some();
         let count = training.len();
         let mut pairs = Vec::new();
@@ -50,16 +52,16 @@ impl Listing {
             pairs.push(ListedPair { files, role });
         }
         if let Some([input, target]) = &job.validation {
-            for files in find_pairs(input, target, &mut inputs, warn)? {
+            for files in find_pairs(input, target, &mut inputs, observer)? {
                 pairs.push(ListedPair { files, role: Role::Score });
             }
         }
 
-        let depth = if has_depth { job.settings.depth } else { None };
         if depth.is_some() {
-            check_depth_is_not_mixed(&pairs)?;
+            check_depth_is_not_mixed(&pairs, &job.settings)?;
         }
-        Ok(Self { pairs, depth, has_validation, inputs })
+        let options = job.settings.reading.with_depth(depth);
+        Ok(Self { pairs, depth, options, has_validation, inputs })
     }
 
     pub(super) fn trained_pairs(&self) -> usize {
@@ -128,7 +130,7 @@ fn find_pairs(
     input: &Path,
     target: &Path,
     inputs: &mut Inputs,
-    warn: &mut dyn FnMut(String),
+    observer: &mut dyn FnMut(Event),
 ) -> Result<Vec<PairFiles>, PictureError> {
     let pairing = codecs::pair(input, target)?;
     for files in &pairing.pairs {
@@ -137,9 +139,35 @@ fn find_pairs(
     }
     inputs.extend(&pairing.alone);
     for path in &pairing.alone {
-        warn(format!("{} has no partner, so it is left out", path.display()));
+        observer(Event::Warning(format!("{} has no partner, so it is left out", path.display())));
+    }
+    for warning in pairing.left_out {
+        inputs.add(&warning.path);
+        observer(Event::PictureWarning(warning));
     }
     Ok(pairing.pairs)
+}
+
+/// What depth holds, if the pairs have any and it is to be used.
+fn choose_depth(pairs: &[PairFiles], settings: &Settings, observer: &mut dyn FnMut(Event)) -> Option<DepthEncoding> {
+    let encoding = settings.depth?;
+    let inputs = || pairs.iter().map(|files| &files.input);
+    if inputs().any(|input| has_depth(input, settings)) {
+        return Some(encoding);
+    }
+    if let Some(input) = inputs().find(|input| input.depth_file(&settings.reading).is_some()) {
+        observer(Event::PictureWarning(Warning::new(&input.path, Concern::UnusedDepthPass)));
+    } else if let Some(name) = &settings.reading.depth_layer {
+        observer(Event::Warning(format!("no input has a layer called {name}, so the look is learned without depth")));
+    }
+    None
+}
+
+/// A style that learns from depth always needs it, and renderers add a depth pass to an EXR unasked. So that pass
+/// counts only if the settings say something about depth.
+fn has_depth(input: &PictureFile, settings: &Settings) -> bool {
+    let is_pass_wanted = settings.depth != Some(DepthEncoding::Reversed) || settings.reading.depth_layer.is_some();
+    input.depth.is_some() || (is_pass_wanted && input.depth_file(&settings.reading).is_some())
 }
 
 /// The role of one of so many pairs, when none were given for validation. Those that are scored are evenly spaced.
@@ -151,10 +179,10 @@ fn role_among(count: usize, index: usize) -> Role {
     if index % spacing == spacing / 2 { Role::Score } else { Role::Train }
 }
 
-fn check_depth_is_not_mixed(pairs: &[ListedPair]) -> Result<(), TrainError> {
+fn check_depth_is_not_mixed(pairs: &[ListedPair], settings: &Settings) -> Result<(), TrainError> {
     let inputs = || pairs.iter().map(|pair| &pair.files.input);
-    let with = inputs().find(|input| input.depth.is_some());
-    let without = inputs().find(|input| input.depth.is_none());
+    let with = inputs().find(|input| has_depth(input, settings));
+    let without = inputs().find(|input| !has_depth(input, settings));
     match (with, without) {
         (Some(with), Some(without)) => Err(TrainError::MixedDepth(with.path.clone(), without.path.clone())),
         _ => Ok(()),

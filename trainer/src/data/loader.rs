@@ -1,7 +1,11 @@
 //! Reading each pair of a listing, and keeping only what training needs of it.
 
 use rayon::prelude::*;
-use scumble_pictures::{Rect, codecs::PictureError, depth::depth_range};
+use scumble_pictures::{
+    Rect,
+    codecs::{PictureError, Warning},
+    depth::depth_range,
+};
 
 use super::{
     Held, Listing, Pair, Pool, Probe, Texel, Visibility,
@@ -31,6 +35,7 @@ pub(super) struct Loader<'a> {
 
 /// What one pair adds to a dataset.
 pub(super) struct LoadedPair {
+    pub warnings: Vec<Warning>,
     pub checksum: u32,
     /// Whether it has no pixel that is visible both before and after.
     pub is_blank: bool,
@@ -68,7 +73,8 @@ impl<'a> Loader<'a> {
         let listed = &self.listing.pairs[index];
         let ListedPair { files, role } = listed;
         let network = &self.recipe.network;
-        let mut pair = Pair::read(files, self.listing.depth)?;
+        let mut warnings = Vec::new();
+        let mut pair = Pair::read(files, &self.listing.options, &mut warnings)?;
         let checksum = fingerprint::checksum(&pair, self.listing.is_for_validation(listed));
         let alpha_evidence = (*role != Role::Score && pair.changes_alpha())
             .then(|| Evidence::new(&pair, self.listing.pairs.len(), network.reads_position()));
@@ -82,6 +88,7 @@ impl<'a> Loader<'a> {
         let probed = parts.scored.filter(|_| self.probed.contains(&index));
         let probed = probed.map(|part| visibility.focus(part, self.probe_size(part)));
         Ok(LoadedPair {
+            warnings,
             checksum,
             is_blank: visibility.count(whole) == 0,
             alpha_evidence,
@@ -90,7 +97,7 @@ impl<'a> Loader<'a> {
             depth_range: depth_range(pair.input.depth.as_deref()),
             held: parts.scored.map(|part| Held {
                 files: files.clone(),
-                depth: self.listing.depth,
+                options: self.listing.options.clone(),
                 alpha: self.alpha,
                 part,
             }),

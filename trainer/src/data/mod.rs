@@ -11,7 +11,7 @@ mod parts;
 mod pool;
 mod visible;
 
-use std::sync::Arc;
+use std::{collections::HashMap, mem, sync::Arc};
 
 use self::{
     alpha::Verdict,
@@ -27,6 +27,9 @@ pub(crate) use self::{
     visible::{Visibility, colour_target},
 };
 use crate::{Alpha, Event, TrainError, recipe::Recipe};
+
+/// Warnings of one kind name at most so many pictures.
+const MOST_NAMED: usize = 8;
 
 pub(crate) struct Dataset {
     pub fingerprint: Fingerprint,
@@ -52,6 +55,7 @@ impl Dataset {
         observer: &mut dyn FnMut(Event),
     ) -> Result<Self, TrainError> {
         let mut loaded = Loader::new(&listing, recipe, Alpha::Keep, pool_bytes).read_all()?;
+        report_warnings(&loaded, observer);
         let fingerprint = Fingerprint::new(loaded.iter().map(|pair| pair.checksum).collect());
         let alpha = choose_alpha(&loaded, recipe.alpha, observer);
         let is_blank: Vec<bool> = loaded.iter().map(|pair| pair.is_blank).collect();
@@ -83,6 +87,24 @@ impl Dataset {
         let pool = Arc::new(Pool::join(pools, changes_alpha));
         let trained_pairs = listing.trained_pairs();
         Ok(Self { fingerprint, pool, trained_pairs, changes_alpha, depth_range, held, probes, measured_on })
+    }
+}
+
+/// A folder's pictures are mostly made alike, so after the first few that share a concern the rest are only counted.
+fn report_warnings(loaded: &[LoadedPair], observer: &mut dyn FnMut(Event)) {
+    let mut counts = HashMap::new();
+    let mut unnamed = 0;
+    for warning in loaded.iter().flat_map(|pair| &pair.warnings) {
+        let count = counts.entry(mem::discriminant(&warning.concern)).or_insert(0);
+        *count += 1;
+        if *count <= MOST_NAMED {
+            observer(Event::PictureWarning(warning.clone()));
+        } else {
+            unnamed += 1;
+        }
+    }
+    if unnamed > 0 {
+        observer(Event::Warning(format!("the same goes for {unnamed} more of the pictures")));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use scumble_pictures::{
     Frame,
-    codecs::{DepthEncoding, PairFiles, PictureError},
+    codecs::{PairFiles, PictureError, ReadOptions, Warning},
 };
 
 /// Two pictures of one size.
@@ -12,8 +12,8 @@ pub(crate) struct Pair {
 }
 
 impl Pair {
-    pub fn read(files: &PairFiles, depth: Option<DepthEncoding>) -> Result<Self, PictureError> {
-        let [input, target] = files.read(depth)?;
+    pub fn read(files: &PairFiles, options: &ReadOptions, warnings: &mut Vec<Warning>) -> Result<Self, PictureError> {
+        let [input, target] = files.read_with(options, warnings)?;
         Ok(Self { input, target })
     }
 }

@@ -99,6 +99,9 @@ impl EvolvePanel {
         } else if widgets::main_button(ui, "Start evolving", self.target.is_some()).clicked() {
             self.start(graph, ui.ctx());
         }
+        for warning in self.target.iter().flat_map(|target| &target.warnings) {
+            ui.colored_label(ui.visuals().warn_fg_color, warning.to_string());
+        }
         if let Some(message) = &self.error_message {
             widgets::error(ui, message);
         }

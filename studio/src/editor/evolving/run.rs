@@ -8,7 +8,8 @@ use std::{
 
 use eframe::egui::TextureHandle;
 use scumble_evolve::{Bred, Outcome, Settings, evolve};
-use scumble_model::{Frame, pictures};
+use scumble_model::Frame;
+use scumble_pictures::codecs::{self, ReadOptions, Warning};
 
 use crate::editor::{job::JobContext, pictures::subsampled};
 
@@ -21,6 +22,7 @@ const SHOW_INTERVAL: Duration = Duration::from_millis(700);
 pub(super) struct Target {
     pub path: PathBuf,
     pub frame: Arc<Frame>,
+    pub warnings: Vec<Warning>,
     pub picture: TextureHandle,
 }
 
@@ -41,10 +43,11 @@ pub(super) enum Message {
 }
 
 pub(super) fn load_target(job: &JobContext<Message>, path: PathBuf) {
-    match pictures::read(&path) {
+    let mut warnings = Vec::new();
+    match codecs::read_with(&path, &ReadOptions::default(), &mut warnings) {
         Ok(frame) => {
             let picture = job.texture(&subsampled(&frame, 2 * PICTURE_SIDE));
-            job.send(Message::Target(Target { path, frame: Arc::new(frame), picture }));
+            job.send(Message::Target(Target { path, frame: Arc::new(frame), warnings, picture }));
         }
         Err(error) => job.send(Message::Failed(error.to_string())),
     }

@@ -15,6 +15,7 @@ use std::{
 
 use eframe::egui::{self, CentralPanel, Context, Panel, ScrollArea, Ui};
 use scumble_model::Style;
+use scumble_pictures::files::ScratchFolder;
 
 pub(super) use self::export::ExportError;
 pub use self::trainer::{Trainer, TrainerError, TrainingEvent, TrainingRequest};
@@ -104,7 +105,7 @@ impl Looks {
     }
 
     pub fn train(&mut self, context: &Context) {
-        let folder = match tempfile::tempdir() {
+        let folder = match ScratchFolder::create() {
             Ok(folder) => folder,
             Err(cause) => {
                 self.error = Some(TrainingError::TemporaryFolder(cause));

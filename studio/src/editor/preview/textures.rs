@@ -9,10 +9,8 @@ use std::{
 };
 
 use scumble_graph::{Graph, Texture};
-use scumble_model::{
-    Frame,
-    pictures::{self, PictureError},
-};
+use scumble_model::Frame;
+use scumble_pictures::codecs::{self, PictureError};
 
 use super::Fault;
 use crate::editor::{kinds::is_texture_sample, paths, pictures::subsampled};
@@ -37,7 +35,7 @@ impl TextureCache {
         let modified = fs::metadata(&path).and_then(|metadata| metadata.modified()).ok();
         let is_cached = self.files.get(&path).is_some_and(|file| file.modified == modified);
         if !is_cached {
-            let picture = pictures::read(&path).map(|frame| Arc::new(subsampled(&frame, MAX_TEXTURE_SIDE)));
+            let picture = codecs::read_texture(&path).map(|frame| Arc::new(subsampled(&frame, MAX_TEXTURE_SIDE)));
             self.files.insert(path.clone(), CachedFile { modified, picture });
         }
         self.files[&path].picture.as_ref()

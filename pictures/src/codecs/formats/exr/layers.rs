@@ -165,11 +165,11 @@ impl Layers {
         Self(layers)
     }
 
+    /// A name that fits nothing doesn't hide a usual depth pass, so that reading it gives the error that lists them.
     pub fn has_depth_pass(&self, name: Option<&str>) -> bool {
-        match name {
-            Some(name) => self.named_channel(name).is_some() || self.0.iter().any(|layer| layer.misfit(name).is_some()),
-            None => self.0.iter().any(|layer| layer.depth_sign().is_some()),
-        }
+        let has_named =
+            |name| self.named_channel(name).is_some() || self.0.iter().any(|layer| layer.misfit(name).is_some());
+        name.is_some_and(has_named) || self.0.iter().any(|layer| layer.depth_sign().is_some())
     }
 
     /// A name is for files that leave a choice, so that one name serves a folder in which only some do.
