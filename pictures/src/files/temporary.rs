@@ -129,6 +129,16 @@ mod tests {
     }
 
     #[test]
+    fn a_scratch_folder_is_listed_for_ctrl_c_and_goes_with_its_files() {
+        let folder = ScratchFolder::create().unwrap();
+        let path = folder.path().to_owned();
+        fs::write(path.join("checkpoint.json"), "{}").unwrap();
+        assert!(waiting_files().0.contains(&path));
+        drop(folder);
+        assert!(!path.exists() && !waiting_files().0.contains(&path));
+    }
+
+    #[test]
     fn a_file_that_is_held_for_a_moment_is_tried_again_and_other_failures_are_not() {
         let busy = || Err(io::ErrorKind::ResourceBusy.into());
         let mut outcomes = [busy(), busy(), Ok(()), Err(io::ErrorKind::StorageFull.into()), Ok(())].into_iter();
