@@ -52,18 +52,20 @@ impl Builder<'_> {
     /// Whether the operator that is about to run on the top of the stack makes this mistake.
     pub(super) fn makes(&mut self, mistake: Mistake) -> bool {
         match (mistake, &self.stack[..]) {
-            (Mistake::CaretForPower { .. }, &[.., left, right]) => {
-                let sides = [self.as_bit_operand(left), self.as_bit_operand(right)];
+            (Mistake::CaretForPower { is_float_literal, .. }, &[.., left, right]) => {
+                let mut sides = [self.as_bit_operand(left), self.as_bit_operand(right)];
+                // Equal constants are one value, so a literal would be taken for a `floor` that folded to the same.
+                if is_float_literal && sides[1] != Whole::No {
+                    sides[1] = Whole::ByChance;
+                }
                 // `2^3` and `floor(x)^2` are whole, and are powers all the same.
                 let is_exclusive_or = sides.contains(&Whole::ByType) || sides == [Whole::Rounded; 2];
                 sides.contains(&Whole::No) || !is_exclusive_or
             }
-            (Mistake::BitsOfFloats { .. }, &[.., left, right]) => {
-                self.as_bit_operand(left) == Whole::No || self.as_bit_operand(right) == Whole::No
+            (Mistake::BitsOfVectors { .. }, &[.., left, right]) => {
+                self.loses_components(left) || self.loses_components(right)
             }
-            (Mistake::TildeForNot, &[.., operand]) => {
-                self.ty(operand) == Type::Bool || self.as_bit_operand(operand) == Whole::No
-            }
+            (Mistake::TildeForNot, &[.., operand]) => self.ty(operand) == Type::Bool || self.loses_components(operand),
             (Mistake::ChainedComparison, &[.., right]) => self.ty(right) != Type::Bool,
             _ => true,
         }
@@ -84,6 +86,10 @@ impl Builder<'_> {
                 self.whole_numbers.noted.insert(id, whole);
             }
         }
+    }
+
+    fn loses_components(&mut self, id: Id) -> bool {
+        self.ty(id).is_vector() && self.as_bit_operand(id) == Whole::No
     }
 
     /// A bit operator drops all but the first component of a vector. That is meant only for a padded constant.

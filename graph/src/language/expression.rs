@@ -180,8 +180,11 @@ impl<'a, 'text> Parser<'a, 'text> {
             self.binary_operators(precedence + 1)?;
 
             match sign {
-                "^" => self.suspect(Mistake::CaretForPower { base: before_sign, exponent: after_sign }),
-                "&" | "|" | "<<" | ">>" => self.suspect(Mistake::BitsOfFloats { sign: sign_span }),
+                "^" => {
+                    let is_float_literal = matches!(self.steps.last(), Some(Step::Literal { ty: Type::Float, .. }));
+                    self.suspect(Mistake::CaretForPower { base: before_sign, exponent: after_sign, is_float_literal });
+                }
+                "&" | "|" | "<<" | ">>" => self.suspect(Mistake::BitsOfVectors { sign: sign_span }),
                 "<" | "<=" | ">" | ">=" | "==" | "!=" if last_precedence == Some(precedence) => {
                     self.suspect(Mistake::ChainedComparison);
                 }

@@ -23,11 +23,11 @@ impl Span {
 /// What the parser suspects. The builder looks at the operands, and decides.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Mistake {
-    /// `^` between anything but whole numbers.
-    CaretForPower { base: Span, exponent: Span },
-    /// Another bit operator of two operands, on a fraction or a vector.
-    BitsOfFloats { sign: Span },
-    /// `~` on a fraction, a vector or a condition.
+    /// `^` between anything but whole numbers. `is_float_literal` is said of the right operand.
+    CaretForPower { base: Span, exponent: Span, is_float_literal: bool },
+    /// Another bit operator of two operands, on a vector.
+    BitsOfVectors { sign: Span },
+    /// `~` on a vector or a condition.
     TildeForNot,
     /// `a < b < c`, which compares a condition with a number.
     ChainedComparison,
@@ -45,7 +45,7 @@ impl Mistake {
 
     fn advice(self, text: &str) -> String {
         match self {
-            Self::CaretForPower { base, exponent } => {
+            Self::CaretForPower { base, exponent, .. } => {
                 let base = base.of(text);
                 let exponent = exponent.of(text);
                 let product = if exponent == "2" { format!(" or {base}*{base}") } else { String::new() };
@@ -54,14 +54,9 @@ impl Mistake {
                      or put int() round each side"
                 )
             }
-            Self::BitsOfFloats { sign } => {
+            Self::BitsOfVectors { sign } => {
                 let sign = sign.of(text);
-                let alternative = match sign.as_str() {
-                    "&" => ", or write && between conditions",
-                    "|" => ", or write || between conditions",
-                    _ => "",
-                };
-                format!("{sign} works on the bits of single whole numbers; put int() round each side{alternative}")
+                format!("{sign} works on the bits of single whole numbers; take one component, such as .x")
             }
             Self::TildeForNot => {
                 "~ flips the bits of a single whole number; write ~int(x), or ! before a condition, or 1 - x".into()
