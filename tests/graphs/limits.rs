@@ -25,10 +25,17 @@ fn too_many_bytes_or_nodes_are_refused_before_they_take_memory() {
     folder.write("ours.pb", [b"\x62\x00".repeat(12_000_000), b"\x78\x01".into()].concat());
     folder.write("enigma.pb", b"\x12\x00".repeat(300_000));
     folder.write("ours.json", format!(r#"{{"version":1,"nodes":[{}{{}}]}}"#, r#"{"id":1},"#.repeat(2_000_000)));
+    folder.write("cut.pb", [b"\x62\x00".repeat(12_000_000), b"\x62".into()].concat());
+    folder.write("cut.json", format!(r#"{{"version":1,"nodes":[{}"#, r#"{"id":1},"#.repeat(2_000_000)));
     let too_many = "at most 250000 nodes";
-    for (file, cause) in
-        [("/dev/zero", "64 MiB"), ("ours.pb", too_many), ("enigma.pb", too_many), ("ours.json", too_many)]
-    {
+    for (file, cause) in [
+        ("/dev/zero", "64 MiB"),
+        ("ours.pb", too_many),
+        ("enigma.pb", too_many),
+        ("ours.json", too_many),
+        ("cut.pb", too_many),
+        ("cut.json", "cut short"),
+    ] {
         let output = folder.exits(1, &mut limited(&folder, 60, &format!("graph compile {file} --out out")));
         assert_says(&output.stderr, &[file, cause]);
     }

@@ -44,9 +44,13 @@ pub(super) fn check_json(text: &[u8]) -> Result<(), Fault> {
     check(text, || serde_json::from_slice::<JsonOutline>(text).is_ok_and(|outline| outline.is_too_large()))
 }
 
-/// Likewise.
+/// Likewise. The nodes before a fault count, since the real parser would take memory for them.
 pub(super) fn check_binary(bytes: &[u8]) -> Result<(), Fault> {
-    check(bytes, || BinaryOutline::decode(bytes).is_ok_and(|outline| outline.is_too_large()))
+    check(bytes, || {
+        let mut outline = BinaryOutline::default();
+        _ = outline.merge(bytes);
+        outline.is_too_large()
+    })
 }
 
 fn check(bytes: &[u8], is_too_large: impl FnOnce() -> bool) -> Result<(), Fault> {

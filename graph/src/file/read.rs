@@ -7,7 +7,7 @@ use std::{
 };
 
 use prost::Message;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
 use super::{
@@ -64,6 +64,8 @@ impl Draft {
     }
 
     fn from_json(text: &[u8]) -> Result<Self, Fault> {
+        // Faults of syntax are found first, while nothing is kept.
+        parse_json::<IgnoredAny>(text)?;
         outline::check_json(text)?;
         let json: Value = parse_json(text)?;
         let has = |key: &str| json.get(key).is_some();
