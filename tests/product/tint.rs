@@ -129,10 +129,13 @@ fn every_shader_of_a_scene_passes_tint() {
     scenes.push(Loader::default().dress(&Scene::showroom(), &textured, "a.json".as_ref()).unwrap());
 
     let source = |name: &str| std::fs::read_to_string(format!("{ROOT}/runtime/src/{name}.wgsl")).unwrap();
+    let depth =
+        |nearest: &str| ["view", nearest, "depth"].map(|name| source(&format!("scene/draw/wgsl/{name}"))).concat();
     let mut shaders = BTreeSet::from([
         source("offscreen/copy"),
         source("scene/draw/wgsl/activations"),
-        source("scene/draw/wgsl/view") + &source("scene/draw/wgsl/depth"),
+        depth("depth_samples"),
+        depth("depth_redrawn"),
     ]);
     let mut renderer = Renderer::new(&GPU, &scenes[0]).unwrap();
     for scene in &scenes {

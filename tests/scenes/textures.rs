@@ -164,6 +164,20 @@ fn a_scenes_and_a_graphs_checkers_fade_in_the_same_way() {
 }
 
 #[test]
+fn a_materials_texture_is_read_by_the_rule_for_alpha() {
+    let folder = Folder::new();
+    let with_texture = |picture: Frame| {
+        folder.save("a.png", &picture);
+        draw(&folder, &format!("{WALL}material.texture = 'a.png'")).pixels
+    };
+    let over = |hidden: [u8; 4]| with_texture(Frame::from_fn(2, 1, |x, _| [WHITE, hidden][x]));
+    assert_within(0.0, &over([255, 0, 0, 0]), &over([0, 0, 255, 0]), "colour under alpha 0");
+
+    let screenshot = |alpha: u8| with_texture(Frame::from_fn(2, 1, |x, _| [200 * x as u8, 90, 30, alpha]));
+    assert_within(0.0, &screenshot(0), &screenshot(255), "alpha that is 0 everywhere");
+}
+
+#[test]
 fn filters_are_the_samplers_and_blend_light() {
     let mut viewer = Viewer::new();
     viewer.folder.save("checker.png", &checker());

@@ -192,7 +192,7 @@ impl<'a> SceneBuilder<'a> {
 
     fn standard_material(&mut self, table: &file::Material) -> Result<Material, PictureError> {
         let texture = match &table.texture {
-            Some(file) => Some(self.loader.picture(&self.resolve(file))?),
+            Some(file) => Some(self.loader.colour_picture(&self.resolve(file))?),
             None => None,
         };
         // The colour multiplies the texture.

@@ -1,6 +1,10 @@
 //! Opening a scene and the files that it names, and keeping what is slow to read.
 
-use std::{collections::HashMap, path::Path, sync::Arc};
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    path::Path,
+    sync::Arc,
+};
 
 use scumble_model::{Frame, Style};
 use scumble_pictures::codecs::{self, PictureError};
@@ -26,7 +30,10 @@ struct UnknownExtension;
 pub struct Loader {
     watcher: Watcher,
     models: HashMap<FileKey, Arc<Model>>,
+    /// Graphs' textures.
     pictures: HashMap<FileKey, Arc<Frame>>,
+    /// Materials' textures.
+    colour_pictures: HashMap<FileKey, Arc<Frame>>,
     /// The picture files that models name, which glTF has read exactly as they are stored.
     pub(super) model_images: HashMap<FileKey, Arc<Frame>>,
     follows_drafts: bool,
@@ -83,6 +90,7 @@ impl Loader {
             self.watcher = Watcher::default();
             self.models.clear();
             self.pictures.clear();
+            self.colour_pictures.clear();
             self.model_images.clear();
         }
     }
@@ -138,15 +146,16 @@ impl Loader {
         self.watcher.watch_cached(path);
     }
 
+    /// Reads a picture's numbers as they are stored.
     pub(super) fn picture(&mut self, path: &Path) -> Result<Arc<Frame>, PictureError> {
         self.watch_cached(path);
-        let key = FileKey::of(path);
-        if let Some(picture) = self.pictures.get(&key) {
-            return Ok(picture.clone());
-        }
-        let picture = Arc::new(codecs::read_texture(path)?);
-        self.pictures.insert(key, picture.clone());
-        Ok(picture)
+        read_once(&mut self.pictures, path, codecs::read_texture)
+    }
+
+    /// Reads a picture as it looks, by the rules for alpha and colour.
+    pub(super) fn colour_picture(&mut self, path: &Path) -> Result<Arc<Frame>, PictureError> {
+        self.watch_cached(path);
+        read_once(&mut self.colour_pictures, path, codecs::read)
     }
 
     pub(super) fn model(&mut self, path: &Path) -> Result<Arc<Model>, SceneError> {
@@ -160,4 +169,15 @@ impl Loader {
         self.models.insert(key, model.clone());
         Ok(model)
     }
+}
+
+fn read_once(
+    cache: &mut HashMap<FileKey, Arc<Frame>>,
+    path: &Path,
+    read: fn(&Path) -> Result<Frame, PictureError>,
+) -> Result<Arc<Frame>, PictureError> {
+    Ok(match cache.entry(FileKey::of(path)) {
+        Entry::Occupied(entry) => entry.get().clone(),
+        Entry::Vacant(entry) => entry.insert(Arc::new(read(path)?)).clone(),
+    })
 }
