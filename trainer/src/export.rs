@@ -7,7 +7,7 @@ use std::{
 };
 
 use scumble_model::{Style, StyleError};
-use scumble_pictures::files::{Inputs, WriteError};
+use scumble_pictures::files::{Inputs, ScratchFile, WriteError};
 
 use crate::{TrainError, checkpoint};
 
@@ -99,11 +99,12 @@ fn is_unfinished(style: &Style) -> bool {
 pub(crate) struct DraftFile<'a> {
     folder: &'a StyleFolder,
     written: Option<Instant>,
+    _removal: ScratchFile,
 }
 
 impl<'a> DraftFile<'a> {
     pub fn new(folder: &'a StyleFolder) -> Self {
-        Self { folder, written: None }
+        Self { folder, written: None, _removal: ScratchFile::at(folder.path.join(Style::DRAFT)) }
     }
 
     /// Writes it, unless the last draft is still fresh.
@@ -114,11 +115,5 @@ impl<'a> DraftFile<'a> {
         // Training is worth more than its preview, and the checkpoint reports a folder that can't be written.
         _ = self.folder.write(Style::DRAFT, style.to_json());
         self.written = Some(Instant::now());
-    }
-}
-
-impl Drop for DraftFile<'_> {
-    fn drop(&mut self) {
-        _ = fs::remove_file(self.folder.path.join(Style::DRAFT));
     }
 }

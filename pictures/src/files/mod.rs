@@ -28,4 +28,4 @@ mod temporary;
 
 pub use batch::{Batch, WriteError, write};
 pub use inputs::{Inputs, OutputError};
-pub use temporary::{ScratchFolder, abandon};
+pub use temporary::{ScratchFile, ScratchFolder, abandon};

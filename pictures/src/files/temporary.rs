@@ -16,7 +16,7 @@ const PAUSE: Duration = Duration::from_millis(50);
 
 static WAITING: Mutex<WaitingFiles> = Mutex::new(WaitingFiles(BTreeSet::new()));
 
-/// The path of every [`Temporary`] that has not been moved into place, and of every [`ScratchFolder`].
+/// The path of every [`Temporary`] that has not been moved into place, and of every scratch file and folder.
 pub(super) struct WaitingFiles(BTreeSet<PathBuf>);
 
 /// While this is held, no other thread makes, moves or removes a temporary file.
@@ -32,8 +32,9 @@ impl WaitingFiles {
     }
 }
 
-/// Removes every file that any [`Batch`](super::Batch) has staged, and every [`ScratchFolder`]. Call it only when the
-/// process is about to end without unwinding, as on Ctrl-C: from then on, a thread that uses a batch waits for ever.
+/// Removes every file that any [`Batch`](super::Batch) has staged, and every [`ScratchFile`] and [`ScratchFolder`].
+/// Call it only when the process is about to end without unwinding, as on Ctrl-C: from then on, a thread that uses a
+/// batch waits for ever.
 pub fn abandon() {
     let waiting = waiting_files();
     for path in &waiting.0 {
@@ -72,6 +73,20 @@ impl Drop for Temporary {
         if waiting.0.remove(&self.0) {
             _ = fs::remove_file(&self.0);
         }
+    }
+}
+
+/// A path whose file, if it has one, is removed when this is dropped, or by [`abandon`].
+#[derive(Debug)]
+pub struct ScratchFile {
+    _listed: Temporary,
+}
+
+impl ScratchFile {
+    /// It makes no file.
+    pub fn at(path: PathBuf) -> Self {
+        waiting_files().0.insert(path.clone());
+        Self { _listed: Temporary(path) }
     }
 }
 
@@ -135,6 +150,17 @@ mod tests {
         fs::write(path.join("checkpoint.json"), "{}").unwrap();
         assert!(waiting_files().0.contains(&path));
         drop(folder);
+        assert!(!path.exists() && !waiting_files().0.contains(&path));
+    }
+
+    #[test]
+    fn a_scratch_file_is_listed_for_ctrl_c_and_goes() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("draft.json");
+        let file = ScratchFile::at(path.clone());
+        fs::write(&path, "{}").unwrap();
+        assert!(waiting_files().0.contains(&path));
+        drop(file);
         assert!(!path.exists() && !waiting_files().0.contains(&path));
     }
 
