@@ -124,7 +124,7 @@ impl Encoding {
 }
 
 fn opaque_format(output: &Output, video: &Video, codec: &str) -> PixelFormat {
-    let own = &video.pixel_format;
+    let own = video.pixel_format.without_alpha_plane();
     let [width, height] = video.size;
     let is_odd = width % 2 == 1 || height % 2 == 1;
     let keeps_own = output.format.kind == Kind::Faithful || !is_for_delivery(codec);
@@ -133,7 +133,7 @@ fn opaque_format(output: &Output, video: &Video, codec: &str) -> PixelFormat {
         // ffmpeg can't read back the animated PNGs that it writes in 16 bits.
         "apng" | "libx264rgb" => "rgb24",
         _ if own.is_usual_yuv() && keeps_own => {
-            return if is_odd && subsamples_only_even_sizes(codec) { own.with_full_chroma() } else { own.clone() };
+            return if is_odd && subsamples_only_even_sizes(codec) { own.with_full_chroma() } else { own };
         }
         _ if !is_for_delivery(codec) && own.is_deep() => "rgb48be",
         _ if !is_for_delivery(codec) => "rgb24",

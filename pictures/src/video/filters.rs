@@ -81,9 +81,10 @@ fn convert(output: &Output, video: &Video, encoding: &Encoding) -> String {
 
     // YUV without tags stays so, and whatever a player makes of the original it will make of the result.
     let stays_untagged = |tag: &Option<String>| tag.is_none() && video.pixel_format.is_yuv();
+    // Players guess the matrix from the size, so a new size needs the tag.
     let matrix_tag = match &video.colour.matrix {
         Some(tag) if is_faithful => tag,
-        tag if stays_untagged(tag) => "unknown",
+        tag if stays_untagged(tag) && !output.user.may_resize() => "unknown",
         _ => matrix,
     };
     let range_tag = if stays_untagged(&video.colour.range) && !is_full_range { "unknown" } else { range };

@@ -89,11 +89,12 @@ pub fn filter<E: From<VideoError>>(
     change: impl FnMut(&mut Frame) -> Result<(), E>,
     mut report: impl FnMut(Event),
 ) -> Result<usize, E> {
+    let user = UserOptions::parse(&job.encoder_options)?;
     let mut inputs = job.other_inputs.clone();
     inputs.add(&job.input);
+    inputs.extend(user.possible_paths());
     inputs.check_outputs([&job.output]).map_err(VideoError::Output)?;
     let format = Format::of(&job.output).ok_or_else(|| VideoError::Extension(job.output.clone()))?;
-    let user = UserOptions::parse(&job.encoder_options)?;
     if job.input.exists() && !job.input.is_file() {
         return Err(VideoError::NotAFile(job.input.clone()).into());
     }

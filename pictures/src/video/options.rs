@@ -6,8 +6,11 @@ use super::VideoError;
 const REFUSED: [&str; 8] =
     ["filter_complex", "filter_complex_script", "filter_script", "lavfi", "/filter", "/filter_complex", "/vf", "i"];
 
-/// Common options that take no value.
-const SWITCHES: [&str; 6] = ["an", "dn", "sn", "vn", "shortest", "y"];
+/// The options of ffmpeg 5.1 and later that take no value. Each may also have `no` before it.
+const SWITCHES: &str = "accurate_seek an auto_conversion_filters autorotate autoscale benchmark benchmark_all bitexact \
+    copy_unknown copyinkf copyts debug_ts display_hflip display_vflip dn dump find_stream_info fix_sub_duration \
+    fix_sub_duration_heartbeat force_fps hex hide_banner ignore_unknown n print_graphs psnr qphist re recast_media report \
+    shortest sn start_at_zero stats stdin vn vstats xerror y";
 
 /// Options that may leave out a part of the video, or one of its streams.
 const SELECTING: [&str; 10] = ["frames", "frames:a", "fs", "map", "shortest", "ss", "t", "to", "vn", "vframes"];
@@ -71,10 +74,10 @@ impl UserOptions {
                 return Err(VideoError::StrayWord(flag.clone()));
             }
             let name = usual_name(flag);
-            if REFUSED.contains(&name.as_str()) {
+            let value = words.next_if(|word| !is_flag(word) && !is_switch(&name)).cloned();
+            if REFUSED.contains(&name.as_str()) && !value.as_deref().is_some_and(reads_only_sound) {
                 return Err(VideoError::RefusedOption(flag.clone()));
             }
-            let value = words.next_if(|word| !is_flag(word) && !SWITCHES.contains(&name.as_str())).cloned();
             match value {
                 Some(chain) if name == "filter" => chains.push(chain),
                 value => options.settings.push(Setting { flag: flag.clone(), name, value }),
@@ -99,6 +102,12 @@ impl UserOptions {
         self.settings.iter().flat_map(|setting| [&setting.flag].into_iter().chain(&setting.value))
     }
 
+    /// Every part of a value that could be the name of a file that ffmpeg reads, as in `movie=logo.png`.
+    pub fn possible_paths(&self) -> impl Iterator<Item = &str> {
+        let values = self.settings.iter().filter_map(|setting| setting.value.as_deref()).chain(self.filters.as_deref());
+        values.flat_map(|value| value.split(['=', ',', ';', ':', '[', ']', '\'']).chain([value]))
+    }
+
     /// The value of the option with this [`usual_name`]. As in ffmpeg, the last one counts.
     pub fn value(&self, name: &str) -> Option<&str> {
         self.settings.iter().rfind(|setting| setting.name == name)?.value.as_deref()
@@ -120,8 +129,9 @@ impl UserOptions {
         self.has_any(&TIMING)
     }
 
+    /// Deinterlacing counts, since it may make a frame of each field.
     pub fn filters_retime(&self) -> bool {
-        self.filters_mention(&RETIMING_FILTERS)
+        self.filters_mention(&RETIMING_FILTERS) || self.filters_deinterlace()
     }
 
     pub fn filters_deinterlace(&self) -> bool {
@@ -160,6 +170,16 @@ impl UserOptions {
 /// Whether a word names an option. A value such as `-1` doesn't.
 fn is_flag(word: &str) -> bool {
     word.strip_prefix('-').is_some_and(|name| name.starts_with(|first: char| first.is_alphabetic() || first == '/'))
+}
+
+fn is_switch(name: &str) -> bool {
+    let name = name.split(':').next().unwrap_or(name);
+    SWITCHES.split_whitespace().any(|switch| name == switch || name.strip_prefix("no") == Some(switch))
+}
+
+/// Whether a filter graph reads the original's sound and no picture, and so leaves ours alone.
+fn reads_only_sound(graph: &str) -> bool {
+    graph.contains("[1:a") && !graph.contains("[0") && !graph.contains("[1:v")
 }
 
 /// One name for all of an option's spellings, with no dash, and with no stream specifier if it is for the picture:

@@ -52,7 +52,7 @@ impl Output<'_> {
     /// Ends a command line with the file and then with `later_outputs`, and starts it.
     pub fn start(&self, mut ffmpeg: Program, later_outputs: &str) -> Result<Writer, VideoError> {
         // Left to guess, ffmpeg would take a path with `%d` in it for a sequence of pictures.
-        ffmpeg.arguments(["-f", self.user.value("f").unwrap_or(self.format.muxer)]);
+        ffmpeg.arguments(["-f", self.muxer()]);
         // The caller may have asked for more of a log, in which the file would be named for other reasons.
         ffmpeg.words("-y -loglevel error -nostats -progress pipe:2");
         ffmpeg.file(self.staged);
@@ -84,10 +84,16 @@ impl Output<'_> {
 
     /// What ffprobe says of the file, when asked with these options. A file that it can't read has no streams.
     pub fn read_back(&self, options: &str) -> Result<Report, VideoError> {
-        match Report::of(self.tools, self.staged, options) {
+        // A transport stream has no header, and one of a few packets is taken for something else.
+        let format = if self.muxer() == "mpegts" { "-f mpegts" } else { "" };
+        match Report::of(self.tools, self.staged, &format!("{format} {options}")) {
             Err(VideoError::Probe { .. }) => Ok(Report::default()),
             other => other,
         }
+    }
+
+    fn muxer(&self) -> &str {
+        self.user.value("f").unwrap_or(self.format.muxer)
     }
 }
 

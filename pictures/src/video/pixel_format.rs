@@ -52,6 +52,11 @@ impl PixelFormat {
         Self(self.0.replace("420", "444").replace("422", "444"))
     }
 
+    /// Changes only YUV in planes.
+    pub fn without_alpha_plane(&self) -> Self {
+        Self(self.0.replace("yuva", "yuv"))
+    }
+
     fn starts_with_any(&self, prefixes: &[&str]) -> bool {
         prefixes.iter().any(|prefix| self.0.starts_with(prefix))
     }

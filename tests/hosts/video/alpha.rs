@@ -1,6 +1,6 @@
 //! Transparency is kept where it can be, and what lies under it never shows.
 
-use super::{GREEN, GREEN_PICTURE, apply, assert_green, ffmpeg, picture_entries};
+use super::{GREEN, GREEN_PICTURE, PICTURE, apply, assert_green, ffmpeg, picture_entries};
 use crate::support::{Folder, assert_says};
 
 /// The input of a command that makes frames whose left half is transparent over red, and whose right half is green.
@@ -82,4 +82,12 @@ fn alpha_that_is_all_1_or_all_0_is_no_transparency() {
         assert_eq!(picture_entries(&folder, "a.mov", "codec_name,pix_fmt"), "h264,yuv420p");
         assert_green(&folder, "a.mov");
     }
+}
+
+#[test]
+fn an_opaque_video_with_an_alpha_plane_keeps_its_sampling_and_depth() {
+    let folder = Folder::new();
+    ffmpeg(&folder, &format!("{PICTURE} -c:v prores_ks -pix_fmt yuva444p10le in.mov"));
+    apply(&folder, "in.mov --out a.mkv");
+    assert_eq!(picture_entries(&folder, "a.mkv", "codec_name,pix_fmt"), "h264,yuv444p10le");
 }

@@ -1,6 +1,8 @@
 //! The user's own options for ffmpeg.
 
-use super::{GREEN_PICTURE, PICTURE, apply, assert_green, ffmpeg, frame, picture_entries};
+use std::collections::BTreeSet;
+
+use super::{GREEN_PICTURE, PICTURE, apply, assert_green, entries, ffmpeg, frame, picture_entries, probe};
 use crate::support::{Folder, assert_within};
 
 #[test]
@@ -63,7 +65,49 @@ fn options_that_cant_work_are_refused() {
     for option in ["-filter_complex", "-lavfi"] {
         folder.fails(&format!("apply identity in.mp4 --out a.mp4 -- {option} hflip"), &[option, "use -vf"]);
     }
-    folder.fails("apply identity in.mp4 --out a.mp4 -- -an in.mp4", &["'in.mp4'", "neither an option"]);
+    for switch in ["-an", "-stats", "-nostats", "-bitexact", "-copyts", "-hide_banner"] {
+        let line = format!("apply identity in.mp4 --out a.mp4 -- {switch} in.mp4");
+        folder.fails(&line, &["'in.mp4'", "neither an option"]);
+    }
     assert_eq!(folder.bytes("in.mp4"), original);
     assert!(!folder.path("a.mp4").exists());
+}
+
+#[test]
+fn a_file_that_a_filter_reads_is_an_input() {
+    let folder = Folder::new();
+    ffmpeg(&folder, &format!("{PICTURE} in.mp4"));
+    ffmpeg(&folder, &format!("{GREEN_PICTURE} logo.gif"));
+    let logo = folder.bytes("logo.gif");
+    let line = "apply identity in.mp4 --out logo.gif -- -vf movie=logo.gif[logo];[in][logo]overlay";
+    folder.fails(line, &["logo.gif is an input"]);
+    assert_eq!(folder.bytes("logo.gif"), logo);
+}
+
+#[test]
+fn a_graph_of_the_sound_alone_is_passed_on() {
+    let folder = Folder::new();
+    ffmpeg(&folder, &format!("{PICTURE} -f lavfi -i sine=d=0.4 in.mp4"));
+    apply(&folder, "in.mp4 --out a.mp4 -- -c:a aac -filter_complex [1:a]volume=2[loud] -map [loud]");
+    assert_eq!(entries(&folder, "a.mp4", "a", "codec_name"), ["aac", "aac"]);
+}
+
+#[test]
+fn fields_that_become_frames_get_times_of_their_own() {
+    let folder = Folder::new();
+    ffmpeg(&folder, &format!("{PICTURE} in.avi"));
+    apply(&folder, "in.avi --out a.mkv -- -vf yadif=1");
+    let times = probe(&folder, "a.mkv", "packet=pts_time");
+    let distinct: BTreeSet<_> = times.lines().filter(|line| line.contains("pts_time")).collect();
+    assert_eq!(distinct.len(), 20, "{times}");
+}
+
+#[test]
+fn an_untagged_video_that_is_resized_is_tagged_with_its_matrix() {
+    let folder = Folder::new();
+    ffmpeg(&folder, &format!("{GREEN_PICTURE} -vf format=yuv420p,setparams=colorspace=unknown in.mp4"));
+    assert_eq!(picture_entries(&folder, "in.mp4", "color_space"), "null");
+    apply(&folder, "in.mp4 --out a.mp4 -- -vf scale=1280:16");
+    assert_eq!(picture_entries(&folder, "a.mp4", "color_space"), "smpte170m");
+    assert_green(&folder, "a.mp4");
 }

@@ -43,6 +43,16 @@ fn sound_that_a_format_cant_hold_is_encoded_again() {
 }
 
 #[test]
+fn sound_that_starts_with_silence_is_kept() {
+    let folder = Folder::new();
+    ffmpeg(&folder, &format!("{PICTURE} -f lavfi -i aevalsrc=sin(2000*t)/4:d=0.4,adelay=1000 in.mp4"));
+    for out in ["a.ts", "a.m2ts", "a.mpg", "a.mkv", "a.webm", "a.avi", "a.flv"] {
+        apply(&folder, &format!("in.mp4 --out {out}"));
+        assert_audible(&folder, out);
+    }
+}
+
+#[test]
 fn every_layout_keeps_its_channels_or_is_mixed_down_with_a_warning() {
     let folder = Folder::new();
     with_tracks(&folder, "many.mov", &["5.1(side)", "4.0", "unknown"]);
