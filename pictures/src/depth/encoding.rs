@@ -37,11 +37,12 @@ impl DepthEncoding {
                 }
             }
             Self::Linear { near, far } => {
-                // A camera that looks down -z, as OpenGL's does, gives every distance a minus sign.
-                if values.iter().filter(|&&value| value < 0.0).count() > values.len() / 2 {
+                let sky_value = if far.is_some() { 1.0 } else { SKY_DISTANCE };
+                // A camera that looks down -z, as OpenGL's does, gives every distance a minus sign. Beside positive
+                // distances, a negative one is a background.
+                if !values.iter().any(|&value| value > 0.0 && value < sky_value) {
                     values.iter_mut().for_each(|value| *value = -*value);
                 }
-                let sky_value = if far.is_some() { 1.0 } else { SKY_DISTANCE };
                 let near_value = match near {
                     Some(near) => near / far.unwrap_or(1.0),
                     None => smallest_positive(values),
@@ -66,6 +67,15 @@ fn smallest_positive(values: &[f32]) -> f32 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_large_sky_does_not_decide_the_sign_of_distances() {
+        for (sign, sky) in [(1.0, -1.0), (1.0, f32::NEG_INFINITY), (-1.0, 0.0), (-1.0, 1e10), (-1.0, f32::NAN)] {
+            let mut values = [2.0 * sign, 4.0 * sign, sky, sky, sky];
+            DepthEncoding::Linear { near: None, far: None }.convert(&mut values);
+            assert_eq!(values, [1.0, 0.5, SKY, SKY, SKY], "a sky of {sky}");
+        }
+    }
 
     #[test]
     fn every_encoding_gives_near_over_z() {
