@@ -16,7 +16,8 @@ const SAME_AS_SRGB: f32 = 2.0 / 255.0;
 
 /// The gammas that stand for sRGB's curve and for video's, and how far files round them. Video's curve is the camera's,
 /// and players show it as sRGB, so a frame that is saved from a video must read as it does in the video.
-const PLAIN_GAMMAS: [f32; 2] = [2.2, 1.961];
+const SRGB_GAMMA: f32 = 2.2;
+const VIDEO_GAMMA: f32 = 1.961;
 const GAMMA_TOLERANCE: f32 = 0.05;
 
 /// The signal of a white sheet of paper in HDR, by ITU-R BT.2408.
@@ -79,7 +80,7 @@ pub(super) enum ColourSpace {
     Linear(Option<Chromaticities>),
     /// An ICC profile's bytes.
     Profile(Vec<u8>),
-    /// PNG's `gAMA` and `cHRM`. The gamma is the display's, such as 2.2.
+    /// As by PNG's `gAMA` and `cHRM`. The gamma is the display's, such as 2.2.
     Described { gamma: Option<f32>, primaries: Option<Chromaticities> },
     /// PNG's `cICP`: numbers from ITU-T H.273.
     CodePoints { primaries: u8, transfer: u8 },
@@ -138,8 +139,9 @@ fn multiply(matrix: [[f32; 3]; 3], light: [f32; 3]) -> [f32; 3] {
 
 fn described_profile(gamma: Option<f32>, primaries: Option<Chromaticities>) -> Result<Option<ColorProfile>, Unusable> {
     let primaries = primaries.unwrap_or(Chromaticities::SRGB);
-    let is_plain = |gamma: f32| PLAIN_GAMMAS.iter().any(|plain| (gamma - plain).abs() < GAMMA_TOLERANCE);
-    if primaries.are_srgb() && gamma.is_none_or(is_plain) {
+    let gamma = gamma.filter(|gamma| (gamma - VIDEO_GAMMA).abs() >= GAMMA_TOLERANCE);
+    // With other primaries, 2.2 is a true power, as in Adobe RGB.
+    if primaries.are_srgb() && gamma.is_none_or(|gamma| (gamma - SRGB_GAMMA).abs() < GAMMA_TOLERANCE) {
         return Ok(None);
     }
     primaries.matrix_to_srgb().ok_or(Unusable::Primaries)?;

@@ -76,6 +76,24 @@ fn a_profile_is_converted_in_every_format_that_has_one() {
 }
 
 #[test]
+fn a_tiffs_chromaticities_are_converted() {
+    let folder = Folder::new();
+    let arguments = "-size 2x2 xc:rgb(110,170,80) -type truecolor -white-point 0.3127,0.329 \
+        -red-primary 0.68,0.32 -green-primary 0.265,0.69 -blue-primary 0.15,0.06 -depth 8 a.tiff";
+    let mut convert = std::process::Command::new("convert");
+    assert!(convert.args(arguments.split_whitespace()).current_dir(folder.path("")).status().unwrap().success());
+    assert_first_pixel(&folder.picture("a.tiff"), P3_GREEN, "Display P3");
+}
+
+#[test]
+fn videos_gamma_is_srgbs_whatever_the_primaries() {
+    let folder = Folder::new();
+    let bt2020 = fixed_point(&[0.3127, 0.329, 0.708, 0.292, 0.17, 0.797, 0.131, 0.046]);
+    save_with_chunks(&folder, [128; 3], &[(chunk::gAMA, fixed_point(&[1.0 / 1.961])), (chunk::cHRM, bt2020)]);
+    assert_first_pixel(&folder.picture("a.png"), [128, 128, 128, 255], "grey");
+}
+
+#[test]
 fn an_srgb_profile_changes_no_value() {
     let folder = Folder::new();
     let frame = opaque([32, 32], 0);

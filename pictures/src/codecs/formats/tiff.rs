@@ -8,7 +8,7 @@ use std::{
 use image::{DynamicImage, ImageBuffer, Rgba, metadata::Orientation};
 use tiff::{
     ColorType, TiffError, TiffResult,
-    decoder::{BufferLayoutPreference, ChunkType, Decoder, DecodingResult, Limits},
+    decoder::{BufferLayoutPreference, ChunkType, Decoder, DecodingResult, Limits, ifd::Value},
     encoder::{TiffEncoder, TiffValue, colortype},
     tags::{ExtraSamples, PhotometricInterpretation, SampleFormat, Tag},
 };
@@ -18,7 +18,7 @@ use crate::{
     Frame, Pixels, Sample,
     codecs::{
         PictureError,
-        colour_space::ColourSpace,
+        colour_space::{Chromaticities, ColourSpace},
         error::check_size,
         stored::{AlphaKind, Stored},
     },
@@ -105,13 +105,32 @@ fn read_page(path: &Path, reader: &mut Reader, palette: Option<&[u16]>) -> Resul
     if let Ok(profile) = reader.get_tag_u8_vec(Tag::IccProfile) {
         stored.colour_space = ColourSpace::Profile(profile);
     } else if samples.layout.sample_format == SampleFormat::IEEEFP {
-        stored.colour_space = ColourSpace::Linear(None);
+        stored.colour_space = ColourSpace::Linear(chromaticities(reader));
+    } else if let Some(primaries) = chromaticities(reader) {
+        stored.colour_space = ColourSpace::Described { gamma: None, primaries: Some(primaries) };
     }
     if let Some(orientation) = reader.get_tag_unsigned(Tag::Orientation).ok().and_then(Orientation::from_exif) {
         stored.image.apply_orientation(orientation);
     }
     stored.has_more_frames = has_another_page(reader);
     Ok(stored)
+}
+
+fn chromaticities(reader: &mut Reader) -> Option<Chromaticities> {
+    const WHITE_POINT: Tag = Tag::Unknown(318);
+    const PRIMARY_CHROMATICITIES: Tag = Tag::Unknown(319);
+    let mut fractions = |tag| {
+        let Ok(Value::List(values)) = reader.get_tag(tag) else { return None };
+        let fraction = |value| match value {
+            Value::Rational(numerator, denominator) => Some(numerator as f32 / denominator as f32),
+            _ => None,
+        };
+        values.into_iter().map(fraction).collect::<Option<Vec<_>>>()
+    };
+    let white = fractions(WHITE_POINT)?.try_into().ok()?;
+    let primaries = fractions(PRIMARY_CHROMATICITIES)?;
+    let &[red, green, blue] = primaries.as_chunks().0 else { return None };
+    Some(Chromaticities { red, green, blue, white })
 }
 
 /// A thumbnail or a smaller copy is no page.
