@@ -118,7 +118,9 @@ impl PictureArgs {
 pub fn describe_warning(warning: &Warning) -> String {
     let advice = match warning.concern {
         Concern::UndeclaredAlpha | Concern::HiddenUnderTarget => "if it should be opaque, add --ignore-alpha".into(),
-        Concern::UnusedDepthPass => "to learn from it, add --depth-kind linear".into(),
+        Concern::UnusedDepthPass => {
+            "to learn from it, add --depth-kind linear, or name it with --depth-layer if it holds 1/z".into()
+        }
         Concern::PackedDepth(DepthPacking::Rgb) => "save it as grey, or try --depth-packing rgb".into(),
         Concern::PackedDepth(DepthPacking::Bgr) => "save it as grey, or try --depth-packing bgr".into(),
         Concern::Depth(DepthWarning::Distances { .. }) => "give --depth-kind linear, and no --far".into(),

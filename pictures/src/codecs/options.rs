@@ -8,8 +8,8 @@ use crate::depth::{DepthEncoding, ExpectedDepth};
 pub struct ReadOptions {
     /// The layer of an EXR to read as colour, where a file has several. By default, its main picture.
     pub layer: Option<String>,
-    /// Takes pictures as opaque, for screenshots whose fourth channel is not transparency. A target keeps an alpha that
-    /// differs from such an input's.
+    /// Takes pictures as opaque, for screenshots whose fourth channel is not transparency. A target keeps its alpha if it
+    /// has holes that such an input lacks.
     pub ignore_alpha: bool,
     /// What depth holds. Without this, depth is not read.
     pub depth: Option<ExpectedDepth>,

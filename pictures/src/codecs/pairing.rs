@@ -9,11 +9,7 @@ use super::{
     Concern, PictureError, PictureFile, ReadOptions, Warning, error::check_same_size, list_with, listing::comparable,
     read_with,
 };
-use crate::{
-    Frame,
-    depth::DepthEncoding,
-    score::{PERFECT, alpha_psnr},
-};
+use crate::{Frame, depth::DepthEncoding};
 
 /// How many of a folder's pictures an error names.
 const NAMES_SHOWN: usize = 4;
@@ -23,6 +19,9 @@ const LEAST_CORRELATION: f64 = 0.3;
 
 /// And by so many standard errors, which a few pixels don't reach by chance.
 const LEAST_STANDARD_ERRORS: f64 = 4.0;
+
+/// The share of a target that must be clear for its alpha to be paint, and not junk that is 0 here and there.
+const LEAST_HOLES: f64 = 0.01;
 
 /// A before and an after picture on disk.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,12 +66,19 @@ impl PairFiles {
         Ok([input, target])
     }
 
-    /// Whether the input has an alpha to ignore, and the target has another, as one that is painted in part has.
+    /// Whether the input has an alpha to ignore, and the target has holes of its own, as one that is painted in part has.
     fn has_target_its_own_alpha(&self, options: &ReadOptions) -> Result<bool, PictureError> {
         let as_stated = ReadOptions { ignore_alpha: false, ..options.clone() };
-        let input = read_with(&self.input.path, &as_stated, &mut Vec::new())?;
+        let mut warnings = Vec::new();
+        let input = read_with(&self.input.path, &as_stated, &mut warnings)?;
+        let has_alpha =
+            !input.is_opaque() || warnings.iter().any(|warning| matches!(warning.concern, Concern::AllHidden));
         let target = read_with(&self.target, &as_stated, &mut Vec::new())?;
-        Ok(!input.is_opaque() && input.size() == target.size() && alpha_psnr(&input, &target) < PERFECT)
+        if !has_alpha || input.size() != target.size() {
+            return Ok(false);
+        }
+        let is_hole = |&index: &usize| target.pixels.is_hidden(index) && !input.pixels.is_hidden(index);
+        Ok((0..input.area()).filter(is_hole).count() as f64 >= LEAST_HOLES * input.area() as f64)
     }
 }
 

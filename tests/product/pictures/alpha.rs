@@ -89,11 +89,27 @@ fn a_screenshot_whose_alpha_is_zero_or_junk_trains_as_its_opaque_twin() {
 #[test]
 fn junk_in_an_inputs_alpha_leaves_a_partly_painted_target_as_it_is() {
     let folder = Folder::new();
-    folder.save("before.png", &map(&opaque(SIZE, 0), |[r, g, b, _]| [r, g, b, (r % 2) * 255]));
     folder.save("after.png", &sprite(&filled([0; 4])));
-    for flag in ["", "--ignore-alpha"] {
-        assert_eq!(folder.json(&format!("eval identity --input before.png --target after.png {flag}"))["psnr"], 100.0);
+    for junk in [0, 255] {
+        folder.save("before.png", &map(&opaque(SIZE, 0), |[r, g, b, _]| [r, g, b, (r % 2) * junk]));
+        for flag in ["", "--ignore-alpha"] {
+            let scores = folder.json(&format!("eval identity --input before.png --target after.png {flag}"));
+            assert_eq!(scores["psnr"], 100.0, "{junk} {flag}");
+        }
     }
+}
+
+#[test]
+fn different_junk_in_both_alphas_is_ignored_when_asked() {
+    let folder = Folder::new();
+    let train = |junk: fn(u8) -> u8| {
+        let before = opaque(SIZE, 0);
+        folder.save("before.png", &map(&before, |[r, g, b, _]| [r, g, b, junk(g)]));
+        folder.save("after.png", &map(&tint(&before), |[r, g, b, _]| [r, g, b, junk(r)]));
+        folder.run("train --input before.png --target after.png --out look --steps 5 --device cpu --ignore-alpha");
+        folder.text("look/effect.wgsl")
+    };
+    assert!(train(|level| level | 1) == train(|_| 255));
 }
 
 #[test]

@@ -160,7 +160,7 @@ fn a_pair_with_nothing_visible_is_left_out_or_refused() {
     folder.pairs(9, [40, 40], tint);
     // This is the pair that would have been held back.
     folder.save("before/4.png", &with_alpha(&opaque([40, 40], 4), |x, _| if x < 20 { 255 } else { 0 }));
-    folder.save("after/4.png", &with_alpha(&opaque([40, 40], 4), |x, _| if x < 20 { 0 } else { 255 }));
+    folder.save("after/4.png", &Frame::from_fn(40, 40, |x, _| [9_u8, 9, 9, if x < 20 { 0 } else { 255 }]));
     let train = "train --steps 5 --preset classic --device cpu";
     let output = folder.run(&format!("{train} --input before --target after"));
     assert_says(&output.stderr, &["before/4.png and in after/4.png, so they are left out", "on 7 pairs, on"]);

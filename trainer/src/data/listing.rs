@@ -122,7 +122,14 @@ impl Listing {
             Some(other) => format!("{other:?}"),
         };
         let validation = if self.has_validation { "--val-input" } else { "no --val-input" };
-        format!("{depth} and {validation}")
+        let options = &self.options;
+        let other_flags = [
+            options.ignore_alpha.then(|| " --ignore-alpha".to_owned()),
+            options.layer.as_ref().map(|name| format!(" --exr-layer {name}")),
+            options.depth_layer.as_ref().map(|name| format!(" --depth-layer {name}")),
+            options.depth_packing.map(|order| format!(" --depth-packing {order:?}").to_lowercase()),
+        ];
+        format!("{depth}{} and {validation}", other_flags.into_iter().flatten().collect::<String>())
     }
 }
 
