@@ -48,10 +48,11 @@ fn another_looks_shaders_go_with_their_manifest() {
     assert_eq!(names_in(&folder, "out"), &baked_names("ink", Target::Glsl) | &baked_names("ink", Target::Hlsl));
     folder.run("bake ink --to hlsl --out out --check");
 
-    folder.run("bake identity --to hlsl --out out");
-    assert_eq!(names_in(&folder, "out"), baked_names("identity", Target::Hlsl));
-    folder.run("bake ink --to glsl --out out");
-    assert_eq!(names_in(&folder, "out"), baked_names("ink", Target::Glsl));
+    folder.run("bake identity --to hlsl --out other");
+    folder.run("bake ink --to glsl --out other");
+    assert_eq!(names_in(&folder, "other"), baked_names("ink", Target::Glsl));
+    folder.run("bake identity --to hlsl --out other");
+    assert_eq!(names_in(&folder, "other"), baked_names("identity", Target::Hlsl));
 }
 
 #[test]

@@ -16,6 +16,9 @@ const PRINT_TIMES: &str = r"settb=1/1000000000,metadata=add:scumble:1,metadata=p
 /// The line in which that mark is printed.
 const MARK_LINE: &str = "scumble=1";
 
+/// ffmpeg makes 16 bits of alpha from 10 or 12 by a shift, so that opaque falls short of 65,535.
+const LEAST_OPAQUE_ALPHA: u16 = 1023 << 6;
+
 /// The running ffmpeg. It is killed if it is dropped.
 pub(super) struct Decoder {
     process: Process,
@@ -83,7 +86,11 @@ impl Iterator for Frames {
     fn next(&mut self) -> Option<TimedFrame> {
         let [width, height] = self.size;
         let pixels = if self.is_deep {
-            Pixels::Sixteen(read_pixels(&mut self.stdout, width * height)?)
+            let mut pixels = read_pixels(&mut self.stdout, width * height)?;
+            for pixel in pixels.iter_mut().filter(|pixel| pixel[3] >= LEAST_OPAQUE_ALPHA) {
+                pixel[3] = u16::MAX;
+            }
+            Pixels::Sixteen(pixels)
         } else {
             Pixels::Eight(read_pixels(&mut self.stdout, width * height)?)
         };

@@ -1,6 +1,6 @@
 //! Options that say when the output's frames are shown, and how often.
 
-use super::{animation::Plays, formats::Kind, output::Output, probe::Video};
+use super::{animation::Plays, formats::Kind, options::UserOptions, output::Output, probe::Video};
 
 /// The unit of time for frames that the caller's filters have moved. MPEG-4 allows none much finer.
 const FINE_TIME_BASE: &str = "1/60000";
@@ -21,13 +21,19 @@ pub fn keeps_every_frame(output: &Output, video: &Video) -> bool {
     }
 }
 
-/// A filter that gives an animation one rate, where it must have one. Left to `-r`, ffmpeg 5.1 would cut the last
-/// frame's delay short.
+/// A filter that gives the frames one rate: the caller's, or an animation's where the format must have one. Left to
+/// `-r`, ffmpeg 5.1 would cut the last frame short.
 pub fn rate_filter(output: &Output, video: &Video) -> Option<String> {
-    video.animation.as_ref()?;
+    if let Some(rate) = asked_constant_rate(output.user) {
+        return Some(format!("fps={rate}"));
+    }
     let is_constant = output.format.kind == Kind::ConstantRate && !output.user.filters_retime();
-    let rate = output.user.value("r").map(String::from).or(is_constant.then(|| video.rate.to_string()))?;
-    Some(format!("fps={rate}"))
+    (is_constant && video.animation.is_some()).then(|| format!("fps={}", video.rate))
+}
+
+/// With a mode of the caller's own, `-r` may be only a limit.
+fn asked_constant_rate(user: &UserOptions) -> Option<&str> {
+    user.value("r").filter(|_| user.value("fps_mode").or(user.value("vsync")).is_none())
 }
 
 /// Browsers show a GIF's frame for a tenth of a second if its delay is less than a fiftieth.
@@ -37,7 +43,7 @@ fn is_too_fast_for_gif(video: &Video) -> bool {
 
 fn frame_times(output: &Output, video: &Video) -> String {
     let user = output.user;
-    if user.value("r").is_some() && user.value("fps_mode").or(user.value("vsync")).is_none() {
+    if asked_constant_rate(user).is_some() {
         return "-fps_mode cfr".into();
     }
     if user.sets_timing() {

@@ -20,7 +20,8 @@ fn older_formats_get_the_rate_and_the_colours_that_players_assume() {
 #[test]
 fn each_format_is_written_with_its_sound_and_read_again() {
     let folder = Folder::new();
-    ffmpeg(&folder, &format!("{PICTURE} -f lavfi -i sine=d=0.4 a.mp4"));
+    // Theora has no packet for a frame that hardly changes, so these change much.
+    ffmpeg(&folder, &format!("{PICTURE} -f lavfi -i sine=d=0.4 -vf hue=h=900*t a.mp4"));
     // Each is the input of the next.
     for names in ["a.mp4", "a.vob", "a.MTS", "a.mxf", "a.ogv", "a.3gp", "a.flv", "a.wmv", "a.m4v"].windows(2) {
         apply(&folder, &format!("{} --out {}", names[0], names[1]));
