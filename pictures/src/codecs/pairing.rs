@@ -71,10 +71,12 @@ impl PairFiles {
         let as_stated = ReadOptions { ignore_alpha: false, ..options.clone() };
         let mut warnings = Vec::new();
         let input = read_with(&self.input.path, &as_stated, &mut warnings)?;
-        let has_alpha =
-            !input.is_opaque() || warnings.iter().any(|warning| matches!(warning.concern, Concern::AllHidden));
+        let was_all_hidden = warnings.iter().any(|warning| matches!(warning.concern, Concern::AllHidden));
+        if input.is_opaque() && !was_all_hidden {
+            return Ok(false);
+        }
         let target = read_with(&self.target, &as_stated, &mut Vec::new())?;
-        if !has_alpha || input.size() != target.size() {
+        if input.size() != target.size() {
             return Ok(false);
         }
         let is_hole = |&index: &usize| target.pixels.is_hidden(index) && !input.pixels.is_hidden(index);
