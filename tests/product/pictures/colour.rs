@@ -10,7 +10,7 @@ use moxcms::ColorProfile;
 use png::chunk::{self, ChunkType};
 use scumble_pictures::codecs;
 
-use super::assert_first_pixel;
+use super::{assert_first_pixel, tiff::convert};
 use crate::support::{Folder, assert_says, assert_within, opaque};
 
 const GREEN: [u8; 3] = [110, 170, 80];
@@ -80,8 +80,7 @@ fn a_tiffs_chromaticities_are_converted() {
     let folder = Folder::new();
     let arguments = "-size 2x2 xc:rgb(110,170,80) -type truecolor -white-point 0.3127,0.329 \
         -red-primary 0.68,0.32 -green-primary 0.265,0.69 -blue-primary 0.15,0.06 -depth 8 a.tiff";
-    let mut convert = std::process::Command::new("convert");
-    assert!(convert.args(arguments.split_whitespace()).current_dir(folder.path("")).status().unwrap().success());
+    convert(&folder, arguments);
     assert_first_pixel(&folder.picture("a.tiff"), P3_GREEN, "Display P3");
 }
 

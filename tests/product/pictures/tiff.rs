@@ -12,7 +12,7 @@ use crate::support::{Folder, assert_says, assert_within, map, opaque};
 /// An odd width leaves spare bits at the end of a row.
 const SIZE: [usize; 2] = [21, 19];
 
-fn convert(folder: &Folder, line: &str) {
+pub(super) fn convert(folder: &Folder, line: &str) {
     folder.exits(0, Command::new("convert").current_dir(folder.path("")).args(line.split_whitespace()));
 }
 
