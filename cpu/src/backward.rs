@@ -13,7 +13,7 @@ use crate::{
     activation::{differentiate, has_gate, specialise},
     layout::StepLayout,
     tile::Memory,
-    vector::{Group, MANY_REGISTERS, add_totals, correlate, load_group, store_group, weighted_sum},
+    vector::{Group, MANY_REGISTERS, add_group, add_totals, correlate, load_group, store_group, weighted_sum},
 };
 
 /// Pixels that every weight's gradient is summed over before moving on, so that they are read from the nearest cache.
@@ -29,6 +29,8 @@ impl Kernel<'_> {
         for (value, step) in self.plan.steps().skip(first.users[0].index()).rev() {
             match &step.operation {
                 Operation::Source(_) => {}
+                Operation::Resample(_) if !step.is_learned => {}
+                Operation::Resample(_) => self.gather_from_readers(tile, value, Activation::Linear),
                 Operation::Convolve(convolution) => {
                     if value == self.plan.output() {
                         take_loss_gradient(tile, value);
@@ -43,11 +45,32 @@ impl Kernel<'_> {
         }
     }
 
-    /// Works out the gradient of a convolution's sums from those of all its readers.
+    /// Leaves the gradient that comes from the readers which resample a value in its planes, and says if there are any.
+    fn gather_from_other_levels(&self, tile: &mut Tile, value: Value) -> bool {
+        let mut has_begun = false;
+        for &reader in &self.plan.step(value).readers {
+            let Some(resampling) = self.plan.resampling(reader) else { continue };
+            if !has_begun {
+                let step = tile.layout.step(value);
+                let written = tile.layout.runs_with_border(value, tile.bounds);
+                for &first_plane in &step.gradients {
+                    for plane in tile.memory.planes(step.grid, first_plane) {
+                        plane[written.clone()].fill(0.0);
+                    }
+                }
+                has_begun = true;
+            }
+            self.resample_gradient(tile, reader, resampling);
+        }
+        has_begun
+    }
+
+    /// Works out the gradient of a step's sums from those of all its readers.
     fn gather_from_readers(&self, tile: &mut Tile, value: Value, activation: Activation) {
-        let grid = tile.layout.grid;
+        let has_begun = self.gather_from_other_levels(tile, value);
         let step = tile.layout.step(value);
-        let written = tile.layout.runs_with_border(value, tile.edges);
+        let grid = step.grid;
+        let written = tile.layout.runs_with_border(value, tile.bounds);
         self.arch.dispatch(SumGradient {
             floats: tile.memory.floats(),
             weights: &self.weights[value.index()].backward,
@@ -55,6 +78,7 @@ impl Kernel<'_> {
             plane: grid.plane,
             range: written.clone(),
             activation,
+            has_begun,
         });
         let padded = grid.padded_runs();
         for &first_plane in &step.gradients {
@@ -62,7 +86,7 @@ impl Kernel<'_> {
                 // The rest of the plane still holds another step's gradient.
                 plane[padded.start..written.start].fill(0.0);
                 plane[written.end.min(padded.end)..padded.end].fill(0.0);
-                grid.fold(plane, tile.edges, step.border);
+                grid.fold(plane, tile.bounds.edges_at(step.level), step.border);
             }
         }
     }
@@ -71,8 +95,8 @@ impl Kernel<'_> {
         self.arch.dispatch(WeightGradient {
             floats: tile.memory.floats(),
             step: tile.layout.step(value),
-            plane: tile.layout.grid.plane,
-            range: tile.layout.runs(value, tile.edges),
+            plane: tile.layout.step(value).grid.plane,
+            range: tile.layout.runs(value, tile.bounds),
             sums: &mut tile.sums,
             matrix: &mut gradient[matrix.span.clone()],
         });
@@ -81,9 +105,9 @@ impl Kernel<'_> {
 
 /// The output is linear, so the gradient of its sums is the loss's, and zero outside the valid part.
 fn take_loss_gradient(tile: &mut Tile, output: Value) {
-    let grid = tile.layout.grid;
     let step = tile.layout.step(output);
-    let valid = tile.edges.valid(grid.size(), step.inset);
+    let grid = step.grid;
+    let valid = tile.layout.valid(tile.bounds);
     let floats = tile.memory.floats();
     for channel in 0..4 {
         let from = step.outputs[0] + channel * grid.plane;
@@ -105,6 +129,8 @@ struct SumGradient<'a> {
     plane: usize,
     range: Range<usize>,
     activation: Activation,
+    /// Whether the planes hold a part of the outputs' gradient already.
+    has_begun: bool,
 }
 
 impl WithSimd for SumGradient<'_> {
@@ -123,14 +149,17 @@ impl SumGradient<'_> {
     /// Works on `V` vectors of pixels and one group at a time.
     #[inline(always)]
     fn run<S: Simd, const V: usize>(self, simd: S, activation: Activation) {
-        let Self { floats, weights, step, plane, range, .. } = self;
+        let Self { floats, weights, step, plane, range, has_begun, .. } = self;
         let terms = &step.reader_gradients[..];
         // An activation without gates ignores what is loaded for them.
         let gate_planes = if has_gate(activation) { &step.gates } else { &step.outputs };
         for at in range.step_by(V * S::F32_LANES) {
             for (group, &first_plane) in step.gradients.iter().enumerate() {
                 let weights = &weights[group * terms.len()..][..terms.len()];
-                let of_outputs = weighted_sum::<S, V>(simd, floats, at, terms, weights, [0.0; 4]);
+                let mut of_outputs = weighted_sum::<S, V>(simd, floats, at, terms, weights, [0.0; 4]);
+                if has_begun {
+                    add_group::<S, V>(simd, &mut of_outputs, &load_group::<S, V>(floats, first_plane + at, plane));
+                }
                 let outputs = load_group::<S, V>(floats, step.outputs[group] + at, plane);
                 let gates = load_group::<S, V>(floats, gate_planes[group] + at, plane);
                 let of_sums = differentiate(simd, activation, &of_outputs, &outputs, &gates);

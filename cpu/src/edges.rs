@@ -1,9 +1,41 @@
 //! Which sides of a tile are edges of its picture, and so which of its pixels come out right.
 
+use scumble_model::plan::Level;
 use scumble_pictures::Rect;
 
+/// Where a tile lies.
+///
+/// The steps before the last doubling need far more of the picture than the others, so they run on a larger part of it
+/// that holds the tile: its context. That is treated as a picture of its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Bounds {
+    /// The tile within its context.
+    pub tile: Rect,
+    /// The tile's.
+    pub edges: Edges,
+    /// The context's size.
+    pub context: [usize; 2],
+}
+
+impl Bounds {
+    /// The size of what runs at a level.
+    pub(crate) fn size_at(self, level: Level) -> [usize; 2] {
+        if level == Level::Full { [self.tile.width, self.tile.height] } else { level.size(self.context) }
+    }
+
+    /// Where that lies within the context.
+    pub(crate) fn origin_at(self, level: Level) -> [usize; 2] {
+        if level == Level::Full { [self.tile.x, self.tile.y] } else { [0, 0] }
+    }
+
+    /// Which of its sides are clamped.
+    pub(crate) fn edges_at(self, level: Level) -> Edges {
+        if level == Level::Full { self.edges } else { Edges::ALL }
+    }
+}
+
 /// Which sides of a tile are edges of its picture. Those are clamped; along the others, outputs within the plan's
-/// radius mean nothing.
+/// near radius mean nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[allow(missing_docs, reason = "each is a side")]
 pub struct Edges {

@@ -23,10 +23,11 @@ impl Kernel<'_> {
                     floats: tile.memory.floats(),
                     weights: &self.weights[value.index()],
                     step: tile.layout.step(value),
-                    plane: tile.layout.grid.plane,
-                    range: tile.layout.runs(value, tile.edges),
+                    plane: tile.layout.step(value).grid.plane,
+                    range: tile.layout.runs(value, tile.bounds),
                     activation: convolution.activation,
                 }),
+                Operation::Resample(resampling) => self.resample(tile, value, *resampling),
             }
             clamp(tile, value);
         }
@@ -36,14 +37,14 @@ impl Kernel<'_> {
 /// Repeats a value beyond the picture's edges, as far as its readers read. The gates go with it, because the backward
 /// pass differentiates the border before folding it back.
 fn clamp(tile: &mut Tile, value: Value) {
-    let grid = tile.layout.grid;
     let step = tile.layout.step(value);
+    let grid = step.grid;
     if step.border == 0 {
         return;
     }
     for &first_plane in step.outputs.iter().chain(&step.gates) {
         for plane in tile.memory.planes(grid, first_plane) {
-            grid.clamp(plane, tile.edges, step.border);
+            grid.clamp(plane, tile.bounds.edges_at(step.level), step.border);
         }
     }
 }

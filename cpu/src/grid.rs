@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use scumble_pictures::Rect;
-
 use crate::Edges;
 
 /// Floats that the inner loops handle at once. Every range that they run over is a whole number of runs.
@@ -38,10 +36,6 @@ impl Grid {
         Self { width, height, pad, stride, origin, plane }
     }
 
-    pub fn size(self) -> [usize; 2] {
-        [self.width, self.height]
-    }
-
     /// The floats from a pixel to the one `dx` to its right and `dy` below it.
     pub fn shift(self, dx: i32, dy: i32) -> isize {
         dy as isize * self.stride as isize + dx as isize
@@ -53,10 +47,10 @@ impl Grid {
         start..start + self.width
     }
 
-    /// Whole runs that cover a rectangle's rows, and `border` pixels in every direction beyond.
-    pub fn runs(self, rows: Rect, border: usize) -> Range<usize> {
-        let start = self.origin + rows.y * self.stride - border * (self.stride + 1);
-        let end = self.origin + (rows.y + rows.height + border) * self.stride;
+    /// Whole runs that cover these rows, and `border` pixels in every direction beyond.
+    pub fn runs(self, rows: Range<usize>, border: usize) -> Range<usize> {
+        let start = self.origin + rows.start * self.stride - border * (self.stride + 1);
+        let end = self.origin + (rows.end + border) * self.stride;
         // Starting on a cache line keeps the loads of the centre tap aligned.
         let start = start / LINE * LINE;
         start..start + (end - start).next_multiple_of(RUN)
@@ -64,7 +58,7 @@ impl Grid {
 
     /// Whole runs that cover the tile and all of its pads.
     pub fn padded_runs(self) -> Range<usize> {
-        self.runs(Rect { x: 0, y: 0, width: self.width, height: self.height }, self.pad)
+        self.runs(0..self.height, self.pad)
     }
 
     /// Repeats the edge pixels `border` pixels outwards.

@@ -30,6 +30,9 @@ impl<'a> Kernel<'a> {
             packed.push(match &step.operation {
                 Operation::Source(_) => PackedWeights::default(),
                 Operation::Convolve(convolution) => pack(plan, value, convolution, weights),
+                Operation::Resample(_) => {
+                    PackedWeights { backward: pack_backward(plan, value, weights), ..PackedWeights::default() }
+                }
             });
         }
         Self { plan, weights: packed, arch: pulp::Arch::new() }
@@ -70,12 +73,13 @@ pub(crate) struct Use {
     pub first_row: usize,
 }
 
-/// Every use of a value. Its gradient is a sum over them. Each group has the same readers and taps, in the same order.
+/// Every such use of a value. Each group has the same readers and taps, in the same order.
 pub(crate) fn uses(plan: &Plan, value: Value) -> Vec<Use> {
     let mut uses = Vec::new();
     for &reader in &plan.step(value).readers {
         match &plan.step(reader).operation {
             Operation::Source(_) => unreachable!("a source reads nothing"),
+            Operation::Resample(_) => {}
             Operation::Convolve(convolution) => {
                 for (index, block) in plan.blocks(&convolution.reads).into_iter().enumerate() {
                     if block.value == value {

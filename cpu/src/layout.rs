@@ -3,12 +3,13 @@
 //! An offset counts floats from the start of that memory to the start of a plane. One that has been moved by a tap may
 //! be below zero, and then wraps round.
 
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
-use scumble_model::plan::{Convolution, Operation, Plan, Source, Value};
+use scumble_model::plan::{Convolution, Level, Operation, Plan, Source, Value};
+use scumble_pictures::Rect;
 
 use crate::{
-    Edges, Purpose,
+    Bounds, Purpose,
     grid::Grid,
     kernel::uses,
     slots::{Slots, StepSlots},
@@ -16,26 +17,28 @@ use crate::{
 
 #[derive(Debug, Default)]
 pub(crate) struct Layout {
-    pub grid: Grid,
     /// The size of the memory.
     pub floats: usize,
     pub steps: Vec<StepLayout>,
-    /// Each source, with the offset of the first of its four planes.
-    pub sources: Vec<(Source, usize)>,
-    /// The offset of the first of the output's four planes.
-    pub output: usize,
+    /// Each source, with its step.
+    pub sources: Vec<(Source, Value)>,
+    /// The plan's.
+    near_radius: usize,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct StepLayout {
+    pub level: Level,
+    /// That of its level.
+    pub grid: Grid,
     /// For each group, the offset of the first of its four planes.
     pub outputs: Vec<usize>,
     /// The same for the activation's gates. Empty unless it has some and the tile is for training.
     pub gates: Vec<usize>,
     /// The same for the gradient of the sums. Empty unless the tile is for training.
     pub gradients: Vec<usize>,
-    /// Along a side that is no edge, how many pixels of this value have no effect on a valid output.
-    pub inset: usize,
+    /// How many of the picture's pixels away it can still change an output.
+    reach: usize,
     /// How many pixels away its readers read it, at the most.
     pub border: usize,
     /// For each block that it reads, the offset of the first plane, moved by the tap.
@@ -48,36 +51,47 @@ pub(crate) struct StepLayout {
 }
 
 impl Layout {
-    pub fn new(plan: &Plan, size: [usize; 2], purpose: Purpose) -> Self {
+    pub fn new(plan: &Plan, bounds: Bounds, purpose: Purpose) -> Self {
         let borders = borders(plan);
-        let grid = Grid::new(size, borders.iter().copied().max().unwrap_or(0));
         let slots = Slots::new(plan, purpose);
-        let slot_size = 4 * grid.plane;
-        let offsets = |slots: &[usize]| slots.iter().map(|slot| slot * slot_size).collect();
+        let mut layout = Self { near_radius: plan.near_radius(), ..Self::default() };
 
-        let mut layout = Self { grid, floats: slots.count * slot_size, ..Self::default() };
+        // Each level's grid, and the offset of its first slot.
+        let mut levels = BTreeMap::new();
+        for (&level, count) in &slots.counts {
+            let at_level = plan.steps().filter(|(_, step)| step.level == level);
+            let pad = at_level.map(|(value, _)| borders[value.index()]).max().unwrap_or(0);
+            let grid = Grid::new(bounds.size_at(level), pad);
+            levels.insert(level, (grid, layout.floats));
+            layout.floats += count * 4 * grid.plane;
+        }
+
         for (value, step) in plan.steps() {
+            let (grid, start) = levels[&step.level];
+            let offsets = |slots: &[usize]| slots.iter().map(|slot| start + slot * 4 * grid.plane).collect();
             let StepSlots { outputs, gates, gradients } = &slots.steps[value.index()];
             layout.steps.push(StepLayout {
+                level: step.level,
+                grid,
                 outputs: offsets(outputs),
                 gates: offsets(gates),
                 gradients: offsets(gradients),
-                inset: plan.radius() - step.reach,
+                reach: step.reach,
                 border: borders[value.index()],
-                ..StepLayout::default()
+                blocks: Vec::new(),
+                rows: Vec::new(),
+                reader_gradients: Vec::new(),
             });
         }
-        layout.output = layout.step(plan.output()).outputs[0];
 
         for (value, step) in plan.steps() {
             match &step.operation {
-                Operation::Source(source) => layout.sources.push((*source, layout.step(value).outputs[0])),
-                Operation::Convolve(convolution) => {
-                    layout.locate_operands(plan, value, convolution);
-                    if purpose == Purpose::Training {
-                        layout.locate_reader_gradients(plan, value);
-                    }
-                }
+                Operation::Source(source) => layout.sources.push((*source, value)),
+                Operation::Convolve(convolution) => layout.locate_operands(plan, value, convolution),
+                Operation::Resample(_) => {}
+            }
+            if purpose == Purpose::Training && step.is_learned {
+                layout.locate_reader_gradients(plan, value);
             }
         }
         layout
@@ -87,39 +101,61 @@ impl Layout {
         &self.steps[value.index()]
     }
 
-    /// The floats of a plane that cover the rows of a value that matter.
-    pub fn runs(&self, value: Value, edges: Edges) -> Range<usize> {
-        let rows = edges.valid(self.grid.size(), self.step(value).inset);
-        self.grid.runs(rows, 0)
+    /// The last step.
+    pub fn output(&self) -> &StepLayout {
+        &self.steps[self.steps.len() - 1]
+    }
+
+    /// The part of the tile whose outputs are right.
+    pub fn valid(&self, bounds: Bounds) -> Rect {
+        bounds.edges.valid(bounds.size_at(Level::Full), self.near_radius)
+    }
+
+    /// The rows of a value that have an effect on a valid output.
+    pub fn rows(&self, value: Value, bounds: Bounds) -> Range<usize> {
+        let step = self.step(value);
+        let valid = self.valid(bounds);
+        let top = valid.y + bounds.tile.y - bounds.origin_at(step.level)[1];
+        step.level.within(top..top + valid.height, step.reach, step.grid.height)
+    }
+
+    /// The floats of a plane that cover those rows.
+    pub fn runs(&self, value: Value, bounds: Bounds) -> Range<usize> {
+        self.step(value).grid.runs(self.rows(value, bounds), 0)
     }
 
     /// The same, and at the picture's edges also the border that the value's readers read.
-    pub fn runs_with_border(&self, value: Value, edges: Edges) -> Range<usize> {
+    pub fn runs_with_border(&self, value: Value, bounds: Bounds) -> Range<usize> {
         let step = self.step(value);
-        let inner_rows = edges.valid(self.grid.size(), step.inset + step.border);
-        self.grid.runs(inner_rows, step.border)
+        let edges = bounds.edges_at(step.level);
+        let rows = self.rows(value, bounds);
+        let start = rows.start + if edges.top { 0 } else { step.border };
+        let end = rows.end.saturating_sub(if edges.bottom { 0 } else { step.border });
+        step.grid.runs(start..end.max(start), step.border)
     }
 
     fn locate_operands(&mut self, plan: &Plan, value: Value, convolution: &Convolution) {
+        let grid = self.step(value).grid;
         let mut blocks = Vec::new();
         for block in plan.blocks(&convolution.reads) {
             let first_plane = self.step(block.value).outputs[block.group];
-            blocks.push(first_plane.wrapping_add_signed(self.grid.shift(block.dx, block.dy)));
+            blocks.push(first_plane.wrapping_add_signed(grid.shift(block.dx, block.dy)));
         }
         let live_rows = &plan.matrix(convolution.matrix).live_rows;
-        let rows = live_rows.iter().map(|row| blocks[row / 4].wrapping_add(row % 4 * self.grid.plane)).collect();
+        let rows = live_rows.iter().map(|row| blocks[row / 4].wrapping_add(row % 4 * grid.plane)).collect();
         let step = &mut self.steps[value.index()];
         step.blocks = blocks;
         step.rows = rows;
     }
 
     fn locate_reader_gradients(&mut self, plan: &Plan, value: Value) {
+        let grid = self.step(value).grid;
         let mut offsets = Vec::new();
         for used in uses(plan, value).iter().filter(|used| used.block.group == 0) {
-            let against_tap = -self.grid.shift(used.block.dx, used.block.dy);
+            let against_tap = -grid.shift(used.block.dx, used.block.dy);
             for first_plane in &self.step(used.reader).gradients {
                 for channel in 0..4 {
-                    offsets.push((first_plane + channel * self.grid.plane).wrapping_add_signed(against_tap));
+                    offsets.push((first_plane + channel * grid.plane).wrapping_add_signed(against_tap));
                 }
             }
         }

@@ -21,6 +21,7 @@ mod grid;
 mod kernel;
 mod layout;
 mod picture;
+mod resample;
 mod slots;
 #[cfg(test)]
 mod tests;
@@ -30,4 +31,4 @@ mod vector;
 pub use self::picture::apply;
 // What the trainer needs. It is not part of the promised API.
 #[doc(hidden)]
-pub use self::{edges::Edges, kernel::Kernel, slots::Purpose, tile::Tile, vector::vectorise};
+pub use self::{edges::{Bounds, Edges}, kernel::Kernel, slots::Purpose, tile::Tile, vector::vectorise};

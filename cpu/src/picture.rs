@@ -1,15 +1,15 @@
 //! Applying a plan to a whole picture, on all cores.
 
-use std::{cell::RefCell, convert::Infallible};
+use std::{cell::RefCell, convert::Infallible, ops::Range};
 
 use rayon::prelude::*;
 use scumble_model::{
     Controls, Style,
-    plan::{Plan, Site, surround},
+    plan::{Level, Plan, Site, surround},
 };
 use scumble_pictures::{Frame, Pixels, Place, Rect, Sample};
 
-use crate::{Edges, Kernel, Purpose, Tile, slots::Slots, vectorise};
+use crate::{Bounds, Edges, Kernel, Purpose, Tile, slots::Slots, vectorise};
 
 /// Pictures larger than this are filtered in place a part at a time, so that they are never held twice.
 const LARGEST_PART: [usize; 2] = [8192, 2304];
@@ -23,7 +23,7 @@ pub fn apply(style: &Style, frame: &mut Frame, controls: Controls) {
     let plan = style.network().plan();
     let kernel = Kernel::new(plan, &style.weights());
     let filter = |part: &Frame, place| Ok::<_, Infallible>(kernel.apply(part, place, controls));
-    let Ok(()) = frame.filter_in_tiles(LARGEST_PART, plan.radius(), filter);
+    let Ok(()) = frame.filter_in_tiles(LARGEST_PART, plan.halo(), filter);
 }
 
 impl Kernel<'_> {
@@ -38,13 +38,14 @@ impl Kernel<'_> {
 
 /// The size of the part of a tile that is kept, such that tiles of about equal size cover a frame.
 fn kept_size(plan: &Plan, [width, height]: [usize; 2]) -> [usize; 2] {
-    let bytes_per_pixel = Slots::new(plan, Purpose::Inference).count * size_of::<[f32; 4]>();
+    let bytes_per_pixel = Slots::new(plan, Purpose::Inference).counts[&Level::Full] * size_of::<[f32; 4]>();
     let area = TILE_BYTES / bytes_per_pixel;
-    // Wide tiles read the picture in longer runs.
-    let across = (2 * area).isqrt().max(8 * plan.radius());
-    let down = (area / across).max(6 * plan.radius());
+    let near_radius = plan.near_radius();
+    // Wide tiles read the picture in longer runs. Each works out its own context, so that must not dwarf it.
+    let across = (2 * area).isqrt().max(8 * near_radius).max(4 * plan.radius());
+    let down = (area / across).max(6 * near_radius).max(2 * plan.radius());
     let divide_evenly = |total: usize, most_read: usize| {
-        let tiles = total.div_ceil(most_read - 2 * plan.radius());
+        let tiles = total.div_ceil(most_read - 2 * near_radius);
         total.div_ceil(tiles)
     };
     [divide_evenly(width, across), divide_evenly(height, down)]
@@ -82,14 +83,21 @@ impl<'a, T: Sample> Filter<'a, T> {
 
     fn filter_tile(&self, tile: &mut Tile, kept: Rect, band: &mut [[T; 4]]) {
         let Kernel { plan, arch, .. } = self.kernel;
-        let read = kept.grown(plan.radius(), self.frame.size());
-        let edges = Edges::ALL.of_part(read, self.frame.size());
-        tile.begin(plan, [read.width, read.height], edges, Purpose::Inference);
-        vectorise(
-            *arch,
-            #[inline(always)]
-            || self.fill_sources(tile, read),
-        );
+        let read = kept.grown(plan.near_radius(), self.frame.size());
+        let context = plan.halo().around(kept, self.frame.size());
+        let bounds = Bounds {
+            tile: Rect { x: read.x - context.x, y: read.y - context.y, ..read },
+            edges: Edges::ALL.of_part(read, self.frame.size()),
+            context: [context.width, context.height],
+        };
+        tile.begin(plan, bounds, Purpose::Inference);
+        for (level, part, rows) in [(Level::Stem, context, tile.context_rows()), (Level::Full, read, 0..read.height)] {
+            vectorise(
+                *arch,
+                #[inline(always)]
+                || self.fill_sources(tile, level, part, rows),
+            );
+        }
         self.kernel.forward(tile);
         vectorise(
             *arch,
@@ -99,10 +107,10 @@ impl<'a, T: Sample> Filter<'a, T> {
     }
 
     #[inline(always)]
-    fn fill_sources(&self, tile: &mut Tile, read: Rect) {
+    fn fill_sources(&self, tile: &mut Tile, level: Level, read: Rect, rows: Range<usize>) {
         let place = self.place.of(read);
         let depth_scale = self.controls.depth_scale;
-        for (y, row) in read.rows(self.frame.width).enumerate() {
+        for (y, row) in read.rows(self.frame.width).enumerate().take(rows.end).skip(rows.start) {
             let depths = match &self.frame.depth {
                 Some(depths) => &depths[row.clone()],
                 None => &self.sky[..read.width],
@@ -116,7 +124,7 @@ impl<'a, T: Sample> Filter<'a, T> {
                     pixel: surround::pixel(place, x, y),
                 },
             );
-            tile.fill_sources(y, sites);
+            tile.fill_sources(level, y, sites);
         }
     }
 

@@ -1,6 +1,9 @@
 //! Giving out a tile's memory, as a compiler gives out registers. A slot is four planes: one group of channels.
+//! Each level has its own, since its planes have their own size.
 
-use scumble_model::plan::{Operation, Plan, Value};
+use std::collections::BTreeMap;
+
+use scumble_model::plan::{Level, Operation, Plan, Value};
 
 use crate::activation::has_gate;
 
@@ -17,8 +20,8 @@ pub enum Purpose {
 #[derive(Debug)]
 pub(crate) struct Slots {
     pub steps: Vec<StepSlots>,
-    /// How many are used in all.
-    pub count: usize,
+    /// How many each level uses.
+    pub counts: BTreeMap<Level, usize>,
 }
 
 /// One step's slots. Each list has a slot for each group, or is empty if the step doesn't need it.
@@ -32,26 +35,34 @@ pub(crate) struct StepSlots {
 impl Slots {
     pub fn new(plan: &Plan, purpose: Purpose) -> Self {
         let mut steps = vec![StepSlots::default(); plan.steps().len()];
-        let mut allocator = Allocator::default();
-        assign_values(plan, purpose, &mut allocator, &mut steps);
+        let mut allocators = Allocators::new();
+        assign_values(plan, purpose, &mut allocators, &mut steps);
         if purpose == Purpose::Training {
             // Training frees no value, so a gradient never gets planes with a value left in their margins.
-            assign_gradients(plan, &mut allocator, &mut steps);
+            assign_gradients(plan, &mut allocators, &mut steps);
         }
-        Self { steps, count: allocator.count }
+        Self { steps, counts: allocators.into_iter().map(|(level, allocator)| (level, allocator.count)).collect() }
     }
 }
 
-fn assign_values(plan: &Plan, purpose: Purpose, allocator: &mut Allocator, steps: &mut [StepSlots]) {
+type Allocators = BTreeMap<Level, Allocator>;
+
+fn allocator_of<'a>(allocators: &'a mut Allocators, plan: &Plan, value: Value) -> &'a mut Allocator {
+    allocators.entry(plan.step(value).level).or_default()
+}
+
+fn assign_values(plan: &Plan, purpose: Purpose, allocators: &mut Allocators, steps: &mut [StepSlots]) {
     // Every source is filled before the first step runs, wherever it comes in the plan.
     for (value, _) in plan.sources() {
-        steps[value.index()].outputs = allocator.take(plan.step(value).groups);
+        steps[value.index()].outputs = allocator_of(allocators, plan, value).take(plan.step(value).groups);
     }
     for (value, step) in plan.steps() {
+        let allocator = allocator_of(allocators, plan, value);
+        let slots = &mut steps[value.index()];
         match &step.operation {
             Operation::Source(_) => {}
+            Operation::Resample(_) => slots.outputs = allocator.take(step.groups),
             Operation::Convolve(convolution) => {
-                let slots = &mut steps[value.index()];
                 slots.outputs = allocator.take(step.groups);
                 if purpose == Purpose::Training && has_gate(convolution.activation) {
                     slots.gates = allocator.take(step.groups);
@@ -61,22 +72,19 @@ fn assign_values(plan: &Plan, purpose: Purpose, allocator: &mut Allocator, steps
         if purpose == Purpose::Inference {
             for (earlier, earlier_step) in plan.steps() {
                 if earlier_step.readers.last() == Some(&value) {
-                    allocator.release(&steps[earlier.index()].outputs);
+                    allocator_of(allocators, plan, earlier).release(&steps[earlier.index()].outputs);
                 }
             }
         }
     }
 }
 
-fn assign_gradients(plan: &Plan, allocator: &mut Allocator, steps: &mut [StepSlots]) {
-    for (value, step) in plan.steps().rev() {
-        match &step.operation {
-            Operation::Source(_) => {}
-            Operation::Convolve(_) => steps[value.index()].gradients = allocator.take(step.groups),
-        }
+fn assign_gradients(plan: &Plan, allocators: &mut Allocators, steps: &mut [StepSlots]) {
+    for (value, step) in plan.steps().rev().filter(|(_, step)| step.is_learned) {
+        steps[value.index()].gradients = allocator_of(allocators, plan, value).take(step.groups);
         for &holder in step.readers.iter().chain([&value]) {
             if last_use_of_gradient(plan, holder) == value {
-                allocator.release(&steps[holder.index()].gradients);
+                allocator_of(allocators, plan, holder).release(&steps[holder.index()].gradients);
             }
         }
     }
@@ -87,7 +95,7 @@ fn assign_gradients(plan: &Plan, allocator: &mut Allocator, steps: &mut [StepSlo
 fn last_use_of_gradient(plan: &Plan, value: Value) -> Value {
     let mut earliest = value;
     for operand in plan.step(value).operation.operands() {
-        if plan.source(operand.value).is_none() {
+        if plan.step(operand.value).is_learned {
             earliest = earliest.min(operand.value);
         }
     }
@@ -130,10 +138,10 @@ mod tests {
         let network: Network = "8:3x3,12:linear,8:3x3:linear,4:linear,4:input".parse().unwrap();
         let input = 1;
         let neighbours = 2 + 3;
-        assert_eq!(Slots::new(network.plan(), Purpose::Inference).count, input + neighbours);
+        assert_eq!(Slots::new(network.plan(), Purpose::Inference).counts[&Level::Full], input + neighbours);
 
         let outputs = 2 + 3 + 2 + 1 + 1;
         let gates = 2;
-        assert_eq!(Slots::new(network.plan(), Purpose::Training).count, input + outputs + gates + neighbours);
+        assert_eq!(Slots::new(network.plan(), Purpose::Training).counts[&Level::Full], input + outputs + gates + neighbours);
     }
 }

@@ -1,16 +1,16 @@
-//! Both passes on every set of vector instructions, for chains and for plans that branch. The trainer's tests hold the
-//! gradient against burn's own.
+//! Both passes on every set of vector instructions, for chains, levels and plans that branch. The trainer's tests hold
+//! the gradient against burn's own.
 
 use fastrand::Rng;
 use pulp::Arch;
 use scumble_model::{
     Controls, Style,
-    plan::{MatrixId, Plan, Site, surround},
+    plan::{Level, MatrixId, Plan, Site, surround},
     reference, testing,
 };
-use scumble_pictures::Frame;
+use scumble_pictures::{Frame, Rect};
 
-use crate::{Edges, Kernel, Purpose, Tile};
+use crate::{Bounds, Edges, Kernel, Purpose, Tile};
 
 /// Every set of vector instructions that this machine has.
 fn instruction_sets() -> Vec<Arch> {
@@ -20,10 +20,11 @@ fn instruction_sets() -> Vec<Arch> {
     sets
 }
 
-/// A chain of layers and a plan that branches, each with its name for messages.
-fn styles(seed: u64) -> [(String, Style); 2] {
+/// A chain of layers, one with levels and a plan that branches, each with its name for messages.
+fn styles(seed: u64) -> [(String, Style); 3] {
     [
         (format!("chain {seed}"), testing::style(testing::network(seed), seed)),
+        (format!("levels {seed}"), testing::style(testing::wide_network(seed), seed)),
         (format!("branching plan {seed}"), testing::style(testing::branching_network(seed), seed)),
     ]
 }
@@ -33,7 +34,7 @@ fn every_instruction_set_agrees_with_the_reference() {
     let mut rng = Rng::with_seed(1);
     for seed in 0..24 {
         for (name, style) in styles(seed) {
-            let sizes = [[1, 1], [3, 5], [rng.usize(1..60), rng.usize(1..60)], [210, 110]];
+            let sizes = [[1, 1], [3, 5], [rng.usize(1..60), rng.usize(1..60)], [330, 210]];
             let [width, height] = sizes[seed as usize % sizes.len()];
             let mut frame = testing::frame(width, height, seed);
             if seed % 5 == 4 {
@@ -81,9 +82,12 @@ impl<'a> LinearLoss<'a> {
     /// Its gradient. What the kernel leaves unwritten is NaN.
     fn gradient(&self, weights: &[f32], arch: Arch, first_matrix: MatrixId, tile: &mut Tile) -> Vec<f32> {
         let kernel = Kernel { arch, ..Kernel::new(self.plan, weights) };
-        tile.begin(self.plan, self.frame.size(), self.edges, Purpose::Training);
-        for y in 0..self.frame.height {
-            tile.fill_sources(y, (0..self.frame.width).map(|x| self.site(x, y)));
+        let whole = Rect { x: 0, y: 0, width: self.frame.width, height: self.frame.height };
+        tile.begin(self.plan, Bounds { tile: whole, edges: self.edges, context: self.frame.size() }, Purpose::Training);
+        for level in [Level::Stem, Level::Full] {
+            for y in 0..self.frame.height {
+                tile.fill_sources(level, y, (0..self.frame.width).map(|x| self.site(x, y)));
+            }
         }
         kernel.forward(tile);
         for (y, factors) in self.factors.chunks(self.frame.width).enumerate() {

@@ -1,9 +1,11 @@
 //! The working memory for one tile: its sources, each step's value, and their gradients.
 
-use scumble_model::plan::{Plan, Site};
+use std::ops::Range;
+
+use scumble_model::plan::{Level, Plan, Site};
 
 use crate::{
-    Edges, Purpose,
+    Bounds, Purpose,
     grid::{Grid, LINE},
     layout::Layout,
 };
@@ -13,7 +15,7 @@ use crate::{
 pub struct Tile {
     pub(crate) memory: Memory,
     pub(crate) layout: Layout,
-    pub(crate) edges: Edges,
+    pub(crate) bounds: Bounds,
     /// Running sums for one matrix's gradient, a vector for each weight.
     pub(crate) sums: Memory,
     /// What the layout was made for.
@@ -22,18 +24,19 @@ pub struct Tile {
 }
 
 impl Tile {
-    /// Prepares for a tile of this size.
-    pub fn begin(&mut self, plan: &Plan, size: [usize; 2], edges: Edges, purpose: Purpose) {
-        self.edges = edges;
+    /// Prepares for a tile that lies there.
+    pub fn begin(&mut self, plan: &Plan, bounds: Bounds, purpose: Purpose) {
+        let has_same_sizes = [Level::Stem, Level::Full].map(|level| self.bounds.size_at(level) == bounds.size_at(level));
+        self.bounds = bounds;
         let has_same_plan = self.plan.as_ref() == Some(plan);
-        if has_same_plan && self.purpose == Some(purpose) && self.layout.grid.size() == size {
+        if has_same_plan && self.purpose == Some(purpose) && has_same_sizes == [true; 2] {
             return;
         }
         if !has_same_plan {
             self.plan = Some(plan.clone());
         }
         self.purpose = Some(purpose);
-        self.layout = Layout::new(plan, size, purpose);
+        self.layout = Layout::new(plan, bounds, purpose);
         if purpose == Purpose::Training {
             // The backward pass relies on gradients being zero outside the tile.
             self.memory.clear();
@@ -46,22 +49,33 @@ impl Tile {
         self.plan = None;
     }
 
-    /// Works out a row of every source, from a site for each pixel. Do so for every row before the forward pass.
+    /// The rows of the context whose sources are needed. Without levels there are none.
+    pub fn context_rows(&self) -> Range<usize> {
+        let in_stem = self.layout.sources.iter().filter(|&&(_, value)| self.layout.step(value).level == Level::Stem);
+        in_stem.map(|&(_, value)| self.layout.rows(value, self.bounds)).max_by_key(Range::len).unwrap_or_default()
+    }
+
+    /// Works out a row of a level's sources, from a site for each pixel. Before the forward pass, do so at
+    /// [`Level::Full`] for every row of the tile, and at [`Level::Stem`] for the [context's rows](Tile::context_rows).
     ///
     /// It vectorises if `sites` maps zipped slices with an inlined closure, and the caller is inside
     /// [`vectorise`](crate::vectorise).
     #[inline(always)]
-    pub fn fill_sources(&mut self, y: usize, sites: impl Iterator<Item = Site> + Clone) {
-        for &(source, first_plane) in &self.layout.sources {
-            source.fill(sites.clone(), self.memory.rows(self.layout.grid, first_plane, y));
+    pub fn fill_sources(&mut self, level: Level, y: usize, sites: impl Iterator<Item = Site> + Clone) {
+        for &(source, value) in &self.layout.sources {
+            let step = self.layout.step(value);
+            if step.level == level {
+                source.fill(sites.clone(), self.memory.rows(step.grid, step.outputs[0], y));
+            }
         }
     }
 
     /// A row of the plan's four outputs, after the forward pass. To go on to the backward pass, overwrite the
-    /// [valid part](Edges::valid) with the loss's gradient.
+    /// [valid part](crate::Edges::valid) with the loss's gradient.
     #[inline(always)]
     pub fn output(&mut self, y: usize) -> [&mut [f32]; 4] {
-        self.memory.rows(self.layout.grid, self.layout.output, y)
+        let output = self.layout.output();
+        self.memory.rows(output.grid, output.outputs[0], y)
     }
 }
 

@@ -40,6 +40,15 @@ pub(crate) fn store_group<S: Simd, const V: usize>(floats: &mut [f32], at: usize
     }
 }
 
+#[inline(always)]
+pub(crate) fn add_group<S: Simd, const V: usize>(simd: S, sums: &mut Group<S, V>, terms: &Group<S, V>) {
+    for c in 0..4 {
+        for v in 0..V {
+            sums[c][v] = simd.add_f32s(sums[c][v], terms[c][v]);
+        }
+    }
+}
+
 /// `start[c] + Σ weights[k][c] * floats[offsets[k] + at..]`, for four channels `c`. Offsets below zero wrap round.
 #[inline(always)]
 pub(crate) fn weighted_sum<S: Simd, const V: usize>(

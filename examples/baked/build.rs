@@ -9,6 +9,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let effect = Effect::new(&Style::load("look")?);
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("effect.wgsl"), &effect.wgsl)?;
-    fs::write(out.join("tile.rs"), format!("{:?}", effect.passes[0].tile))?;
+    let passes: Vec<_> = effect.passes.iter().map(|pass| (&pass.entry, pass.tile)).collect();
+    fs::write(out.join("passes.rs"), format!("&{passes:?}"))?;
+    fs::write(out.join("scratch.rs"), effect.scratch_bytes_per_pixel.to_string())?;
     Ok(())
 }

@@ -2,12 +2,12 @@
 
 use std::cell::Cell;
 
-use ndarray::{Array3, ArrayView2, Axis};
+use ndarray::{Array3, ArrayView2, Axis, s};
 use scumble_pictures::Place;
 
 use crate::{
     Controls, Frame, Pixels, Style,
-    plan::{Convolution, Operation, Plan, Site, Source, surround},
+    plan::{Convolution, Filter, Operation, Plan, Site, Source, surround},
 };
 
 /// Values by row, column and channel.
@@ -51,6 +51,10 @@ pub fn changes(
                 }
                 image
             }
+            Operation::Resample(resampling) => {
+                let size = step.level.size(frame.size());
+                resample(&values[resampling.value.index()], resampling.filter, size).mapv(&round)
+            }
         };
         values.push(image);
     }
@@ -91,6 +95,19 @@ fn source_image(source: Source, frame: &Frame, place: Place, depth_scale: f32) -
     image
 }
 
+fn resample(image: &Image, filter: Filter, [width, height]: [usize; 2]) -> Image {
+    let (read_height, read_width, channels) = image.dim();
+    let mut result = Image::zeros((height, width, channels));
+    for (index, mut sum) in result.lanes_mut(Axis(2)).into_iter().enumerate() {
+        for (y, row_weight) in filter.taps(index / width, read_height) {
+            for (x, column_weight) in filter.taps(index % width, read_width) {
+                sum.scaled_add(row_weight * column_weight, &image.slice(s![y, x, ..]));
+            }
+        }
+    }
+    result
+}
+
 /// A convolution before its activation. `values` are those of the steps before it.
 fn sums(
     plan: &Plan,
@@ -104,7 +121,7 @@ fn sums(
         .expect("a matrix's span has its size")
         .mapv(&round);
     let blocks = plan.blocks(&convolution.reads);
-    let (height, width, _) = values[0].dim();
+    let (height, width, _) = values[blocks[0].value.index()].dim();
     let clamp = |at: usize, offset: i32, size: usize| at.saturating_add_signed(offset as isize).min(size - 1);
 
     let mut sums = Image::zeros((height, width, shape.columns));
@@ -147,14 +164,28 @@ mod tests {
     }
 
     #[test]
+    fn a_flat_picture_stays_flat_through_every_level() {
+        let network: Network = "4:down,4:down:3x3,4:down:3x3,4:up,4:up:3x3,4:up".parse().unwrap();
+        let style = testing::style(network, 1);
+        let colour = |size: [usize; 2]| {
+            let pixels = apply(&style, &Frame::from_fn(size[0], size[1], |_, _| [90, 140, 60, 255]), Controls::default());
+            let Pixels::Eight(mut pixels) = pixels else { panic!("8 bits in, 8 out") };
+            pixels.dedup();
+            pixels
+        };
+        assert_eq!(colour([37, 22]), colour([1, 1]));
+    }
+
+    #[test]
     fn tiles_leave_no_seam() {
-        for seed in 0..6 {
-            let style = testing::style(testing::network(seed), seed);
-            let mut frame = testing::frame(61, 47, seed);
+        for seed in 0..9 {
+            let network = if seed < 6 { testing::network(seed) } else { testing::wide_network(seed) };
+            let halo = network.plan().halo();
+            let style = testing::style(network, seed);
+            let mut frame = testing::frame(61 + 3 * halo.radius, 47 + 3 * halo.radius, seed);
             let whole = apply(&style, &frame, Controls::default());
-            let radius = style.network().radius();
             let filter = |tile: &_, place| Ok::<_, ()>(apply_at(&style, tile, place, Controls::default()));
-            frame.filter_in_tiles([3 * radius + 9, 3 * radius + 2], radius, filter).unwrap();
+            frame.filter_in_tiles([3 * halo.radius + 25, 3 * halo.radius + 18], halo, filter).unwrap();
             assert!(frame.pixels == whole, "seed {seed}");
         }
     }

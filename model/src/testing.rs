@@ -1,13 +1,11 @@
 //! Seeded random networks and pictures for the tests and benchmarks of Scumble's crates. Not part of the promised API.
 
-use std::collections::BTreeSet;
-
 use fastrand::Rng;
 
 use crate::{
     DepthCurve, Frame, Network, Pixels, Style,
-    network::Layer,
-    plan::{Activation, Operation, PlanBuilder, QuantisedMatrix, Reads, Source, Value},
+    network::{Layer, Movement},
+    plan::{Activation, Operation, PlanBuilder, QuantisedMatrix, Reads, Source, Value, Wave},
     reference,
 };
 
@@ -15,7 +13,7 @@ fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
 }
 
-/// A small network that may use any feature of layers.
+/// A small network that may use any feature of layers but levels and waves.
 pub fn network(seed: u64) -> Network {
     let mut rng = Rng::with_seed(seed);
     let count = rng.usize(1..=6);
@@ -25,12 +23,52 @@ pub fn network(seed: u64) -> Network {
         let width = if is_last { 4 } else { pick(&mut rng, &[4, 4, 8, 12]) };
         let dilation = pick(&mut rng, &[0, 0, 1, 1, 1, 2, 3]);
         let reads_input = rng.u8(..4) == 0;
-        let sources: BTreeSet<_> = Source::OPTIONAL.into_iter().filter(|_| rng.u8(..8) == 0).collect();
+        let sources = Source::OPTIONAL.into_iter().filter(|_| rng.u8(..8) == 0).collect();
         let activation = if is_last { Activation::Linear } else { pick(&mut rng, &Activation::ALL) };
-        layers.push(Layer { width, dilation, reads_input, sources, activation });
+        layers.push(Layer { width, dilation, reads_input, sources, ..Layer::new(width, activation) });
     }
     let depth = (rng.usize(..3) > 0).then_some(DepthCurve::Log);
-    Network::new(layers, depth).expect("these layers are within the limits")
+    Network::new(layers, depth, Vec::new()).expect("these layers are within the limits")
+}
+
+/// A small network with one to three levels, which may use any feature of layers.
+pub fn wide_network(seed: u64) -> Network {
+    let mut rng = Rng::with_seed(seed);
+    let stem_layers = rng.usize(..=2);
+    let halvings = 1 + seed as usize % 3;
+    let mut movements = vec![None; stem_layers];
+    for movement in [Movement::Down, Movement::Up] {
+        for _ in 0..halvings {
+            movements.push(Some(movement));
+            movements.extend((rng.u8(..3) == 0).then_some(None));
+        }
+    }
+
+    let mut layers = Vec::new();
+    let mut has_context = false;
+    for (index, &movement) in movements.iter().enumerate() {
+        has_context |= movement == Some(Movement::Up);
+        let is_last = index + 1 == movements.len();
+        let width = if is_last { 4 } else { pick(&mut rng, &[4, 4, 8]) };
+        let activation = if is_last { Activation::Linear } else { pick(&mut rng, &Activation::ALL) };
+        layers.push(Layer {
+            dilation: if index < stem_layers { 0 } else { pick(&mut rng, &[0, 0, 1, 1, 2]) },
+            movement,
+            reads_context: has_context && rng.bool(),
+            reads_input: rng.u8(..4) == 0,
+            sources: Source::OPTIONAL.into_iter().filter(|_| rng.u8(..12) == 0).collect(),
+            reads_waves: rng.u8(..8) == 0,
+            ..Layer::new(width, activation)
+        });
+    }
+    let wave_count = if layers.iter().any(|layer| layer.reads_waves) { pick(&mut rng, &[2, 4]) } else { 0 };
+    let waves = (0..wave_count).map(|_| wave(&mut rng)).collect();
+    let depth = rng.bool().then_some(DepthCurve::Log);
+    Network::new(layers, depth, waves).expect("these layers are within the limits")
+}
+
+fn wave(rng: &mut Rng) -> Wave {
+    Wave([rng.u32(..), rng.u32(..)])
 }
 
 /// A small network with every source, whose plan does what layers can't say: its steps read any earlier values, in
@@ -42,6 +80,7 @@ pub fn branching_network(seed: u64) -> Network {
     let input = builder.source(if depth.is_some() { Source::ColourAndLogDepth } else { Source::Colour });
     let mut values = vec![input];
     values.extend(Source::OPTIONAL.map(|source| builder.source(source)));
+    values.push(builder.source(Source::Waves([wave(&mut rng), wave(&mut rng)])));
     let fits = "the steps are well formed";
 
     let all_sources = Reads { pointwise: values.clone(), ..Reads::default() };

@@ -28,4 +28,4 @@ pub mod video;
 
 pub use frame::{Frame, Pixels, Rect};
 #[doc(hidden)]
-pub use internal::{Place, Sample, saturate};
+pub use internal::{Halo, Place, Sample, saturate};

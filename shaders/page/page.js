@@ -8,24 +8,33 @@ const NEEDS = look.usesDepth
 
 function start(device, isSlow) {
   const module = (name) => device.createShaderModule({ code: $(`#${name}-wgsl`).textContent });
-  const compute = (name) => device.createComputePipeline({ layout: "auto", compute: { module: module(name) } });
-  const [effect, scene, format] = [compute("effect"), compute("scene"), navigator.gpu.getPreferredCanvasFormat()];
+  const compute = (module, entryPoint) => device.createComputePipeline({ layout: "auto", compute: { module, entryPoint } });
+  const effectModule = module("effect");
+  const effects = look.passes.map(({ entry }) => compute(effectModule, entry));
+  const scene = compute(module("scene"));
+  const format = navigator.gpu.getPreferredCanvasFormat();
   const stages = { vertex: { module: module("show") }, fragment: { module: module("show"), targets: [{ format }] } };
   const show = device.createRenderPipeline({ layout: "auto", ...stages });
   const context = canvas.getContext("webgpu");
   context.configure({ device, format, alphaMode: "premultiplied" });
-  const uniforms = new Map([effect, scene, show].map((pipeline) => [
+  const uniforms = new Map([...effects, scene, show].map((pipeline) => [
     pipeline,
     device.createBuffer({ size: 16, usage: GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST }),
   ]));
 
   // What is shown is the scene, a video, or else a picture that is already in `colour`.
-  let [colour, depth, result, isScene, video] = [];
+  let [colour, depth, result, scratch, isScene, video] = [];
   let [time, isPaused, isStale] = [0, false, true];
 
   function resize(width, height) {
     const limit = device.limits.maxTextureDimension2D;
     if (Math.max(width, height) > limit) throw new Error(`It is ${width}×${height}, and this device stops at ${limit}.`);
+    const scratchBytes = look.scratchBytesPerPixel * 64 * Math.ceil(width / 64) * 64 * Math.ceil(height / 64);
+    if (scratchBytes > Math.min(device.limits.maxStorageBufferBindingSize, device.limits.maxBufferSize)) {
+      throw new Error(`It is ${width}×${height}, which is too large for this look on this device.`);
+    }
+    scratch?.destroy();
+    if (scratchBytes) scratch = device.createBuffer({ size: scratchBytes, usage: GPUBufferUsage.STORAGE });
     const { TEXTURE_BINDING, STORAGE_BINDING, COPY_DST, RENDER_ATTACHMENT } = GPUTextureUsage;
     const usage = TEXTURE_BINDING | STORAGE_BINDING | COPY_DST | RENDER_ATTACHMENT;
     [colour, depth, result].forEach((texture) => texture?.destroy());
@@ -57,10 +66,11 @@ function start(device, isSlow) {
     isStale = true;
   }
 
-  // The textures are bound from 0, and then the numbers.
-  function bind(pass, pipeline, textures, numbers) {
+  // The textures are bound from 0, then the numbers, and then any storage buffer.
+  function bind(pass, pipeline, textures, numbers, storage) {
     device.queue.writeBuffer(uniforms.get(pipeline), 0, new Float32Array(numbers));
     const resources = [...textures.map((texture) => texture.createView()), { buffer: uniforms.get(pipeline) }];
+    if (storage) resources.push({ buffer: storage });
     const entries = resources.map((resource, binding) => ({ binding, resource }));
     pass.setPipeline(pipeline);
     pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
@@ -74,8 +84,10 @@ function start(device, isSlow) {
       bind(passes, scene, [colour, depth], [time, isSlow ? 1 : 4]);
       cover([8, 8]);
     }
-    bind(passes, effect, [colour, depth, result], [$("#strength").value, 2 ** $("#scale").value]);
-    cover(look.tile);
+    look.passes.forEach(({ tile }, index) => {
+      bind(passes, effects[index], [colour, depth, result], [$("#strength").value, 2 ** $("#scale").value], scratch);
+      cover(tile);
+    });
     passes.end();
     const view = context.getCurrentTexture().createView();
     const pass = encoder.beginRenderPass({ colorAttachments: [{ view, loadOp: "clear", storeOp: "store" }] });
@@ -148,8 +160,9 @@ function start(device, isSlow) {
 
 const adapter = await navigator.gpu?.requestAdapter();
 if (adapter) {
-  const { maxTextureDimension2D } = adapter.limits;
-  const device = await adapter.requestDevice({ requiredLimits: { maxTextureDimension2D } });
+  const { maxTextureDimension2D, maxStorageBufferBindingSize, maxBufferSize } = adapter.limits;
+  const requiredLimits = { maxTextureDimension2D, maxStorageBufferBindingSize, maxBufferSize };
+  const device = await adapter.requestDevice({ requiredLimits });
   device.onuncapturederror = (event) => say(`WebGPU failed: ${event.error.message}`);
   device.lost.then(({ message }) => say(`WebGPU stopped: ${message} Reload the page.`));
   start(device, adapter.info.isFallbackAdapter)().catch((error) => say(error.message));

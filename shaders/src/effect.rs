@@ -12,7 +12,8 @@ pub struct Effect {
     pub wgsl: String,
     /// What to dispatch, in order.
     pub passes: Vec<EffectPass>,
-    /// The size of the storage buffer at binding 4. With 0, there is no such binding.
+    /// The size of the storage buffer at binding 4, for each pixel of the frame with its sides rounded up to multiples
+    /// of 64. With 0, there is no such binding.
     pub scratch_bytes_per_pixel: usize,
     /// How much of the text is weights. The rest is code.
     pub weight_bytes: usize,
@@ -24,7 +25,7 @@ pub struct Effect {
 pub struct EffectPass {
     /// The entry point.
     pub entry: String,
-    /// The pixels that one workgroup writes. Dispatch as many as cover the picture.
+    /// The frame's pixels that one workgroup stands for. Dispatch as many as cover the frame.
     pub tile: [usize; 2],
 }
 
@@ -34,12 +35,11 @@ impl Effect {
 
     /// Bakes a style. The same style gives the same text on any machine.
     pub fn new(style: &Style) -> Self {
-        let tape = tape::write(style, &schedule::compact(style.network().plan()));
-        Self {
-            wgsl: tape.wgsl,
-            passes: vec![EffectPass { entry: "main".into(), tile: tape.tile }],
-            scratch_bytes_per_pixel: 0,
-            weight_bytes: tape.weight_bytes,
-        }
+        tape::write(style, &schedule::compact(style.network().plan()))
+    }
+
+    /// The size of the storage buffer at binding 4, for a frame of this size.
+    pub fn scratch_bytes(&self, [width, height]: [usize; 2]) -> usize {
+        self.scratch_bytes_per_pixel * width.next_multiple_of(64) * height.next_multiple_of(64)
     }
 }

@@ -1,9 +1,11 @@
 //! Cutting a plan into passes. What is computed is the plan's business; this decides only what runs together.
 //!
-//! Sources belong to no pass, since any pass can work one out at any pixel. Every other value that a later pass reads
-//! is handed on, from each pass to the next, in textures of four channels.
+//! Some values are worked out [on demand](is_on_demand), and belong to no pass. Every other value that a later pass
+//! reads is handed on, from each pass to the next at its level, in textures of four channels.
 
-use scumble_model::plan::{Operation, Plan, Source, Value};
+use std::collections::{BTreeSet, HashMap};
+
+use scumble_model::plan::{Filter, Level, Operation, Plan, Resampling, Source, Value};
 
 /// Four channels of a value: what one texture holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -12,28 +14,102 @@ pub(crate) struct Slot {
     pub group: usize,
 }
 
+/// The level from which a pass is handed textures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Handed {
+    /// The one at which it runs.
+    Own,
+    /// The one that it halves.
+    Finer,
+    /// The one that it doubles.
+    Coarser,
+}
+
+impl Handed {
+    pub(crate) const ALL: [Self; 3] = [Self::Own, Self::Finer, Self::Coarser];
+
+    /// How often that level is halved, for a pass at a level that is halved so often.
+    pub fn halvings(self, own: usize) -> usize {
+        match self {
+            Self::Own => own,
+            Self::Finer => own - 1,
+            Self::Coarser => own + 1,
+        }
+    }
+}
+
 /// Steps that one shader runs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Pass {
+    pub level: Level,
     /// In the plan's order.
     pub steps: Vec<Value>,
-    /// What the pass before wrote.
+    /// What the last pass at its level wrote.
     pub reads: Vec<Slot>,
-    /// What later passes need, or the plan's output.
+    /// The same at the levels on either side, if it resamples anything from there.
+    finer: Vec<Slot>,
+    coarser: Vec<Slot>,
+    /// What later passes need of its level, or the plan's output.
     pub writes: Vec<Slot>,
     pub is_last: bool,
 }
 
 impl Pass {
-    /// The texture in which a slot comes to this pass, unless it is a source or is computed here.
-    pub fn texture_of(&self, slot: Slot) -> Option<usize> {
-        self.reads.iter().position(|&read| read == slot)
+    pub fn handed(&self, handed: Handed) -> &[Slot] {
+        match handed {
+            Handed::Own => &self.reads,
+            Handed::Finer => &self.finer,
+            Handed::Coarser => &self.coarser,
+        }
     }
 
-    /// The sources that its steps read.
+    /// The texture in which a slot comes to this pass, unless it is computed here.
+    pub fn texture_of(&self, handed: Handed, slot: Slot) -> Option<usize> {
+        self.handed(handed).iter().position(|&read| read == slot)
+    }
+
+    /// The values that it works out on demand, in the plan's order.
+    pub fn on_demand(&self, plan: &Plan) -> Vec<Value> {
+        let mut found = BTreeSet::new();
+        let mut waiting = self.steps.clone();
+        while let Some(value) = waiting.pop() {
+            let operands = plan.step(value).operation.operands().into_iter().map(|operand| operand.value);
+            waiting.extend(operands.filter(|&operand| is_on_demand(plan, operand) && found.insert(operand)));
+        }
+        found.into_iter().collect()
+    }
+
+    /// A source of each kind that it reads.
     pub fn sources(&self, plan: &Plan) -> Vec<Source> {
-        let is_read = |value: Value| plan.step(value).readers.iter().any(|reader| self.steps.contains(reader));
-        plan.sources().filter(|&(value, _)| is_read(value)).map(|(_, source)| source).collect()
+        let mut sources: Vec<Source> = Vec::new();
+        for source in self.on_demand(plan).into_iter().filter_map(|value| plan.source(value)) {
+            if sources.iter().all(|known| known.name() != source.name()) {
+                sources.push(source);
+            }
+        }
+        sources
+    }
+
+    /// The values that it makes from other levels.
+    pub fn resamplings(&self, plan: &Plan) -> Vec<(Value, Resampling)> {
+        let values = [self.on_demand(plan), self.steps.clone()].concat();
+        values.into_iter().filter_map(|value| Some((value, plan.resampling(value)?))).collect()
+    }
+}
+
+/// Whether any pass works a value out at whatever pixel it needs: sources, the stem, and most of what is resampled.
+/// The exceptions would be worked out too often: what is resampled again, and a mean of the stem that is read twice.
+pub(crate) fn is_on_demand(plan: &Plan, value: Value) -> bool {
+    let step = plan.step(value);
+    match step.operation {
+        Operation::Source(_) => true,
+        Operation::Convolve(_) => step.level == Level::Stem,
+        Operation::Resample(resampling) => {
+            let mut readings = step.readers.iter().flat_map(|&reader| plan.step(reader).operation.operands());
+            let is_windowed = readings.any(|operand| operand.value == value && operand.distance > 0);
+            let reruns_stem = resampling.filter == Filter::Mean && (is_windowed || step.readers.len() > 1);
+            !reruns_stem && step.readers.iter().all(|&reader| plan.resampling(reader).is_none())
+        }
     }
 }
 
@@ -58,9 +134,9 @@ pub(crate) fn by_window(plan: &Plan) -> Vec<Pass> {
     cut(plan, |_, next| plan.step(next).operation.distance() == 0)
 }
 
-/// The whole plan as one pass, whatever that costs in registers.
-pub(crate) fn compact(plan: &Plan) -> Pass {
-    cut(plan, |_, _| true).remove(0)
+/// All steps at full size as one pass, whatever that costs in registers. Other levels are cut as in [`by_window`].
+pub(crate) fn compact(plan: &Plan) -> Vec<Pass> {
+    cut(plan, |_, next| plan.step(next).level == Level::Full || plan.step(next).operation.distance() == 0)
 }
 
 /// As many steps to a pass as an adapter can keep in registers and workgroup memory. Most networks are one pass.
@@ -83,32 +159,45 @@ fn outlives_window(plan: &Plan, steps: &[Value], next: Value) -> bool {
     })
 }
 
-/// Whether any step after `step` reads a value.
+/// Whether any step after `step` reads a value, directly or through one that is worked out on demand.
 pub(crate) fn is_read_after(plan: &Plan, value: Value, step: Value) -> bool {
-    plan.step(value).readers.iter().any(|&reader| reader > step)
+    let is_later = |&reader: &Value| {
+        if is_on_demand(plan, reader) { is_read_after(plan, reader, step) } else { reader > step }
+    };
+    plan.step(value).readers.iter().any(is_later)
 }
 
-/// Starts a pass at each step that doesn't `join` the steps before it.
+/// Starts a pass at each change of level, and at each step that doesn't `join` the steps before it.
 fn cut(plan: &Plan, joins: impl Fn(&[Value], Value) -> bool) -> Vec<Pass> {
     let mut runs: Vec<Vec<Value>> = Vec::new();
-    for (value, step) in plan.steps() {
-        match step.operation {
-            Operation::Source(_) => {}
-            Operation::Convolve(_) => match runs.last_mut() {
-                Some(run) if joins(run, value) => run.push(value),
-                _ => runs.push(vec![value]),
-            },
+    for (value, step) in plan.steps().filter(|&(value, _)| !is_on_demand(plan, value)) {
+        match runs.last_mut() {
+            Some(run) if plan.step(run[0]).level == step.level && joins(run, value) => run.push(value),
+            _ => runs.push(vec![value]),
         }
     }
 
     let mut passes = Vec::new();
-    let mut live: Vec<Slot> = Vec::new();
+    // What the last pass at each number of halvings wrote.
+    let mut written: HashMap<usize, Vec<Slot>> = HashMap::new();
     for steps in runs {
         let last = steps[steps.len() - 1];
-        let reads = live.clone();
-        live.extend(steps.iter().flat_map(|&value| slots(plan, value)));
-        live.retain(|slot| slot.value == plan.output() || is_read_after(plan, slot.value, last));
-        passes.push(Pass { steps, reads, writes: live.clone(), is_last: last == plan.output() });
+        let level = plan.step(last).level;
+        let reads = written.remove(&level.halvings()).unwrap_or_default();
+        let mut writes = reads.clone();
+        writes.extend(steps.iter().flat_map(|&value| slots(plan, value)));
+        writes.retain(|slot| slot.value == plan.output() || is_read_after(plan, slot.value, last));
+        let is_last = last == plan.output();
+        let mut pass = Pass { level, steps, reads, finer: Vec::new(), coarser: Vec::new(), writes, is_last };
+        for (_, resampling) in pass.resamplings(plan) {
+            match resampling.filter {
+                Filter::Mean => {}
+                Filter::Halve => pass.finer = written[&(level.halvings() - 1)].clone(),
+                Filter::Double => pass.coarser = written[&(level.halvings() + 1)].clone(),
+            }
+        }
+        written.insert(level.halvings(), pass.writes.clone());
+        passes.push(pass);
     }
     passes
 }
@@ -187,13 +276,14 @@ mod tests {
 
     #[test]
     fn every_pass_is_handed_what_it_reads() {
-        for seed in 0..40 {
-            let network = testing::branching_network(seed);
+        for network in (0..40).flat_map(|seed| [testing::branching_network(seed), testing::wide_network(seed)]) {
             let plan = network.plan();
-            for pass in [by_step(plan), by_window(plan), fused(plan, LIMITS)].concat() {
-                for operand in pass.steps.iter().flat_map(|&step| plan.step(step).operation.operands()) {
-                    let is_at_hand = plan.source(operand.value).is_some() || pass.steps.contains(&operand.value);
-                    assert!(is_at_hand || slots(plan, operand.value).all(|slot| pass.reads.contains(&slot)));
+            for pass in [by_step(plan), by_window(plan), compact(plan), fused(plan, LIMITS)].concat() {
+                let computed = [pass.on_demand(plan), pass.steps.clone()].concat();
+                let handed = Handed::ALL.map(|handed| pass.handed(handed)).concat();
+                for operand in computed.iter().flat_map(|&step| plan.step(step).operation.operands()) {
+                    let is_at_hand = computed.contains(&operand.value);
+                    assert!(is_at_hand || slots(plan, operand.value).all(|slot| handed.contains(&slot)));
                 }
             }
         }

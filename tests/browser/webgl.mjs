@@ -8,19 +8,18 @@ function host({ files, size, controls, colour, depth }) {
   const gl = document.createElement("canvas").getContext("webgl2");
   gl.getExtension("EXT_color_buffer_float");
   const formats = { rgba8: gl.RGBA8, rgba16f: gl.RGBA16F, rgba32f: gl.RGBA32F };
-  const create = (format) => {
+  const create = (format, size) => {
     const texture = gl.createTexture();
     gl.bindTexture(gl.TEXTURE_2D, texture);
     gl.texStorage2D(gl.TEXTURE_2D, 1, format, ...size);
     for (const filter of [gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER]) gl.texParameteri(gl.TEXTURE_2D, filter, gl.NEAREST);
     return texture;
   };
-  const textures = { cnn_colour: create(gl.RGBA8) };
+  const textures = { cnn_colour: create(gl.RGBA8, size) };
   gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, ...size, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(colour));
-  textures.cnn_depth = create(gl.R32F);
+  textures.cnn_depth = create(gl.R32F, size);
   gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, ...size, gl.RED, gl.FLOAT, new Float32Array(new Uint8Array(depth).buffer));
   gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer());
-  gl.viewport(0, 0, ...size);
   for (const pass of manifest.passes) {
     const program = gl.createProgram();
     for (const [kind, name] of [[gl.VERTEX_SHADER, manifest.vertex.webgl2], [gl.FRAGMENT_SHADER, pass.files.webgl2]]) {
@@ -32,7 +31,10 @@ function host({ files, size, controls, colour, depth }) {
     }
     gl.linkProgram(program);
     gl.useProgram(program);
-    textures[pass.output] ??= create(formats[pass.format]);
+    const { add, divide } = pass.size ?? { add: 0, divide: 1 };
+    const passSize = size.map((side) => Math.floor((side + add) / divide));
+    gl.viewport(0, 0, ...passSize);
+    textures[pass.output] ??= create(formats[pass.format], passSize);
     gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, textures[pass.output], 0);
     pass.inputs.forEach((name, unit) => {
       gl.activeTexture(gl.TEXTURE0 + unit);

@@ -22,7 +22,7 @@ fn the_page_runs_the_shipped_shader_on_dropped_pictures() {
     let (folder, _) = cases(true);
     folder.write("in.html", "no picture");
     folder.write("other.depth.png", "not its depth");
-    let styles = ["classic", "every", "ink", "depth"];
+    let styles = ["classic", "every", "levels", "ink", "depth"];
     let mut steps = String::from("page.mjs");
     for style in styles {
         folder.run(&format!("bake {style} --to html --out {style}.html"));
@@ -107,14 +107,17 @@ fn the_glsl_runs_in_webgl_2_either_way_up_and_is_valid_for_opengl() {
     }
     let branching = bake_branching(&folder, Target::Glsl, "branching");
     jobs.push(upright_job("branching"));
-    folder.run("bake every --to glsl --out flipped");
-    jobs.push(json!({
-        "folder": "flipped",
-        "size": [width, height],
-        "controls": [0.5, 0.5, 1, 0],
-        "colour": "flipped-colour",
-        "depth": "flipped-depth",
-    }));
+    let flipped = ["every", "levels"];
+    for style in flipped {
+        folder.run(&format!("bake {style} --to glsl --out {style}-flipped"));
+        jobs.push(json!({
+            "folder": format!("{style}-flipped"),
+            "size": [width, height],
+            "controls": [0.5, 0.5, 1, 0],
+            "colour": "flipped-colour",
+            "depth": "flipped-depth",
+        }));
+    }
     folder.write("jobs.json", json!(jobs).to_string());
     node(&folder, "webgl.mjs jobs.json");
 
@@ -123,6 +126,8 @@ fn the_glsl_runs_in_webgl_2_either_way_up_and_is_valid_for_opengl() {
         assert_matches(&folder, style, "", &picture(folder.bytes(&format!("{style}-glsl/result.raw"))));
     }
     assert_close("branching", &picture(folder.bytes("branching/result.raw")), &branching);
-    let turned_back = picture(upside_down(&folder.bytes("flipped/result.raw"), width));
-    assert_matches(&folder, "every", "--strength 0.5 --depth-scale 0.5", &turned_back);
+    for style in flipped {
+        let turned_back = picture(upside_down(&folder.bytes(&format!("{style}-flipped/result.raw")), width));
+        assert_matches(&folder, style, "--strength 0.5 --depth-scale 0.5", &turned_back);
+    }
 }

@@ -87,10 +87,10 @@ fn pipeline(
 fn draw(folder: &Folder, baked: &str) -> Frame {
     let frame = input(folder);
     let usage = Usage::TEXTURE_BINDING | Usage::RENDER_ATTACHMENT | Usage::COPY_SRC | Usage::COPY_DST;
-    let create = |format| GPU.device().create_texture(&describe(frame.size(), format, usage));
+    let create = |size, format| GPU.device().create_texture(&describe(size, format, usage));
     let mut textures = HashMap::from([
-        ("cnn_colour", create(TextureFormat::Rgba8Unorm)),
-        ("cnn_depth", create(TextureFormat::R32Float)),
+        ("cnn_colour", create(frame.size(), TextureFormat::Rgba8Unorm)),
+        ("cnn_depth", create(frame.size(), TextureFormat::R32Float)),
     ]);
     GPU.upload(&textures["cnn_colour"], &colour_bytes(&frame));
     GPU.upload(&textures["cnn_depth"], &depth_bytes(&frame));
@@ -109,7 +109,9 @@ fn draw(folder: &Folder, baked: &str) -> Frame {
             "rgba32f" => TextureFormat::Rgba32Float,
             other => panic!("the manifest has the format {other}"),
         };
-        let output = textures.entry(pass["output"].as_str().unwrap()).or_insert_with(|| create(format));
+        let rule = |name, in_version_1| pass["size"][name].as_u64().unwrap_or(in_version_1) as usize;
+        let size = frame.size().map(|side| (side + rule("add", 0)) / rule("divide", 1));
+        let output = textures.entry(pass["output"].as_str().unwrap()).or_insert_with(|| create(size, format));
         let view = &output.create_view(&Default::default());
         let mut inputs = Vec::new();
         for name in pass["inputs"].as_array().unwrap() {

@@ -42,7 +42,7 @@ mp.register_event("playback-restart", shoot_all)
 #[test]
 fn mpv_gives_the_look_in_float_and_in_unsigned_framebuffers() {
     let (folder, _) = cases(false);
-    let styles = ["ink", "paint", "every"];
+    let styles = ["ink", "paint", "every", "levels"];
     let formats = ["rgba16f", "rgba16"];
     for style in styles {
         folder.run(&format!("bake {style} --to mpv --out {style}.glsl"));

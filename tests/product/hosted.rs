@@ -27,8 +27,15 @@ fn host(wgsl: &str, info: &serde_json::Value, frame: &Frame, controls: Controls)
         contents: bytemuck::bytes_of(&[controls.strength, controls.depth_scale, 0.0, 0.0]),
         usage: wgpu::BufferUsages::UNIFORM,
     });
-    assert_eq!(info["scratch_bytes_per_pixel"], 0);
-    let resources = views.iter().map(wgpu::BindingResource::TextureView).chain([uniform.as_entire_binding()]);
+    let rounded_area = frame.width.next_multiple_of(64) * frame.height.next_multiple_of(64);
+    let scratch_bytes = info["scratch_bytes_per_pixel"].as_u64().unwrap() as usize * rounded_area;
+    // It starts as NaNs, so that reading what no pass has written shows.
+    let scratch = (scratch_bytes > 0).then(|| {
+        let contents = &vec![0xff; scratch_bytes];
+        device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage: wgpu::BufferUsages::STORAGE })
+    });
+    let buffers = [&uniform].into_iter().chain(&scratch).map(wgpu::Buffer::as_entire_binding);
+    let resources = views.iter().map(wgpu::BindingResource::TextureView).chain(buffers);
     let entries: Vec<_> =
         (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
 
@@ -94,7 +101,28 @@ fn effect_wgsl_gives_the_right_picture() {
         let [width, height] = [[rng.usize(130..270), rng.usize(30..80)], [3, 5], [131, 1], [1, 1]][index % 4];
         let frame = testing::frame(width, height, 1);
         let controls = Controls::new(0.9, 1.2);
-        let result = host(&folder.text("baked/effect.wgsl"), &folder.json("info style.json"), &frame, controls);
+        let info = folder.json("info style.json");
+        assert_eq!(info["scratch_bytes_per_pixel"], 0);
+        let result = host(&folder.text("baked/effect.wgsl"), &info, &frame, controls);
+        assert_within(1.0, &result, &reference::apply(&style, &frame, controls), &style.network().to_string());
+    }
+}
+
+#[test]
+fn effect_wgsl_runs_levels_in_several_passes() {
+    let folder = Folder::new();
+    let deepest = format!("8,{}4:3x3,{}4:up", "4:down,".repeat(6), "4:up,".repeat(5));
+    for (seed, network) in (0..).zip((0..9).map(testing::wide_network).chain([deepest.parse().unwrap()])) {
+        let style = testing::style(network, seed);
+        folder.write("style.json", style.to_json());
+        folder.run("bake style.json --out baked");
+        let info = folder.json("info style.json");
+        assert!(info["passes"].as_array().unwrap().len() > 1);
+        // The first has no room to spare in the buffer, and the second none in its workgroups at half size.
+        let [width, height] = [[64, 128], [28, 29], [1, 1], [261, 35]][(seed as usize + 2) % 4];
+        let frame = testing::frame(width, height, 1);
+        let controls = Controls::new(0.9, 1.2);
+        let result = host(&folder.text("baked/effect.wgsl"), &info, &frame, controls);
         assert_within(1.0, &result, &reference::apply(&style, &frame, controls), &style.network().to_string());
     }
 }

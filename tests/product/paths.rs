@@ -56,9 +56,32 @@ fn plans_with_branches_and_shared_weights_agree() {
 }
 
 #[test]
+fn networks_with_levels_agree_at_odd_sizes() {
+    for seed in 0..6 {
+        let mut style = testing::style(testing::wide_network(seed), seed);
+        style.notes.half_precision = seed == 4;
+        let frames = [[1, 1], [2, 3], [531, 10], [37, 92]].map(|[width, height]| testing::frame(width, height, seed));
+        check(&style, &frames, Controls::new(0.8, 1.3));
+    }
+}
+
+#[test]
+fn levels_and_waves_have_no_seam_beyond_8k() {
+    let side = GPU.device().limits().max_texture_dimension_2d as usize + 5;
+    let style = testing::style("4,4:down,4:down:3x3,4:down,4:up,4:up,4:up:waves".parse().unwrap(), 3);
+    let frames = [testing::frame(side, 3, 3), testing::frame(2, side, 3)];
+    check(&style, &frames, Controls::default());
+    for mut frame in frames {
+        let expected = reference::apply(&style, &frame, Controls::default());
+        scumble_cpu::apply(&style, &mut frame, Controls::default());
+        assert_within(1.0, &frame.pixels, &expected, "the CPU");
+    }
+}
+
+#[test]
 fn random_styles_draw_pictures_that_are_neither_flat_nor_saturated() {
     for seed in 0..14 {
-        for network in [testing::network(seed), testing::branching_network(seed)] {
+        for network in [testing::network(seed), testing::branching_network(seed), testing::wide_network(seed)] {
             let frame = testing::frame(30, 30, seed);
             let result = reference::apply(&testing::style(network, seed), &frame, Controls::default());
             let samples = (0..frame.area()).flat_map(|index| result.eight(index));

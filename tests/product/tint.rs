@@ -23,6 +23,8 @@ fn styles() -> Vec<Style> {
         every.with_depth(Some(DepthCurve::Log)),
         testing::branching_network(0),
         testing::branching_network(1),
+        testing::wide_network(1),
+        testing::wide_network(2),
     ];
     let builtin = Style::builtin_names().map(|name| Style::builtin(name).unwrap());
     builtin.chain(networks.map(|network| testing::style(network, 1))).collect()

@@ -54,7 +54,7 @@ impl Cost {
             code_bytes: wgsl.len() - weight_bytes,
             weight_bytes,
             compressed_bytes: miniz_oxide::deflate::compress_to_vec(wgsl.as_bytes(), 10).len(),
-            multiply_adds: style.network().weight_count(),
+            multiply_adds: style.network().plan().multiply_adds(),
         }
     }
 }

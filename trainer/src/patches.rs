@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use scumble_cpu::Edges;
+use scumble_cpu::{Bounds, Edges};
 use scumble_model::plan::{MatrixId, Plan};
 use scumble_pictures::Rect;
 
@@ -18,7 +18,7 @@ pub(crate) struct Setup {
     pub plan: Arc<Plan>,
     /// Patches in a step.
     pub batch: usize,
-    /// The most pixels that a patch has each way.
+    /// The most pixels that a patch has each way, without its context.
     pub patch: usize,
     /// The standard deviation of the noise that is added to the inputs' colour, with white as 1.
     pub steady_noise: f32,
@@ -71,6 +71,9 @@ struct Axis {
     /// The window's column or row at which it starts.
     first: usize,
     length: usize,
+    /// How many pixels of context come before it, and how many there are with its own.
+    context_before: usize,
+    context_length: usize,
     starts_at_edge: bool,
     ends_at_edge: bool,
     /// From one of its pixels to the next: the change in the pool's index, and in the picture's column and row.
@@ -176,7 +179,18 @@ fn add_noise(texel: &mut Texel, amplitude: f32, bits: u32) {
     }
 }
 
+/// How far a patch's context reaches beyond it. Without levels there is none.
+pub(crate) fn context_margin(plan: &Plan) -> usize {
+    plan.radius() - plan.near_radius()
+}
+
 impl Axis {
+    /// The same, with its context.
+    fn grown(self) -> Self {
+        let first_uv = self.first_uv - self.context_before as f32 * self.uv_step;
+        Self { length: self.context_length, context_before: 0, first_uv, ..self }
+    }
+
     /// A random stretch of a window's columns, if `axis` is 0, or of its rows. Its valid part holds the `anchor`.
     fn choose(
         setup: &Setup,
@@ -187,16 +201,25 @@ impl Axis {
         is_mirrored: bool,
     ) -> Self {
         let side = window.size[axis] as usize;
-        let length = side.min(setup.patch);
-        let last_start = side - length;
-        let valid_length = length.saturating_sub(2 * setup.plan.radius());
+        let near_radius = setup.plan.near_radius();
+        let margin = context_margin(&setup.plan);
+        // Where the window was cut from its picture, the margin is there only to be seen.
+        let inset = |is_edge: bool| if is_edge { 0 } else { margin.min((side - 1) / 2) };
+        let first_start = inset(window.has_low_edge(axis));
+        let end = side - inset(window.has_high_edge(axis));
+        let length = (end - first_start).min(setup.patch);
+        let last_start = end - length;
+        let valid_length = length.saturating_sub(2 * near_radius);
         // Patches overhang and are pushed back, so that a picture's edges are learned as well as its middle.
         let overhang = valid_length / 2;
         let start = match anchor {
-            Some(anchor) => anchor.saturating_sub(setup.plan.radius() + random % valid_length.max(1)),
-            None => (random % (last_start + 1 + 2 * overhang)).saturating_sub(overhang),
+            Some(anchor) => anchor.saturating_sub(near_radius + random % valid_length.max(1)),
+            None => (first_start + random % (last_start - first_start + 1 + 2 * overhang)).saturating_sub(overhang),
         };
-        let start = start.min(last_start);
+        let start = start.clamp(first_start, last_start);
+        // The context is pushed back too, so that its size seldom changes.
+        let context_length = side.min(length + 2 * margin);
+        let before = start - start.saturating_sub(margin).min(side - context_length);
         let touches_low_edge = start == 0 && window.has_low_edge(axis);
         let touches_high_edge = start == last_start && window.has_high_edge(axis);
 
@@ -206,6 +229,8 @@ impl Axis {
         Self {
             first,
             length,
+            context_before: if is_mirrored { context_length - length - before } else { before },
+            context_length,
             starts_at_edge: if is_mirrored { touches_high_edge } else { touches_low_edge },
             ends_at_edge: if is_mirrored { touches_low_edge } else { touches_high_edge },
             texel_step: pixel_step[0] as isize + pixel_step[1] as isize * window.size[0] as isize,
@@ -219,7 +244,28 @@ impl Axis {
 impl Patch {
     /// The part whose outputs are right.
     pub fn valid(&self, plan: &Plan) -> Rect {
-        self.edges.valid(self.size, plan.radius())
+        self.edges.valid(self.size, plan.near_radius())
+    }
+
+    /// Where it lies in its context.
+    pub fn bounds(&self) -> Bounds {
+        let [width, height] = self.size;
+        let tile = Rect { x: self.across.context_before, y: self.down.context_before, width, height };
+        Bounds { tile, edges: self.edges, context: [self.across.context_length, self.down.context_length] }
+    }
+
+    /// Its context, turned as it is.
+    pub fn context(&self) -> Self {
+        let mut context = Self { edges: Edges::ALL, across: self.across.grown(), down: self.down.grown(), ..*self };
+        context.size = [context.across.length, context.down.length];
+        for axis in [self.across, self.down] {
+            let back = -(axis.context_before as i32);
+            context.first_texel = context.first_texel.wrapping_add_signed(back as isize * axis.texel_step);
+            for (pixel, step) in context.first_pixel.iter_mut().zip(axis.pixel_step) {
+                *pixel = pixel.wrapping_add_signed(back * step);
+            }
+        }
+        context
     }
 
     /// The index in the pool of one of its pixels.
@@ -254,10 +300,10 @@ mod tests {
 
     use super::*;
 
-    fn draw_from(pool: Pool) -> Draw {
+    fn draw_from(pool: Pool, network: &Network) -> Draw {
         let setup = Setup {
             pool: Arc::new(pool),
-            plan: Network::classic().plan().clone(),
+            plan: network.plan().clone(),
             batch: 100,
             patch: 12,
             steady_noise: 0.0,
@@ -277,17 +323,21 @@ mod tests {
     fn a_patch_knows_its_true_pixels_however_it_is_turned() {
         let picture = Frame::from_fn(60, 50, |x, y| [x as u8, y as u8, 0, 255]);
         let part = Rect { x: 7, y: 11, width: 40, height: 30 };
-        let draw = draw_from(Pool::cut(&picture, &picture, &[part]));
+        let draw = draw_from(Pool::cut(&picture, &picture, &[part]), &"4:down:3x3,4:up".parse().unwrap());
         let mut orientations = BTreeSet::new();
         for index in 0..draw.setup.batch {
             let patch = draw.patch(index);
             orientations.insert([patch.across.pixel_step, patch.down.pixel_step]);
-            let mut row = [Texel::default(); 12];
-            for y in 0..12 {
-                draw.read_row(&patch, y, &mut row);
+            let Bounds { tile, context: [width, height], .. } = patch.bounds();
+            let context = patch.context();
+            assert_eq!([tile.x, tile.y, width, height], [5, 5, 22, 22]);
+            assert_eq!(context.pixel(tile.x, tile.y), patch.pixel(0, 0));
+            let mut row = vec![Texel::default(); width];
+            for y in 0..height {
+                draw.read_row(&context, y, &mut row);
                 for (x, texel) in row.iter().enumerate() {
                     let [red, green, ..] = texel.input;
-                    assert_eq!(patch.pixel(x, y), [u32::from(red / 257), u32::from(green / 257)]);
+                    assert_eq!(context.pixel(x, y), [u32::from(red / 257), u32::from(green / 257)]);
                 }
             }
         }
@@ -300,7 +350,7 @@ mod tests {
         let is_painted = |x: usize, y: usize| [[0, 0], [120, 40], [199, 149]].contains(&[x, y]);
         let target = Frame::from_fn(200, 150, |x, y| [u8::from(is_painted(x, y)); 4]);
         let whole = Rect { x: 0, y: 0, width: 200, height: 150 };
-        let draw = draw_from(Pool::join(vec![Pool::cut(&input, &target, &[whole])], false));
+        let draw = draw_from(Pool::join(vec![Pool::cut(&input, &target, &[whole])], false), &Network::classic());
         for index in 0..draw.setup.batch {
             assert_eq!(draw.counted_pixels(&draw.patch(index)), 1, "{:?}", draw.patch(index));
         }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use scumble_model::{DepthCurve, LayerFile, Network, NetworkError, NetworkFile};
+use scumble_model::{DepthCurve, LayerFile, Network, NetworkError, NetworkFile, plan::Wave};
 use serde::{Deserialize, Serialize};
 
 use crate::{Alpha, Loss, Settings, TrainError, budget};
@@ -49,7 +49,7 @@ impl Recipe {
             alpha: settings.alpha.or(usual.alpha),
         };
         recipe.check()?;
-        recipe.patch = recipe.patch.max(2 * recipe.network.radius() + 4);
+        recipe.patch = recipe.patch.max(2 * recipe.network.plan().near_radius() + 4);
         Ok(recipe)
     }
 
@@ -71,7 +71,7 @@ impl Recipe {
             steady: 0.0,
             steps: 1000 * thousands_of_steps.clamp(10, 40),
             batch: 16,
-            patch: (8 * network.radius()).clamp(48, 256),
+            patch: (8 * network.plan().near_radius()).clamp(48, 256),
             seed: 0,
             rate: 0.01,
             alpha: None,
@@ -112,6 +112,8 @@ fn check_range(name: &'static str, value: f64, range: RangeInclusive<f64>) -> Re
 #[derive(Serialize, Deserialize)]
 struct RecipeFile {
     depth: Option<DepthCurve>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    waves: Vec<Wave>,
     layers: Vec<LayerFile>,
     budget: usize,
     loss: Loss,
@@ -127,8 +129,8 @@ struct RecipeFile {
 impl From<Recipe> for RecipeFile {
     fn from(recipe: Recipe) -> Self {
         let Recipe { network, budget, loss, steady, steps, batch, patch, seed, rate, alpha } = recipe;
-        let NetworkFile { depth, layers } = NetworkFile::new(&network);
-        Self { depth, layers, budget, loss, steady, steps, batch, patch, seed, rate, alpha }
+        let NetworkFile { depth, waves, layers } = NetworkFile::new(&network);
+        Self { depth, waves, layers, budget, loss, steady, steps, batch, patch, seed, rate, alpha }
     }
 }
 
@@ -136,8 +138,8 @@ impl TryFrom<RecipeFile> for Recipe {
     type Error = NetworkError;
 
     fn try_from(file: RecipeFile) -> Result<Self, NetworkError> {
-        let RecipeFile { depth, layers, budget, loss, steady, steps, batch, patch, seed, rate, alpha } = file;
-        let network = NetworkFile { depth, layers }.network()?;
+        let RecipeFile { depth, waves, layers, budget, loss, steady, steps, batch, patch, seed, rate, alpha } = file;
+        let network = NetworkFile { depth, waves, layers }.network()?;
         Ok(Self { network, budget, loss, steady, steps, batch, patch, seed, rate, alpha })
     }
 }

@@ -42,7 +42,7 @@ pub(crate) fn final_scores(
     let mut scores = Scores::default();
     let mut exhibits = Vec::new();
     for held in &data.held {
-        let probe = held.read(plan.radius())?;
+        let probe = held.read(plan.halo())?;
         let before = probe.before();
         let result = probe.result(&kernel);
         let target = &probe.colour_target;

@@ -4,17 +4,19 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{DepthCurve, Layer, Network, NetworkError};
-use crate::plan::{Activation, Source};
+use super::{DepthCurve, Layer, Movement, Network, NetworkError};
+use crate::plan::{Activation, Source, Wave};
 
-/// The newest version of the stored shape. Version 2 adds a layer's `sources`.
-pub(crate) const NEWEST_VERSION: u64 = 2;
+/// The newest version of the stored shape. Version 2 adds a layer's `sources`, and version 3 levels and waves.
+pub(crate) const NEWEST_VERSION: u64 = 3;
 
 /// A network's shape in a file.
 #[derive(Debug)]
 pub struct NetworkFile {
     /// How depth is read, if it is.
     pub depth: Option<DepthCurve>,
+    /// Those that its layers read.
+    pub waves: Vec<Wave>,
     /// From the first to the last.
     pub layers: Vec<LayerFile>,
 }
@@ -24,30 +26,37 @@ pub struct NetworkFile {
 pub struct LayerFile {
     width: usize,
     dilation: usize,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    movement: Option<Movement>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    reads_context: bool,
     reads_input: bool,
     reads_position: bool,
     /// The names of the optional sources other than the position.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     sources: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    reads_waves: bool,
     activation: Activation,
 }
 
 impl NetworkFile {
     /// The shape of a network.
     pub fn new(network: &Network) -> Self {
-        Self { depth: network.depth, layers: network.layers.iter().map(LayerFile::new).collect() }
+        let layers = network.layers.iter().map(LayerFile::new).collect();
+        Self { depth: network.depth, waves: network.waves.clone(), layers }
     }
 
     /// The oldest format version that can say this shape. A file is written with it, so that older releases read all
     /// that they can run and refuse the rest.
     pub fn version(&self) -> u64 {
-        if self.layers.iter().all(|layer| layer.sources.is_empty()) { 1 } else { 2 }
+        self.layers.iter().map(LayerFile::version).max().unwrap_or(1)
     }
 
     /// The network, if the shape is within the limits.
     pub fn network(&self) -> Result<Network, NetworkError> {
         let layers = self.layers.iter().map(LayerFile::layer).collect::<Result<_, _>>()?;
-        Network::new(layers, self.depth)
+        Network::new(layers, self.depth, self.waves.clone())
     }
 }
 
@@ -57,10 +66,23 @@ impl LayerFile {
         Self {
             width: layer.width,
             dilation: layer.dilation,
+            movement: layer.movement,
+            reads_context: layer.reads_context,
             reads_input: layer.reads_input,
             reads_position: layer.sources.contains(&Source::Position),
             sources: others.map(|source| source.name().to_owned()).collect(),
+            reads_waves: layer.reads_waves,
             activation: layer.activation,
+        }
+    }
+
+    fn version(&self) -> u64 {
+        if self.movement.is_some() || self.reads_waves {
+            3
+        } else if self.sources.is_empty() {
+            1
+        } else {
+            2
         }
     }
 
@@ -75,8 +97,11 @@ impl LayerFile {
         Ok(Layer {
             width: self.width,
             dilation: self.dilation,
+            movement: self.movement,
+            reads_context: self.reads_context,
             reads_input: self.reads_input,
             sources,
+            reads_waves: self.reads_waves,
             activation: self.activation,
         })
     }

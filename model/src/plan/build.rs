@@ -1,6 +1,6 @@
 //! Making a plan a step at a time, and checking what its readers rely on.
 
-use super::{Activation, Convolution, Matrix, MatrixId, Operation, Plan, Reads, Source, Step, Value};
+use super::{Activation, Convolution, Filter, Level, Matrix, MatrixId, Operation, Plan, Reads, Resampling, Source, Step, Value};
 
 /// Why steps don't make a plan. Steps are counted from 0.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -16,8 +16,10 @@ pub enum PlanError {
     Sharing { step: usize, matrix: usize },
     #[error("nothing reads step {step}")]
     Unread { step: usize },
-    #[error("the last step must be a linear convolution with four outputs")]
+    #[error("the last step must be a linear convolution with four outputs, at full size")]
     Output,
+    #[error("step {step} reads values of several levels, has a window in the stem, or has no level to go to")]
+    Level { step: usize },
 }
 
 /// A plan that is not finished.
@@ -33,13 +35,36 @@ impl Default for PlanBuilder {
 }
 
 impl PlanBuilder {
-    /// The value of a source. Asking again gives the same step.
+    /// The value of a source at full size. Asking again gives the same step.
     pub fn source(&mut self, source: Source) -> Value {
-        let earlier = self.plan.sources().find(|&(_, known)| known == source);
-        match earlier {
-            Some((value, _)) => value,
-            None => self.push(Operation::Source(source), 1),
+        self.push_once(Operation::Source(source), 1, Level::Full)
+    }
+
+    /// The same at any level, for which it is halved as often as it takes.
+    pub fn source_at(&mut self, source: Source, level: Level) -> Result<Value, PlanError> {
+        let first_level = if level == Level::Full { Level::Full } else { Level::Stem };
+        let mut value = self.push_once(Operation::Source(source), 1, first_level);
+        for _ in 0..level.halvings() {
+            value = self.halve(value)?;
         }
+        Ok(value)
+    }
+
+    /// A value at the next coarser level. Asking again gives the same step.
+    pub fn halve(&mut self, value: Value) -> Result<Value, PlanError> {
+        let level = self.level(value);
+        let filter = if level == Level::Stem { Filter::Mean } else { Filter::Halve };
+        self.resample(Resampling { value, filter }, level.coarser())
+    }
+
+    /// The same at the next finer level.
+    pub fn double(&mut self, value: Value) -> Result<Value, PlanError> {
+        self.resample(Resampling { value, filter: Filter::Double }, self.level(value).finer())
+    }
+
+    /// The level of one of its values.
+    pub fn level(&self, value: Value) -> Level {
+        self.plan.step(value).level
     }
 
     /// Adds a convolution that makes so many groups of four channels, with a new matrix.
@@ -81,7 +106,7 @@ impl PlanBuilder {
             return Err(PlanError::Output);
         };
         let is_linear = matches!(&last.operation, Operation::Convolve(it) if it.activation == Activation::Linear);
-        if !is_linear || last.groups != 1 {
+        if !is_linear || last.groups != 1 || last.level != Level::Full {
             return Err(PlanError::Output);
         }
         if let Some(step) = others.iter().position(|step| step.readers.is_empty()) {
@@ -89,9 +114,9 @@ impl PlanBuilder {
         }
         for index in (0..self.plan.steps.len()).rev() {
             let reach = self.plan.steps[index].reach;
-            for operand in self.plan.steps[index].operation.operands() {
-                let read = &mut self.plan.steps[operand.value.0];
-                read.reach = read.reach.max(reach + operand.distance);
+            for (operand, span) in self.spans(&self.plan.steps[index].operation) {
+                let read = &mut self.plan.steps[operand.0];
+                read.reach = read.reach.max(reach + span);
             }
         }
         Ok(self.plan)
@@ -105,17 +130,30 @@ impl PlanBuilder {
         if reads.windowed.is_empty() != (reads.dilation == 0) {
             return Err(PlanError::Window { step });
         }
-        match reads.windowed.iter().chain(&reads.pointwise).find(|value| value.0 >= step) {
-            Some(value) => Err(PlanError::Order { step, operand: value.0 }),
-            None => Ok(()),
+        let operands = [&reads.windowed[..], &reads.pointwise].concat();
+        if let Some(value) = operands.iter().find(|value| value.0 >= step) {
+            return Err(PlanError::Order { step, operand: value.0 });
+        }
+        let level = self.level(operands[0]);
+        if operands.iter().any(|&value| self.level(value) != level) || (level == Level::Stem && reads.dilation > 0) {
+            return Err(PlanError::Level { step });
+        }
+        Ok(())
+    }
+
+    /// How many channels of each group of a value are used.
+    fn channels(&self, value: Value) -> usize {
+        match &self.plan.step(value).operation {
+            Operation::Source(source) => source.channels(),
+            Operation::Resample(resampling) => self.channels(resampling.value),
+            Operation::Convolve(_) => 4,
         }
     }
 
     fn live_rows(&self, reads: &Reads) -> Vec<usize> {
         let mut rows = Vec::new();
         for (index, block) in self.plan.blocks(reads).into_iter().enumerate() {
-            let channels = self.plan.source(block.value).map_or(4, Source::channels);
-            rows.extend(4 * index..4 * index + channels);
+            rows.extend(4 * index..4 * index + self.channels(block.value));
         }
         rows
     }
@@ -123,23 +161,52 @@ impl PlanBuilder {
     fn push_convolution(&mut self, convolution: Convolution) -> Value {
         let matrix = convolution.matrix;
         let groups = self.plan.matrix(matrix).columns / 4;
-        let value = self.push(Operation::Convolve(convolution), groups);
+        let operation = Operation::Convolve(convolution);
+        let level = self.level(operation.operands()[0].value);
+        let value = self.push(operation, groups, level);
         self.plan.matrices[matrix.0].users.push(value);
         value
     }
 
-    fn push(&mut self, operation: Operation, groups: usize) -> Value {
+    fn resample(&mut self, resampling: Resampling, level: Option<Level>) -> Result<Value, PlanError> {
+        let level = level.ok_or(PlanError::Level { step: self.plan.steps.len() })?;
+        let groups = self.plan.step(resampling.value).groups;
+        Ok(self.push_once(Operation::Resample(resampling), groups, level))
+    }
+
+    fn push_once(&mut self, operation: Operation, groups: usize, level: Level) -> Value {
+        let earlier = self.plan.steps.iter().position(|step| step.operation == operation && step.level == level);
+        earlier.map_or_else(|| self.push(operation, groups, level), Value)
+    }
+
+    fn push(&mut self, operation: Operation, groups: usize, level: Level) -> Value {
         let value = Value(self.plan.steps.len());
         let mut radius = 0;
-        for operand in operation.operands() {
-            let read = &mut self.plan.steps[operand.value.0];
-            radius = radius.max(read.radius + operand.distance);
+        let mut is_learned = matches!(operation, Operation::Convolve(_));
+        for (operand, span) in self.spans(&operation) {
+            let read = &mut self.plan.steps[operand.0];
+            radius = radius.max(read.radius + span);
+            is_learned |= read.is_learned;
             if !read.readers.contains(&value) {
                 read.readers.push(value);
             }
         }
-        self.plan.steps.push(Step { operation, groups, radius, reach: 0, readers: Vec::new() });
+        self.plan.steps.push(Step { operation, groups, level, is_learned, radius, reach: 0, readers: Vec::new() });
         value
+    }
+
+    /// The values that an operation reads, each with how many of the picture's pixels away it reads them.
+    fn spans(&self, operation: &Operation) -> Vec<(Value, usize)> {
+        let mut spans = Vec::new();
+        for operand in operation.operands() {
+            let level = self.level(operand.value);
+            let span = match operation {
+                Operation::Source(_) | Operation::Convolve(_) => operand.distance << level.halvings(),
+                Operation::Resample(resampling) => resampling.filter.span(level),
+            };
+            spans.push((operand.value, span));
+        }
+        spans
     }
 }
 
@@ -191,7 +258,12 @@ mod tests {
         assert_eq!(fault(Reads::default()), PlanError::Empty { step: 1 });
         assert_eq!(fault(window(colour, 0)), PlanError::Window { step: 1 });
         assert_eq!(fault(points(&[Value(1)])), PlanError::Order { step: 1, operand: 1 });
-        builder.source(Source::Position);
+        assert_eq!(builder.halve(colour), Err(PlanError::Level { step: 1 }));
+        assert_eq!(builder.double(colour), Err(PlanError::Level { step: 1 }));
+        let stem = builder.source_at(Source::Position, Level::Stem).unwrap();
+        let mut fault = |reads| builder.convolve(reads, 1, Activation::Linear).unwrap_err();
+        assert_eq!(fault(points(&[colour, stem])), PlanError::Level { step: 2 });
+        assert_eq!(fault(window(stem, 1)), PlanError::Level { step: 2 });
         builder.convolve(points(&[colour]), 1, Activation::Linear).unwrap();
         assert_eq!(builder.finish(), Err(PlanError::Unread { step: 1 }));
         assert_eq!(PlanBuilder::default().finish(), Err(PlanError::Output));

@@ -8,18 +8,24 @@
 mod activation;
 mod build;
 mod formula;
+mod level;
 mod quantised;
 mod source;
 pub mod surround;
+mod wave;
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
+
+use scumble_pictures::Halo;
 
 pub use self::{
     activation::Activation,
     build::{PlanBuilder, PlanError},
     formula::{Formula, tokens},
+    level::{Filter, Level, Resampling},
     quantised::{MatrixError, QuantisedMatrix},
     source::{Given, Site, Source},
+    wave::Wave,
 };
 
 /// Names a step of a plan, and the picture of values that the step makes.
@@ -54,10 +60,12 @@ pub enum Operation {
     Source(Source),
     /// Multiplies earlier values by a matrix, and activates the sums.
     Convolve(Convolution),
+    /// Halves or doubles the size of an earlier value.
+    Resample(Resampling),
 }
 
 impl Operation {
-    /// The values that it reads, each with how many pixels away it reads them.
+    /// The values that it reads, each with how many pixels away its window reads them.
     pub fn operands(&self) -> Vec<Operand> {
         match self {
             Self::Source(_) => Vec::new(),
@@ -67,10 +75,11 @@ impl Operation {
                 let pointwise = reads.pointwise.iter().map(|&value| Operand { value, distance: 0 });
                 windowed.chain(pointwise).collect()
             }
+            Self::Resample(resampling) => vec![Operand { value: resampling.value, distance: 0 }],
         }
     }
 
-    /// How many pixels away it reads, at the most.
+    /// How many pixels away its window reads, if it has one.
     pub fn distance(&self) -> usize {
         self.operands().iter().map(|operand| operand.distance).max().unwrap_or(0)
     }
@@ -81,7 +90,7 @@ impl Operation {
 pub struct Operand {
     /// Any earlier step.
     pub value: Value,
-    /// How many pixels away it is read, at the most. With 0 it is read at the same pixel alone.
+    /// How many of its level's pixels away a window reads it. With 0 it is read at the same pixel, or resampled.
     pub distance: usize,
 }
 
@@ -129,9 +138,13 @@ pub struct Step {
     pub operation: Operation,
     /// How many groups of four channels it makes.
     pub groups: usize,
-    /// How many pixels away the frame can still change this step's value.
+    /// The size at which it runs.
+    pub level: Level,
+    /// Whether its value depends on any weight.
+    pub is_learned: bool,
+    /// How many of the picture's pixels away the frame can still change this step's value.
     pub radius: usize,
-    /// How many pixels away this step's value can still change the output.
+    /// How many of the picture's pixels away this step's value can still change the output.
     pub reach: usize,
     /// The steps that read it, in order. Only the output has none.
     pub readers: Vec<Value>,
@@ -200,11 +213,19 @@ impl Plan {
     pub fn source(&self, value: Value) -> Option<Source> {
         match self.step(value).operation {
             Operation::Source(source) => Some(source),
-            Operation::Convolve(_) => None,
+            Operation::Convolve(_) | Operation::Resample(_) => None,
         }
     }
 
-    /// The steps that are sources.
+    /// How a value is made from another level, if it is.
+    pub fn resampling(&self, value: Value) -> Option<Resampling> {
+        match self.step(value).operation {
+            Operation::Resample(resampling) => Some(resampling),
+            Operation::Source(_) | Operation::Convolve(_) => None,
+        }
+    }
+
+    /// The steps that are sources. One that is read both at full size and for halving comes twice.
     pub fn sources(&self) -> impl Iterator<Item = (Value, Source)> {
         self.steps().filter_map(|(value, _)| Some((value, self.source(value)?)))
     }
@@ -255,6 +276,41 @@ impl Plan {
     /// How far away, in pixels, the frame can still change an output.
     pub fn radius(&self) -> usize {
         self.step(self.output()).radius
+    }
+
+    /// The part of the radius that the steps after the last doubling account for. Without levels, it is all of it.
+    pub fn near_radius(&self) -> usize {
+        self.steps.iter().filter(|step| step.level == Level::Full).map(|step| step.reach).max().unwrap_or(0)
+    }
+
+    /// The most times that the picture is halved.
+    pub fn halvings(&self) -> usize {
+        self.steps.iter().map(|step| step.level.halvings()).max().unwrap_or(0)
+    }
+
+    /// The levels that its steps run at, from the finest.
+    pub fn levels(&self) -> Vec<Level> {
+        BTreeSet::from_iter(self.steps.iter().map(|step| step.level)).into_iter().collect()
+    }
+
+    /// What a part of a picture needs round it to come out as it does in the whole.
+    pub fn halo(&self) -> Halo {
+        Halo { radius: self.radius(), alignment: 1 << self.halvings() }
+    }
+
+    /// The multiply-adds for each pixel of a large picture.
+    pub fn multiply_adds(&self) -> usize {
+        let mut total = 0.0;
+        for step in &self.steps {
+            let for_each_pixel = match &step.operation {
+                Operation::Source(_) => 0,
+                Operation::Convolve(convolution) => self.matrix(convolution.matrix).span.len(),
+                Operation::Resample(Resampling { filter: Filter::Halve, .. }) => 16 * 4 * step.groups,
+                Operation::Resample(Resampling { filter: Filter::Mean | Filter::Double, .. }) => 4 * 4 * step.groups,
+            };
+            total += for_each_pixel as f64 / 4_f64.powi(step.level.halvings() as i32);
+        }
+        total.round() as usize
     }
 
     /// The most groups that a step makes.

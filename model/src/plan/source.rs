@@ -3,7 +3,9 @@
 //! A source is defined here and nowhere else. Its formula goes into every shader, the GPU's training kernel included,
 //! and the twin in Rust serves the reference, the CPU kernel and training on the CPU.
 
-use super::Formula;
+use std::f32::consts::TAU;
+
+use super::{Formula, Wave};
 
 /// Something that every way of running supplies at a pixel, and that a source's formula may use by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,16 +67,22 @@ pub enum Source {
     /// Four independent numbers, spread evenly over -1..1, that are a hash of the pixel's column and row. They are the
     /// same in every frame, and exact in 16-bit floats.
     Noise,
+    /// The cosine and the sine of each of two waves, negated. Their phase is 0 at the picture's top left pixel.
+    Waves([Wave; 2]),
 }
 
 impl Source {
     /// The sources that a layer can ask for by [name](Source::name), in the order of their weights. The others are a
-    /// network's input.
+    /// network's input and its waves.
     pub const OPTIONAL: [Self; 2] = [Self::Position, Self::Noise];
 
-    /// Every source.
+    /// The name by which a formula knows its source's [frequencies](Source::frequencies), a `vec4u`.
+    pub const FREQUENCIES: &str = "frequencies";
+
+    /// A source of every kind.
     pub fn all() -> impl Iterator<Item = Self> {
-        [Self::Colour, Self::ColourAndLogDepth].into_iter().chain(Self::OPTIONAL)
+        let waves = Self::Waves([Wave([1 << 28; 2]); 2]);
+        [Self::Colour, Self::ColourAndLogDepth].into_iter().chain(Self::OPTIONAL).chain([waves])
     }
 
     /// Its word in a network's notation and in files, which also names its function in shaders.
@@ -84,6 +92,15 @@ impl Source {
             Self::ColourAndLogDepth => "input_log_depth",
             Self::Position => "position",
             Self::Noise => "noise",
+            Self::Waves(_) => "waves",
+        }
+    }
+
+    /// What its function takes besides what is given. All sources of one kind share a function.
+    pub fn frequencies(self) -> Option<[u32; 4]> {
+        match self {
+            Self::Colour | Self::ColourAndLogDepth | Self::Position | Self::Noise => None,
+            Self::Waves([Wave([a, b]), Wave([c, d])]) => Some([a, b, c, d]),
         }
     }
 
@@ -96,7 +113,7 @@ impl Source {
     pub fn channels(self) -> usize {
         match self {
             Self::Colour => 3,
-            Self::ColourAndLogDepth | Self::Position | Self::Noise => 4,
+            Self::ColourAndLogDepth | Self::Position | Self::Noise | Self::Waves(_) => 4,
         }
     }
 
@@ -115,6 +132,11 @@ impl Source {
                 ],
                 result: "(vec4f(vec4u(bits, bits >> 8u, bits >> 16u, bits >> 24u) % 256u) - 127.5) / 128",
             },
+            // The phase wraps round as an integer, and WGSL's sine is exact only from -π to π.
+            Self::Waves(_) => Formula {
+                statements: &["let phase: vec4u = frequencies.xxzz * pixel.x + frequencies.yyww * pixel.y;"],
+                result: "sin(vec4f(phase + vec4u(1u, 0u, 1u, 0u) * 1073741824u) / 683565276 - 3.141593)",
+            },
         }
     }
 
@@ -127,6 +149,12 @@ impl Source {
             Self::ColourAndLogDepth => fill_with(colour_and_log_depth, sites, planes),
             Self::Position => fill_with(position, sites, planes),
             Self::Noise => fill_with(noise, sites, planes),
+            Self::Waves(pair) => fill_with(
+                #[inline(always)]
+                |site| waves(pair, site),
+                sites,
+                planes,
+            ),
         }
     }
 
@@ -181,9 +209,44 @@ fn noise(site: Site) -> [f32; 4] {
     [channel(0), channel(8), channel(16), channel(24)]
 }
 
+#[inline(always)]
+fn waves([first, second]: [Wave; 2], site: Site) -> [f32; 4] {
+    let [x, y] = site.pixel;
+    let phase = |Wave([across, down]): Wave| across.wrapping_mul(x).wrapping_add(down.wrapping_mul(y));
+    let first = phase(first);
+    let second = phase(second);
+    [-sine(first.wrapping_add(QUARTER_TURN)), -sine(first), -sine(second.wrapping_add(QUARTER_TURN)), -sine(second)]
+}
+
+const QUARTER_TURN: u32 = 1 << 30;
+
+/// The sine of a phase in 2³²nds of a turn, to within 4e-6. Unlike the library's, it vectorises.
+#[inline(always)]
+fn sine(phase: u32) -> f32 {
+    let turns = phase as i32 as f32 / (4.0 * QUARTER_TURN as f32);
+    // The sine is symmetric about a quarter turn, within which its series converges fast.
+    let angle = TAU * (0.25 - (turns.abs() - 0.25).abs()).copysign(turns);
+    let square = angle * angle;
+    angle * (1.0 + square * (-1.0 / 6.0 + square * (1.0 / 120.0 + square * (-1.0 / 5040.0 + square / 362_880.0))))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn waves_are_exact_at_the_far_corner_of_8k() {
+        let pair = [Wave::from_period(5.7, 15.0), Wave::from_period(4.4, 125.0)];
+        for pixel in [[0, 0], [1, 2], [3, 1], [7679, 0], [7678, 4319], [7679, 4319]] {
+            let channels = Source::Waves(pair).at(Site { pixel, ..Site::default() });
+            for (wave, channels) in pair.iter().zip(channels.chunks(2)) {
+                let [across, down] = wave.turns();
+                let angle = std::f64::consts::TAU * (across * f64::from(pixel[0]) + down * f64::from(pixel[1]));
+                assert!((f64::from(channels[0]) + angle.cos()).abs() < 1e-5, "{wave} at {pixel:?}");
+                assert!((f64::from(channels[1]) + angle.sin()).abs() < 1e-5, "{wave} at {pixel:?}");
+            }
+        }
+    }
 
     #[test]
     fn noise_is_even_and_unrelated_between_channels_and_neighbours() {

@@ -14,7 +14,7 @@ pub use self::notes::{Notes, Scores, Training};
 use crate::{
     DepthCurve, Network, builtin,
     network::{LayerFile, NEWEST_VERSION, NetworkFile},
-    plan::{Given, QuantisedMatrix},
+    plan::{Given, QuantisedMatrix, Wave},
     reference,
 };
 
@@ -69,6 +69,8 @@ struct StyleFile {
     // Optional fields may be left out by default, but losing this one would change the picture.
     #[serde(deserialize_with = "Option::deserialize")]
     depth: Option<DepthCurve>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    waves: Vec<Wave>,
     #[serde(flatten)]
     notes: Notes,
     layers: Vec<WeightedLayer>,
@@ -167,7 +169,7 @@ impl Style {
         }
         let file: StyleFile = parse(text)?;
         let (layers, weights) = file.layers.into_iter().map(|layer| (layer.shape, layer.numbers)).unzip();
-        let shape = NetworkFile { depth: file.depth, layers };
+        let shape = NetworkFile { depth: file.depth, waves: file.waves, layers };
         let network = shape.network().map_err(|error| StyleError::Inconsistent(error.to_string()))?;
         file.notes.check().map_err(|note| StyleError::Inconsistent(note.to_string()))?;
         let style = Self { notes: file.notes, ..Self::new(network, weights)? };
@@ -192,6 +194,7 @@ impl Style {
         let file = StyleFile {
             version,
             depth: shape.depth,
+            waves: shape.waves,
             notes: self.notes.clone(),
             layers: layers.map(|(shape, numbers)| WeightedLayer { shape, numbers }).collect(),
         };

@@ -6,7 +6,7 @@ mod tiles;
 use std::ops::Range;
 
 pub use sample::{Sample, saturate};
-pub use tiles::Place;
+pub use tiles::{Halo, Place};
 
 use crate::{Frame, Pixels, Rect};
 

@@ -18,6 +18,30 @@ impl Place {
     }
 }
 
+/// What a filter needs round a part of a picture, to give it as it would within the whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Halo {
+    /// How many pixels away the picture can still change a result.
+    pub radius: usize,
+    /// What the filter is given must start at a column and a row that are multiples of this.
+    pub alignment: usize,
+}
+
+impl Halo {
+    /// What to read for this part of a picture of this size.
+    pub fn around(self, part: Rect, picture: [usize; 2]) -> Rect {
+        let grown = part.grown(self.radius, picture);
+        let left = grown.x % self.alignment;
+        let above = grown.y % self.alignment;
+        Rect { x: grown.x - left, y: grown.y - above, width: grown.width + left, height: grown.height + above }
+    }
+
+    /// The most pixels that it adds to a part's width or height.
+    pub fn most_added(self) -> usize {
+        2 * self.radius + self.alignment - 1
+    }
+}
+
 /// A filtered tile that waits to be written back.
 struct FilteredTile {
     /// The filter's result for all of `read`.
@@ -30,20 +54,20 @@ struct FilteredTile {
 
 impl Frame {
     /// Replaces the pixels with what `filter` makes of them, handing it tiles of at most `limit` pixels each way that
-    /// overlap by `radius`, so that there is no seam. `limit` must be at least three times `radius`.
+    /// overlap by the halo, so that there is no seam. `limit` must be three times its radius and twice its alignment.
     #[doc(hidden)]
     pub fn filter_in_tiles<E>(
         &mut self,
         limit: [usize; 2],
-        radius: usize,
+        halo: Halo,
         mut filter: impl FnMut(&Frame, Place) -> Result<Pixels, E>,
     ) -> Result<(), E> {
         if self.width <= limit[0] && self.height <= limit[1] {
             self.pixels = filter(self, self.whole())?;
             return Ok(());
         }
-        let kept_width = limit[0] - 2 * radius;
-        let kept_height = limit[1] - 2 * radius;
+        let kept_width = limit[0] - halo.most_added();
+        let kept_height = limit[1] - halo.most_added();
         let mut row_above = Vec::new();
         for y in (0..self.height).step_by(kept_height) {
             let mut row = Vec::new();
@@ -51,7 +75,7 @@ impl Frame {
                 let width = kept_width.min(self.width - x);
                 let height = kept_height.min(self.height - y);
                 let kept = Rect { x, y, width, height };
-                let read = kept.grown(radius, self.size());
+                let read = halo.around(kept, self.size());
                 let pixels = filter(&self.crop(read), self.whole().of(read))?;
                 row.push(FilteredTile { pixels, read, kept });
             }

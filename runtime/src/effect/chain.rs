@@ -1,7 +1,9 @@
 //! A style's passes, compiled for one kind of frame.
 
-use scumble_model::Style;
-use scumble_shaders::wgpu::{DepthTexture, Formats, Method, PassShader, StorageFormat, StripLimits, blit, shaders};
+use std::collections::BTreeMap;
+
+use scumble_model::{Style, plan::Level};
+use scumble_shaders::wgpu::{DepthTexture, Formats, Method, PassShader, StorageFormat, StripLimits, binding, blit, shaders};
 use wgpu::{
     BindGroupLayout, BindingResource, BindingType, Device, RenderPipeline, ShaderStages, TextureFormat, TextureUsages,
     TextureViewDimension::{D2, D2Array},
@@ -11,17 +13,16 @@ use super::{
     EffectOptions, Frame, Path,
     pipelines::{Module, sampled},
     recorder::Recorder,
-    scratch::{Needs, Scratch},
+    scratch::{ArrayId, Needs, Scratch, size_at},
     variant::{Encoding, Variant, texture_format},
 };
 use crate::textures;
 
-/// The bindings of group 0.
+/// The bindings of group 0, besides those of what earlier passes wrote.
 const COLOUR: u32 = 0;
 const DEPTH: u32 = 1;
 const RESULT: u32 = 2;
 const CONTROLS: u32 = 3;
-const HIDDEN: u32 = 4;
 
 #[derive(Debug)]
 pub(super) struct Chain {
@@ -29,12 +30,12 @@ pub(super) struct Chain {
     is_fused: bool,
     stages: Vec<Stage>,
     blit: Option<Blit>,
-    /// With no size yet.
-    needs: Needs,
+    pub needs: Needs,
 }
 
 #[derive(Debug)]
 struct Stage {
+    role: StageRole,
     bindings: BindGroupLayout,
     work: Work,
 }
@@ -58,9 +59,15 @@ struct Blit {
 }
 
 /// Where a stage lies in its chain, and so what it binds.
+#[derive(Debug)]
 struct StageRole {
-    is_first: bool,
-    is_last: bool,
+    level: Level,
+    /// Each with its binding.
+    reads: Vec<(u32, ArrayId)>,
+    /// `None` is the result.
+    array: Option<ArrayId>,
+    /// The array layers that it writes.
+    groups: usize,
     writes: TextureFormat,
     depth: DepthTexture,
 }
@@ -80,8 +87,7 @@ impl Chain {
         let needs_blit = is_compute && variant.target_storage.is_none();
         let overrides = overrides(variant, options, needs_blit);
         let mut needs = Needs {
-            size: [0, 0],
-            groups: [0, 0],
+            groups: BTreeMap::new(),
             hidden: texture_format(formats.hidden),
             usage: if is_compute { TextureUsages::STORAGE_BINDING } else { TextureUsages::RENDER_ATTACHMENT },
             finished: needs_blit.then(|| texture_format(formats.target)),
@@ -89,21 +95,36 @@ impl Chain {
 
         let shaders = shaders(style, method, variant.depth);
         let mut stages = Vec::new();
+        // For each number of halvings, the array that was written last.
+        let mut latest: BTreeMap<usize, ArrayId> = BTreeMap::new();
         for (index, shader) in shaders.iter().enumerate() {
             let is_last = index + 1 == shaders.len();
-            let writes = if is_last { needs.finished.unwrap_or(variant.target) } else { needs.hidden };
-            let role = StageRole { is_first: index == 0, is_last, writes, depth: variant.depth };
+            let halvings = shader.level.halvings();
+            let array = ArrayId { level: shader.level, is_odd: latest.get(&halvings).is_some_and(|it| !it.is_odd) };
+            let role = StageRole {
+                level: shader.level,
+                reads: shader.handed.iter().map(|&it| (binding(it), latest[&it.halvings(halvings)])).collect(),
+                array: (!is_last).then_some(array),
+                groups: shader.groups,
+                writes: if is_last { needs.finished.unwrap_or(variant.target) } else { needs.hidden },
+                depth: variant.depth,
+            };
             stages.push(Stage::new(device, shader, role, &overrides));
             if !is_last {
-                needs.groups[index % 2] = needs.groups[index % 2].max(shader.groups);
+                let groups = needs.groups.entry(array).or_default();
+                *groups = shader.groups.max(*groups);
+                latest.insert(halvings, array);
             }
         }
         let blit = needs_blit.then(|| Blit::new(device, variant.target, &overrides));
         Self { variant, is_fused: options.path == Path::Fused, stages, blit, needs }
     }
 
-    pub fn needs(&self, size: [u32; 2]) -> Needs {
-        Needs { size, ..self.needs }
+    /// The array that a stage writes and how many of its layers, unless it gives the result.
+    #[cfg(feature = "scenes")]
+    pub fn written_by(&self, stage: usize) -> Option<(ArrayId, usize)> {
+        let role = &self.stages.get(stage)?.role;
+        Some((role.array?, role.groups))
     }
 
     /// Gives the number of passes before any blit.
@@ -122,23 +143,23 @@ impl Chain {
         let result = scratch.finished.as_ref().unwrap_or(&target);
         let count = frame.last_layer.map_or(self.stages.len(), |last| last + 1);
 
-        for (index, stage) in self.stages.iter().enumerate().take(count) {
-            let is_last = index + 1 == self.stages.len();
-            let hidden = if is_last { None } else { Some(&scratch.hidden[index % 2]) };
+        for stage in &self.stages[..count] {
+            let hidden = stage.role.array.map(|array| &scratch.hidden[&array]);
             let mut resources = vec![
                 (COLOUR, BindingResource::TextureView(&colour)),
                 (DEPTH, BindingResource::TextureView(&depth)),
                 (CONTROLS, controls.as_entire_binding()),
             ];
-            if index > 0 {
-                resources.push((HIDDEN, BindingResource::TextureView(&scratch.hidden[(index - 1) % 2].whole)));
+            for (binding, array) in &stage.role.reads {
+                resources.push((*binding, BindingResource::TextureView(&scratch.hidden[array].whole)));
             }
             match &stage.work {
                 Work::Dispatch { pipeline, tile } => {
                     let written = hidden.map_or(result, |hidden| &hidden.whole);
                     resources.push((RESULT, BindingResource::TextureView(written)));
                     let bindings = textures::bind(device, &stage.bindings, resources);
-                    recorder.dispatch(pipeline, &bindings, self.workgroups(frame.colour.size(), *tile));
+                    let size = size_at(stage.role.level, frame.colour.size());
+                    recorder.dispatch(pipeline, &bindings, self.workgroups(size, *tile));
                 }
                 Work::Draw(pipelines) => {
                     let bindings = textures::bind(device, &stage.bindings, resources);
@@ -210,22 +231,20 @@ impl Stage {
             (DEPTH, sampled(D2, role.depth == DepthTexture::Multisampled)),
             (CONTROLS, textures::UNIFORM),
         ];
-        if !role.is_first {
-            bindings.push((HIDDEN, sampled(D2Array, false)));
-        }
+        bindings.extend(role.reads.iter().map(|&(binding, _)| (binding, sampled(D2Array, false))));
         let Some(tile) = shader.tile else {
             let module = Module::new(device, &shader.wgsl, ShaderStages::FRAGMENT, bindings, overrides);
-            let draws = (0..shader.groups).map(|group| module.fullscreen(&format!("cnn_fragment{group}"), role.writes));
-            return Self { work: Work::Draw(draws.collect()), bindings: module.bindings };
+            let draws = (0..role.groups).map(|group| module.fullscreen(&format!("cnn_fragment{group}"), role.writes));
+            return Self { work: Work::Draw(draws.collect()), bindings: module.bindings, role };
         };
         let storage = BindingType::StorageTexture {
             access: wgpu::StorageTextureAccess::WriteOnly,
             format: role.writes,
-            view_dimension: if role.is_last { D2 } else { D2Array },
+            view_dimension: if role.array.is_none() { D2 } else { D2Array },
         };
         bindings.push((RESULT, storage));
         let module = Module::new(device, &shader.wgsl, ShaderStages::COMPUTE, bindings, overrides);
-        Self { work: Work::Dispatch { pipeline: module.compute(), tile }, bindings: module.bindings }
+        Self { work: Work::Dispatch { pipeline: module.compute(), tile }, bindings: module.bindings, role }
     }
 }
 

@@ -155,10 +155,12 @@ impl CnnEffect {
         self.record(encoder, frame, None).map(drop)
     }
 
-    /// The outputs of a frame's [last layer](Frame::last_layer), once it is recorded, in an array layer for each four.
+    /// The outputs of a frame's [last layer](Frame::last_layer), once it is recorded, and how many there are. Each four
+    /// have an array layer.
     #[cfg(feature = "scenes")]
-    pub(crate) fn activations(&self, layer: usize) -> &wgpu::TextureView {
-        &self.scratch.hidden[layer % 2].whole
+    pub(crate) fn activations(&self, layer: usize) -> (&wgpu::TextureView, usize) {
+        let (array, groups) = self.chains[self.chains.len() - 1].written_by(layer).expect("the layer is a hidden one");
+        (&self.scratch.hidden[&array].whole, 4 * groups)
     }
 
     /// Gives the number of passes, a final blit left out.
@@ -183,7 +185,7 @@ impl CnnEffect {
             Some(index) => self.chains.remove(index),
             None => Chain::new(&self.device, &self.style, self.options, variant),
         };
-        self.scratch.fit(&self.device, chain.needs(frame.colour.size()));
+        self.scratch.fit(&self.device, &chain.needs, frame.colour.size());
         let recorder = Recorder::new(encoder, timestamps);
         let passes = chain.record(&self.device, recorder, frame, &self.controls, &self.scratch);
         if self.chains.len() == Self::KEPT {

@@ -8,7 +8,7 @@ use std::{
 use scumble_cpu::Kernel;
 use scumble_model::{Controls, Pixels, Style, testing};
 use scumble_shaders::Effect;
-use wgpu::{BindingResource, BufferUsages, CommandEncoder, QuerySet, Texture, TextureFormat};
+use wgpu::{BindingResource, BufferUsages, CommandEncoder, ComputePipeline, QuerySet, Texture, TextureFormat};
 
 use super::{Gpu, GpuError};
 use crate::{CnnEffect, EffectOptions, Path, effect::Frame, textures};
@@ -50,7 +50,7 @@ pub fn bench(gpu: &Gpu, style: &Style, size: [usize; 2]) -> Result<Timings, GpuE
         bench.time_path("fragment", Path::Fragment, style)?,
         bench.time_shipped(style)?,
     ];
-    let copy = bench.hosted(&gpu.compute_pipeline(include_str!("copy.wgsl")), &[0, 2], [16, 16])?;
+    let copy = bench.hosted(&[(gpu.compute_pipeline(include_str!("copy.wgsl")), [16, 16])], &[0, 2], 0)?;
     Ok(Timings { paths, copy, blit: bench.time_blit(size)? })
 }
 
@@ -110,9 +110,15 @@ impl<'a> Bench<'a> {
     fn time_shipped(&self, style: &Style) -> Result<Timing, GpuError> {
         let start = Instant::now();
         let effect = Effect::new(style);
-        let pipeline = self.gpu.compute_pipeline(&effect.wgsl);
+        let module = self.gpu.shader_module(&effect.wgsl);
+        let mut passes = Vec::new();
+        for pass in &effect.passes {
+            passes.push((self.gpu.entry_pipeline(&module, Some(&pass.entry)), pass.tile));
+        }
         let compile = start.elapsed();
-        let microseconds = self.hosted(&pipeline, &[0, 1, 2, 3], effect.passes[0].tile)?;
+        let scratch_bytes = effect.scratch_bytes([self.colour.width() as usize, self.colour.height() as usize]);
+        let bindings = Vec::from_iter(0..if scratch_bytes > 0 { 5 } else { 4 });
+        let microseconds = self.hosted(&passes, &bindings, scratch_bytes)?;
         Ok(Timing { name: Effect::FILE, microseconds, compile })
     }
 
@@ -138,16 +144,30 @@ impl<'a> Bench<'a> {
         Ok(effect.record(encoder, frame, Some((&self.queries, first)))?)
     }
 
-    /// Times a shader that has these of the bindings of `effect.wgsl`.
-    fn hosted(&self, pipeline: &wgpu::ComputePipeline, bindings: &[u32], tile: [usize; 2]) -> Result<f64, GpuError> {
+    /// Times passes, each with its tile, that have these of the bindings of `effect.wgsl`.
+    fn hosted(
+        &self,
+        passes: &[(ComputePipeline, [usize; 2])],
+        bindings: &[u32],
+        scratch_bytes: usize,
+    ) -> Result<f64, GpuError> {
+        if scratch_bytes as u64 > self.gpu.device().limits().max_storage_buffer_binding_size {
+            return Err(GpuError::Failed(format!("it has no buffers of {scratch_bytes} bytes; choose a smaller size")));
+        }
+        let scratch = self.gpu.buffer(scratch_bytes, BufferUsages::STORAGE);
         let controls = self.gpu.buffer(16, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         self.gpu.queue().write_buffer(&controls, 0, bytemuck::bytes_of(&[1.0_f32, 1.0, 0.0, 0.0]));
         let views = [&self.colour, &self.depth, &self.target].map(|texture| textures::layer(texture, 0));
-        let resource = |binding: u32| {
-            views.get(binding as usize).map_or(controls.as_entire_binding(), BindingResource::TextureView)
+        let resource = |binding: u32| match binding {
+            3 => controls.as_entire_binding(),
+            4 => scratch.as_entire_binding(),
+            _ => BindingResource::TextureView(&views[binding as usize]),
         };
-        let resources = bindings.iter().map(|&binding| (binding, resource(binding)));
-        let bindings = textures::bind(self.gpu.device(), &pipeline.get_bind_group_layout(0), resources);
+        let mut groups = Vec::new();
+        for (pipeline, _) in passes {
+            let resources = bindings.iter().map(|&binding| (binding, resource(binding)));
+            groups.push(textures::bind(self.gpu.device(), &pipeline.get_bind_group_layout(0), resources));
+        }
         self.median(|encoder, first| {
             let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
                 query_set: &self.queries,
@@ -155,13 +175,12 @@ impl<'a> Bench<'a> {
                 end_of_pass_write_index: Some(first + 1),
             });
             let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, &bindings, &[]);
-            pass.dispatch_workgroups(
-                self.colour.width().div_ceil(tile[0] as u32),
-                self.colour.height().div_ceil(tile[1] as u32),
-                1,
-            );
+            for ((pipeline, [columns, rows]), group) in passes.iter().zip(&groups) {
+                pass.set_pipeline(pipeline);
+                pass.set_bind_group(0, group, &[]);
+                let across = self.colour.width().div_ceil(*columns as u32);
+                pass.dispatch_workgroups(across, self.colour.height().div_ceil(*rows as u32), 1);
+            }
             Ok(0..1)
         })
     }

@@ -1,7 +1,7 @@
 //! Applying a style to pictures in memory.
 
 use scumble_model::{Controls, Frame, Pixels, Style};
-use scumble_pictures::{Place, Sample};
+use scumble_pictures::{Halo, Place, Sample};
 use wgpu::{Texture, TextureFormat};
 
 use super::{Gpu, GpuError};
@@ -15,7 +15,7 @@ const TILE_BYTES: usize = 768 << 20;
 pub struct Filter {
     gpu: Gpu,
     effect: CnnEffect,
-    radius: usize,
+    halo: Halo,
     /// The largest tile.
     limit: [usize; 2],
 }
@@ -30,14 +30,15 @@ impl Filter {
         // Two sets of hidden layers, and a 16-bit picture as floats on its way in and out.
         let bytes_per_pixel = 2 * 16 * plan.most_groups() + 104;
         let across = side.min(4096);
-        let down = side.min(TILE_BYTES / bytes_per_pixel / across);
-        Self { gpu: gpu.clone(), effect, radius: plan.radius(), limit: [across, down] }
+        let halo = plan.halo();
+        let down = side.min((TILE_BYTES / bytes_per_pixel / across).max(3 * halo.radius + 2 * halo.alignment));
+        Self { gpu: gpu.clone(), effect, halo, limit: [across, down] }
     }
 
     /// Applies the style to a picture in place, in tiles if it is large.
     pub fn apply(&mut self, frame: &mut Frame, controls: Controls) -> Result<(), GpuError> {
         self.effect.set_controls(self.gpu.queue(), controls);
-        frame.filter_in_tiles(self.limit, self.radius, |tile, place| self.filter(tile, place))
+        frame.filter_in_tiles(self.limit, self.halo, |tile, place| self.filter(tile, place))
     }
 
     fn filter(&mut self, frame: &Frame, place: Place) -> Result<Pixels, GpuError> {

@@ -74,13 +74,21 @@ impl Gpu {
     /// A shader's only entry point, with the layout that it implies.
     #[doc(hidden)]
     pub fn compute_pipeline(&self, wgsl: &str) -> ComputePipeline {
+        self.entry_pipeline(&self.shader_module(wgsl), None)
+    }
+
+    pub(super) fn shader_module(&self, wgsl: &str) -> wgpu::ShaderModule {
         let source = wgpu::ShaderSource::Wgsl(wgsl.into());
-        let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
+    }
+
+    /// A module with one entry point needs no name for it.
+    pub(super) fn entry_pipeline(&self, module: &wgpu::ShaderModule, entry_point: Option<&str>) -> ComputePipeline {
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
             layout: None,
-            module: &module,
-            entry_point: None,
+            module,
+            entry_point,
             compilation_options: Default::default(),
             cache: None,
         })

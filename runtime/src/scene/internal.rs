@@ -61,10 +61,10 @@ impl Renderer {
         Ok(passes.into_iter().map(|pass| (pass.name, pass.microseconds)).collect())
     }
 
-    /// The layers before the last, in the last style of the chain.
+    /// The layers before the last, in the last style of the chain. Those before a first halving are never stored.
     #[doc(hidden)]
     pub fn hidden_layers(&self) -> usize {
-        self.chain.last_style().map_or(0, |last| last.pass.style.quantised().len() - 1)
+        self.chain.last_style().map_or(0, |last| scumble_shaders::wgpu::step_count(&last.pass.style) - 1)
     }
 
     /// A picture of what one of those layers made of the last frame, with a tile for each channel.

@@ -5,15 +5,20 @@ use scumble_model::{
     plan::{Convolution, Operation, QuantisedMatrix, Source},
 };
 
-use super::{float_list, list};
+use super::{float_list, formulas, list, syntax::WGSL};
 
 /// The constants of every convolution, which users know as layers.
 pub(crate) fn write(style: &Style) -> String {
     let mut text = String::new();
+    for (index, &pair) in style.network().waves().as_chunks().0.iter().enumerate() {
+        let frequencies = Source::Waves(pair).frequencies().unwrap_or_default();
+        put!(text, "// For cnn_waves(pixel, CNN_WAVES{index}): {}, and {}.", pair[0], pair[1]);
+        put!(text, "const CNN_WAVES{index} = {};\n", formulas::unsigned_vector(frequencies, &WGSL));
+    }
     let mut layer = 0;
     for (_, step) in style.network().plan().steps() {
         match &step.operation {
-            Operation::Source(_) => {}
+            Operation::Source(_) | Operation::Resample(_) => {}
             Operation::Convolve(convolution) => {
                 text += &layer_constants(style, convolution, layer);
                 layer += 1;
@@ -46,6 +51,9 @@ fn terms(style: &Style, convolution: &Convolution) -> Vec<Term> {
         // A first layer that is 1×1 mainly reads a source, and that is `IN0` too.
         let suffix = match plan.source(block.value).filter(|_| index > 0) {
             Some(source) if Source::OPTIONAL.contains(&source) => source.name().to_uppercase(),
+            Some(Source::Waves(_)) => {
+                format!("WAVES{}", terms.iter().filter(|term| term.suffix.starts_with("WAVES")).count())
+            }
             Some(_) => "INPUT".into(),
             None => format!("IN{}", terms.len()),
         };

@@ -2,7 +2,10 @@
 
 use scumble_model::plan::{Activation, Formula, Given, Source, surround, tokens};
 
-use super::syntax::{Syntax, Type};
+use super::{
+    list,
+    syntax::{Syntax, Type},
+};
 
 /// One statement of a formula.
 pub(super) struct Statement {
@@ -32,7 +35,20 @@ pub(crate) fn activation(activation: Activation, syntax: &Syntax) -> String {
     syntax.function(&name, &[(Type::Float4, "x")], Type::Float4, &body(activation.formula(), syntax))
 }
 
-/// `cnn_NAME(at)`, with zeros in unused channels. It calls `cnn_GIVEN_at(at)` for whatever the source needs.
+/// The call of a source's function at a pixel.
+pub(super) fn source_call(source: Source, at: &str, syntax: &Syntax) -> String {
+    match source.frequencies() {
+        None => format!("cnn_{}({at})", source.name()),
+        Some(frequencies) => format!("cnn_{}({at}, {})", source.name(), unsigned_vector(frequencies, syntax)),
+    }
+}
+
+pub(super) fn unsigned_vector(numbers: [u32; 4], syntax: &Syntax) -> String {
+    format!("{}({})", syntax.name(Type::Uint4), list(numbers.map(|number| format!("{number}u"))))
+}
+
+/// `cnn_NAME(at)`, or `cnn_NAME(at, frequencies)`, with zeros in unused channels. It calls `cnn_GIVEN_at(at)` for
+/// whatever the source needs.
 pub(crate) fn source(source: Source, syntax: &Syntax) -> String {
     let mut statements = Vec::new();
     for given in Given::ALL.into_iter().filter(|&given| source.needs(given)) {
@@ -47,7 +63,9 @@ pub(crate) fn source(source: Source, syntax: &Syntax) -> String {
         result = format!("{}(({result}).{}{zeros})", syntax.name(Type::Float4), &"xyzw"[..used]);
     }
     statements.push(format!("return {result};"));
-    syntax.function(&format!("cnn_{}", source.name()), &[(Type::Int2, "at")], Type::Float4, &statements)
+    let mut parameters = vec![(Type::Int2, "at")];
+    parameters.extend(source.frequencies().map(|_| (Type::Uint4, Source::FREQUENCIES)));
+    syntax.function(&format!("cnn_{}", source.name()), &parameters, Type::Float4, &statements)
 }
 
 /// `cnn_finish(before, change, strength)`.

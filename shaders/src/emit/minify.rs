@@ -5,22 +5,24 @@ use std::collections::{HashMap, HashSet};
 
 use scumble_model::plan::tokens;
 
-const ENTRY: &str = "main";
+/// The one name that stays as it is.
+const MAIN: &str = "main";
 const LETTERS: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 /// The tokens of one top-level declaration.
 type Item<'a> = &'a [&'a str];
 
-/// Drops comments, spaces and whatever `main` doesn't reach, inlines constants, and makes each name short.
-pub(super) fn minify(source: &str) -> String {
+/// Drops comments, spaces and whatever the entry points don't reach, inlines constants, and makes each name short. Gives
+/// the text, and the entry points' new names.
+pub(super) fn minify(source: &str, entries: &[&str]) -> (String, Vec<String>) {
     let code = source.lines().map(|line| line.split_once("//").map_or(line, |(code, _)| code));
     let tokens: Vec<&str> = code.flat_map(str::split_whitespace).flat_map(tokens).collect();
     let (constants, others): (Vec<Item>, Vec<Item>) = items(&tokens).into_iter().partition(|item| item[0] == "const");
     let inlined = inline(&constants, &others.concat());
-    let kept = reachable(&items(&inlined)).concat();
+    let kept = reachable(&items(&inlined), entries).concat();
 
     let mut short_names: HashMap<&str, String> = HashMap::new();
-    for name in declared(&kept).filter(|&name| name != ENTRY) {
+    for name in declared(&kept).filter(|&name| name != MAIN) {
         let next = short_name(short_names.len());
         short_names.entry(name).or_insert(next);
     }
@@ -37,7 +39,7 @@ pub(super) fn minify(source: &str) -> String {
         }
         text += short;
     }
-    text
+    (text, entries.iter().map(|&name| short_names.remove(name).unwrap_or(name.into())).collect())
 }
 
 fn is_in_word(c: char) -> bool {
@@ -92,12 +94,12 @@ fn declared<'a>(tokens: &[&'a str]) -> impl Iterator<Item = &'a str> {
     })
 }
 
-/// The items that the entry point uses, directly or not, in their order.
-fn reachable<'a>(items: &[Item<'a>]) -> Vec<Item<'a>> {
+/// The items that the entry points use, directly or not, in their order.
+fn reachable<'a>(items: &[Item<'a>], entries: &[&'a str]) -> Vec<Item<'a>> {
     let name_of = |item: Item<'a>| declared(item).next().expect("each item declares a name");
     let by_name: HashMap<&str, Item> = items.iter().map(|&item| (name_of(item), item)).collect();
-    let mut reached = HashSet::from([ENTRY]);
-    let mut waiting = vec![ENTRY];
+    let mut reached = HashSet::<&str>::from_iter(entries.iter().copied());
+    let mut waiting = entries.to_vec();
     while let Some(name) = waiting.pop() {
         for &token in by_name[name] {
             if by_name.contains_key(token) && reached.insert(token) {
@@ -121,7 +123,7 @@ mod tests {
             fn unused() { total.x = 1; }
             fn main() { for (var x = 0; x < SIZE; x++) { total.x += 0.5; } }";
         assert_eq!(
-            minify(source),
+            minify(source, &["main"]).0,
             "var<private>a=2;var<private>b:vec2f;fn main(){for(var c=0;c<max(8,a);c++){b.x+=.5;}}"
         );
     }

@@ -7,9 +7,12 @@
 //! | `pixel` | each pixel by itself, in any language of `syntax` | reading, and hosts without compute |
 //! | `strip` | a workgroup down a strip of columns, with the weights as literals | time |
 //! | `tape` | the same walk, as calls whose arguments are the packed weights | bytes |
+//!
+//! `pixel` and `strip` read other levels through the functions of `levels`.
 
 pub(crate) mod constants;
 pub(crate) mod formulas;
+pub(crate) mod levels;
 mod minify;
 pub(crate) mod pixel;
 mod products;

@@ -8,20 +8,27 @@ use scumble_model::{
 };
 
 use super::{
-    float_list, list,
+    float_list, formulas, levels, list,
     syntax::{Syntax, Type},
 };
-use crate::schedule::{Pass, Slot};
+use crate::schedule::{Handed, Pass, Slot};
 
-/// The expression that reads one of the textures that a pass is handed, from its index and a pixel.
-pub(crate) type Load<'a> = &'a dyn Fn(usize, &str) -> String;
+/// How a host reads the textures that a pass is handed.
+#[derive(Clone, Copy)]
+pub(crate) struct Textures<'a> {
+    /// The expression that reads one, from its index and a pixel.
+    pub load: &'a dyn Fn(Handed, usize, &str) -> String,
+    /// The expression that is 1 if their rows run downwards, and otherwise -1.
+    pub down: &'static str,
+}
 
 /// A function with this name that gives one of the slots that a pass writes, at `pixel`. A pass may have a window only
 /// in its first step.
 ///
-/// It calls `cnn_neighbour(pixel, dx, dy)`, and the [functions](super::formulas) of its sources and activations.
-pub(crate) fn function(name: &str, style: &Style, pass: &Pass, slot: Slot, syntax: &Syntax, load: Load) -> String {
-    let mut writer = Writer { style, pass, syntax, load, statements: Vec::new(), variables: HashMap::new() };
+/// It calls `cnn_neighbour(pixel, dx, dy)`, the [functions](super::formulas) of its sources and activations, and those
+/// [of its level](levels::functions).
+pub(crate) fn function(name: &str, style: &Style, pass: &Pass, slot: Slot, syntax: &Syntax, textures: Textures) -> String {
+    let mut writer = Writer { style, pass, syntax, textures, statements: Vec::new(), variables: HashMap::new() };
     let result = writer.read(Read { slot, dx: 0, dy: 0 });
     writer.statements.push(format!("return {result};"));
     syntax.function(name, &[(Type::Int2, "pixel")], Type::Float4, &writer.statements)
@@ -30,9 +37,9 @@ pub(crate) fn function(name: &str, style: &Style, pass: &Pass, slot: Slot, synta
 /// The activations whose functions a pass calls.
 pub(crate) fn activations(plan: &Plan, pass: &Pass) -> Vec<Activation> {
     let mut activations = Vec::new();
-    for &value in &pass.steps {
+    for value in [pass.on_demand(plan), pass.steps.clone()].concat() {
         match &plan.step(value).operation {
-            Operation::Source(_) => {}
+            Operation::Source(_) | Operation::Resample(_) => {}
             Operation::Convolve(Convolution { activation, .. }) => {
                 if *activation != Activation::Linear && !activations.contains(activation) {
                     activations.push(*activation);
@@ -55,7 +62,7 @@ struct Writer<'a> {
     style: &'a Style,
     pass: &'a Pass,
     syntax: &'a Syntax,
-    load: Load<'a>,
+    textures: Textures<'a>,
     statements: Vec<String>,
     /// What has been read or computed so far.
     variables: HashMap<Read, String>,
@@ -69,12 +76,14 @@ impl Writer<'_> {
         }
         let Read { slot, dx, dy } = read;
         let is_here = dx == 0 && dy == 0;
-        let at = if is_here { "pixel".into() } else { format!("cnn_neighbour(pixel, {dx}, {dy})") };
-        let variable = if let Some(texture) = self.pass.texture_of(slot) {
-            self.fetch(&(self.load)(texture, &at))
+        let neighbour = levels::neighbour_function(self.pass.level);
+        let at = if is_here { "pixel".into() } else { format!("{neighbour}(pixel, {dx}, {dy})") };
+        let variable = if let Some(texture) = self.pass.texture_of(Handed::Own, slot) {
+            self.fetch(&(self.textures.load)(Handed::Own, texture, &at))
         } else {
             match &self.style.network().plan().step(slot.value).operation {
-                Operation::Source(source) => self.fetch(&format!("cnn_{}({at})", source.name())),
+                Operation::Source(source) => self.fetch(&formulas::source_call(*source, &at, self.syntax)),
+                Operation::Resample(_) => self.fetch(&format!("{}({at})", levels::resampled_function(slot))),
                 Operation::Convolve(convolution) => {
                     assert!(is_here, "the schedule starts a pass at each window");
                     self.convolve(convolution, slot.value, slot.group)

@@ -4,7 +4,7 @@ use std::f32::consts::LOG2_E;
 
 use scumble_model::{
     Style,
-    plan::{Activation, Block, Convolution, Operation, Plan, Value},
+    plan::{Activation, Block, Convolution, Filter, Operation, Plan, Resampling, Value},
 };
 
 use super::float_list;
@@ -30,7 +30,9 @@ impl Gains {
 /// How many times its true size a value is.
 fn gain(plan: &Plan, value: Value) -> f32 {
     match &plan.step(value).operation {
-        Operation::Source(_) => 1.0,
+        // The stem is worked out by plain functions.
+        Operation::Source(_) | Operation::Resample(Resampling { filter: Filter::Mean, .. }) => 1.0,
+        Operation::Resample(resampling) => gain(plan, resampling.value),
         Operation::Convolve(convolution) => Gains::of(convolution.activation).outputs,
     }
 }

@@ -5,15 +5,15 @@ use std::collections::HashMap;
 
 use scumble_model::{
     Style,
-    plan::{Operation, Plan, Reads, Value},
+    plan::{Level, Operation, Plan, Reads, Value},
 };
 
-use super::products::Products;
-use crate::schedule::{self, Pass, Slot, StripLimits};
+use super::{formulas, levels, products::Products, syntax::WGSL};
+use crate::schedule::{self, Handed, Pass, Slot, StripLimits};
 
 const FRAME: &str = include_str!("../../wgsl/frames/strip.wgsl");
 
-/// The compute entry `main` with all that it needs but the snippets.
+/// The compute entry `main` with all that it needs but the snippets and the [functions of its level](levels::functions).
 pub(crate) struct Strip {
     pub wgsl: String,
     /// The columns that a workgroup writes, and the rows that it is best given.
@@ -33,6 +33,8 @@ pub(crate) fn write(style: &Style, pass: &Pass, limits: StripLimits, store: Stor
     for &value in &pass.steps {
         match &plan.step(value).operation {
             Operation::Source(_) => unreachable!("sources belong to no pass"),
+            // It is worked out where it is read or stored.
+            Operation::Resample(_) => {}
             Operation::Convolve(convolution) => {
                 let products = Products::new(style, convolution, limits.is_half(plan, value));
                 walk.convolve(value, &convolution.reads, &products);
@@ -40,7 +42,10 @@ pub(crate) fn write(style: &Style, pass: &Pass, limits: StripLimits, store: Stor
         }
     }
     let constants = format!("const LANES = {lanes}u;\nconst RADIUS = {radius};\nconst COLUMNS = {columns};\n");
-    Strip { wgsl: format!("{constants}{FRAME}\n{}", walk.finish(store)), tile: [columns, (8 * radius).max(8)] }
+    let size = format!("fn cnn_pass_size() -> vec2i {{ return {}; }}\n", levels::size(pass.level));
+    // A level has too few pixels to fill a card with tall strips.
+    let rows = if pass.level == Level::Full { (8 * radius).max(8) } else { (2 * radius).max(1) };
+    Strip { wgsl: format!("{constants}{size}{FRAME}\n{}", walk.finish(store)), tile: [columns, rows] }
 }
 
 /// The loop's body is a chain of stages with a barrier between them. Each stage is a block of WGSL that defines its own
@@ -78,8 +83,9 @@ impl<'a> Walk<'a> {
             barriers: 0,
             at_hand: HashMap::new(),
         };
-        let main_operand = plan.step(pass.steps[0]).operation.operands()[0];
-        for slot in schedule::slots(plan, main_operand.value) {
+        let first = pass.steps[0];
+        let main = if plan.resampling(first).is_some() { first } else { plan.step(first).operation.operands()[0].value };
+        for slot in schedule::slots(plan, main) {
             let ahead = walk.before_loop("var", "ahead", &walk.load(slot, "strip.first.y"));
             let read = walk.bind("read", &ahead);
             put!(walk.body, "{ahead} = {};", walk.load(slot, "y + 1"));
@@ -107,13 +113,17 @@ impl<'a> Walk<'a> {
         name
     }
 
-    /// The expression for a source, or for what an earlier pass wrote, in row `y` of this column.
+    /// The expression for what no convolution of this pass makes, in row `y` of this column.
     fn load(&self, slot: Slot, y: &str) -> String {
-        if let Some(source) = self.plan.source(slot.value) {
-            return format!("cnn_{}(vec2(strip.x, {y}))", source.name());
+        let at = format!("vec2(strip.x, {y})");
+        if let Some(texture) = self.pass.texture_of(Handed::Own, slot) {
+            return format!("cnn_hidden_at({at}, {texture})");
         }
-        let texture = self.pass.texture_of(slot).expect("the schedule cuts where a value outlives its stage");
-        format!("cnn_hidden_at(vec2(strip.x, {y}), {texture})")
+        match self.plan.step(slot.value).operation {
+            Operation::Source(source) => formulas::source_call(source, &at, &WGSL),
+            Operation::Resample(_) => format!("{}({at})", levels::resampled_function(slot)),
+            Operation::Convolve(_) => unreachable!("the schedule cuts where a value outlives its stage"),
+        }
     }
 
     /// The name of a slot at the open stage's own pixel.

@@ -41,7 +41,7 @@ pub(crate) struct Syntax {
     /// A matrix, as four numbers for each input, times a vector of those inputs.
     pub product: fn(numbers: &str, inputs: &str) -> String,
     /// Linear interpolation.
-    mix: &'static str,
+    pub mix: &'static str,
     /// Clamping to 0..1.
     saturate: &'static str,
     /// Definitions of whatever above is not built in.

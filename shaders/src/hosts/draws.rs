@@ -1,18 +1,21 @@
 //! What the hosts that only draw have in common: a fragment shader for each texture that a pass writes.
 
+use std::collections::HashMap;
+
 use scumble_model::{
     Style,
-    plan::{Given, Source},
+    plan::{Given, Level, Source},
 };
 
 use super::MOST_TEXTURES;
 use crate::{
     BakeError,
     emit::{
-        formulas, pixel,
+        formulas, levels,
+        pixel::{self, Textures},
         syntax::{Syntax, Type},
     },
-    schedule::{self, Pass, Slot},
+    schedule::{self, Handed, Pass, Slot},
 };
 
 pub(super) const COLOUR: &str = "cnn_colour";
@@ -33,35 +36,48 @@ pub(super) struct Wrapping {
     pub has_alpha: bool,
 }
 
-/// One fragment shader over the whole frame.
+/// One fragment shader over the whole of a level.
 pub(super) struct Draw {
     pass: Pass,
     slot: Slot,
-    /// The frame's textures that it reads, and then those that the pass before wrote.
+    /// The frame's textures that it reads, and then those that earlier passes wrote, in the order of [`Handed::ALL`].
     pub inputs: Vec<String>,
     /// `None` is the result.
     pub output: Option<String>,
 }
 
-/// The draws of a style, in order. Passes take turns with two sets of textures.
+/// The draws of a style, in order. The passes at each level take turns with two sets of textures.
 pub(super) fn draws(style: &Style) -> Vec<Draw> {
     let plan = style.network().plan();
     let mut draws = Vec::new();
-    let mut handed_on: Vec<String> = Vec::new();
-    for (index, pass) in schedule::by_window(plan).into_iter().enumerate() {
+    // For each number of halvings, the passes so far.
+    let mut counts: HashMap<usize, usize> = HashMap::new();
+    for pass in schedule::by_window(plan) {
+        let halvings = pass.level.halvings();
         let mut inputs = vec![COLOUR.to_owned()];
         if needs(&pass.sources(plan), Given::Depth) {
             inputs.push(DEPTH.into());
         }
-        inputs.append(&mut handed_on);
-        let set = if index % 2 == 0 { "even" } else { "odd" };
+        for handed in Handed::ALL {
+            for number in 0..pass.handed(handed).len() {
+                let from = handed.halvings(halvings);
+                inputs.push(texture_name(from, counts[&from] - 1, number));
+            }
+        }
+        let count = counts.entry(halvings).or_default();
         for (number, &slot) in pass.writes.iter().enumerate() {
-            let output = (!pass.is_last).then(|| format!("cnn_{set}{number}"));
-            handed_on.extend(output.clone());
+            let output = (!pass.is_last).then(|| texture_name(halvings, *count, number));
             draws.push(Draw { pass: pass.clone(), slot, inputs: inputs.clone(), output });
         }
+        *count += 1;
     }
     draws
+}
+
+/// One of the textures that a pass writes, after so many others at its level.
+fn texture_name(halvings: usize, passes_before: usize, number: usize) -> String {
+    let set = if passes_before.is_multiple_of(2) { "even" } else { "odd" };
+    if halvings == 0 { format!("cnn_{set}{number}") } else { format!("cnn_level{halvings}_{set}{number}") }
 }
 
 /// The same, for a host that can bind only so many textures.
@@ -76,6 +92,18 @@ fn needs(sources: &[Source], given: Given) -> bool {
 }
 
 impl Draw {
+    /// The size of its output.
+    pub fn level(&self) -> Level {
+        self.pass.level
+    }
+
+    /// The name of one of the textures that it is handed.
+    fn handed_name(&self, handed: Handed, texture: usize) -> &str {
+        let from_here_on = Handed::ALL.into_iter().skip_while(|&other| other != handed);
+        let count: usize = from_here_on.map(|other| self.pass.handed(other).len()).sum();
+        &self.inputs[self.inputs.len() - count + texture]
+    }
+
     /// The whole fragment shader, but for any version line.
     pub fn shader(&self, style: &Style, host: &Wrapping) -> String {
         let plan = style.network().plan();
@@ -95,10 +123,11 @@ impl Draw {
             text += &formulas::activation(activation, host.syntax);
         }
 
-        let handed_on = &self.inputs[self.inputs.len() - self.pass.reads.len()..];
-        let load = |texture: usize, at: &str| (host.load)(&handed_on[texture], at);
+        let load = |handed, texture, at: &str| (host.load)(self.handed_name(handed, texture), at);
+        let textures = Textures { load: &load, down: "cnn_down()" };
+        text += &levels::functions(style, &self.pass, host.syntax, textures);
         let name = if self.pass.is_last { "cnn_change" } else { "cnn_draw" };
-        text += &pixel::function(name, style, &self.pass, self.slot, host.syntax, &load);
+        text += &pixel::function(name, style, &self.pass, self.slot, host.syntax, textures);
         if self.pass.is_last {
             text += &result_function(host);
         }

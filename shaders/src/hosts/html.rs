@@ -1,6 +1,7 @@
 //! One web page that runs `effect.wgsl`.
 
 use scumble_model::Style;
+use serde_json::json;
 
 use super::{Host, Layout};
 use crate::{BakedFile, Effect, compose::generated, snippets::DepthTexture};
@@ -19,7 +20,12 @@ pub(crate) const HOST: Host = Host {
 /// viewer's.
 pub fn bake_html(style: &Style) -> String {
     let effect = Effect::new(style);
-    let look = serde_json::json!({ "tile": effect.passes[0].tile, "usesDepth": style.uses_depth() });
+    let passes = Vec::from_iter(effect.passes.iter().map(|pass| json!({ "entry": pass.entry, "tile": pass.tile })));
+    let look = json!({
+        "passes": passes,
+        "scratchBytesPerPixel": effect.scratch_bytes_per_pixel,
+        "usesDepth": style.uses_depth(),
+    });
     // The page is a format string, so a name that is missing on either side fails to compile.
     format!(
         include_str!("../../page/page.html"),

@@ -6,10 +6,9 @@ use scumble_model::Style;
 use serde_json::{Value, json};
 
 use super::draws::{Draw, Wrapping};
-use crate::{BakedFile, bake::MARK};
+use crate::{BakedFile, bake::MARK, emit::levels::SizeRule};
 
 pub(crate) const FILE: &str = "manifest.json";
-const VERSION: u64 = 1;
 
 /// One flavour of a language, which gets its own copy of every shader.
 pub(super) struct Dialect {
@@ -42,6 +41,8 @@ pub(super) fn folder(
         vertex_files[dialect.name] = add(dialect, format!("vertex{}", dialect.vertex_ending), vertex_shader);
     }
     let hidden_format = if style.notes.half_precision { "rgba16f" } else { "rgba32f" };
+    // Version 2 adds each pass's size. Only a look with levels needs it.
+    let version = if style.network().plan().halvings() > 0 { 2 } else { 1 };
     let mut passes = Vec::new();
     for (index, draw) in draws.iter().enumerate() {
         let shader = draw.shader(style, host);
@@ -49,15 +50,20 @@ pub(super) fn folder(
         for dialect in dialects {
             pass_files[dialect.name] = add(dialect, format!("pass_{index}{}", dialect.fragment_ending), &shader);
         }
-        passes.push(json!({
+        let mut pass = json!({
             "files": pass_files,
             "inputs": draw.inputs,
             "output": draw.output.as_deref().unwrap_or("result"),
             "format": if draw.output.is_some() { hidden_format } else { "rgba8" },
-        }));
+        });
+        if version > 1 {
+            let SizeRule { add, divide } = SizeRule::of(draw.level());
+            pass["size"] = json!({ "add": add, "divide": divide });
+        }
+        passes.push(pass);
     }
     let manifest =
-        json!({ "version": VERSION, "uses_depth": style.uses_depth(), "vertex": vertex_files, "passes": passes });
+        json!({ "version": version, "uses_depth": style.uses_depth(), "vertex": vertex_files, "passes": passes });
     files.push(BakedFile { name: FILE.into(), text: format!("{manifest:#}\n") });
     files
 }

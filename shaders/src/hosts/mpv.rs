@@ -1,12 +1,12 @@
 //! A user shader for mpv and libplacebo.
 
-use scumble_model::Style;
+use scumble_model::{Style, plan::Level};
 
 use super::{
     Host, Layout, MOST_TEXTURES,
     draws::{self, Draw, Wrapping},
 };
-use crate::{BakeError, BakedFile, bake::MARK, emit::syntax::GLSL};
+use crate::{BakeError, BakedFile, bake::MARK, emit::{levels::{self, SizeRule}, syntax::GLSL}};
 
 const FILE: &str = "mpv.glsl";
 
@@ -61,12 +61,6 @@ vec4 cnn_unsqueeze(vec4 stored) {
 
 ";
 
-const PLAIN_HOOK: &str = "\
-vec4 hook() {
-    return cnn_draw(ivec2(HOOKED_pos * HOOKED_size));
-}
-";
-
 /// What is said of a style that leaves no room for the probe.
 const NEEDS_FLOATS: &str =
     "a pass of this look reads all the textures that mpv allows, so it needs a float --fbo-format, as mpv's default is";
@@ -83,13 +77,33 @@ const WRAPPING: Wrapping = Wrapping {
     has_alpha: false,
 };
 
+/// The expression for the pixel that is being drawn.
+fn pixel(draw: &Draw) -> String {
+    match draw.level() {
+        Level::Full => "ivec2(HOOKED_pos * HOOKED_size)".into(),
+        level => format!("ivec2(HOOKED_pos * vec2({}))", levels::size(level)),
+    }
+}
+
+/// The lines that give a level's size. The player rounds to the nearest whole number, and the rule rounds down.
+fn size_directives(level: Level) -> String {
+    let SizeRule { add, divide } = SizeRule::of(level);
+    let rest = format!("{add}.5 + {divide} / 0.5 -");
+    format!("//!WIDTH HOOKED.w {rest}\n//!HEIGHT HOOKED.h {rest}\n")
+}
+
+fn plain_hook(draw: &Draw) -> String {
+    format!("vec4 hook() {{\n    return cnn_draw({});\n}}\n", pixel(draw))
+}
+
 /// The entry point of a pass that binds the probe. With a call in each branch, floats pay for no squeezing.
 fn probing_hook(draw: &Draw) -> String {
+    let pixel = pixel(draw);
     let unsigned_result = if draw.output.is_some() { "cnn_squeeze(cnn_draw(pixel))" } else { "cnn_draw(pixel)" };
     format!(
         "\
 vec4 hook() {{
-    ivec2 pixel = ivec2(HOOKED_pos * HOOKED_size);
+    ivec2 pixel = {pixel};
     if (texelFetch({PROBE}_raw, ivec2(0), 0).x < 0.0) return cnn_draw(pixel);
     cnn_is_unsigned = true;
     return {unsigned_result};
@@ -132,9 +146,12 @@ pub fn bake_mpv(style: &Style) -> Result<String, BakeError> {
         if let Some(output) = &draw.output {
             put!(text, "//!SAVE {output}\n//!COMPONENTS 4");
         }
+        if draw.level() != Level::Full {
+            text += &size_directives(draw.level());
+        }
         text += SQUEEZE;
         text += &draw.shader(style, &WRAPPING);
-        text += &if has_probe { probing_hook(draw) } else { PLAIN_HOOK.into() };
+        text += &if has_probe { probing_hook(draw) } else { plain_hook(draw) };
     }
     Ok(text)
 }

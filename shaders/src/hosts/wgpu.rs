@@ -1,19 +1,47 @@
 //! The shaders that `scumble-runtime` runs. Not part of the promised API.
 //!
-//! All use group 0: colour at 0, depth at 1, what a compute pass writes at 2, the controls at 3, and what the pass
-//! before wrote at 4.
+//! All use group 0: colour at 0, depth at 1, what a compute pass writes at 2, the controls at 3, and what earlier
+//! passes wrote at the [`binding`] for its level.
 
-use scumble_model::Style;
+use scumble_model::{Style, plan::Level};
 
 use crate::{
     compose::generated,
-    emit::{pixel, strip, syntax::WGSL},
+    emit::{
+        levels,
+        pixel::{self, Textures},
+        strip,
+        syntax::WGSL,
+    },
     schedule::{self, Pass},
 };
-pub use crate::{schedule::StripLimits, snippets::DepthTexture};
+pub use crate::{schedule::{Handed, StripLimits}, snippets::DepthTexture};
 
 /// The pixels of a workgroup that runs one step.
 const STEP_TILE: [usize; 2] = [16, 8];
+
+const TEXTURES: Textures = Textures { load: &load, down: "1" };
+
+/// Where a pass binds the texture array that the last pass at a level wrote.
+pub fn binding(handed: Handed) -> u32 {
+    match handed {
+        Handed::Own => 4,
+        Handed::Finer => 8,
+        Handed::Coarser => 9,
+    }
+}
+
+fn texture_name(handed: Handed) -> &'static str {
+    match handed {
+        Handed::Own => "cnn_hidden",
+        Handed::Finer => "cnn_finer",
+        Handed::Coarser => "cnn_coarser",
+    }
+}
+
+fn load(handed: Handed, texture: usize, at: &str) -> String {
+    format!("{}_at({at}, {texture})", texture_name(handed))
+}
 
 /// A way to run a plan.
 #[derive(Clone, Copy, Debug)]
@@ -55,11 +83,15 @@ impl StorageFormat {
     }
 }
 
-/// One shader of a chain. Each but the last writes a texture array for the next.
+/// One shader of a chain. Each but the last writes a texture array for later ones.
 #[derive(Clone, Debug)]
 pub struct PassShader {
     /// The whole shader.
     pub wgsl: String,
+    /// The size of what it writes.
+    pub level: Level,
+    /// The texture arrays that it reads.
+    pub handed: Vec<Handed>,
     /// The array layers that it writes.
     pub groups: usize,
     /// For a compute shader, the pixels that a workgroup writes. A fused pass shares the rows among as many workgroups
@@ -82,13 +114,24 @@ pub fn shaders(style: &Style, method: Method, depth: DepthTexture) -> Vec<PassSh
             Method::Fused(formats, limits) => {
                 let strip = strip::write(style, pass, limits, &|index, value| store(pass, index, value));
                 let directive = if limits.half { "enable f16;\n" } else { "" };
-                (format!("{directive}{}{}", result_binding(pass, formats), strip.wgsl), Some(strip.tile))
+                let stem = if plan.halvings() > 0 { "#include <activations>\n" } else { "" };
+                (format!("{directive}{stem}{}{}", result_binding(pass, formats), strip.wgsl), Some(strip.tile))
             }
         };
-        let wgsl = generated(&(includes(pass) + &text), depth);
-        shaders.push(PassShader { wgsl, groups: pass.writes.len(), tile });
+        shaders.push(PassShader {
+            wgsl: generated(&(includes(pass) + &text + &levels::functions(style, pass, &WGSL, TEXTURES)), depth),
+            level: pass.level,
+            handed: handed(pass).collect(),
+            groups: pass.writes.len(),
+            tile,
+        });
     }
     shaders
+}
+
+/// How many shaders there are with one for each step.
+pub fn step_count(style: &Style) -> usize {
+    schedule::by_step(style.network().plan()).len()
 }
 
 /// The copy into a target that compute shaders can't write.
@@ -96,10 +139,30 @@ pub fn blit() -> String {
     generated("#include <blit>", DepthTexture::Plain)
 }
 
+fn handed(pass: &Pass) -> impl Iterator<Item = Handed> {
+    Handed::ALL.into_iter().filter(|&handed| !pass.handed(handed).is_empty())
+}
+
+/// The binding of a level's texture array, and its function `NAME_at(pixel, group)`.
+fn level_texture(handed: Handed) -> String {
+    let name = texture_name(handed);
+    let mut text = String::new();
+    put!(text, "@group(0) @binding({}) var {name}: texture_2d_array<f32>;\n", binding(handed));
+    put!(text, "fn {name}_at(pixel: vec2i, group: i32) -> vec4f {{");
+    // The functions that resample clamp their own taps.
+    let at = if handed == Handed::Own { "cnn_level_neighbour(pixel, 0, 0)" } else { "pixel" };
+    put!(text, "    return textureLoad({name}, {at}, group, 0);\n}}\n");
+    text
+}
+
 fn includes(pass: &Pass) -> String {
     let mut text = String::from("#include <input>\n\n");
-    if !pass.reads.is_empty() {
-        text += "#include <hidden>\n\n";
+    for handed in handed(pass) {
+        if handed == Handed::Own && pass.level == Level::Full {
+            text += "#include <hidden>\n\n";
+        } else {
+            text += &level_texture(handed);
+        }
     }
     if pass.is_last {
         text += "#include <output>\n\n";
@@ -109,10 +172,9 @@ fn includes(pass: &Pass) -> String {
 
 /// A function `cnn_outputN(pixel)` for each slot that a pass writes.
 fn output_functions(style: &Style, pass: &Pass) -> String {
-    let load = |texture: usize, at: &str| format!("cnn_hidden_at({at}, {texture})");
     let mut text = String::from("#include <activations>\n");
     for (index, &slot) in pass.writes.iter().enumerate() {
-        text += &pixel::function(&format!("cnn_output{index}"), style, pass, slot, &WGSL, &load);
+        text += &pixel::function(&format!("cnn_output{index}"), style, pass, slot, &WGSL, TEXTURES);
     }
     text
 }
@@ -135,7 +197,7 @@ fn ping_pong(style: &Style, pass: &Pass, formats: Formats) -> String {
     put!(text, "@compute @workgroup_size({}, {})", STEP_TILE[0], STEP_TILE[1]);
     put!(text, "fn main(@builtin(global_invocation_id) id: vec3u) {{");
     put!(text, "    let pixel = vec2i(id.xy);");
-    put!(text, "    if any(pixel >= cnn_size()) {{ return; }}");
+    put!(text, "    if any(pixel >= {}) {{ return; }}", levels::size(pass.level));
     // All loads come before any store, so that the driver can share them between outputs.
     for index in 0..pass.writes.len() {
         put!(text, "    let value{index} = cnn_output{index}(pixel);");

@@ -2,8 +2,11 @@
 
 use scumble_model::Style;
 
-use super::{Host, Layout, wgpu};
-use crate::{BakedFile, Effect, bake::MARK, emit::constants, snippets::DepthTexture};
+use super::{
+    Host, Layout,
+    wgpu::{self, Handed, PassShader},
+};
+use crate::{BakedFile, Effect, bake::MARK, emit::{constants, levels::SizeRule}, snippets::DepthTexture};
 
 const WEIGHTS_FILE: &str = "cnn_weights_generated.wgsl";
 
@@ -34,16 +37,38 @@ pub fn bake_layers(style: &Style) -> Vec<BakedFile> {
     let shaders = wgpu::shaders(style, wgpu::Method::Fragment, DepthTexture::Plain);
     let last = shaders.len() - 1;
     let mut files = Vec::new();
-    for (index, shader) in shaders.into_iter().enumerate() {
+    for (index, shader) in shaders.iter().enumerate() {
         let advice = if index == last {
             "Draw cnn_fragment0 into the final target."
+        } else if style.network().plan().halvings() > 0 {
+            "Draw each cnn_fragmentN into array layer N of a texture of its own."
         } else {
             "Draw each cnn_fragmentN into array layer N of the texture that the next layer reads."
         };
-        let text = format!("{MARK} Layer {index} of 0 to {last}.\n// {advice}\n\n{}", shader.wgsl);
+        let mut text = format!("{MARK} Layer {index} of 0 to {last}.\n// {advice}\n");
+        if style.network().plan().halvings() > 0 {
+            text += &level_advice(shader, &shaders[..index]);
+        }
+        text += &format!("\n{}", shader.wgsl);
         files.push(BakedFile { name: format!("layer_{index}.wgsl"), text });
     }
     files
+}
+
+/// How large a layer's texture is, and which earlier ones it reads.
+fn level_advice(shader: &PassShader, earlier: &[PassShader]) -> String {
+    let mut text = String::new();
+    if let SizeRule { add, divide: divide @ 2.. } = SizeRule::of(shader.level) {
+        put!(text, "// Each of its sides is (the frame's + {add}) / {divide}, rounded down.");
+    }
+    let writer = |handed: Handed| {
+        let halvings = handed.halvings(shader.level.halvings());
+        earlier.iter().rposition(|it| it.level.halvings() == halvings).expect("what is handed on has been written")
+    };
+    for &handed in &shader.handed {
+        put!(text, "// Bind what layer {} drew at {}.", writer(handed), wgpu::binding(handed));
+    }
+    text
 }
 
 fn weights_file(style: &Style) -> String {

@@ -3,7 +3,7 @@
 //
 // A workgroup walks down a strip of the picture, an invocation to a column, and runs every layer on every row. A 3×3
 // layer lags its input by its dilation: it remembers the rows above, and gets the columns beside it from its
-// neighbours. So any network is one pass.
+// neighbours. So all layers at full size are one pass.
 //
 // `network` is a straight list of calls whose arguments are the weights. Once a driver has inlined them, every index
 // here is a constant, the arrays are registers, and the unpacking is folded away.

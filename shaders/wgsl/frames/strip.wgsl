@@ -1,4 +1,4 @@
-// The frame of a fused pass. The emitter adds the constants in capitals, and `cnn_walk`.
+// The frame of a fused pass. The emitter adds the constants in capitals, `cnn_pass_size` and `cnn_walk`.
 //
 // A workgroup walks down a strip of the picture, an invocation to a column. Each row of a 3×3 layer's input
 // crosses workgroup memory once, and is scattered into running sums for the three rows of output that it touches. So a
@@ -26,10 +26,10 @@ fn main(
     @builtin(num_workgroups) groups: vec3u,
     @builtin(local_invocation_index) lane: u32,
 ) {
-    let rows = (vec2i(0, 1) + i32(group.y)) * cnn_size().y / i32(groups.y);
+    let rows = (vec2i(0, 1) + i32(group.y)) * cnn_pass_size().y / i32(groups.y);
     let first = vec2(i32(group.x) * COLUMNS, rows[0]) - RADIUS;
     let x = first.x + i32(lane);
-    let writes = lane - RADIUS < COLUMNS && x < cnn_size().x;
+    let writes = lane - RADIUS < COLUMNS && x < cnn_pass_size().x;
     // The count of rows bounds a loop with barriers in it, so it must be uniform, and no part of the struct is.
-    cnn_walk(CnnStrip(lane, x, writes, first, cnn_size() - 1), rows[1] - rows[0] + 2 * RADIUS);
+    cnn_walk(CnnStrip(lane, x, writes, first, cnn_pass_size() - 1), rows[1] - rows[0] + 2 * RADIUS);
 }

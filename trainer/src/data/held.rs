@@ -3,7 +3,7 @@
 use scumble_cpu::Kernel;
 use scumble_model::Controls;
 use scumble_pictures::{
-    Frame, Place, Rect,
+    Frame, Halo, Place, Rect,
     codecs::{PairFiles, PictureError, ReadOptions},
 };
 
@@ -35,20 +35,20 @@ pub(crate) struct Probe {
 
 impl Held {
     /// All of the part that is held back.
-    pub fn read(&self, radius: usize) -> Result<Probe, PictureError> {
+    pub fn read(&self, halo: Halo) -> Result<Probe, PictureError> {
         // Its warnings were given when it was first read.
         let mut pair = Pair::read(&self.files, &self.options, &mut Vec::new())?;
         if self.alpha == Alpha::Keep {
             pair.hide_soft_edges();
         }
-        Ok(Probe::new(&self.files, &pair, self.part, radius))
+        Ok(Probe::new(&self.files, &pair, self.part, halo))
     }
 }
 
 impl Probe {
-    pub(super) fn new(files: &PairFiles, pair: &Pair, part: Rect, radius: usize) -> Self {
+    pub(super) fn new(files: &PairFiles, pair: &Pair, part: Rect, halo: Halo) -> Self {
         let Pair { input, target } = pair;
-        let read = part.grown(radius, input.size());
+        let read = halo.around(part, input.size());
         let target = target.crop(part);
         Self {
             name: files.input.name.clone(),

@@ -101,7 +101,7 @@ impl<'a> Loader<'a> {
                 alpha: self.alpha,
                 part,
             }),
-            probe: probed.map(|part| Probe::new(files, &pair, part, network.radius())),
+            probe: probed.map(|part| Probe::new(files, &pair, part, network.plan().halo())),
             is_seen: parts.is_seen(),
         })
     }

@@ -139,9 +139,10 @@ impl Pool {
         &self.windows[self.windows.partition_point(|window| window.start as usize <= texel) - 1]
     }
 
-    /// The longest side of any window.
-    pub fn longest_side(&self) -> usize {
-        self.windows.iter().flat_map(|window| window.size).max().unwrap_or(0) as usize
+    /// The longest side of any window, and the longest of their shorter sides.
+    pub fn largest_sides(&self) -> [usize; 2] {
+        let largest = |side: fn(u32, u32) -> u32| self.windows.iter().map(|it| side(it.size[0], it.size[1])).max();
+        [u32::max, u32::min].map(|side| largest(side).unwrap_or(0) as usize)
     }
 
     /// Uploads it, the first time.

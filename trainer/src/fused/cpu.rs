@@ -8,7 +8,7 @@ use burn::{
 };
 use rayon::prelude::*;
 use scumble_cpu::{Kernel, Purpose, Tile, vectorise};
-use scumble_model::plan::Site;
+use scumble_model::plan::{Level, Site};
 use scumble_pictures::{Rect, Sample};
 
 use super::{Kernels, texture};
@@ -65,7 +65,7 @@ struct Workspace {
     tile: Tile,
     /// The patch's width.
     width: usize,
-    /// One row of the patch.
+    /// One row of the patch, or of its context.
     texels: Vec<Texel>,
     /// The same row's depths.
     depths: Vec<f32>,
@@ -85,7 +85,7 @@ impl Workspace {
         if valid.width == 0 || valid.height == 0 {
             return 0.0;
         }
-        self.tile.begin(plan, patch.size, patch.edges, Purpose::Training);
+        self.tile.begin(plan, patch.bounds(), Purpose::Training);
         self.resize(patch.size);
 
         let arch = pulp::Arch::new();
@@ -114,7 +114,6 @@ impl Workspace {
 
     fn resize(&mut self, [width, height]: [usize; 2]) {
         self.width = width;
-        self.texels.resize(width, Texel::default());
         self.depths.resize(width, 0.0);
         for plane in self.inputs.iter_mut().chain(&mut self.targets).chain([&mut self.visible]) {
             plane.resize(width * height, 0.0);
@@ -124,11 +123,31 @@ impl Workspace {
     /// Fills the planes of inputs and targets, and the tile's sources.
     #[inline(always)]
     fn read_patch(&mut self, draw: &Draw, patch: &Patch) {
-        let [_, height] = patch.size;
+        self.read_context(draw, &patch.context());
+        let [width, height] = patch.size;
+        self.texels.resize(width, Texel::default());
         for y in 0..height {
             draw.read_row(patch, y, &mut self.texels);
             self.split_texels(y);
             self.fill_sources(patch, y);
+        }
+    }
+
+    #[inline(always)]
+    fn read_context(&mut self, draw: &Draw, context: &Patch) {
+        self.texels.resize(context.size[0], Texel::default());
+        for y in self.tile.context_rows() {
+            draw.read_row(context, y, &mut self.texels);
+            let sites = self.texels.iter().enumerate().map(
+                #[inline(always)]
+                |(x, &Texel { input: [red, green, blue, alpha], depth, .. })| Site {
+                    colour: [red.to_unit(), green.to_unit(), blue.to_unit(), alpha.to_unit()],
+                    depth,
+                    uv: context.uv(x, y),
+                    pixel: context.pixel(x, y),
+                },
+            );
+            self.tile.fill_sources(Level::Stem, y, sites);
         }
     }
 
@@ -165,7 +184,7 @@ impl Workspace {
                 pixel: patch.pixel(x, y),
             },
         );
-        self.tile.fill_sources(y, sites);
+        self.tile.fill_sources(Level::Full, y, sites);
     }
 
     /// Gives the loss, and leaves its gradient in the tile's outputs.

@@ -5,7 +5,7 @@ use std::{ops::Range, sync::Arc};
 use burn::tensor::{Device, Int, Tensor, TensorData, activation};
 use scumble_model::{
     Network,
-    plan::{Activation, Convolution, MatrixId, Operation, Site, Source},
+    plan::{Activation, Convolution, Level, MatrixId, Operation, Resampling, Site, Source},
     testing,
 };
 use scumble_pictures::{Frame, Rect, Sample};
@@ -18,23 +18,30 @@ use crate::{
     patches::{Draw, Objective, Patch, Setup},
 };
 
-/// One patch, whose values are matrices with a row for each pixel and a column for each channel.
+/// One patch with its context, whose values are matrices with a row for each pixel and a column for each channel.
 struct StockPatch<'a> {
     draw: &'a Draw,
     weights: &'a Tensor<1>,
+    /// The context.
     patch: Patch,
+    /// The part of it whose error counts.
+    valid: Rect,
     texels: Vec<Texel>,
 }
 
 impl<'a> StockPatch<'a> {
     fn new(weights: &'a Tensor<1>, draw: &'a Draw, index: usize) -> Self {
-        let patch = draw.patch(index);
+        let inner = draw.patch(index);
+        let Rect { x, y, .. } = inner.bounds().tile;
+        let valid = inner.valid(&draw.setup.plan);
+        let valid = Rect { x: x + valid.x, y: y + valid.y, ..valid };
+        let patch = inner.context();
         let [width, height] = patch.size;
         let mut texels = vec![Texel::default(); width * height];
         for (y, row) in texels.chunks_mut(width).enumerate() {
             draw.read_row(&patch, y, row);
         }
-        Self { draw, weights, patch, texels }
+        Self { draw, weights, patch, valid, texels }
     }
 
     /// Four channels, from each pixel's column, row and texel.
@@ -59,9 +66,9 @@ impl<'a> StockPatch<'a> {
     }
 
     /// `values` are those of the steps before.
-    fn convolve(&self, convolution: &Convolution, values: &[Tensor<2>]) -> Tensor<2> {
+    fn convolve(&self, convolution: &Convolution, level: Level, values: &[Tensor<2>]) -> Tensor<2> {
         let plan = &self.draw.setup.plan;
-        let [width, height] = self.patch.size;
+        let [width, height] = level.size(self.patch.size);
         let clamp = |at: usize, offset: i32, size: usize| at.saturating_add_signed(offset as isize).min(size - 1);
         let mut inputs = Vec::new();
         for block in plan.blocks(&convolution.reads) {
@@ -86,6 +93,28 @@ impl<'a> StockPatch<'a> {
         }
     }
 
+    fn resample(&self, resampling: Resampling, level: Level, values: &[Tensor<2>]) -> Tensor<2> {
+        let [width, height] = level.size(self.patch.size);
+        let [read_width, read_height] = self.draw.setup.plan.step(resampling.value).level.size(self.patch.size);
+        let columns = Vec::from_iter((0..width).map(|x| resampling.filter.taps(x, read_width)));
+        let rows = Vec::from_iter((0..height).map(|y| resampling.filter.taps(y, read_height)));
+        let count = columns[0].len();
+        let mut terms = Vec::new();
+        for tap in 0..count * count {
+            let mut indices = Vec::new();
+            let mut weights = Vec::new();
+            for pixel in 0..width * height {
+                let (x, column_weight) = columns[pixel % width][tap % count];
+                let (y, row_weight) = rows[pixel / width][tap / count];
+                indices.push(y * read_width + x);
+                weights.push(column_weight * row_weight);
+            }
+            let weights = Tensor::<2>::from_data(TensorData::new(weights, [indices.len(), 1]), &self.weights.device());
+            terms.push(pick(values[resampling.value.index()].clone(), 0, indices.into_iter()) * weights);
+        }
+        terms.into_iter().reduce(|sum, term| sum + term).unwrap()
+    }
+
     /// The plan's output.
     fn change(&self) -> Tensor<2> {
         let plan = &self.draw.setup.plan;
@@ -93,7 +122,8 @@ impl<'a> StockPatch<'a> {
         for (_, step) in plan.steps() {
             let value = match &step.operation {
                 Operation::Source(source) => self.source(*source),
-                Operation::Convolve(convolution) => self.convolve(convolution, &values),
+                Operation::Convolve(convolution) => self.convolve(convolution, step.level, &values),
+                Operation::Resample(resampling) => self.resample(*resampling, step.level, &values),
             };
             values.push(value);
         }
@@ -109,7 +139,7 @@ impl<'a> StockPatch<'a> {
         let over = activation::relu(gap.clone()).mask_fill(target.clone().greater_equal_elem(1.0), 0.0);
         let under = activation::relu(-gap).mask_fill(target.lower_equal_elem(0.0), 0.0);
 
-        let valid_pixels = self.patch.valid(&setup.plan).rows(self.patch.size[0]).flatten();
+        let valid_pixels = self.valid.rows(self.patch.size[0]).flatten();
         let counts = self.channels(|_, _, texel| {
             let is_visible = texel.input[3] != 0 && texel.target[3] != 0;
             [is_visible, is_visible, is_visible, setup.learns_alpha].map(f32::from)
@@ -171,7 +201,7 @@ fn test_draw(network: &Network, seed: u64, hidden_colour: f32) -> Draw {
         pool: Arc::new(Pool::join(pools, learns_alpha)),
         plan: network.plan().clone(),
         batch: 5,
-        patch: side + 10,
+        patch: 2 * network.plan().near_radius() + if network.plan().halvings() > 0 { 13 } else { 34 },
         steady_noise: if seed % 4 < 2 { 0.0 } else { 0.01 },
         learns_alpha,
         gpu: GpuKernels::default(),
@@ -281,4 +311,14 @@ fn the_cpu_gradient_of_a_branching_plan_is_burns_own() {
 #[test]
 fn the_gpu_gradient_of_a_branching_plan_is_burns_own() {
     agrees_with_stock_operations(DeviceChoice::Gpu, testing::branching_network, 0..4);
+}
+
+#[test]
+fn the_cpu_gradient_through_levels_is_burns_own() {
+    agrees_with_stock_operations(DeviceChoice::Cpu, testing::wide_network, 0..14);
+}
+
+#[test]
+fn the_gpu_gradient_through_levels_is_burns_own() {
+    agrees_with_stock_operations(DeviceChoice::Gpu, testing::wide_network, 0..5);
 }

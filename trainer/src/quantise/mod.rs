@@ -97,7 +97,7 @@ fn with_small_patches(setup: &Setup) -> Setup {
         pool: setup.pool.clone(),
         plan: setup.plan.clone(),
         batch: BATCH,
-        patch: 2 * setup.plan.radius() + VALID_SIDE,
+        patch: 2 * setup.plan.near_radius() + VALID_SIDE,
         gpu: Default::default(),
         ..*setup
     }

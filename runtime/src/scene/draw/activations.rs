@@ -59,11 +59,11 @@ impl ActivationViewer {
         self.effect.set_controls(gpu.queue(), controls);
         encoder.effect("hidden layers", &mut self.effect, frame)?;
 
-        let channel_count = self.style.quantised()[layer].scales.len() as u32;
-        let channel_count = gpu.filled(&[channel_count], BufferUsages::UNIFORM);
+        let (activations, channel_count) = self.effect.activations(layer);
+        let channel_count = gpu.filled(&[channel_count as u32], BufferUsages::UNIFORM);
         let picture_view = textures::layer(&picture, 0);
         let bindings = [
-            BindingResource::TextureView(self.effect.activations(layer)),
+            BindingResource::TextureView(activations),
             BindingResource::TextureView(&picture_view),
             channel_count.as_entire_binding(),
         ];

@@ -8,7 +8,9 @@ struct Operand {
 
 alias Operands = array<Operand, MOST_OPERANDS>;
 
-struct Convolution {
+// A step that is no convolution has only a level, a reach, outputs and planes.
+struct Step {
+    level: Level,
     // Where its matrix starts, in vectors.
     weights: i32,
     // The groups of four channels that it reads, over all taps, and that it makes.
@@ -49,11 +51,15 @@ const TAPS = 9;
 
 @group(0) @binding(2) var<storage, read_write> weights: array<vec4f>;
 
+fn area_of(step: Step) -> Area {
+    return area_within(step.level, step.reach);
+}
+
 fn tap_offset(dilation: i32, tap: i32) -> vec2i {
     return dilation * vec2(tap % 3 - 1, tap / 3 - 1);
 }
 
-fn find_block(step: Convolution, index: i32) -> Block {
+fn find_block(step: Step, index: i32) -> Block {
     let pointwise_group = index - TAPS * step.window_groups;
     if (step.window_groups > 0) & (pointwise_group < 0) {
         let offset = tap_offset(step.dilation, index / step.window_groups);
@@ -62,21 +68,21 @@ fn find_block(step: Convolution, index: i32) -> Block {
     return Block(vec2(0), plane_of(step.pointwise, pointwise_group));
 }
 
-fn read_block(block: Block, pixel: vec2i) -> vec4f {
-    return scratch[at(block.plane, clamp(pixel + block.offset, vec2(0), size - 1))];
+fn read_block(level: Level, block: Block, pixel: vec2i) -> vec4f {
+    return scratch[at(level, block.plane, clamp(pixel + block.offset, vec2(0), size_of(level) - 1))];
 }
 
-fn weight_index(step: Convolution, row: i32, output: i32) -> i32 {
+fn weight_index(step: Step, row: i32, output: i32) -> i32 {
     return step.weights + row * step.outputs + output;
 }
 
-fn weight(step: Convolution, row: i32, output: i32) -> vec4f {
+fn weight(step: Step, row: i32, output: i32) -> vec4f {
     return weights[weight_index(step, row, output)];
 }
 
 // The output step goes straight on to the loss, and leaves the gradient of its sums.
-fn forward(step: Convolution, is_output: bool) {
-    let area = area_within(step.reach);
+fn forward(step: Step, is_output: bool) {
+    let area = area_of(step);
     for (var job = thread; job < pixel_count(area); job += THREADS) {
         let pixel = pixel_of(area, job);
         var sums: array<vec4f, MOST_GROUPS>;
@@ -84,7 +90,7 @@ fn forward(step: Convolution, is_output: bool) {
             sums[output] = weight(step, 4 * step.blocks, output);
         }
         for (var block = 0; block < step.blocks; block++) {
-            let x = read_block(find_block(step, block), pixel);
+            let x = read_block(step.level, find_block(step, block), pixel);
             let row = 4 * block;
             for (var output = 0; output < step.outputs; output++) {
                 sums[output] = sums[output] + weight(step, row, output) * x.x + weight(step, row + 1, output) * x.y
@@ -93,43 +99,57 @@ fn forward(step: Convolution, is_output: bool) {
         }
         if is_output {
             let error = pixel_error(pixel, sums[0]);
-            scratch[at(step.sums, pixel)] = 2.0 * draw.scale * error;
+            scratch[at(step.level, step.sums, pixel)] = 2.0 * draw.scale * error;
             // The texture loss reads the error.
             if PROJECTIONS > 0 {
-                scratch[at(step.activated, pixel)] = error;
+                scratch[at(step.level, step.activated, pixel)] = error;
             }
             continue;
         }
         for (var output = 0; output < step.outputs; output++) {
-            scratch[at(step.sums + output, pixel)] = sums[output];
-            scratch[at(step.activated + output, pixel)] = activate(step.activation, sums[output]);
+            scratch[at(step.level, step.sums + output, pixel)] = sums[output];
+            scratch[at(step.level, step.activated + output, pixel)] = activate(step.activation, sums[output]);
         }
     }
 }
 
 // The sum of a plane over the pixels of `area` whose tap at `offset` reads `pixel`. At an edge there are several.
-fn sum_over_readers(plane: i32, area: Area, pixel: vec2i, offset: vec2i) -> vec4f {
+fn sum_over_readers(level: Level, plane: i32, area: Area, pixel: vec2i, offset: vec2i) -> vec4f {
     let last = area.low + area.size - 1;
     let reader = pixel - offset;
     let low = max(select(reader, vec2(0), pixel == vec2(0)), area.low);
-    let high = min(select(reader, size, pixel == size - 1), last);
-    var sum = select(vec4(0.0), scratch[at(plane, min(low, last))], all(low <= high));
+    let high = min(select(reader, size_of(level), pixel == size_of(level) - 1), last);
+    var sum = select(vec4(0.0), scratch[at(level, plane, min(low, last))], all(low <= high));
     if any(low < high) {
         sum = vec4(0.0);
         for (var y = low.y; y <= high.y; y++) {
             for (var x = low.x; x <= high.x; x++) {
-                sum += scratch[at(plane, vec2(x, y))];
+                sum += scratch[at(level, plane, vec2(x, y))];
             }
         }
     }
     return sum;
 }
 
-// Passes the gradient of a reader's sums back to a step, through one use. After the last use, the step's sums have
-// been replaced by their gradient.
-fn backward(step: Convolution, reader: Convolution, usage: Use) {
-    let area = area_within(step.reach);
-    let reader_area = area_within(reader.reach);
+// Takes one use's share of the gradient of a step's value. After the last use, the step's sums have been replaced by
+// their gradient.
+fn add_gradient(step: Step, usage: Use, group: i32, pixel: vec2i, share: vec4f) {
+    var gradient = share;
+    if !usage.is_first {
+        gradient += scratch[at(step.level, step.partial_gradient + group, pixel)];
+    }
+    if usage.is_last {
+        let index = at(step.level, step.sums + group, pixel);
+        scratch[index] = differentiate(step.activation, scratch[index], gradient);
+    } else {
+        scratch[at(step.level, step.partial_gradient + group, pixel)] = gradient;
+    }
+}
+
+// Passes the gradient of a convolution's sums back to a step that it reads, through one use.
+fn backward(step: Step, reader: Step, usage: Use) {
+    let area = area_of(step);
+    let reader_area = area_of(reader);
     let dilation = select(0, reader.dilation, usage.is_windowed);
     for (var job = thread; job < pixel_count(area); job += THREADS) {
         let pixel = pixel_of(area, job);
@@ -140,9 +160,10 @@ fn backward(step: Convolution, reader: Convolution, usage: Use) {
                 var x: vec4f;
                 // With the same reach the use has no window, and the reader was run on the same pixels.
                 if step.reach == reader.reach {
-                    x = scratch[at(reader.sums + output, pixel)];
+                    x = scratch[at(step.level, reader.sums + output, pixel)];
                 } else {
-                    x = sum_over_readers(reader.sums + output, reader_area, pixel, tap_offset(dilation, tap));
+                    let offset = tap_offset(dilation, tap);
+                    x = sum_over_readers(step.level, reader.sums + output, reader_area, pixel, offset);
                 }
                 for (var group = 0; group < step.outputs; group++) {
                     let row = 4 * (usage.first_block + tap * reader.window_groups + group);
@@ -156,22 +177,13 @@ fn backward(step: Convolution, reader: Convolution, usage: Use) {
             }
         }
         for (var group = 0; group < step.outputs; group++) {
-            var gradient = gradients[group];
-            if !usage.is_first {
-                gradient += scratch[at(step.partial_gradient + group, pixel)];
-            }
-            if usage.is_last {
-                let index = at(step.sums + group, pixel);
-                scratch[index] = differentiate(step.activation, scratch[index], gradient);
-            } else {
-                scratch[at(step.partial_gradient + group, pixel)] = gradient;
-            }
+            add_gradient(step, usage, group, pixel, gradients[group]);
         }
     }
 }
 
 fn slice_index(vector: i32, slice: i32) -> i32 {
-    return base + PLANES * PLANE + vector * SLICES + slice;
+    return base + PLANE_VECTORS + vector * SLICES + slice;
 }
 
 // The first step that uses a matrix starts each partial sum, and any others add to it.
@@ -185,8 +197,8 @@ fn add_to_slice(vector: i32, slice: i32, sum: vec4f, is_first: bool) {
 
 // A job sums one slice of the pixels for a 4×4 block of the matrix, or for four biases. `jobs_before` counts those of
 // the matrices before, so that this one's start with the threads that have had the fewest.
-fn weight_gradient(step: Convolution, jobs_before: i32, is_first: bool) {
-    let area = area_within(step.reach);
+fn weight_gradient(step: Step, jobs_before: i32, is_first: bool) {
+    let area = area_of(step);
     let end = area.low + area.size;
     let jobs = (step.blocks + 1) * step.outputs * SLICES;
     for (var job = (thread + THREADS - jobs_before % THREADS) % THREADS; job < jobs; job += THREADS) {
@@ -199,8 +211,8 @@ fn weight_gradient(step: Convolution, jobs_before: i32, is_first: bool) {
         // The slices interleave, eight to a row.
         for (var y = area.low.y + slice / 8; y < end.y; y += SLICES / 8) {
             for (var x = area.low.x + slice % 8; x < end.x; x += 8) {
-                let gradient = scratch[at(step.sums + output, vec2(x, y))];
-                let value = select(read_block(block, vec2(x, y)), vec4(1.0), is_bias);
+                let gradient = scratch[at(step.level, step.sums + output, vec2(x, y))];
+                let value = select(read_block(step.level, block, vec2(x, y)), vec4(1.0), is_bias);
                 sum += mat4x4(gradient * value.x, gradient * value.y, gradient * value.z, gradient * value.w);
             }
         }

@@ -3,29 +3,31 @@
 //! Every step reaches the passes as a constant, and no array in it is indexed by a variable. A driver can then fold
 //! each call into code for that step alone.
 
-use scumble_model::plan::{Activation, Given, Plan, Source, Value};
+use scumble_model::plan::{Activation, Filter, Given, Level, Operation, Plan, Source, Step, Value};
 
 use super::{
-    SLICES,
-    layout::{ConvolutionLayout, Layout, Operand, SourceLayout, Use},
+    Scratch,
+    layout::{Layout, Operand, Use},
 };
 use crate::fused::texture::{self, Scale};
 
-pub(super) fn wgsl(plan: &Plan, layout: &Layout, scales: &[Scale]) -> String {
-    let activations = used_activations(layout);
+pub(super) fn wgsl(plan: &Plan, layout: &Layout, scratch: &Scratch, scales: &[Scale]) -> String {
+    let activations = used_activations(plan);
     let mut items = Vec::new();
-    items.extend(layout.sources.iter().map(|placed| source_function(placed.source)));
-    items.push(write_sources(plan, layout));
+    items.extend(Source::all().map(source_function));
     items.push(plane_of(layout.most_operands()));
     items.push(activate(&activations));
     items.push(differentiate(&activations));
-    items.extend(layout.convolutions.iter().map(|step| step_constant(plan, layout, step)));
+    items.extend(plan.levels().into_iter().map(|level| level_constant(level, scratch)));
+    items.extend(plan.steps().map(|(value, _)| step_constant(plan, layout, value)));
 
     let passes = [
-        forward_calls(plan, layout),
+        write_sources(plan, layout, Level::Stem),
+        write_sources(plan, layout, Level::Full),
+        forward_calls(plan),
         texture_loss_calls(plan, scales),
-        backward_calls(layout),
-        weight_gradient_calls(plan, layout),
+        backward_calls(plan, layout),
+        weight_gradient_calls(plan, scratch.slices),
     ];
     items.push(function("run_steps()", &passes.concat()));
     items.join("\n")
@@ -35,15 +37,21 @@ fn function(signature: &str, statements: &[String]) -> String {
     format!("fn {signature} {{\n    {}\n}}\n", statements.join("\n    "))
 }
 
-/// What a source's formula needs, each written as `spell` says and joined by commas.
-fn needed_by(source: Source, spell: impl Fn(Given) -> String) -> String {
-    let needed: Vec<_> = Given::ALL.into_iter().filter(|&given| source.needs(given)).map(spell).collect();
-    needed.join(", ")
+/// What a source's formula needs, each written as `spell` says.
+fn needed_by(source: Source, spell: impl Fn(Given) -> String) -> Vec<String> {
+    Given::ALL.into_iter().filter(|&given| source.needs(given)).map(spell).collect()
 }
 
 fn source_function(source: Source) -> String {
-    let parameters = needed_by(source, |given| format!("{}: {}", given.name(), given.type_name()));
-    function(&format!("source_{}({parameters}) -> vec4f", source.name()), &[source.formula().wgsl()])
+    let mut parameters = needed_by(source, |given| format!("{}: {}", given.name(), given.type_name()));
+    parameters.extend(source.frequencies().map(|_| format!("{}: vec4u", Source::FREQUENCIES)));
+    function(&format!("source_{}({}) -> vec4f", source.name(), parameters.join(", ")), &[source.formula().wgsl()])
+}
+
+fn source_call(source: Source) -> String {
+    let mut arguments = needed_by(source, |given| given_expression(given).to_owned());
+    arguments.extend(source.frequencies().map(|[a, b, c, d]| format!("vec4u({a}, {b}, {c}, {d})")));
+    format!("source_{}({})", source.name(), arguments.join(", "))
 }
 
 /// How `write_sources` finds what is given.
@@ -51,24 +59,29 @@ fn given_expression(given: Given) -> &'static str {
     match given {
         Given::Colour => "colour_before(texel)",
         Given::Depth => "depth_before(texel)",
-        Given::Uv => "patch_uv(drawn, origin + local)",
-        Given::Pixel => "picture_pixel(drawn, origin + local)",
+        Given::Uv => "patch_uv(drawn, in_patch)",
+        Given::Pixel => "picture_pixel(drawn, in_patch)",
     }
 }
 
-/// Fills the sources' planes at one pixel of the tile.
-fn write_sources(plan: &Plan, layout: &Layout) -> String {
-    let mut statements = vec!["let texel = texel_index(drawn, origin + local);".to_owned()];
-    for given in Given::ALL {
-        if plan.needs(given) {
-            statements.push(format!("let {} = {};", given.name(), given_expression(given)));
-        }
+/// Statements that fill the planes of a level's sources.
+fn write_sources(plan: &Plan, layout: &Layout, level: Level) -> Vec<String> {
+    let sources = Vec::from_iter(plan.sources().filter(|&(value, _)| plan.step(value).level == level));
+    let Some(reach) = sources.iter().map(|&(value, _)| plan.step(value).reach).max() else { return Vec::new() };
+    let level = level_name(level);
+    let mut statements = vec![
+        format!("{{ let area = area_within({level}, {reach});"),
+        "for (var job = thread; job < pixel_count(area); job += THREADS) {".to_owned(),
+        "    let local = pixel_of(area, job);".to_owned(),
+        format!("    let in_patch = local + origin_of({level}) - drawn.context_before;"),
+        "    let texel = texel_index(drawn, in_patch);".to_owned(),
+    ];
+    for (value, source) in sources {
+        let place = format!("at({level}, {}, local)", layout.steps[value.index()].activated);
+        statements.push(format!("    scratch[{place}] = first_channels({}, {});", source_call(source), source.channels()));
     }
-    for &SourceLayout { source, plane } in &layout.sources {
-        let call = format!("source_{}({})", source.name(), needed_by(source, |given| given.name().to_owned()));
-        statements.push(format!("scratch[at({plane}, local)] = first_channels({call}, {});", source.channels()));
-    }
-    function("write_sources(local: vec2i)", &statements)
+    statements.push("} } storageBarrier();".to_owned());
+    statements
 }
 
 /// The plane of one of the groups that a list of operands holds.
@@ -97,14 +110,16 @@ fn functions_of(activation: Activation) -> ActivationFunctions {
     }
 }
 
-fn used_activations(layout: &Layout) -> Vec<Activation> {
-    let mut activations = Vec::new();
-    for step in &layout.convolutions {
-        if !activations.contains(&step.activation) {
-            activations.push(step.activation);
-        }
+fn activation_of(step: &Step) -> Activation {
+    match &step.operation {
+        Operation::Source(_) | Operation::Resample(_) => Activation::Linear,
+        Operation::Convolve(convolution) => convolution.activation,
     }
-    activations
+}
+
+fn used_activations(plan: &Plan) -> Vec<Activation> {
+    let is_used = |&activation: &Activation| plan.steps().any(|(_, step)| activation_of(step) == activation);
+    Activation::ALL.into_iter().filter(is_used).collect()
 }
 
 fn activate(activations: &[Activation]) -> String {
@@ -136,25 +151,50 @@ fn step_name(value: Value) -> String {
     format!("STEP_{}", value.index())
 }
 
-fn step_constant(plan: &Plan, layout: &Layout, step: &ConvolutionLayout) -> String {
-    let matrix = plan.matrix(step.matrix);
+fn level_name(level: Level) -> String {
+    match level {
+        Level::Stem => "STEM".into(),
+        Level::Full => "FULL".into(),
+        Level::Halved(halvings) => format!("HALVED_{halvings}"),
+    }
+}
+
+fn level_constant(level: Level, scratch: &Scratch) -> String {
+    let placed = &scratch.levels[&level];
+    let is_full = level == Level::Full;
+    format!("const {} = Level({}, {}, {}, {is_full});", level_name(level), placed.start, placed.plane, level.halvings())
+}
+
+fn step_constant(plan: &Plan, layout: &Layout, value: Value) -> String {
+    let step = plan.step(value);
+    let placed = &layout.steps[value.index()];
+    let matrix = match &step.operation {
+        Operation::Source(_) | Operation::Resample(_) => None,
+        Operation::Convolve(convolution) => Some(plan.matrix(convolution.matrix)),
+    };
     format!(
-        "const {name} = Convolution({weights}, {blocks}, {outputs}, {activation}, {reach}, {dilation}, \
+        "const {name} = Step({level}, {weights}, {blocks}, {outputs}, {activation}, {reach}, {dilation}, \
          {window_groups}, {windowed}, {pointwise}, {sums}, {activated}, {partial_gradient});",
-        name = step_name(step.value),
-        weights = matrix.span.start / 4,
-        blocks = matrix.bias_row() / 4,
-        outputs = matrix.columns / 4,
-        activation = step.activation as usize,
-        reach = plan.step(step.value).reach,
-        dilation = step.dilation,
-        window_groups = step.window_groups(),
-        windowed = operand_list(&step.windowed, layout.most_operands()),
-        pointwise = operand_list(&step.pointwise, layout.most_operands()),
-        sums = step.sums,
-        activated = step.activated,
-        partial_gradient = step.partial_gradient.unwrap_or(0),
+        name = step_name(value),
+        level = level_name(step.level),
+        weights = matrix.map_or(0, |matrix| matrix.span.start / 4),
+        blocks = matrix.map_or(0, |matrix| matrix.bias_row() / 4),
+        outputs = step.groups,
+        activation = activation_of(step) as usize,
+        reach = step.reach,
+        dilation = step.operation.distance(),
+        window_groups = placed.window_groups(),
+        windowed = operand_list(&placed.windowed, layout.most_operands()),
+        pointwise = operand_list(&placed.pointwise, layout.most_operands()),
+        sums = placed.sums,
+        activated = placed.activated,
+        partial_gradient = placed.partial_gradient,
     )
+}
+
+fn filter_value(filter: Filter) -> String {
+    let [a, b, c, d] = filter.weights();
+    format!("Filter(vec4f({a}, {b}, {c}, {d}), {})", filter != Filter::Double)
 }
 
 /// A short list repeats its last operand, so that `plane_of` chooses between equal numbers, which costs nothing.
@@ -166,11 +206,16 @@ fn operand_list(operands: &[Operand], length: usize) -> String {
     format!("Operands({})", items.join(", "))
 }
 
-fn forward_calls(plan: &Plan, layout: &Layout) -> Vec<String> {
+fn forward_calls(plan: &Plan) -> Vec<String> {
     let mut calls = Vec::new();
-    for step in &layout.convolutions {
-        let is_output = step.value == plan.output();
-        calls.push(format!("forward({}, {is_output}); storageBarrier();", step_name(step.value)));
+    for (value, step) in plan.steps() {
+        let name = step_name(value);
+        let call = match step.operation {
+            Operation::Source(_) => continue,
+            Operation::Convolve(_) => format!("forward({name}, {})", value == plan.output()),
+            Operation::Resample(it) => format!("resample({name}, {}, {})", step_name(it.value), filter_value(it.filter)),
+        };
+        calls.push(format!("{call}; storageBarrier();"));
     }
     calls
 }
@@ -187,34 +232,35 @@ fn texture_loss_calls(plan: &Plan, scales: &[Scale]) -> Vec<String> {
 }
 
 /// Readers come later in the plan, so going backwards finds their gradients finished.
-fn backward_calls(layout: &Layout) -> Vec<String> {
+fn backward_calls(plan: &Plan, layout: &Layout) -> Vec<String> {
     let mut calls = Vec::new();
-    for step in layout.convolutions.iter().rev() {
-        for (index, &Use { reader, is_windowed, first_block }) in step.uses.iter().enumerate() {
+    for (value, _) in plan.steps().rev() {
+        let uses = &layout.steps[value.index()].uses;
+        for (index, &Use { reader, is_windowed, first_block }) in uses.iter().enumerate() {
             let is_first = index == 0;
-            let is_last = index + 1 == step.uses.len();
+            let is_last = index + 1 == uses.len();
             let usage = format!("Use({is_windowed}, {first_block}, {is_first}, {is_last})");
-            calls.push(format!(
-                "backward({}, {}, {usage}); storageBarrier();",
-                step_name(step.value),
-                step_name(reader)
-            ));
+            let arguments = format!("{}, {}, {usage}", step_name(value), step_name(reader));
+            let call = match plan.resampling(reader) {
+                None => format!("backward({arguments})"),
+                Some(it) => format!("backward_through_filter({arguments}, {})", filter_value(it.filter)),
+            };
+            calls.push(format!("{call}; storageBarrier();"));
         }
     }
     calls
 }
 
 /// Steps that share a matrix hand the same jobs to the same threads, so they add up their sums with no barrier.
-fn weight_gradient_calls(plan: &Plan, layout: &Layout) -> Vec<String> {
+fn weight_gradient_calls(plan: &Plan, slices: usize) -> Vec<String> {
     let mut calls = Vec::new();
     let mut jobs_before = 0;
-    for (id, matrix) in plan.matrices() {
-        let users = layout.convolutions.iter().filter(|step| step.matrix == id);
-        for (index, step) in users.enumerate() {
+    for (_, matrix) in plan.matrices() {
+        for (index, &user) in matrix.users.iter().enumerate() {
             let is_first = index == 0;
-            calls.push(format!("weight_gradient({}, {jobs_before}, {is_first});", step_name(step.value)));
+            calls.push(format!("weight_gradient({}, {jobs_before}, {is_first});", step_name(user)));
         }
-        jobs_before += matrix.rows.div_ceil(4) * (matrix.columns / 4) * SLICES;
+        jobs_before += matrix.rows.div_ceil(4) * (matrix.columns / 4) * slices;
     }
     calls
 }

@@ -1,42 +1,33 @@
-//! Where a plan's values lie in a workgroup's working memory, and how each convolution finds what it reads.
+//! Where a plan's values lie in a workgroup's working memory, and how each step finds what it reads.
 //!
-//! The memory is planes, each of which holds one group of four channels for a tile and its halo. The structs here have
-//! twins in `convolution.wgsl`.
+//! The memory is planes, each of which holds one group of four channels for a tile and its halo. Each level has its own.
+//! The structs here have twins in `convolution.wgsl`.
 
-use scumble_model::plan::{Activation, Convolution, MatrixId, Operation, Plan, Source, Value};
+use std::collections::BTreeMap;
+
+use scumble_model::plan::{Level, Operation, Plan, Reads, Value};
 
 /// The pixels of a 3×3 window.
 const TAPS: usize = 9;
 
 #[derive(Default)]
 pub(super) struct Layout {
-    pub sources: Vec<SourceLayout>,
     /// In the plan's order.
-    pub convolutions: Vec<ConvolutionLayout>,
-    /// How many planes there are.
-    pub planes: usize,
-    /// The first plane of each step's value.
-    value_planes: Vec<usize>,
+    pub steps: Vec<StepLayout>,
+    /// How many planes each level has.
+    pub planes: BTreeMap<Level, usize>,
 }
 
-pub(super) struct SourceLayout {
-    pub source: Source,
-    pub plane: usize,
-}
-
-pub(super) struct ConvolutionLayout {
-    pub value: Value,
-    pub matrix: MatrixId,
-    pub activation: Activation,
-    pub dilation: usize,
+#[derive(Default)]
+pub(super) struct StepLayout {
     pub windowed: Vec<Operand>,
     pub pointwise: Vec<Operand>,
-    /// The first planes of its sums and of its value.
+    /// The first planes of its sums and of its value. A value that no weight changes needs no sums.
     pub sums: usize,
     pub activated: usize,
     /// The first plane in which its value's gradient is added up. Only a value that is read more than once needs any.
-    pub partial_gradient: Option<usize>,
-    /// Each time that a later step reads its value.
+    pub partial_gradient: usize,
+    /// Each time that a later step reads its value, if that has a gradient.
     pub uses: Vec<Use>,
 }
 
@@ -62,56 +53,42 @@ impl Layout {
     pub fn new(plan: &Plan) -> Self {
         let mut layout = Self::default();
         for (value, step) in plan.steps() {
+            let mut placed = StepLayout::default();
+            if step.is_learned {
+                placed.sums = layout.take_planes(plan, value);
+            }
+            placed.activated = layout.take_planes(plan, value);
             match &step.operation {
-                Operation::Source(source) => layout.add_source(*source),
-                Operation::Convolve(convolution) => layout.add_convolution(plan, value, convolution),
+                Operation::Source(_) | Operation::Resample(_) => {}
+                Operation::Convolve(convolution) => {
+                    let Reads { windowed, pointwise, .. } = &convolution.reads;
+                    placed.windowed = layout.operands(plan, windowed);
+                    placed.pointwise = layout.operands(plan, pointwise);
+                }
             }
+            layout.steps.push(placed);
         }
-        for index in 0..layout.convolutions.len() {
-            let value = layout.convolutions[index].value;
-            let uses: Vec<_> = layout.convolutions.iter().flat_map(|reader| reader.uses_of(value)).collect();
+        for (value, step) in plan.steps().filter(|(_, step)| step.is_learned) {
+            let uses = Vec::from_iter(step.readers.iter().flat_map(|&reader| layout.uses(plan, value, reader)));
             if uses.len() > 1 {
-                layout.convolutions[index].partial_gradient = Some(layout.take_planes(plan.step(value).groups));
+                layout.steps[value.index()].partial_gradient = layout.take_planes(plan, value);
             }
-            layout.convolutions[index].uses = uses;
+            layout.steps[value.index()].uses = uses;
         }
         layout
     }
 
     /// The length of the longest list of operands.
     pub fn most_operands(&self) -> usize {
-        self.convolutions.iter().map(|step| step.windowed.len().max(step.pointwise.len())).max().unwrap_or(1)
+        self.steps.iter().map(|step| step.windowed.len().max(step.pointwise.len())).max().unwrap_or(1)
     }
 
-    fn take_planes(&mut self, count: usize) -> usize {
-        let first = self.planes;
-        self.planes += count;
-        first
-    }
-
-    fn add_source(&mut self, source: Source) {
-        let plane = self.take_planes(1);
-        self.value_planes.push(plane);
-        self.sources.push(SourceLayout { source, plane });
-    }
-
-    fn add_convolution(&mut self, plan: &Plan, value: Value, convolution: &Convolution) {
-        let groups = plan.step(value).groups;
-        let sums = self.take_planes(groups);
-        let activated = self.take_planes(groups);
-        self.value_planes.push(activated);
-        self.convolutions.push(ConvolutionLayout {
-            value,
-            matrix: convolution.matrix,
-            activation: convolution.activation,
-            dilation: convolution.reads.dilation,
-            windowed: self.operands(plan, &convolution.reads.windowed),
-            pointwise: self.operands(plan, &convolution.reads.pointwise),
-            sums,
-            activated,
-            partial_gradient: None,
-            uses: Vec::new(),
-        });
+    /// Takes a plane for each group of a value, and gives the first.
+    fn take_planes(&mut self, plan: &Plan, value: Value) -> usize {
+        let step = plan.step(value);
+        let count = self.planes.entry(step.level).or_default();
+        *count += step.groups;
+        *count - step.groups
     }
 
     fn operands(&self, plan: &Plan, values: &[Value]) -> Vec<Operand> {
@@ -119,29 +96,33 @@ impl Layout {
         let mut first_group = 0;
         for &value in values {
             let groups = plan.step(value).groups;
-            operands.push(Operand { value, first_group, groups, plane: self.value_planes[value.index()] });
+            operands.push(Operand { value, first_group, groups, plane: self.steps[value.index()].activated });
             first_group += groups;
         }
         operands
     }
+
+    /// Where one reader reads a value, in the [order of its matrix's blocks](Plan::blocks).
+    fn uses(&self, plan: &Plan, value: Value, reader: Value) -> Vec<Use> {
+        if plan.resampling(reader).is_some() {
+            return vec![Use { reader, is_windowed: false, first_block: 0 }];
+        }
+        let placed = &self.steps[reader.index()];
+        let mut uses = Vec::new();
+        for operand in placed.windowed.iter().filter(|operand| operand.value == value) {
+            uses.push(Use { reader, is_windowed: true, first_block: operand.first_group });
+        }
+        for operand in placed.pointwise.iter().filter(|operand| operand.value == value) {
+            let first_block = TAPS * placed.window_groups() + operand.first_group;
+            uses.push(Use { reader, is_windowed: false, first_block });
+        }
+        uses
+    }
 }
 
-impl ConvolutionLayout {
+impl StepLayout {
     /// The groups that it reads at each tap.
     pub fn window_groups(&self) -> usize {
         self.windowed.iter().map(|operand| operand.groups).sum()
-    }
-
-    /// Where it reads a value, in the [order of its matrix's blocks](Plan::blocks).
-    fn uses_of(&self, value: Value) -> Vec<Use> {
-        let mut uses = Vec::new();
-        for operand in self.windowed.iter().filter(|operand| operand.value == value) {
-            uses.push(Use { reader: self.value, is_windowed: true, first_block: operand.first_group });
-        }
-        for operand in self.pointwise.iter().filter(|operand| operand.value == value) {
-            let first_block = TAPS * self.window_groups() + operand.first_group;
-            uses.push(Use { reader: self.value, is_windowed: false, first_block });
-        }
-        uses
     }
 }

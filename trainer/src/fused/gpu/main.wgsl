@@ -49,7 +49,6 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) index
     base = part * PART_VECTORS;
     for (var tile = part; tile < TILES; tile += PARTS) {
         begin_tile(tile);
-        storageBarrier();
         run_steps();
         storageBarrier();
         add_up_gradient(part, tile == part);

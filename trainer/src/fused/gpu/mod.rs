@@ -5,6 +5,7 @@
 
 mod generate;
 mod layout;
+mod scratch;
 
 use std::sync::OnceLock;
 
@@ -16,24 +17,18 @@ use burn::{
     cubecl::{client::Client, server::Handle},
 };
 
-use scumble_model::plan::Plan;
-
-use self::layout::Layout;
+use self::{layout::Layout, scratch::Scratch};
 use super::{Kernels, texture};
 use crate::{
     Loss,
     data::Pool,
     launch::{Program, empty, most_threads},
-    patches::{Draw, Objective, Setup},
+    patches::{Draw, Objective, Setup, context_margin},
     recipe::Recipe,
 };
 
-/// The most pixels, across and down, whose loss a workgroup works out at a time.
-const TILE: [usize; 2] = [32, 16];
-/// The threads that share the sum for one block of weights.
-const SLICES: usize = 16;
 const MOST_PARTS: usize = 256;
-const MOST_SCRATCH_BYTES: usize = 512 << 20;
+const MOST_SCRATCH_BYTES: usize = 1 << 30;
 const VECTOR_BYTES: usize = size_of::<[f32; 4]>();
 /// The weights that a workgroup of `combine.wgsl` takes.
 const COMBINED_WEIGHTS: usize = 32;
@@ -43,6 +38,7 @@ const PASSES: &str = concat!(
     include_str!("tile.wgsl"),
     include_str!("activations.wgsl"),
     include_str!("convolution.wgsl"),
+    include_str!("resampling.wgsl"),
     include_str!("texture.wgsl"),
     include_str!("main.wgsl"),
 );
@@ -65,61 +61,29 @@ struct GpuKernel {
     directions: Handle,
 }
 
-/// The working memory of one workgroup.
-struct Scratch {
-    /// The pixels of one plane.
-    plane: usize,
-    /// The texture loss's projections of one kind.
-    projections: usize,
-    /// All of it.
-    vectors: usize,
-}
-
-impl Scratch {
-    /// `patch` is the longest side that a patch can have, and `scales` are those of the texture loss, if it is used.
-    fn new(plan: &Plan, patch: usize, tile: [usize; 2], scales: &[texture::Scale]) -> Self {
-        let [plane_width, plane_height] = tile.map(|side| (side + 2 * plan.radius()).min(patch));
-        let plane = plane_width * plane_height;
-        let projections = scales.iter().map(|scale| scale.groups * texture::WINDOWS).max().unwrap_or(0);
-        let vectors = Layout::new(plan).planes * plane + plan.weight_count() / 4 * SLICES + 3 * projections;
-        Self { plane, projections, vectors }
-    }
-}
-
 /// The size of the buffer that a single workgroup would work in.
 pub(crate) fn least_gpu_bytes(recipe: &Recipe, pool: &Pool) -> usize {
-    let plan = recipe.network.plan();
-    let patch = recipe.patch.min(pool.longest_side());
-    let scratch = match recipe.loss {
-        Loss::Pixel => Scratch::new(plan, patch, TILE, &[]),
-        Loss::Texture => Scratch::new(plan, patch, [patch; 2], &texture::SCALES),
-    };
-    VECTOR_BYTES * scratch.vectors
+    VECTOR_BYTES * Scratch::new(recipe.network.plan(), recipe.patch, pool, recipe.loss).vectors
 }
 
 impl GpuKernel {
     fn of<'a>(draw: &'a Draw, client: &Client) -> &'a Self {
         let setup = &*draw.setup;
         match draw.objective {
-            Objective::Pixel => setup.gpu.pixel.get_or_init(|| Self::new(setup, TILE, &[], client)),
-            Objective::Texture => {
-                // This loss compares windows from all over a patch.
-                let tile = [setup.patch; 2];
-                setup.gpu.texture.get_or_init(|| Self::new(setup, tile, &texture::SCALES, client))
-            }
+            Objective::Pixel => setup.gpu.pixel.get_or_init(|| Self::new(setup, Loss::Pixel, client)),
+            Objective::Texture => setup.gpu.texture.get_or_init(|| Self::new(setup, Loss::Texture, client)),
             Objective::Curvature => unreachable!("curvature is measured on the CPU"),
         }
     }
 
-    /// `scales` are those of the texture loss, if it is used.
-    fn new(setup: &Setup, tile: [usize; 2], scales: &[texture::Scale], client: &Client) -> Self {
+    fn new(setup: &Setup, loss: Loss, client: &Client) -> Self {
         let plan = &*setup.plan;
         let layout = Layout::new(plan);
-        let [across, down] = tile.map(|side| setup.patch.div_ceil(side));
+        let scratch = Scratch::new(plan, setup.patch, &setup.pool, loss);
+        let [across, down] = scratch.tile.map(|side| setup.patch.div_ceil(side));
         let tiles = setup.batch * across * down;
 
         let vectors = plan.weight_count() / 4;
-        let scratch = Scratch::new(plan, setup.patch.min(setup.pool.longest_side()), tile, scales);
         let part_bytes = VECTOR_BYTES * scratch.vectors;
         let room = MOST_SCRATCH_BYTES.min(client.properties().memory.max_page_size as usize);
         let parts = (room / part_bytes).clamp(1, tiles.min(MOST_PARTS));
@@ -135,11 +99,11 @@ impl GpuKernel {
             ("ACROSS", across),
             ("DOWN", down),
             ("TILES", tiles),
-            ("PLANE", scratch.plane),
-            ("PLANES", layout.planes),
+            ("PLANE_VECTORS", scratch.plane_vectors),
             ("VECTORS", vectors),
-            ("SLICES", SLICES),
-            ("RADIUS", plan.radius()),
+            ("SLICES", scratch.slices),
+            ("RADIUS", plan.near_radius()),
+            ("MARGIN", context_margin(plan)),
             ("MOST_GROUPS", plan.most_groups()),
             ("MOST_OPERANDS", layout.most_operands()),
             ("LEARNS_ALPHA", setup.learns_alpha.into()),
@@ -147,7 +111,7 @@ impl GpuKernel {
             ("TEXTURE_WINDOWS", texture::WINDOWS),
             ("BANK", texture::BANK),
         ];
-        let wgsl = format!("{PASSES}{}", generate::wgsl(plan, &layout, scales));
+        let wgsl = format!("{PASSES}{}", generate::wgsl(plan, &layout, &scratch, scratch::scales(loss)));
         let directions: Vec<f32> = texture::DIRECTIONS.iter().flatten().copied().collect();
         Self {
             network: Program::new(&wgsl, &constants),

@@ -28,6 +28,9 @@ struct Patch {
     // Decides the random choices of its loss.
     key: u32,
     size: vec2i,
+    // Where it lies in its context, and the size of that.
+    context_before: vec2i,
+    context_size: vec2i,
     // Whether its left and top, and its right and bottom, are the picture's.
     low_edges: vec2<bool>,
     high_edges: vec2<bool>,
@@ -62,6 +65,8 @@ fn transposed(it: Patch) -> Patch {
     return Patch(
         it.key,
         it.size.yx,
+        it.context_before.yx,
+        it.context_size.yx,
         it.low_edges.yx,
         it.high_edges.yx,
         it.first_texel,
@@ -85,19 +90,27 @@ fn draw_patch(index: i32) -> Patch {
     let symmetry = hash(key + 1u) % 8u * draw.symmetric;
 
     let side = vec2i(window.size);
-    let size = min(side, vec2(PATCH));
-    let last_start = side - size;
+    let has_low_edge = (vec2(window.edges) & vec2(1u, 2u)) != vec2(0u);
+    let has_high_edge = (vec2(window.edges) & vec2(4u, 8u)) != vec2(0u);
+    // Where the window was cut from its picture, the margin is there only to be seen.
+    let inset = min(vec2(MARGIN), (side - 1) / 2);
+    let first_start = select(inset, vec2(0), has_low_edge);
+    let end = side - select(inset, vec2(0), has_high_edge);
+    let size = min(end - first_start, vec2(PATCH));
+    let last_start = end - size;
     let valid_size = max(size - 2 * RADIUS, vec2(0));
     let overhang = valid_size / 2;
     let random = vec2(hash(key + 2u), hash(key + 3u));
-    var start = vec2i(random % vec2u(last_start + 1 + 2 * overhang)) - overhang;
+    var start = first_start + vec2i(random % vec2u(last_start - first_start + 1 + 2 * overhang)) - overhang;
     if ANCHORS > 0 {
         let offset = i32(anchor - window.start);
         start = vec2(offset % side.x, offset / side.x) - RADIUS - vec2i(random % vec2u(max(valid_size, vec2(1))));
     }
-    start = clamp(start, vec2(0), last_start);
-    let touches_low_edge = (start == vec2(0)) & ((vec2(window.edges) & vec2(1u, 2u)) != vec2(0u));
-    let touches_high_edge = (start == last_start) & ((vec2(window.edges) & vec2(4u, 8u)) != vec2(0u));
+    start = clamp(start, first_start, last_start);
+    let touches_low_edge = (start == vec2(0)) & has_low_edge;
+    let touches_high_edge = (start == last_start) & has_high_edge;
+    let context_size = min(side, size + 2 * MARGIN);
+    let before = start - clamp(start - MARGIN, vec2(0), side - context_size);
 
     let is_mirrored = (vec2(symmetry) & vec2(1u, 2u)) != vec2(0u);
     let direction = select(vec2(1), vec2(-1), is_mirrored);
@@ -105,6 +118,8 @@ fn draw_patch(index: i32) -> Patch {
     let upright = Patch(
         hash(~key),
         size,
+        select(before, context_size - size - before, is_mirrored),
+        context_size,
         select(touches_low_edge, touches_high_edge, is_mirrored),
         select(touches_high_edge, touches_low_edge, is_mirrored),
         i32(window.start) + first.y * side.x + first.x,

@@ -20,7 +20,7 @@ const PULLS = 2;
 var<workgroup> corners: array<vec2i, TEXTURE_WINDOWS>;
 
 fn projection(kind: i32, job: i32) -> i32 {
-    return base + PLANES * PLANE + VECTORS * SLICES + kind * PROJECTIONS + job;
+    return base + PLANE_VECTORS + VECTORS * SLICES + kind * PROJECTIONS + job;
 }
 
 // From red, green and blue at one pixel of a window to four projections.
@@ -30,8 +30,8 @@ fn direction(scale: Scale, cell: i32, group: i32) -> mat3x4f {
 }
 
 // Adds to the gradient of the output step's sums.
-fn add_texture_loss(step: Convolution, scale: Scale, index: u32) {
-    let area = area_within(0);
+fn add_texture_loss(step: Step, scale: Scale, index: u32) {
+    let area = area_of(step);
     let key = hash(drawn.key + index);
     let room = area.size - (scale.side - 1) * scale.spacing;
     let jobs = select(0, scale.groups * TEXTURE_WINDOWS, all(room > vec2(0)));
@@ -50,7 +50,7 @@ fn add_texture_loss(step: Convolution, scale: Scale, index: u32) {
             let texel = texel_index(drawn, origin + pixel);
             let after = colour_after(texel).rgb;
             is_shown &= is_visible(texel);
-            output += onto * (after + scratch[at(step.activated, pixel)].rgb);
+            output += onto * (after + scratch[at(FULL, step.activated, pixel)].rgb);
             goal += onto * after;
         }
         scratch[projection(OUTPUTS, job)] = select(vec4(0.0), output, is_shown);
@@ -90,7 +90,7 @@ fn add_texture_loss(step: Convolution, scale: Scale, index: u32) {
                 }
             }
         }
-        scratch[at(step.sums, pixel)] += vec4(sum, 0.0);
+        scratch[at(FULL, step.sums, pixel)] += vec4(sum, 0.0);
     }
     storageBarrier();
     workgroupBarrier();

@@ -1,10 +1,10 @@
 // The tile of a patch that a workgroup is working on: its planes, its sources and its error.
 //
 // A tile and its halo are treated as a small picture, clamped at its own edges. Where those are not the picture's,
-// what is wrong never reaches the tile.
+// what is wrong never reaches the tile. The stem and the halved levels treat the patch's context in the same way.
 
-// For each workgroup, PART_VECTORS vectors: PLANES planes of PLANE pixels, then SLICES partial sums for each vector
-// of weights, then three sets of PROJECTIONS for the texture loss.
+// For each workgroup, PART_VECTORS vectors: PLANE_VECTORS of planes, then SLICES partial sums for each vector of
+// weights, then three sets of PROJECTIONS for the texture loss.
 @group(0) @binding(3) var<storage, read_write> scratch: array<vec4f>;
 
 // This thread's index in its workgroup, and where the workgroup's scratch starts.
@@ -27,16 +27,46 @@ struct Area {
     size: vec2i,
 }
 
-// The index in `scratch` of a pixel of a plane.
-fn at(plane: i32, pixel: vec2i) -> i32 {
-    return base + plane * PLANE + pixel.y * size.x + pixel.x;
+struct Level {
+    // Where its planes start, and the vectors in each.
+    start: i32,
+    plane: i32,
+    halvings: u32,
+    // Whether it is the small picture, and not the context at some size.
+    is_full: bool,
 }
 
-// What lies within `reach` of the tile. An empty tile has nothing near it.
-fn area_within(reach: i32) -> Area {
-    let low = max(tile_low - reach, vec2(0));
-    let high = min(tile_high + reach, size);
+fn size_of(level: Level) -> vec2i {
+    return select(((drawn.context_size - 5) >> vec2(level.halvings)) + 5, size, level.is_full);
+}
+
+// Where a level's planes lie within the context.
+fn origin_of(level: Level) -> vec2i {
+    return select(vec2(0), drawn.context_before + origin, level.is_full);
+}
+
+// The index in `scratch` of a pixel of a plane.
+fn at(level: Level, plane: i32, pixel: vec2i) -> i32 {
+    return base + level.start + plane * level.plane + pixel.y * size_of(level).x + pixel.x;
+}
+
+// What lies within `reach` of the tile, as `Level::within` has it. An empty tile has nothing near it.
+fn area_within(level: Level, reach: i32) -> Area {
+    var low = tile_low - reach;
+    var high = tile_high + reach;
+    if !level.is_full {
+        let shift = vec2(level.halvings + 1);
+        let offset = 2 * origin_of(FULL) + 3 * ((1i << level.halvings) - 1);
+        low = -(-(2 * low + offset) >> shift);
+        high = ((2 * high + offset - 2) >> shift) + 1;
+    }
+    low = max(low, vec2(0));
+    high = min(high, size_of(level));
     return Area(low, select(high - low, vec2(0), any(tile_high <= tile_low)));
+}
+
+fn holds(area: Area, pixel: vec2i) -> bool {
+    return all((pixel >= area.low) & (pixel < area.low + area.size));
 }
 
 fn pixel_count(area: Area) -> i32 {
@@ -53,7 +83,7 @@ fn first_channels(value: vec4f, count: i32) -> vec4f {
     return select(vec4(0.0), value, vec4(0, 1, 2, 3) < vec4(count));
 }
 
-// Cuts the valid part of each patch into ACROSS × DOWN tiles, and fills the sources' planes for one of them.
+// Cuts the valid part of each patch into ACROSS × DOWN tiles, and goes to one of them.
 fn begin_tile(index: i32) {
     drawn = draw_patch(index / (ACROSS * DOWN));
     let low_margin = select(vec2(RADIUS), vec2(0), drawn.low_edges);
@@ -66,11 +96,6 @@ fn begin_tile(index: i32) {
     size = min(end + RADIUS, drawn.size) - origin;
     tile_low = start - origin;
     tile_high = end - origin;
-
-    let area = area_within(RADIUS);
-    for (var job = thread; job < pixel_count(area); job += THREADS) {
-        write_sources(pixel_of(area, job));
-    }
 }
 
 // Counts the error of the network's output, and gives it.

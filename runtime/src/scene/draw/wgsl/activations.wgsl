@@ -14,7 +14,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let channel = tile.y * columns + tile.x;
     var colour = vec3(0.06);
     if channel < channels && all(pixel >= vec2(columns)) {
-        let value = textureLoad(activations, pixel, channel / 4u, 0)[channel % 4u];
+        let value = textureLoad(activations, pixel * textureDimensions(activations) / size, channel / 4u, 0)[channel % 4u];
         let hue = select(vec3(0.8, 2.0, 5.0), vec3(5.0, 2.0, 0.6), value > 0.0);
         colour = 1.0 - exp(-hue * pow(abs(value) + 1e-9, 0.7) / 2.0);
     }

@@ -1,0 +1,172 @@
+//! What a pass needs where a plan has levels, in any language: its own size, and the values that it resamples.
+
+use scumble_model::{
+    Style,
+    plan::{Filter, Level, Resampling},
+};
+
+use super::{
+    pixel::{self, Textures},
+    syntax::{Syntax, Type},
+};
+use crate::schedule::{self, Handed, Pass, Slot};
+
+/// How a level's width or height follows from the frame's: `(side + add) / divide`, rounded down.
+#[derive(Clone, Copy)]
+pub(crate) struct SizeRule {
+    pub add: usize,
+    pub divide: usize,
+}
+
+impl SizeRule {
+    /// The same as [`Level::size`], with no loop.
+    pub fn of(level: Level) -> Self {
+        let divide = 1 << level.halvings();
+        Self { add: 5 * (divide - 1), divide }
+    }
+}
+
+/// The expression for a level's size.
+pub(crate) fn size(level: Level) -> String {
+    match SizeRule::of(level) {
+        SizeRule { divide: 1, .. } => "cnn_size()".into(),
+        SizeRule { add, divide } => format!("(cnn_size() + {add}) / {divide}"),
+    }
+}
+
+/// The function that gives a pixel's neighbour at a level.
+pub(super) fn neighbour_function(level: Level) -> &'static str {
+    if level == Level::Full { "cnn_neighbour" } else { "cnn_level_neighbour" }
+}
+
+/// The function that gives a slot of a step that resamples, at a pixel.
+pub(super) fn resampled_function(slot: Slot) -> String {
+    format!("cnn_resampled{}_{}", slot.value.index(), slot.group)
+}
+
+/// Those functions, as far as a pass needs them. They call those of the stem's sources and activations.
+pub(crate) fn functions(style: &Style, pass: &Pass, syntax: &Syntax, textures: Textures) -> String {
+    let plan = style.network().plan();
+    let writer = Writer { style, pass, syntax, textures };
+    let resamplings = pass.resamplings(plan);
+    let mut text = String::new();
+    if pass.level != Level::Full {
+        text += &writer.neighbour();
+    }
+    if !resamplings.is_empty() {
+        text += &writer.upright();
+    }
+    if resamplings.iter().any(|(_, resampling)| resampling.filter != Filter::Double) {
+        let finer = pass.level.finer().expect("what is halved has a finer level");
+        text += &writer.tap("cnn_finer_tap", finer, &format!("2 * pixel - {}", Filter::LEAD));
+    }
+    if resamplings.iter().any(|(_, resampling)| resampling.filter == Filter::Double) {
+        text += &writer.tap("cnn_coarser_tap", Level::Halved(pass.level.halvings() + 1), "(pixel + 1) / 2");
+    }
+    for (value, resampling) in resamplings {
+        for slot in schedule::slots(plan, value) {
+            text += &writer.resampled(slot, resampling);
+        }
+    }
+    text
+}
+
+struct Writer<'a> {
+    style: &'a Style,
+    pass: &'a Pass,
+    syntax: &'a Syntax,
+    textures: Textures<'a>,
+}
+
+const PIXEL_AND_OFFSET: [(Type, &str); 3] = [(Type::Int2, "at"), (Type::Int, "x"), (Type::Int, "y")];
+
+impl Writer<'_> {
+    fn neighbour(&self) -> String {
+        let int2 = self.syntax.name(Type::Int2);
+        let down = self.textures.down;
+        let body = format!("return clamp(at + {int2}(x, y * {down}), {int2}(0, 0), {} - 1);", size(self.pass.level));
+        self.syntax.function(neighbour_function(self.pass.level), &PIXEL_AND_OFFSET, Type::Int2, &[body])
+    }
+
+    /// Levels start at the top left, so where textures start with the bottom row, this turns a pixel over and back.
+    fn upright(&self) -> String {
+        let int2 = self.syntax.name(Type::Int2);
+        let down = self.textures.down;
+        let body = format!("return {int2}(at.x, at.y * {down} + (size.y - 1) * (1 - {down}) / 2);");
+        self.syntax.function("cnn_upright", &[(Type::Int2, "at"), (Type::Int2, "size")], Type::Int2, &[body])
+    }
+
+    fn upright_pixel(&self) -> String {
+        self.syntax.variable(Type::Int2, "pixel", &format!("cnn_upright(at, {})", size(self.pass.level)))
+    }
+
+    /// A function that gives one of a pixel's taps in another level, counting from the `first`.
+    fn tap(&self, name: &str, other: Level, first: &str) -> String {
+        let int2 = self.syntax.name(Type::Int2);
+        let statements = [
+            self.upright_pixel(),
+            self.syntax.variable(Type::Int2, "size", &size(other)),
+            format!("return cnn_upright(clamp({first} + {int2}(x, y), {int2}(0, 0), size - 1), size);"),
+        ];
+        self.syntax.function(name, &PIXEL_AND_OFFSET, Type::Int2, &statements)
+    }
+
+    fn resampled(&self, slot: Slot, resampling: Resampling) -> String {
+        let read = Slot { value: resampling.value, group: slot.group };
+        let load = |handed: Handed, at: &str| {
+            let texture = self.pass.texture_of(handed, read).expect("the schedule keeps what a later pass resamples");
+            (self.textures.load)(handed, texture, at)
+        };
+        let mut text = String::new();
+        let statements = match resampling.filter {
+            Filter::Mean => {
+                let stem = format!("cnn_stem{}_{}", read.value.index(), read.group);
+                text += &pixel::function(&stem, self.style, self.pass, read, self.syntax, self.textures);
+                self.halving(Filter::Mean, |at| format!("{stem}({at})"))
+            }
+            Filter::Halve => self.halving(Filter::Halve, |at| load(Handed::Finer, at)),
+            Filter::Double => self.doubling(|at| load(Handed::Coarser, at)),
+        };
+        text + &self.syntax.function(&resampled_function(slot), &[(Type::Int2, "at")], Type::Float4, &statements)
+    }
+
+    fn halving(&self, filter: Filter, read: impl Fn(&str) -> String) -> Vec<String> {
+        let taps = || filter.weights().into_iter().enumerate().filter(|&(_, weight)| weight != 0.0);
+        let mut terms = Vec::new();
+        for (y, row_weight) in taps() {
+            for (x, column_weight) in taps() {
+                terms.push(format!("{} * {}", row_weight * column_weight, read(&format!("cnn_finer_tap(at, {x}, {y})"))));
+            }
+        }
+        vec![format!("return {};", terms.join("\n        + "))]
+    }
+
+    fn doubling(&self, read: impl Fn(&str) -> String) -> Vec<String> {
+        let float2 = self.syntax.name(Type::Float2);
+        let mix = self.syntax.mix;
+        let tap = |x: usize, y: usize| read(&format!("cnn_coarser_tap(at, {x}, {y})"));
+        let row = |y: usize| format!("{mix}({}, {}, share.x)", tap(0, y), tap(1, y));
+        vec![
+            self.upright_pixel(),
+            self.syntax.variable(Type::Float2, "share", &format!("0.75 - 0.5 * {float2}(pixel - pixel / 2 * 2)")),
+            self.syntax.variable(Type::Float4, "upper", &row(0)),
+            self.syntax.variable(Type::Float4, "lower", &row(1)),
+            format!("return {mix}(upper, lower, share.y);"),
+        ]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_rule_gives_each_levels_size() {
+        for level in (1..=Level::MOST_HALVINGS).map(Level::Halved) {
+            let SizeRule { add, divide } = SizeRule::of(level);
+            for side in 1..300 {
+                assert_eq!(level.size([side; 2]), [(side + add) / divide; 2]);
+            }
+        }
+    }
+}
