@@ -59,6 +59,8 @@ fn json(style: &Style) -> Value {
         "layers": style.network().to_string(),
         "levels": style.quantised().iter().map(|layer| layer.levels).collect::<Value>(),
         "radius": style.network().radius(),
+        "halvings": style.network().plan().halvings(),
+        "waves": style.network().waves().iter().map(|wave| json!(wave.turns())).collect::<Value>(),
         "uses_depth": style.uses_depth(),
         "depth_range": notes.depth_range,
         "changes_alpha": style.changes_alpha(),
@@ -82,10 +84,17 @@ fn describe(style: &Style) -> Result<()> {
         cost.weight_bytes,
         cost.compressed_bytes
     );
-    for pass in Effect::new(style).passes {
+    let effect = Effect::new(style);
+    for pass in &effect.passes {
         say!("dispatch     {}, a workgroup for each {}x{} pixels", pass.entry, pass.tile[0], pass.tile[1]);
     }
+    if effect.scratch_bytes_per_pixel > 0 {
+        say!("scratch      {} bytes a pixel, at binding 4", effect.scratch_bytes_per_pixel);
+    }
     say!("layers       {network}");
+    for wave in network.waves() {
+        say!("wave         {wave}");
+    }
     say!("weights      {}, with {} bits by layer", network.weight_count(), bits.join(", "));
     let precision = if notes.half_precision { "16-bit floats where the adapter has them" } else { "32-bit floats" };
     say!("cost         {} multiply-adds a pixel, in {precision}; radius {}", cost.multiply_adds, network.radius());

@@ -57,10 +57,12 @@ Limits of a network:
   Up to 32 layers and 65536 weights. A width is a multiple of 4, up to 64, and the last is 4.
   A dilation is up to 16, and the dilations add up to 64 at most.
   Over the 3x3 layers, the dilation times the wider of a layer's input and output adds up to 512 at most.
+  Each :down is undone by a later :up, up to 6 deep. The layers before the first :down are 1x1.
 
 Examples:
   scumble train --input scene.png --target stylized.png
-  scumble train --input shots/before --target shots/after --budget 4096 --out looks/mine")]
+  scumble train --input shots/before --target shots/after --budget 4096 --out looks/mine
+  scumble train --input shots/before --target shots/glowing --reach --goal 40")]
 pub struct Train {
     /// The picture before, or a folder of them. NAME.depth.png beside NAME.png is its depth
     #[arg(long, value_name = "PATH")]
@@ -85,7 +87,13 @@ pub struct Train {
     max_cost: Option<usize>,
     #[command(flatten)]
     network: NetworkArgs,
-    /// Let the look depend on the screen position, as a vignette does
+    /// Let the look see far, as glows and blurs do, if the pairs need it. The shader then has several passes
+    #[arg(long)]
+    reach: bool,
+    /// Train the smallest network within the budget that reaches this score, or else the best
+    #[arg(long, value_name = "DB")]
+    goal: Option<f64>,
+    /// Let the look depend on the screen position, even if the pairs don't show that it must
     #[arg(long)]
     position: bool,
     /// What to make small [default: pixel]
@@ -103,7 +111,7 @@ pub struct Train {
     /// Patches in a step, from 1 to 1024
     #[arg(long, value_name = "N", value_parser = count)]
     batch: Option<usize>,
-    /// A patch's side in pixels, from 1 to 512. It is raised to 4 more than twice the network's radius
+    /// A patch's side in pixels, from 1 to 512. It is raised to 4 more than twice the radius at full size
     #[arg(long, value_name = "N", value_parser = count)]
     patch: Option<usize>,
     /// The highest learning rate, from 1e-9 to 1e9
@@ -164,6 +172,8 @@ impl Train {
         settings.network = self.network.network();
         settings.budget = self.budget;
         settings.max_cost = self.max_cost;
+        settings.reach = self.reach;
+        settings.goal = self.goal;
         settings.position = self.position;
         settings.loss = self.loss.map(Into::into);
         settings.alpha = self.alpha.map(Into::into);
@@ -208,6 +218,9 @@ fn train_with_progress(job: &Job) -> Result<Outcome, TrainError> {
         Event::Warning(text) => progress.note(&format!("warning: {text}")),
         Event::PictureWarning(warning) => progress.note(&reading::describe_warning(&warning)),
         Event::Progress { step, steps, psnr, .. } => progress.set(step, steps, &format!("{psnr:.2} dB")),
+        Event::NeedsReach { pixels, .. } => progress.note(&format!(
+            "warning: the look depends on things about {pixels} pixels away, which this network can't see; add --reach"
+        )),
         Event::AlphaChosen(scumble_trainer::Alpha::Learn) => {
             progress.note("if they are only unfinished where they are transparent, add --alpha keep");
         }

@@ -17,6 +17,7 @@ fn train(
 ) -> Result<Style, TrainerError> {
     let mut job = Job::new(&request.before, &request.after, &request.out);
     job.settings.budget = Some(request.budget);
+    job.settings.reach = true;
     job.settings.loss = request.is_painterly.then_some(Loss::Texture);
 
     let mut forward = |event| match event {

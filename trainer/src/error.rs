@@ -47,4 +47,10 @@ pub enum TrainError {
     NothingVisible { input: PathBuf, target: PathBuf },
     #[error("cannot read {} to keep it ({}), so it is left as it is; move it away, and resume", .0.display(), .1)]
     EarlierStyle(PathBuf, io::Error),
+    #[error(
+        "these layers would keep {0} bytes a pixel between passes, and hosts have {most}; make those at half size \
+         narrower, or fewer of them 3x3",
+        most = crate::budget::MOST_SCRATCH_BYTES
+    )]
+    Scratch(usize),
 }

@@ -5,20 +5,20 @@ use std::{
     sync::atomic::{AtomicBool, Ordering},
 };
 
-use scumble_model::{Style, Training};
+use scumble_model::Style;
 use scumble_pictures::codecs::Warning;
 
 use crate::{
     Alpha, Settings, TrainError,
     checkpoint::{self, Checkpoint},
+    choice::Chooser,
+    course::Course,
     data::{Dataset, Listing},
     device::Hardware,
     export::{DraftFile, StyleFolder},
-    fused, precision,
     recipe::Recipe,
     report,
-    run::Run,
-    scoring,
+    survey::Survey,
 };
 
 /// What to learn, and where to put it.
@@ -74,6 +74,12 @@ pub enum Event {
     AlphaChosen(Alpha),
     /// A picture that was read all the same, or left out.
     PictureWarning(Warning),
+    /// The look plainly depends on things that only a network with [`Settings::reach`] can see.
+    #[non_exhaustive]
+    NeedsReach {
+        /// About how far away they are.
+        pixels: usize,
+    },
 }
 
 /// What was written.
@@ -88,27 +94,45 @@ pub struct Outcome {
 
 /// Learns a style and writes its folder. Once `stop` is set, the best so far is written within a few seconds.
 pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> Result<Outcome, TrainError> {
+    let settings = &job.settings;
     let listing = Listing::new(job, observer)?;
     let folder = StyleFolder::new(&job.out, listing.inputs.clone())?;
-    let earlier = if job.settings.resume { Checkpoint::load(&job.out)? } else { None };
-    let recipe = Recipe::new(&job.settings, listing.depth.is_some(), earlier.as_ref().map(|it| &it.recipe))?;
+    let earlier = if settings.resume { Checkpoint::load(&job.out)? } else { None };
+    let earlier_recipe = earlier.as_ref().map(|it| it.recipe.clone());
+    let mut survey = earlier.as_ref().and_then(|it| it.survey.clone());
+    let chooser = Chooser::new(settings, listing.depth.is_some(), earlier_recipe.as_ref());
+    // Until the pairs have been surveyed, this stands in for the network. It shows any fault in the settings.
+    let first_recipe = Recipe::new(settings, chooser.largest(survey.as_ref())?, false, earlier_recipe.as_ref())?;
     let reading = listing.reading();
-    let earlier = earlier.map(|earlier| earlier.resume(&recipe, &reading, &job.out)).transpose()?;
-    let hardware = Hardware::open(job.settings.device)?;
-    let data = Dataset::load(listing, &recipe, hardware.pool_bytes, observer)?;
-    let was_resumed = earlier.is_some();
-    let checkpoint = match earlier {
-        Some(earlier) => go_on_from(earlier, job, &data, observer)?,
-        None => Checkpoint::initial(&recipe, &reading, data.fingerprint),
-    };
+    let earlier = earlier.map(|earlier| earlier.resume(&first_recipe, &reading, &job.out)).transpose()?;
+    let hardware = Hardware::open(settings.device)?;
+    let mut data = Dataset::load(listing.clone(), &first_recipe, hardware.pool_bytes, observer)?;
+    let earlier = earlier.map(|earlier| go_on_from(earlier, job, &data, observer)).transpose()?;
     folder.check_writable()?;
-
-    if job.settings.resume && !was_resumed {
+    let was_resumed = earlier.is_some();
+    if settings.resume && !was_resumed {
         let notice = format!("{} holds no checkpoint to resume, so training starts afresh", job.out.display());
         observer(Event::Notice(notice));
     }
-    let hardware = with_room_for(&recipe, &data, hardware, observer);
-    observer(Event::Notice(starting_notice(&recipe, &data, &hardware)));
+
+    if !was_resumed && chooser.needs_survey() {
+        survey = Some(Survey::of(&data, &first_recipe, stop)?);
+    }
+    let mut ladder = Vec::from_iter(earlier);
+    for network in chooser.still_to_train(survey.as_ref(), first_recipe.goal.is_some())? {
+        let recipe = Recipe::new(settings, network, hardware.adapter.is_some(), earlier_recipe.as_ref())?;
+        ladder.push(Checkpoint::initial(&recipe, &reading, data.fingerprint, survey.clone()));
+    }
+    let largest = &ladder[ladder.len() - 1].recipe;
+    if let Some(survey) = survey.as_ref().filter(|_| !was_resumed) {
+        chooser.announce(survey, &largest.network, observer);
+    }
+    if !data.suits(&largest.network) {
+        // Its memory is freed before the second reading takes as much. All that there is to say has been said.
+        drop(data);
+        data = Dataset::load(listing, largest, hardware.pool_bytes, &mut |_| {})?;
+    }
+
     let mut draft = DraftFile::new(&folder);
     let mut drafting_observer = |event| {
         if let Event::Draft(style) = &event {
@@ -116,23 +140,17 @@ pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> R
         }
         observer(event);
     };
-    let run = Run::new(&recipe, &data, &hardware.device, &folder, stop, &mut drafting_observer);
-    let trained = run.finish(checkpoint)?;
+    let mut course = Course { data: &data, hardware: &hardware, folder: &folder, stop, observer: &mut drafting_observer };
+    let (mut graduate, attempts) = course.climb(ladder)?;
     let was_stopped = stop.load(Ordering::Relaxed);
-
-    let mut style = trained.style;
-    let (scores, exhibits) = scoring::final_scores(&style, &trained.unquantised, &data)?;
-    style.notes.half_precision = precision::survives_half(&style, &data.probes);
-    style.notes.depth_range = data.depth_range;
-    let mut training = training_notes(&recipe, &data, &hardware, trained.steps);
-    training.was_stopped = was_stopped;
-    style.notes.training = Some(training);
-    style.notes.scores = Some(scores);
+    if let Some(training) = &mut graduate.style.notes.training {
+        training.was_stopped = was_stopped;
+    }
 
     let name = job.out.file_name().unwrap_or_default().to_string_lossy();
-    let page = report::page(&name, &style, recipe.budget, &trained.history, &exhibits);
-    folder.write_style(&style, &page, was_resumed)?;
-    Ok(Outcome { style, was_stopped })
+    let page = report::page(&name, &graduate, first_recipe.budget, survey.as_ref(), &attempts);
+    folder.write_style(&graduate.style, &page, was_resumed)?;
+    Ok(Outcome { style: graduate.style, was_stopped })
 }
 
 /// Checks that a checkpoint is of these pairs, and says where it goes on from.
@@ -150,36 +168,4 @@ fn go_on_from(
     let checkpoint = earlier.with_pairs(data.fingerprint, &job.out)?;
     observer(Event::Notice(format!("resuming from step {}", checkpoint.step)));
     Ok(checkpoint)
-}
-
-/// The CPU, if a GPU's buffers can't hold one patch of this network.
-fn with_room_for(recipe: &Recipe, data: &Dataset, hardware: Hardware, observer: &mut dyn FnMut(Event)) -> Hardware {
-    if hardware.largest_buffer.is_none_or(|bytes| fused::least_gpu_bytes(recipe, &data.pool) <= bytes) {
-        return hardware;
-    }
-    let warning = "patches of this size don't fit the graphics adapter with these layers, so the CPU trains them";
-    observer(Event::Warning(warning.into()));
-    Hardware::cpu()
-}
-
-fn starting_notice(recipe: &Recipe, data: &Dataset, hardware: &Hardware) -> String {
-    let weights = recipe.network.weight_count();
-    let pairs = data.trained_pairs;
-    let plural = if pairs == 1 { "" } else { "s" };
-    let depth = if recipe.network.depth().is_some() { " with depth" } else { "" };
-    let alpha = if data.changes_alpha { ", learning alpha" } else { "" };
-    let device = hardware.adapter.as_deref().unwrap_or("the CPU");
-    format!("training {weights} weights on {pairs} pair{plural}{depth}{alpha}, on {device}")
-}
-
-fn training_notes(recipe: &Recipe, data: &Dataset, hardware: &Hardware, steps: usize) -> Training {
-    let mut training = Training::default();
-    training.pairs = data.trained_pairs;
-    training.steps = steps;
-    training.batch = recipe.batch;
-    training.patch = recipe.patch;
-    training.seed = recipe.seed;
-    training.loss = recipe.loss.name().into();
-    training.device = if hardware.adapter.is_some() { "gpu" } else { "cpu" }.into();
-    training
 }

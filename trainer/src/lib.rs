@@ -17,8 +17,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod algebra;
 mod budget;
 mod checkpoint;
+mod choice;
+mod course;
 mod data;
 mod device;
 mod error;
@@ -36,8 +39,10 @@ mod report;
 mod run;
 mod scoring;
 mod settings;
+mod shapes;
 mod soap;
 mod speed;
+mod survey;
 
 pub use budget::Cost;
 #[doc(hidden)]

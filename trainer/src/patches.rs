@@ -203,8 +203,8 @@ impl Axis {
         let side = window.size[axis] as usize;
         let near_radius = setup.plan.near_radius();
         let margin = context_margin(&setup.plan);
-        // Where the window was cut from its picture, the margin is there only to be seen.
-        let inset = |is_edge: bool| if is_edge { 0 } else { margin.min((side - 1) / 2) };
+        // Where the window was cut from its picture, the margin is there only to be seen. A small one spares less.
+        let inset = |is_edge: bool| if is_edge { 0 } else { margin.min(side / 4) };
         let first_start = inset(window.has_low_edge(axis));
         let end = side - inset(window.has_high_edge(axis));
         let length = (end - first_start).min(setup.patch);

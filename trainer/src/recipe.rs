@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use scumble_model::{DepthCurve, LayerFile, Network, NetworkError, NetworkFile, plan::Wave};
+use scumble_pictures::score::PERFECT;
 use serde::{Deserialize, Serialize};
 
 use crate::{Alpha, Loss, Settings, TrainError, budget};
@@ -28,17 +29,18 @@ pub(crate) struct Recipe {
     pub rate: f64,
     /// `None` leaves it to the pictures.
     pub alpha: Option<Alpha>,
+    pub reach: bool,
+    pub goal: Option<f64>,
 }
 
 impl Recipe {
-    /// `earlier` is the recipe of the run that is being resumed.
-    pub fn new(settings: &Settings, has_depth: bool, earlier: Option<&Self>) -> Result<Self, TrainError> {
-        let budget = settings.budget.or(earlier.map(|it| it.budget)).unwrap_or(budget::DEFAULT);
-        let network = choose_network(settings, budget, has_depth, earlier)?;
-        let usual = earlier.cloned().unwrap_or_else(|| Self::defaults(&network));
+    /// The recipe for a network. `earlier` is that of the run that is being resumed.
+    pub fn new(settings: &Settings, network: Network, on_gpu: bool, earlier: Option<&Self>) -> Result<Self, TrainError> {
+        let defaults = Self::defaults(&network, on_gpu);
+        let usual = earlier.unwrap_or(&defaults);
         let mut recipe = Self {
             network,
-            budget,
+            budget: settings.budget.unwrap_or(usual.budget),
             loss: settings.loss.unwrap_or(usual.loss),
             steady: settings.steady.unwrap_or(usual.steady),
             steps: settings.steps.unwrap_or(usual.steps),
@@ -47,6 +49,8 @@ impl Recipe {
             seed: settings.seed.unwrap_or(usual.seed),
             rate: settings.rate.unwrap_or(usual.rate),
             alpha: settings.alpha.or(usual.alpha),
+            reach: settings.reach || usual.reach,
+            goal: settings.goal.or(usual.goal),
         };
         recipe.check()?;
         recipe.patch = recipe.patch.max(2 * recipe.network.plan().near_radius() + 4);
@@ -59,44 +63,39 @@ impl Recipe {
         check_range("batch", self.batch as f64, 1.0..=1024.0)?;
         check_range("patch", self.patch as f64, 1.0..=512.0)?;
         check_range("steadiness", self.steady.into(), 0.0..=32.0)?;
+        check_range("goal", self.goal.unwrap_or(0.0), 0.0..=PERFECT)?;
         check_range("learning rate", self.rate, RATES)
     }
 
-    fn defaults(network: &Network) -> Self {
+    fn defaults(network: &Network, on_gpu: bool) -> Self {
+        let plan = network.plan();
         let thousands_of_steps = EFFORT / network.weight_count() / 1000;
-        Self {
+        let mut recipe = Self {
             network: network.clone(),
             budget: budget::DEFAULT,
             loss: Loss::Pixel,
             steady: 0.0,
             steps: 1000 * thousands_of_steps.clamp(10, 40),
             batch: 16,
-            patch: (8 * network.plan().near_radius()).clamp(48, 256),
+            patch: (8 * plan.near_radius()).clamp(48, 256),
             seed: 0,
             rate: 0.01,
             alpha: None,
+            reach: false,
+            goal: None,
+        };
+        // Each patch has a context to work out. A CPU is best served by a few large patches, and a GPU by one for each
+        // of its many cores.
+        if plan.halvings() > 0 && on_gpu {
+            recipe.steps = 6000;
+            recipe.batch = 64;
+        } else if plan.halvings() > 0 {
+            recipe.steps = 20_000;
+            recipe.batch = 6;
+            recipe.patch = recipe.patch.max(64);
         }
+        recipe
     }
-}
-
-fn choose_network(
-    settings: &Settings,
-    budget: usize,
-    has_depth: bool,
-    earlier: Option<&Recipe>,
-) -> Result<Network, TrainError> {
-    // A resumed run keeps its layers, unless it is given new limits.
-    let kept = earlier.filter(|earlier| earlier.budget == budget && settings.max_cost.is_none());
-    let given = settings.network.as_ref().or(kept.map(|earlier| &earlier.network));
-    let complete = |network: Network| {
-        let network = if settings.position { network.with_position() } else { network };
-        network.with_depth(has_depth.then_some(DepthCurve::Log))
-    };
-    let network = budget::choose(given, budget, settings.max_cost, complete)?;
-    if settings.position && !network.reads_position() {
-        return Err(TrainError::NoRoomForPosition);
-    }
-    Ok(network)
 }
 
 fn check_range(name: &'static str, value: f64, range: RangeInclusive<f64>) -> Result<(), TrainError> {
@@ -124,13 +123,16 @@ struct RecipeFile {
     seed: u64,
     rate: f64,
     alpha: Option<Alpha>,
+    #[serde(default)]
+    reach: bool,
+    goal: Option<f64>,
 }
 
 impl From<Recipe> for RecipeFile {
     fn from(recipe: Recipe) -> Self {
-        let Recipe { network, budget, loss, steady, steps, batch, patch, seed, rate, alpha } = recipe;
+        let Recipe { network, budget, loss, steady, steps, batch, patch, seed, rate, alpha, reach, goal } = recipe;
         let NetworkFile { depth, waves, layers } = NetworkFile::new(&network);
-        Self { depth, waves, layers, budget, loss, steady, steps, batch, patch, seed, rate, alpha }
+        Self { depth, waves, layers, budget, loss, steady, steps, batch, patch, seed, rate, alpha, reach, goal }
     }
 }
 
@@ -138,8 +140,8 @@ impl TryFrom<RecipeFile> for Recipe {
     type Error = NetworkError;
 
     fn try_from(file: RecipeFile) -> Result<Self, NetworkError> {
-        let RecipeFile { depth, waves, layers, budget, loss, steady, steps, batch, patch, seed, rate, alpha } = file;
+        let RecipeFile { depth, waves, layers, budget, loss, steady, steps, batch, patch, seed, rate, alpha, reach, goal } = file;
         let network = NetworkFile { depth, waves, layers }.network()?;
-        Ok(Self { network, budget, loss, steady, steps, batch, patch, seed, rate, alpha })
+        Ok(Self { network, budget, loss, steady, steps, batch, patch, seed, rate, alpha, reach, goal })
     }
 }

@@ -43,13 +43,13 @@ pub enum Alpha {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
-    /// The layers. By default, those that use the budget best.
+    /// The layers. By default, those that suit the pairs and use the budget best.
     pub network: Option<Network>,
     /// The most bytes that `effect.wgsl` may take: 8,192 by default.
     pub budget: Option<usize>,
     /// The most multiply-adds a pixel.
     pub max_cost: Option<usize>,
-    /// Whether the network also reads the screen position, as a vignette needs.
+    /// Whether the network reads the screen position, as a vignette needs, even if the pairs don't show that it must.
     pub position: bool,
     /// What to make small.
     pub loss: Option<Loss>,
@@ -75,6 +75,10 @@ pub struct Settings {
     pub alpha: Option<Alpha>,
     /// How pictures are read. [`Settings::depth`] takes the place of its `depth`.
     pub reading: ReadOptions,
+    /// Whether the network may have levels, if the pairs show that it needs to see far. It then runs in several passes.
+    pub reach: bool,
+    /// A score in dB, up to 100. The smallest network within the budget that reaches it is chosen, or else the best.
+    pub goal: Option<f64>,
 }
 
 impl Default for Settings {
@@ -96,6 +100,8 @@ impl Default for Settings {
             resume: false,
             alpha: None,
             reading: ReadOptions::default(),
+            reach: false,
+            goal: None,
         }
     }
 }

@@ -89,6 +89,7 @@ fn inline<'a>(constants: &[Item<'a>], tokens: &[&'a str]) -> Vec<&'a str> {
 /// The names that these tokens declare, in order.
 fn declared<'a>(tokens: &[&'a str]) -> impl Iterator<Item = &'a str> {
     (0..tokens.len()).filter_map(|index| match tokens[index..] {
+        ["var", "<", _, ",", ..] => None,
         ["var", "<", _, ">", name, ..] | ["alias" | "fn" | "let" | "var", name, ..] | [name, ":", ..] => Some(name),
         _ => None,
     })

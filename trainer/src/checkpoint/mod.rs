@@ -8,11 +8,12 @@ use std::{io, path::Path};
 use serde::{Deserialize, Serialize};
 
 pub use self::read::fuzz_checkpoint;
-use crate::{TrainError, data::Fingerprint, learner::Snapshot, recipe::Recipe};
+use crate::{TrainError, data::Fingerprint, learner::Snapshot, recipe::Recipe, survey::Survey};
 
 pub(crate) const FILE: &str = "checkpoint.json";
-/// Version 2 adds a layer's `sources`, and version 3 adds `pairs`, `trial` and the recipe's `alpha`.
-const NEWEST_VERSION: u64 = 3;
+/// Version 2 adds a layer's `sources`. Version 3 adds `pairs`, `trial` and the recipe's `alpha`. Version 4 adds levels,
+/// waves, `survey`, and the recipe's `reach` and `goal`.
+const NEWEST_VERSION: u64 = 4;
 /// About twice what the largest network needs.
 const MOST_BYTES: u64 = 128 << 20;
 /// Training gives up when it has diverged more often than this.
@@ -38,6 +39,8 @@ pub(crate) struct Checkpoint {
     reading: String,
     /// Versions 1 and 2 don't record them.
     pairs: Option<Fingerprint>,
+    /// What the network was chosen by, unless it was given.
+    pub survey: Option<Survey>,
     pub step: usize,
     /// The random start that is being tried, if `step` lies within one.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -94,13 +97,14 @@ impl ResumeError {
 }
 
 impl Checkpoint {
-    pub fn initial(recipe: &Recipe, reading: &str, pairs: Fingerprint) -> Self {
+    pub fn initial(recipe: &Recipe, reading: &str, pairs: Fingerprint, survey: Option<Survey>) -> Self {
         let latest = Snapshot::initial(recipe.network.plan(), recipe.seed);
         Self {
             version: NEWEST_VERSION,
             recipe: recipe.clone(),
             reading: reading.into(),
             pairs: Some(pairs),
+            survey,
             step: 0,
             trial: None,
             symmetric: None,

@@ -13,11 +13,13 @@ use serde::Deserialize;
 use super::{Checkpoint, FILE, MOST_BYTES, MOST_SETBACKS, NEWEST_VERSION, Point, ResumeError};
 use crate::{
     Settings, TrainError,
+    choice::Chooser,
     learner::{Snapshot, are_sound},
     recipe::{MOST_STEPS, Recipe},
     report,
     run::{LARGEST_LOSS, TRIAL_STEPS},
     soap::Soap,
+    survey::Survey,
 };
 
 impl Checkpoint {
@@ -56,6 +58,7 @@ impl Checkpoint {
         // The step may lie beyond the recipe's, if a run was resumed with fewer.
         require("step", self.step <= MOST_STEPS)?;
         require("setbacks", (0..=MOST_SETBACKS).contains(&self.setbacks))?;
+        require("survey", self.survey.as_ref().is_none_or(Survey::is_possible))?;
         require("history", self.history.iter().all(is_possible))?;
 
         let plan = self.recipe.network.plan();
@@ -92,7 +95,10 @@ fn require(field: &'static str, is_possible: bool) -> Result<(), ResumeError> {
 pub fn fuzz_checkpoint(bytes: &[u8]) {
     let Ok(earlier) = Checkpoint::parse(bytes) else { return };
     let has_depth = earlier.recipe.network.depth().is_some();
-    let Ok(recipe) = Recipe::new(&Settings::default(), has_depth, Some(&earlier.recipe)) else { return };
+    let settings = Settings::default();
+    let chooser = Chooser::new(&settings, has_depth, Some(&earlier.recipe));
+    let Ok(network) = chooser.largest(earlier.survey.as_ref()) else { return };
+    let Ok(recipe) = Recipe::new(&settings, network, false, Some(&earlier.recipe)) else { return };
     let reading = earlier.reading.clone();
     let resumed = earlier.resume(&recipe, &reading, Path::new("")).expect("its own settings suit it");
     let pairs = resumed.pairs.unwrap_or_default();

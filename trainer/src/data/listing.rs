@@ -22,12 +22,14 @@ pub(super) enum Role {
     Split,
 }
 
+#[derive(Clone)]
 pub(super) struct ListedPair {
     pub files: PairFiles,
     pub role: Role,
 }
 
 /// Pairs on disk, each with its role.
+#[derive(Clone)]
 pub(crate) struct Listing {
     pub(super) pairs: Vec<ListedPair>,
     /// Set if the pairs have depth, and it is to be used.

@@ -16,7 +16,7 @@ use super::{
     parts::Parts,
     pool,
 };
-use crate::{Alpha, recipe::Recipe};
+use crate::{Alpha, patches::context_margin, recipe::Recipe};
 
 /// What is scored while training: pieces of so many pictures, with so many pixels in all.
 const PROBES: usize = 8;
@@ -84,7 +84,7 @@ impl<'a> Loader<'a> {
 
         let whole = Rect { x: 0, y: 0, width: pair.input.width, height: pair.input.height };
         let visibility = Visibility::of(&pair.input, &pair.target);
-        let parts = Parts::new(whole, &visibility, *role, network.radius());
+        let parts = Parts::new(whole, &visibility, *role, network.plan().near_radius());
         let probed = parts.scored.filter(|_| self.probed.contains(&index));
         let probed = probed.map(|part| visibility.focus(part, self.probe_size(part)));
         Ok(LoadedPair {
@@ -109,7 +109,7 @@ impl<'a> Loader<'a> {
     /// What the pool keeps of the parts that are trained on. Where nothing is visible there is only alpha to learn.
     fn windows(&self, parts: &Parts, visibility: &Visibility, index: usize) -> Vec<Rect> {
         let is_useful = |part: Rect| self.alpha == Alpha::Learn || visibility.count(part) > 0;
-        let cell_side = (2 * self.recipe.patch).max(256);
+        let cell_side = (2 * self.recipe.patch + 6 * context_margin(self.recipe.network.plan())).max(256);
         let useful: Vec<Rect> = parts.trained.iter().copied().filter(|&part| is_useful(part)).collect();
         let mut windows = Vec::new();
         for &part in &useful {

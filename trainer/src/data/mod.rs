@@ -13,6 +13,9 @@ mod visible;
 
 use std::{collections::HashMap, mem, sync::Arc};
 
+use scumble_model::Network;
+use scumble_pictures::Halo;
+
 use self::{
     alpha::Verdict,
     listing::Role,
@@ -23,7 +26,7 @@ pub(crate) use self::{
     fingerprint::Fingerprint,
     held::{Held, Probe},
     listing::Listing,
-    pool::{Pool, Texel, Window},
+    pool::{Pool, Texel, Window, cells},
     visible::{Visibility, colour_target},
 };
 use crate::{Alpha, Event, TrainError, recipe::Recipe};
@@ -43,6 +46,8 @@ pub(crate) struct Dataset {
     pub probes: Vec<Probe>,
     /// What `held` is, in words.
     pub measured_on: String,
+    /// That of the network which it was cut for.
+    halo: Halo,
 }
 
 impl Dataset {
@@ -86,7 +91,14 @@ impl Dataset {
 
         let pool = Arc::new(Pool::join(pools, changes_alpha));
         let trained_pairs = listing.trained_pairs();
-        Ok(Self { fingerprint, pool, trained_pairs, changes_alpha, depth_range, held, probes, measured_on })
+        let halo = recipe.network.plan().halo();
+        Ok(Self { fingerprint, pool, trained_pairs, changes_alpha, depth_range, held, probes, measured_on, halo })
+    }
+
+    /// Whether its probes have all that this network sees round them.
+    pub fn suits(&self, network: &Network) -> bool {
+        let needed = network.plan().halo();
+        needed.radius <= self.halo.radius && needed.alignment <= self.halo.alignment
     }
 }
 

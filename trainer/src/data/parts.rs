@@ -17,7 +17,7 @@ pub(super) struct Parts {
 }
 
 impl Parts {
-    /// `radius` is the network's.
+    /// `radius` is the network's near radius.
     pub fn new(whole: Rect, visibility: &Visibility, role: Role, radius: usize) -> Self {
         match role {
             Role::Train => Self { trained: vec![whole], scored: None },

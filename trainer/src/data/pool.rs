@@ -176,17 +176,23 @@ pub(super) fn choose_parts(
     if whole.width * whole.height <= share {
         return vec![whole];
     }
-    let side = side.min(share.isqrt());
+    let mut cells = cells(whole, side.min(share.isqrt()));
+    let count = share / (cells[0].width * cells[0].height);
+    Rng::with_seed(seed).shuffle(&mut cells);
+    cells.into_iter().filter(|&cell| is_useful(cell)).take(count).collect()
+}
+
+/// A grid that covers `whole`, of cells that are at most `side` pixels each way.
+pub(crate) fn cells(whole: Rect, side: usize) -> Vec<Rect> {
     let width = side.min(whole.width);
     let height = side.min(whole.height);
     let mut cells = Vec::new();
     for y in cell_starts(whole.height, height) {
         for x in cell_starts(whole.width, width) {
-            cells.push(Rect { x, y, width, height });
+            cells.push(Rect { x: whole.x + x, y: whole.y + y, width, height });
         }
     }
-    Rng::with_seed(seed).shuffle(&mut cells);
-    cells.into_iter().filter(|&cell| is_useful(cell)).take(share / (width * height)).collect()
+    cells
 }
 
 /// Cells overlap a little, so that they end at the picture's edges.

@@ -1,14 +1,20 @@
 //! `report.html`: one page that needs no other file.
 
+mod choice;
 pub(crate) mod curve;
 mod exhibit;
 
 use scumble_model::{Scores, Style};
 
 pub(crate) use self::exhibit::Exhibit;
-use crate::{Cost, checkpoint::Point};
+use crate::{
+    Cost,
+    course::{Attempt, Graduate},
+    survey::Survey,
+};
 
-pub(crate) fn page(name: &str, style: &Style, budget: usize, history: &[Point], exhibits: &[Exhibit]) -> String {
+pub(crate) fn page(name: &str, graduate: &Graduate, budget: usize, survey: Option<&Survey>, attempts: &[Attempt]) -> String {
+    let Graduate { style, history, exhibits } = graduate;
     let cost = Cost::of(style);
     let scores = style.notes.scores.clone().unwrap_or_default();
     let summary = format!("{:.2} dB from {} bytes of shader, on {}.", scores.psnr, cost.bytes, scores.measured_on);
@@ -20,6 +26,7 @@ pub(crate) fn page(name: &str, style: &Style, budget: usize, history: &[Point], 
         pictures = exhibits.iter().map(Exhibit::html).collect::<String>(),
         curve = curve::svg(history),
         scores = score_rows(&scores),
+        choice = choice::rows(style.network(), survey, attempts),
         costs = cost_rows(style, cost, budget),
     )
 }
@@ -56,7 +63,7 @@ fn cost_rows(style: &Style, cost: Cost, budget: usize) -> String {
 }
 
 fn row(name: &str, value: &str) -> String {
-    format!("<tr><th>{name}<td>{}", escape(value))
+    format!("<tr><th>{}<td>{}", escape(name), escape(value))
 }
 
 fn escape(text: &str) -> String {

@@ -77,13 +77,13 @@ impl Stretch {
 }
 
 /// The learning rate over some steps: a warm-up, then a fall to nothing.
-struct Schedule {
-    steps: Range<usize>,
-    highest: f64,
+pub(crate) struct Schedule {
+    pub steps: Range<usize>,
+    pub highest: f64,
 }
 
 impl Schedule {
-    fn rate(&self, step: usize) -> f64 {
+    pub fn rate(&self, step: usize) -> f64 {
         let done = (step - self.steps.start) as f64;
         let total = self.steps.len() as f64;
         let warm_up_steps = (total / 10.0).min(MOST_WARM_UP_STEPS);
@@ -121,6 +121,17 @@ impl<'a> Run<'a> {
         self.train_freely(&mut checkpoint)?;
         self.save(&checkpoint)?;
         self.quantise_matrices(checkpoint)
+    }
+
+    /// The score after a short training from a checkpoint's start, which is forgotten unless it is stopped.
+    pub fn audition(self, checkpoint: &mut Checkpoint) -> Result<f64, TrainError> {
+        let steps = 0..self.recipe.steps.div_ceil(10).min(TRIAL_STEPS);
+        let stretch = Stretch::whole(steps, self.draw(0, false), self.recipe.rate);
+        let (snapshot, point) = self.learn(&checkpoint.latest, &stretch, None)?;
+        if self.is_stopped() && point.loss < LARGEST_LOSS {
+            checkpoint.best = snapshot.weights;
+        }
+        Ok(point.psnr)
     }
 
     fn is_stopped(&self) -> bool {

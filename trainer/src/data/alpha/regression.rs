@@ -1,6 +1,8 @@
 //! Logistic regression, by Newton's method.
 
-use ndarray::{Array1, Array2, Axis, s};
+use ndarray::{Array1, Array2, Axis};
+
+use crate::algebra::solve;
 
 const ROUNDS: usize = 12;
 /// Holds the weights back where the classes can be told apart perfectly.
@@ -37,21 +39,8 @@ impl Logistic {
             let curvatures = chances.mapv(|chance| chance * (1.0 - chance) + LEAST_CURVATURE);
             let mut hessian = self.design.t().dot(&(&self.design * &curvatures.insert_axis(Axis(1))));
             hessian.diag_mut().mapv_inplace(|value| value + RIDGE);
-            weights -= &solve(hessian, gradient);
+            weights -= &solve(hessian, gradient.insert_axis(Axis(1))).column(0);
         }
         self.design.dot(&weights).iter().map(|&odds| odds > 0.0).collect()
     }
-}
-
-/// Gauss-Jordan elimination. The matrix is positive definite, so it needs no pivoting.
-fn solve(mut matrix: Array2<f64>, mut vector: Array1<f64>) -> Array1<f64> {
-    for pivot in 0..vector.len() {
-        let pivot_row = matrix.slice(s![pivot, ..]).to_owned();
-        for other in (0..pivot_row.len()).filter(|&other| other != pivot) {
-            let factor = matrix[[other, pivot]] / pivot_row[pivot];
-            matrix.row_mut(other).scaled_add(-factor, &pivot_row);
-            vector[other] -= factor * vector[pivot];
-        }
-    }
-    vector / matrix.diag()
 }

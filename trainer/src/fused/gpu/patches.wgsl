@@ -92,8 +92,8 @@ fn draw_patch(index: i32) -> Patch {
     let side = vec2i(window.size);
     let has_low_edge = (vec2(window.edges) & vec2(1u, 2u)) != vec2(0u);
     let has_high_edge = (vec2(window.edges) & vec2(4u, 8u)) != vec2(0u);
-    // Where the window was cut from its picture, the margin is there only to be seen.
-    let inset = min(vec2(MARGIN), (side - 1) / 2);
+    // Where the window was cut from its picture, the margin is there only to be seen. A small one spares less.
+    let inset = min(vec2(MARGIN), side / 4);
     let first_start = select(inset, vec2(0), has_low_edge);
     let end = side - select(inset, vec2(0), has_high_edge);
     let size = min(end - first_start, vec2(PATCH));

@@ -1,0 +1,153 @@
+//! Training one network, or climbing a ladder of them until one reaches a goal.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use scumble_model::{Scores, Style, Training};
+
+use crate::{
+    Cost, Event, TrainError,
+    checkpoint::{Checkpoint, Point},
+    data::Dataset,
+    device::Hardware,
+    export::StyleFolder,
+    fused, precision,
+    recipe::Recipe,
+    report::Exhibit,
+    run::Run,
+    scoring,
+};
+
+/// In dB: the most that a network gains from an audition to the end of its training.
+const HOPE: f64 = 4.0;
+
+/// What all networks of a job are trained with.
+pub(crate) struct Course<'a> {
+    pub data: &'a Dataset,
+    pub hardware: &'a Hardware,
+    pub folder: &'a StyleFolder,
+    pub stop: &'a AtomicBool,
+    pub observer: &'a mut dyn FnMut(Event),
+}
+
+/// A trained network.
+pub(crate) struct Graduate {
+    /// With all its notes.
+    pub style: Style,
+    pub history: Vec<Point>,
+    pub exhibits: Vec<Exhibit>,
+}
+
+/// A network that was tried for a goal.
+pub(crate) struct Attempt {
+    pub weights: usize,
+    pub psnr: f64,
+    /// The size of `effect.wgsl`, unless it was given up after an audition.
+    pub bytes: Option<usize>,
+}
+
+impl Graduate {
+    fn scores(&self) -> &Scores {
+        self.style.notes.scores.as_ref().expect("it has been scored")
+    }
+}
+
+impl Course<'_> {
+    /// Trains from each checkpoint in turn until one reaches its recipe's goal. If none does, gives the best.
+    pub fn climb(&mut self, ladder: Vec<Checkpoint>) -> Result<(Graduate, Vec<Attempt>), TrainError> {
+        let rungs = ladder.len();
+        let mut attempts = Vec::new();
+        let mut best: Option<Graduate> = None;
+        for (index, mut checkpoint) in ladder.into_iter().enumerate() {
+            let Some(goal) = checkpoint.recipe.goal else { return Ok((self.train(checkpoint)?, attempts)) };
+            let weights = checkpoint.recipe.network.weight_count();
+            if index + 1 < rungs && checkpoint.step == 0 {
+                let psnr = self.audition(&mut checkpoint)?;
+                if psnr < goal - HOPE && !self.is_stopped() {
+                    self.notice(format!("{weights} weights come to {psnr:.1} dB in a short trial, which is too far off"));
+                    attempts.push(Attempt { weights, psnr, bytes: None });
+                    continue;
+                }
+            }
+
+            let graduate = self.train(checkpoint)?;
+            let psnr = graduate.scores().psnr;
+            let bytes = Cost::of(&graduate.style).bytes;
+            self.notice(format!("{weights} weights score {psnr:.2} dB in {bytes} bytes"));
+            attempts.push(Attempt { weights, psnr, bytes: Some(bytes) });
+            if best.as_ref().is_none_or(|best| psnr > best.scores().psnr) {
+                best = Some(graduate);
+            }
+            if psnr >= goal || self.is_stopped() {
+                break;
+            }
+            if index + 1 == rungs {
+                self.notice(format!("no network within the limits reaches {goal} dB, so this is the best of them"));
+            }
+        }
+        Ok((best.expect("the last rung is always trained"), attempts))
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+
+    fn notice(&mut self, text: String) {
+        (self.observer)(Event::Notice(text));
+    }
+
+    fn audition(&mut self, checkpoint: &mut Checkpoint) -> Result<f64, TrainError> {
+        let recipe = checkpoint.recipe.clone();
+        // A GPU would take longer to compile each network than the CPU takes to try it, unless it has levels.
+        let is_quick = recipe.network.plan().halvings() == 0 || !self.has_room_for(&recipe);
+        let hardware = if is_quick { &Hardware::cpu() } else { self.hardware };
+        Run::new(&recipe, self.data, &hardware.device, self.folder, self.stop, self.observer).audition(checkpoint)
+    }
+
+    /// Whether the device's buffers can hold one patch of this network.
+    fn has_room_for(&self, recipe: &Recipe) -> bool {
+        self.hardware.largest_buffer.is_none_or(|bytes| fused::least_gpu_bytes(recipe, &self.data.pool) <= bytes)
+    }
+
+    fn train(&mut self, checkpoint: Checkpoint) -> Result<Graduate, TrainError> {
+        let recipe = checkpoint.recipe.clone();
+        let mut hardware = self.hardware.clone();
+        if !self.has_room_for(&recipe) {
+            let warning = "patches of this size don't fit the graphics adapter with these layers, so the CPU trains them";
+            (self.observer)(Event::Warning(warning.into()));
+            hardware = Hardware::cpu();
+        }
+        self.notice(starting_notice(&recipe, self.data, &hardware));
+        let run = Run::new(&recipe, self.data, &hardware.device, self.folder, self.stop, self.observer);
+        let trained = run.finish(checkpoint)?;
+
+        let mut style = trained.style;
+        let (scores, exhibits) = scoring::final_scores(&style, &trained.unquantised, self.data)?;
+        style.notes.half_precision = precision::survives_half(&style, &self.data.probes);
+        style.notes.depth_range = self.data.depth_range;
+        style.notes.training = Some(training_notes(&recipe, self.data, &hardware, trained.steps));
+        style.notes.scores = Some(scores);
+        Ok(Graduate { style, history: trained.history, exhibits })
+    }
+}
+
+fn starting_notice(recipe: &Recipe, data: &Dataset, hardware: &Hardware) -> String {
+    let weights = recipe.network.weight_count();
+    let pairs = data.trained_pairs;
+    let plural = if pairs == 1 { "" } else { "s" };
+    let depth = if recipe.network.depth().is_some() { " with depth" } else { "" };
+    let alpha = if data.changes_alpha { ", learning alpha" } else { "" };
+    let device = hardware.adapter.as_deref().unwrap_or("the CPU");
+    format!("training {weights} weights on {pairs} pair{plural}{depth}{alpha}, on {device}")
+}
+
+fn training_notes(recipe: &Recipe, data: &Dataset, hardware: &Hardware, steps: usize) -> Training {
+    let mut training = Training::default();
+    training.pairs = data.trained_pairs;
+    training.steps = steps;
+    training.batch = recipe.batch;
+    training.patch = recipe.patch;
+    training.seed = recipe.seed;
+    training.loss = recipe.loss.name().into();
+    training.device = if hardware.adapter.is_some() { "gpu" } else { "cpu" }.into();
+    training
+}

@@ -1,0 +1,135 @@
+//! The networks that the trainer chooses from: for each thing that a look may need, a ladder from small to large.
+//!
+//! A 3×3 layer costs nine times what a 1×1 one does, so each reads a narrow linear layer, and reading the input again
+//! keeps those from having to carry it. The position and waves go to the last hidden layer that reads the input.
+
+use scumble_model::Network;
+
+use crate::survey::{Needs, Sight};
+
+const COLOUR: [&str; 8] = [
+    "4,4:input",
+    "8,4:input",
+    "12,12,4:input",
+    "16,16:input,16,4:input",
+    "24,24:input,24,4:input",
+    "32,32:input,32,4:input",
+    "48,48:input,48,4:input",
+    "64,64:input,64,64,4:input",
+];
+
+const NEAR: [&str; 9] = [
+    "4:3x3,4:input",
+    "4:3x3,4:3x3,8:input,4",
+    "8:3x3,4:linear,4:3x3:d2,12:input,4:input",
+    "8:3x3,4:linear,8:3x3,4:linear,4:3x3:d2,12:input,4:input",
+    "12:3x3,8,4:linear:input,8:3x3,4:linear,4:3x3:linear,8:3x3:d2:input,12:input,8,4:input",
+    "12:3x3,12,4:linear:input,12:3x3,4:linear:input,8:3x3,4:linear,12:3x3:d2:input,16:input,12,4:input",
+    "16,4:linear:input,24:3x3,16,8:linear:input,16:3x3,8:linear:input,12:3x3,4:linear:input,\
+     16:3x3:d2:input,24:input,16,4:input",
+    "16,4:linear:input,32:3x3,24,8:linear:input,24:3x3,16,8:linear:input,24:3x3,8:linear:input,\
+     24:3x3:d2:input,32:input,24,4:input",
+    "16,8:linear:input,40:3x3,32,12:linear:input,32:3x3,24,12:linear:input,32:3x3,12:linear:input,\
+     32:3x3:d2:input,48:input,32,4:input",
+];
+
+/// A pattern is a steep function of tone and phase, so these spend their weights after the waves come in.
+const PATTERNED: [&str; 7] = [
+    "4:3x3:linear,8:input,4:input",
+    "4:3x3:linear,12:input,12,4:input",
+    "4:3x3:linear,16:input,16,12,4:input",
+    "4:3x3:linear,4:3x3:linear,24:input,24,20,12,4:input",
+    "8:3x3,4:linear:input,8:3x3,40:input,36,32,24,4:input",
+    "16:3x3,8:linear:input,12:3x3,56:input,48,48,32,4:input",
+    "24:3x3,8:linear:input,16:3x3,8:linear:input,16:3x3,64:input,64,64,64,48,4:input",
+];
+
+/// A network with levels, in the parts from which one of any depth is put together.
+struct Pyramid {
+    /// The layers at full size that lead down to half size, and those at half size.
+    stem: &'static str,
+    /// The layers at each further level on the way down.
+    down: &'static str,
+    /// Those on the way up, to a quarter of the size.
+    up: &'static str,
+    /// Those at half size on the way up, and then those at full size.
+    head: &'static str,
+}
+
+const PYRAMIDS: [Pyramid; 5] = [
+    Pyramid { stem: "4:down", down: "4:down:linear", up: "4:up:linear", head: "4:up:linear,8:up,4:input" },
+    Pyramid {
+        stem: "8,4:down:input:linear",
+        down: "4:down:3x3:linear",
+        up: "4:up:linear",
+        head: "8:up:linear,12:up,12:input,8,4:input",
+    },
+    Pyramid {
+        stem: "8,4:down:input:linear",
+        down: "4:down:3x3:linear",
+        up: "4:up:linear",
+        head: "8:up:linear,8:up:3x3,4:linear,8:3x3:context:input,12:context,8,4:input",
+    },
+    Pyramid {
+        stem: "16,4:down:input:linear",
+        down: "8:down:3x3:linear",
+        up: "8:up:linear",
+        head: "8:up:linear,12:up:3x3,4:linear:input,12:3x3:context:input,20:context:input,16,4:input",
+    },
+    Pyramid {
+        stem: "16,4:down:input:linear",
+        down: "8:down:3x3:linear",
+        up: "8:up:linear",
+        head: "8:up:linear,24:up:3x3,16,8:linear:input,24:3x3:context:input,8:linear:input,16:3x3:d2:context,\
+               32:context:input,24,4:input",
+    },
+];
+
+impl Pyramid {
+    fn layers(&self, halvings: usize) -> String {
+        let parts = [vec![self.stem], vec![self.down; halvings - 1], vec![self.up; halvings - 2], vec![self.head]];
+        parts.concat().join(",")
+    }
+}
+
+/// The networks for these needs, from the smallest. They don't read depth yet.
+pub(crate) fn ladder(needs: &Needs) -> Vec<Network> {
+    let layers: Vec<String> = match needs.sight {
+        Sight::Far { halvings } => PYRAMIDS.iter().map(|pyramid| pyramid.layers(halvings)).collect(),
+        Sight::Colour | Sight::Near if !needs.waves.is_empty() => PATTERNED.map(String::from).into(),
+        Sight::Colour => COLOUR.map(String::from).into(),
+        Sight::Near => NEAR.map(String::from).into(),
+    };
+    let network = |layers: &String| {
+        let network = layers.parse().and_then(|network: Network| network.with_waves(&needs.waves));
+        let network = network.expect("our shapes are well formed");
+        if needs.position { network.with_position() } else { network }
+    };
+    layers.iter().map(network).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use scumble_model::{DepthCurve, plan::Wave, testing};
+    use scumble_shaders::Effect;
+
+    use super::*;
+    use crate::budget::MOST_SCRATCH_BYTES;
+
+    #[test]
+    fn every_ladder_grows_and_keeps_to_what_hosts_rely_on() {
+        let far = (2..=6).map(|halvings| Sight::Far { halvings });
+        for sight in [Sight::Colour, Sight::Near].into_iter().chain(far) {
+            for waves in [0, Wave::MOST] {
+                let networks = ladder(&Needs { sight, position: true, waves: vec![Wave([1, 2]); waves] });
+                assert!(networks.is_sorted_by_key(Network::weight_count), "{sight:?}");
+                for network in networks {
+                    assert!(network.reads_position() && network.waves().len() == waves, "{network}");
+                    let effect = Effect::new(&testing::style(network.clone().with_depth(Some(DepthCurve::Log)), 0));
+                    assert_eq!(effect.passes.len() > 1, matches!(sight, Sight::Far { .. }), "{network}");
+                    assert!(effect.scratch_bytes_per_pixel <= MOST_SCRATCH_BYTES, "{network}");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! Finding the waves of a pattern that is fixed to the screen, and fitting their frequencies to the pairs.
+
+use std::f64::consts::TAU;
+
+use rayon::prelude::*;
+use rustfft::num_complex::{Complex32, Complex64};
+use scumble_model::plan::Wave;
+
+use super::{
+    FoundWave,
+    crops::Crop,
+    spectrum::{self, Line},
+};
+
+/// How much of what is unexplained the strongest wave must account for, and each of the others.
+const FIRST_SHARE: f64 = 0.02;
+const LATER_SHARE: f64 = 0.001;
+/// A network makes sums and multiples of its waves by itself, up to about so many terms.
+const MOST_TERMS: usize = 5;
+const NEWTON_STEPS: usize = 3;
+/// A pattern that repeats within so many whole pixels gets that period exactly,
+const LONGEST_WHOLE_PERIOD: usize = 16;
+/// if that moves it by no more than this share of a turn across all the crops.
+const ROUNDING_TURNS: f64 = 0.004;
+
+/// An even number of waves, the strongest first.
+pub(super) fn find(crops: &[Crop]) -> Vec<FoundWave> {
+    let all = Vec::from_iter(crops);
+    let alike = |crop: &Crop| {
+        Vec::from_iter(crops.iter().filter(|it| it.origin == crop.origin && it.input.size() == crop.input.size()))
+    };
+    let energy = |crops: &[&Crop]| crops.iter().flat_map(|crop| &crop.residual).flatten().map(|&it| f64::from(it * it)).sum::<f64>();
+    let Some(searched) = crops.iter().map(alike).max_by_key(|group| group.len() * group[0].input.area()) else {
+        return Vec::new();
+    };
+    let total = energy(&all);
+    let fitted = |line: Line| {
+        // The fit starts where the line was found, and is then near enough for the whole screen.
+        let turns = fit(&all, fit(&searched, line.turns, line), line);
+        let turns = rounded(turns, &all);
+        FoundWave { wave: Wave::from_turns(turns), share: Sums::of(&all, turns).energy(&all) / total }
+    };
+
+    let mut waves: Vec<FoundWave> = Vec::new();
+    let mut overtones = Vec::new();
+    for line in spectrum::lines(&searched) {
+        if is_made_of(line, &waves) {
+            overtones.push(line);
+            continue;
+        }
+        let found = fitted(line);
+        if waves.len() == Wave::MOST || found.share < if waves.is_empty() { FIRST_SHARE } else { LATER_SHARE } {
+            break;
+        }
+        waves.push(found);
+    }
+    if !waves.len().is_multiple_of(2) {
+        // Waves come in pairs, and an overtone saves the network from making it.
+        let first = waves[0].wave;
+        let twice = FoundWave { wave: Wave(first.0.map(|phase| phase.wrapping_mul(2))), share: 0.0 };
+        let is_new = |line: &Line| waves.iter().all(|found| !is_at(*line, found.wave.turns()));
+        let overtone = overtones.into_iter().find(is_new).and_then(|line| sum_at(line, &waves));
+        waves.push(overtone.map_or(twice, |wave| FoundWave { wave, share: Sums::of(&all, wave.turns()).energy(&all) / total }));
+    }
+    waves
+}
+
+/// Whether a line lies at this frequency or at its opposite, as far as its bins can tell.
+fn is_at(line: Line, turns: [f64; 2]) -> bool {
+    [1.0, -1.0].into_iter().any(|sign| {
+        (0..2).all(|axis| {
+            let gap = line.turns[axis] - sign * turns[axis];
+            (gap - gap.round()).abs() <= 1.5 * line.resolution[axis]
+        })
+    })
+}
+
+fn is_made_of(line: Line, waves: &[FoundWave]) -> bool {
+    sum_at(line, waves).is_some()
+}
+
+/// The sum or difference of a few of these waves that lies at a line, if any does.
+fn sum_at(line: Line, waves: &[FoundWave]) -> Option<Wave> {
+    // Each sum, with how many terms it has.
+    let mut sums = vec![([0_u32; 2], 0)];
+    for found in waves {
+        let mut extended = Vec::new();
+        for (sum, terms) in sums {
+            let spare = (MOST_TERMS - terms) as i32;
+            for times in -spare..=spare {
+                let plus = |axis: usize| sum[axis].wrapping_add(found.wave.0[axis].wrapping_mul(times as u32));
+                extended.push(([plus(0), plus(1)], terms + times.unsigned_abs() as usize));
+            }
+        }
+        sums = extended;
+    }
+    let at_line = sums.into_iter().filter(|&(sum, _)| is_at(line, Wave(sum).turns()));
+    at_line.min_by_key(|&(_, terms)| terms).map(|(sum, _)| Wave(sum))
+}
+
+/// The frequency near `turns` at which one wave explains the most, by Newton's method.
+fn fit(crops: &[&Crop], mut turns: [f64; 2], line: Line) -> [f64; 2] {
+    // A wave of two pixels is its own mirror image, and has no phase to drift.
+    if line.turns.iter().all(|turns| (2.0 * turns).fract() == 0.0) {
+        return line.turns;
+    }
+    for _ in 0..NEWTON_STEPS {
+        let Some(step) = Sums::of(crops, turns).newton_step() else { break };
+        for axis in 0..2 {
+            turns[axis] += step[axis].clamp(-line.resolution[axis], line.resolution[axis]);
+        }
+    }
+    turns
+}
+
+/// Scanlines and ordered dither repeat in whole pixels, and would drift on a large screen if they were only nearly right.
+fn rounded(turns: [f64; 2], crops: &[&Crop]) -> [f64; 2] {
+    [0, 1].map(|axis| {
+        let extent = crops.iter().map(|crop| crop.origin[axis] + crop.input.size()[axis]).max().unwrap_or(1);
+        let mut whole = (1..=LONGEST_WHOLE_PERIOD).map(|period| (turns[axis] * period as f64).round() / period as f64);
+        whole.find(|whole| (whole - turns[axis]).abs() * (extent as f64) < ROUNDING_TURNS).unwrap_or(turns[axis])
+    })
+}
+
+/// For each channel, the sum of the residual times a wave, and its first and second moments in x and y.
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    channels: [Moments; 3],
+}
+
+/// In the order 1, x, y, x², xy and y².
+type Moments = [Complex64; 6];
+
+impl Sums {
+    fn of(crops: &[&Crop], turns: [f64; 2]) -> Self {
+        // They are added up in order, so that the result doesn't depend on the number of threads.
+        let parts: Vec<[Moments; 3]> = crops.par_iter().map(|crop| crop_moments(crop, turns)).collect();
+        let mut sums = Self::default();
+        for part in parts {
+            sums.channels.as_flattened_mut().iter_mut().zip(part.as_flattened()).for_each(|(sum, term)| *sum += term);
+        }
+        sums
+    }
+
+    /// The squared error that the wave would take away.
+    fn energy(&self, crops: &[&Crop]) -> f64 {
+        let pixels = crops.iter().flat_map(|crop| &crop.is_visible).filter(|&&is_visible| is_visible).count();
+        2.0 * self.channels.iter().map(|moments| moments[0].norm_sqr()).sum::<f64>() / pixels as f64
+    }
+
+    /// The change of frequency that leads to the top of that, unless this is not near a top.
+    fn newton_step(&self) -> Option<[f64; 2]> {
+        let mut slope = [0.0; 2];
+        // The curvature's entries for xx, xy and yy, negated.
+        let mut bend = [0.0; 3];
+        for [sum, x, y, xx, xy, yy] in self.channels {
+            slope[0] += (sum.conj() * x).im;
+            slope[1] += (sum.conj() * y).im;
+            for (bend, (second, a, b)) in bend.iter_mut().zip([(xx, x, x), (xy, x, y), (yy, y, y)]) {
+                *bend += TAU * (sum.conj() * second - a.conj() * b).re;
+            }
+        }
+        let [xx, xy, yy] = bend;
+        let determinant = xx * yy - xy * xy;
+        let step = [yy * slope[0] - xy * slope[1], xx * slope[1] - xy * slope[0]].map(|part| part / determinant);
+        (xx > 0.0 && determinant > 0.0).then_some(step)
+    }
+}
+
+fn crop_moments(crop: &Crop, turns: [f64; 2]) -> [Moments; 3] {
+    let [left, top] = crop.origin;
+    let phasor = |axis: usize, at: usize| Complex64::cis(-TAU * turns[axis] * at as f64);
+    let across = Vec::from_iter((left..left + crop.input.width).map(|x| phasor(0, x)));
+    let across = Vec::from_iter(across.iter().map(|it| Complex32::new(it.re as f32, it.im as f32)));
+    crop.residual.each_ref().map(|plane| {
+        let mut moments = Moments::default();
+        for (y, row) in (top..).zip(plane.chunks(crop.input.width)) {
+            let mut in_row = [Complex32::ZERO; 3];
+            for ((x, &value), phasor) in (left..).zip(row).zip(&across) {
+                let term = phasor * value;
+                in_row[0] += term;
+                in_row[1] += term * x as f32;
+                in_row[2] += term * (x as f32 * x as f32);
+            }
+            let [sum, by_x, by_xx] = in_row.map(|it| phasor(1, y) * Complex64::new(it.re.into(), it.im.into()));
+            let y = y as f64;
+            for (moment, term) in moments.iter_mut().zip([sum, by_x, sum * y, by_xx, by_x * y, sum * y * y]) {
+                *moment += term;
+            }
+        }
+        moments
+    })
+}
