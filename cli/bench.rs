@@ -108,7 +108,7 @@ impl Report {
 
     fn print(&self, style: &Style) -> Result<()> {
         let [width, height] = self.size;
-        say!("{}, {width}x{height}, {} multiply-adds a pixel", self.adapter, style.network().weight_count());
+        say!("{}, {width}x{height}, {} multiply-adds a pixel", self.adapter, style.network().plan().multiply_adds());
         say!("path          median µs   compile ms   a copy's share");
         if let Some(Timings { paths, copy, .. }) = &self.gpu {
             for path in paths {

@@ -98,7 +98,8 @@ impl Pass {
 }
 
 /// Whether any pass works a value out at whatever pixel it needs: sources, the stem, and most of what is resampled.
-/// The exceptions would be worked out too often: what is resampled again, and a mean of the stem that is read twice.
+/// The exceptions would be worked out too often: what is resampled again or read through a window, and a mean of the
+/// stem that is read twice.
 pub(crate) fn is_on_demand(plan: &Plan, value: Value) -> bool {
     let step = plan.step(value);
     match step.operation {
@@ -107,8 +108,8 @@ pub(crate) fn is_on_demand(plan: &Plan, value: Value) -> bool {
         Operation::Resample(resampling) => {
             let mut readings = step.readers.iter().flat_map(|&reader| plan.step(reader).operation.operands());
             let is_windowed = readings.any(|operand| operand.value == value && operand.distance > 0);
-            let reruns_stem = resampling.filter == Filter::Mean && (is_windowed || step.readers.len() > 1);
-            !reruns_stem && step.readers.iter().all(|&reader| plan.resampling(reader).is_none())
+            let reruns_stem = resampling.filter == Filter::Mean && step.readers.len() > 1;
+            !is_windowed && !reruns_stem && step.readers.iter().all(|&reader| plan.resampling(reader).is_none())
         }
     }
 }

@@ -87,7 +87,7 @@ impl Recipe {
         // Each patch has a context to work out. A CPU is best served by a few large patches, and a GPU by one for each
         // of its many cores.
         if plan.halvings() > 0 && on_gpu {
-            recipe.steps = 6000;
+            recipe.steps = 3000;
             recipe.batch = 64;
         } else if plan.halvings() > 0 {
             recipe.steps = 20_000;

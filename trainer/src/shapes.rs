@@ -48,47 +48,53 @@ const PATTERNED: [&str; 7] = [
 struct Pyramid {
     /// The layers at full size that lead down to half size, and those at half size.
     stem: &'static str,
-    /// The layers at each further level on the way down.
+    /// The layer at each further level on the way down.
     down: &'static str,
-    /// Those on the way up, to a quarter of the size.
+    /// Those that follow it at the coarsest level.
+    bottom: &'static str,
+    /// The layer at each level on the way up, as far as a quarter of the size.
     up: &'static str,
-    /// Those at half size on the way up, and then those at full size.
+    /// The layer at half size on the way up, and then those at full size.
     head: &'static str,
 }
 
-const PYRAMIDS: [Pyramid; 5] = [
-    Pyramid { stem: "4:down", down: "4:down:linear", up: "4:up:linear", head: "4:up:linear,8:up,4:input" },
+/// The stem has the only activation before the head, since blurs are linear. The windows are on the way up, where
+/// training works them out only near its patch.
+const PYRAMID: Pyramid = Pyramid {
+    stem: "8,4:down:input:linear",
+    down: "4:down:linear",
+    bottom: "4:3x3:linear",
+    up: "4:up:3x3:linear",
+    head: "8:up:linear,8:up:3x3,16:context:input,12,8,4:input",
+};
+
+const PYRAMIDS: [Pyramid; 6] = [
+    Pyramid { stem: "4,4:down:input:linear", up: "4:up:linear", head: "4:up:linear,12:up,4:input", ..PYRAMID },
+    Pyramid { head: "8:up:linear,12:up,12,8,4:input", ..PYRAMID },
+    PYRAMID,
+    Pyramid { head: "8:up:linear,12:up:3x3,4:linear:input,12:3x3:context:input,20:context:input,16,4:input", ..PYRAMID },
     Pyramid {
-        stem: "8,4:down:input:linear",
-        down: "4:down:3x3:linear",
-        up: "4:up:linear",
-        head: "8:up:linear,12:up,12:input,8,4:input",
-    },
-    Pyramid {
-        stem: "8,4:down:input:linear",
-        down: "4:down:3x3:linear",
-        up: "4:up:linear",
-        head: "8:up:linear,8:up:3x3,4:linear,8:3x3:context:input,12:context,8,4:input",
+        stem: "16,4:down:input:linear",
+        down: "8:down:linear",
+        bottom: "8:3x3:linear",
+        up: "8:up:3x3:linear",
+        head: "8:up:linear,16:up:3x3,12,8:linear:input,16:3x3:context:input,24:context:input,24,16,4:input",
     },
     Pyramid {
         stem: "16,4:down:input:linear",
-        down: "8:down:3x3:linear",
-        up: "8:up:linear",
-        head: "8:up:linear,12:up:3x3,4:linear:input,12:3x3:context:input,20:context:input,16,4:input",
-    },
-    Pyramid {
-        stem: "16,4:down:input:linear",
-        down: "8:down:3x3:linear",
-        up: "8:up:linear",
-        head: "8:up:linear,24:up:3x3,16,8:linear:input,24:3x3:context:input,8:linear:input,16:3x3:d2:context,\
-               32:context:input,24,4:input",
+        down: "8:down:linear",
+        bottom: "8:3x3:linear",
+        up: "8:up:3x3:linear",
+        head: "8:up:linear,32:up:3x3,24,8:linear:input,24:3x3:context:input,8:linear:input,24:3x3:d2:context,\
+               40:context:input,32,24,4:input",
     },
 ];
 
 impl Pyramid {
     fn layers(&self, halvings: usize) -> String {
-        let parts = [vec![self.stem], vec![self.down; halvings - 1], vec![self.up; halvings - 2], vec![self.head]];
-        parts.concat().join(",")
+        let down = vec![self.down; halvings - 1];
+        let up = vec![self.up; halvings - 2];
+        [&[self.stem], &down[..], &[self.bottom], &up, &[self.head]].concat().join(",")
     }
 }
 

@@ -44,6 +44,16 @@ pub(super) fn resampled_function(slot: Slot) -> String {
     format!("cnn_resampled{}_{}", slot.value.index(), slot.group)
 }
 
+/// For a step that doubles, the function that gives the coarser row above (0) or below (1) a pixel, at its column.
+pub(super) fn row_function(slot: Slot) -> String {
+    format!("cnn_row{}_{}", slot.value.index(), slot.group)
+}
+
+/// The share of the second of two coarser pixels, from a column or a row.
+pub(super) fn second_share(index: &str, syntax: &Syntax) -> String {
+    format!("0.75 - 0.5 * {}({index} - {index} / 2 * 2)", syntax.name(Type::Float))
+}
+
 /// Those functions, as far as a pass needs them. They call those of the stem's sources and activations.
 pub(crate) fn functions(style: &Style, pass: &Pass, syntax: &Syntax, textures: Textures) -> String {
     let plan = style.network().plan();
@@ -125,7 +135,12 @@ impl Writer<'_> {
                 self.halving(Filter::Mean, |at| format!("{stem}({at})"))
             }
             Filter::Halve => self.halving(Filter::Halve, |at| load(Handed::Finer, at)),
-            Filter::Double => self.doubling(|at| load(Handed::Coarser, at)),
+            Filter::Double => {
+                text += &self.coarser_row(slot, |at| load(Handed::Coarser, at));
+                let row = row_function(slot);
+                let share = second_share("pixel.y", self.syntax);
+                vec![self.upright_pixel(), format!("return {}({row}(at, 0), {row}(at, 1), {share});", self.syntax.mix)]
+            }
         };
         text + &self.syntax.function(&resampled_function(slot), &[(Type::Int2, "at")], Type::Float4, &statements)
     }
@@ -141,18 +156,10 @@ impl Writer<'_> {
         vec![format!("return {};", terms.join("\n        + "))]
     }
 
-    fn doubling(&self, read: impl Fn(&str) -> String) -> Vec<String> {
-        let float2 = self.syntax.name(Type::Float2);
-        let mix = self.syntax.mix;
-        let tap = |x: usize, y: usize| read(&format!("cnn_coarser_tap(at, {x}, {y})"));
-        let row = |y: usize| format!("{mix}({}, {}, share.x)", tap(0, y), tap(1, y));
-        vec![
-            self.upright_pixel(),
-            self.syntax.variable(Type::Float2, "share", &format!("0.75 - 0.5 * {float2}(pixel - pixel / 2 * 2)")),
-            self.syntax.variable(Type::Float4, "upper", &row(0)),
-            self.syntax.variable(Type::Float4, "lower", &row(1)),
-            format!("return {mix}(upper, lower, share.y);"),
-        ]
+    fn coarser_row(&self, slot: Slot, read: impl Fn(&str) -> String) -> String {
+        let [left, right] = [0, 1].map(|x| read(&format!("cnn_coarser_tap(at, {x}, y)")));
+        let body = format!("return {}({left}, {right}, {});", self.syntax.mix, second_share("at.x", self.syntax));
+        self.syntax.function(&row_function(slot), &[(Type::Int2, "at"), (Type::Int, "y")], Type::Float4, &[body])
     }
 }
 

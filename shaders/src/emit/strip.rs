@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use scumble_model::{
     Style,
-    plan::{Level, Operation, Plan, Reads, Value},
+    plan::{Filter, Level, Operation, Plan, Reads, Value},
 };
 
 use super::{formulas, levels, products::Products, syntax::WGSL};
@@ -131,9 +131,26 @@ impl<'a> Walk<'a> {
         if let Some(name) = self.at_hand.get(&slot) {
             return name.clone();
         }
-        let name = self.bind("read", &self.load(slot, "y"));
+        let is_doubled = self.plan.resampling(slot.value).is_some_and(|it| it.filter == Filter::Double);
+        let is_handed_on = self.pass.texture_of(Handed::Own, slot).is_some();
+        let value = if is_doubled && !is_handed_on { self.doubled(slot) } else { self.load(slot, "y") };
+        let name = self.bind("read", &value);
         self.at_hand.insert(slot, name.clone());
         name
+    }
+
+    /// The expression for a doubled slot. The two coarser rows that it lies between are kept while they are needed, which
+    /// saves three loads in four.
+    fn doubled(&mut self, slot: Slot) -> String {
+        let row = |below: usize| format!("{}(vec2(strip.x, y), {below})", levels::row_function(slot));
+        let upper = self.before_loop("var", "upper", "vec4f()");
+        let lower = self.before_loop("var", "lower", "vec4f()");
+        // The index of the upper one, which starts far from any row.
+        let kept = self.before_loop("var", "kept", "-1000");
+        put!(self.body, "if (y + 1) / 2 != {kept} {{");
+        put!(self.body, "if (y + 1) / 2 == {kept} + 1 {{ {upper} = {lower}; }} else {{ {upper} = {}; }}", row(0));
+        put!(self.body, "{lower} = {};\n{kept} = (y + 1) / 2;\n}}", row(1));
+        format!("mix({upper}, {lower}, {})", levels::second_share("y", &WGSL))
     }
 
     fn convolve(&mut self, value: Value, reads: &Reads, products: &Products) {

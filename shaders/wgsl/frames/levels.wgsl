@@ -3,20 +3,24 @@
 //
 // A level is named by how many of the frame's pixels one of its own spans: 1, 2, 4 and so on. Each four channels that
 // are kept have a region of `scratch`, named by where it would start for a frame of 64×64.
+//
+// Nothing here loops. wgpu counts every loop's turns, which stops drivers from unrolling it, and the tape would then
+// leave the registers.
 
 alias Id = vec3u;
+alias Pixel = vec2i;
 
 @group(0) @binding(4) var<storage, read_write> scratch: array<Value>;
 
 var<private> level = 1;
 
 // The bottom right pixel of level `a`.
-fn last_of(a: i32) -> vec2i {
-    return (vec2i(textureDimensions(colour)) - 5 + 4 * a) / a;
+fn last_of(a: i32) -> Pixel {
+    return (Pixel(textureDimensions(colour)) - 5 + 4 * a) / a;
 }
 
 // The index in `scratch` of pixel `c` of region `b`, which is of level `a`.
-fn place(a: i32, b: i32, c: vec2i) -> i32 {
+fn place(a: i32, b: i32, c: Pixel) -> i32 {
     let x = last_of(a);
     let d = last_of(1) / 64 + 1;
     return b * d.x * d.y + dot(clamp(c, vec2(0), x), vec2(1, x.x + 1));
@@ -30,27 +34,52 @@ fn begin(a: Id, b: i32) -> bool {
     _ = controls;
     level = b;
     last = last_of(b);
-    pixel = clamp(vec2i(a.xy), vec2(0), last);
+    pixel = clamp(Pixel(a.xy), vec2(0), last);
     top = 0;
     cursor = 0;
     return all(vec2u(pixel) == a.xy);
 }
 
-// Pushes region `b` at this pixel or, with a dilation `c`, at the nine taps round it, column by column. The region is of
-// a level with `a` pixels for each of this one's: 2, 1 or 0.5. All three are read through a tent.
-fn gather(a: f32, b: i32, c: i32) {
-    let radius = ceil(a);
-    let side = 2 * i32(radius);
-    for (var row = 0; row <= 8 * min(c, 1); row++) {
-        let centre = a * vec2f(clamp(pixel + c * vec2(row / 3, row % 3) - c, vec2(0), last)) + 1.5 - 1.5 * a;
-        for (var d = 0; d < side * side; d++) {
-            let x = vec2i(floor(centre + 1 - radius)) + vec2(d % side, d / side);
-            let tent = (radius - abs(vec2f(x) - centre)) / radius / radius;
-            sum += tent.x * tent.y * scratch[place(i32(f32(level) / a), b, x)];
-        }
-        push(sum);
-        sum = Value();
-    }
+fn load(a: i32, b: i32, c: Pixel) -> Value {
+    return scratch[place(a, b, c)];
+}
+
+// Pixel `c` of region `b` at level `a`, blended 3 to 1 with its neighbours in the direction `d`.
+fn blend(a: i32, b: i32, c: Pixel, d: Pixel) -> Value {
+    return (9 * load(a, b, c) + 3 * load(a, b, c + vec2(d.x, 0)) + 3 * load(a, b, c + vec2(0, d.y)) + load(a, b, c + d)) / 16;
+}
+
+// Pushes region `a` of the coarser level.
+fn double(a: i32) {
+    push(blend(level * 2, a, pixel / 2 + 1, pixel % 2 * 2 - 1));
+}
+
+// One of the four finer pixels under this one, blended outwards.
+fn corner(a: i32, b: i32, c: i32) -> Value {
+    return blend(level / 2, a, 2 * pixel - 2 + vec2(b, c), 2 * vec2(b, c) - 1);
+}
+
+// Pushes region `a` of the finer level.
+fn halve(a: i32) {
+    push((corner(a, 0, 0) + corner(a, 0, 1) + corner(a, 1, 0) + corner(a, 1, 1)) / 4);
+}
+
+// Pushes region `a` of this level, `b` pixels to the right and `c` down.
+fn fetch(a: i32, b: i32, c: i32) {
+    push(load(level, a, pixel + vec2(b, c)));
+}
+
+fn fetch_column(a: i32, b: i32, c: i32) {
+    fetch(a, b, -c);
+    fetch(a, b, 0);
+    fetch(a, b, c);
+}
+
+// Pushes its nine taps, column by column. `b` is the dilation.
+fn fetch_window(a: i32, b: i32) {
+    fetch_column(a, -b, b);
+    fetch_column(a, 0, b);
+    fetch_column(a, b, b);
 }
 
 // Takes a value from the tape, and keeps it in region `a`.

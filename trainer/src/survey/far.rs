@@ -69,11 +69,17 @@ pub(super) fn gains(crops: &[Crop]) -> Gains {
     let error = |features: &[usize]| held_out_error(&products, features) / (3 * count) as f64 + ERROR_FLOOR;
     let decibels = |before: f64, after: f64| 10.0 * (before / after).log10();
 
-    let mut features = Vec::from_iter(columns.near);
-    let with_position = Vec::from_iter(0..columns.position.end);
-    let mut gains = Gains { position: decibels(error(&features), error(&with_position)), ..Gains::default() };
+    let position_gain = |others: &[usize]| {
+        let with_position = Vec::from_iter(others.iter().copied().chain(columns.position.clone()));
+        decibels(error(others), error(&with_position))
+    };
+
+    let mut features = Vec::from_iter(columns.near.clone());
+    // Within a single picture, the position can stand in for what lies far away.
+    let with_far = Vec::from_iter(columns.near.clone().chain(columns.far.iter().cloned().flatten()));
+    let mut gains = Gains { position: position_gain(&features).min(position_gain(&with_far)), ..Gains::default() };
     if gains.position >= POSITION_GAIN {
-        features = with_position;
+        features.extend(columns.position);
     }
     let before = error(&features);
     for (gain, far) in gains.far.iter_mut().zip(columns.far) {

@@ -21,9 +21,8 @@ use crate::{TrainError, data::Dataset, recipe::Recipe};
 const COLOUR_ALONE: f64 = 55.0;
 /// In dB: what the position must gain to be worth its bytes.
 const POSITION_GAIN: f64 = 1.0;
-/// In dB: what seeing far must gain in all to be worth its bytes, and to be plainly needed.
-const FAR_GAIN: f64 = 0.5;
-const PLAIN_FAR_GAIN: f64 = 1.0;
+/// In dB: what seeing far must gain in all to be worth its bytes.
+const FAR_GAIN: f64 = 1.0;
 /// In dB: what each further level must gain.
 const LEVEL_GAIN: f64 = 0.1;
 /// The fewest halvings that are worth several passes.
@@ -102,8 +101,7 @@ impl Survey {
 
     /// How many pixels away the look plainly depends on, if that is more than a few.
     pub fn plain_reach(&self) -> Option<usize> {
-        let index = self.farthest_useful().filter(|&index| self.far_gains[index] >= PLAIN_FAR_GAIN)?;
-        Some(Self::DISTANCES[index])
+        self.farthest_useful().map(|index| Self::DISTANCES[index])
     }
 
     pub fn needs(&self, may_reach: bool) -> Needs {

@@ -15,13 +15,14 @@ use super::{
 /// How much of what is unexplained the strongest wave must account for, and each of the others.
 const FIRST_SHARE: f64 = 0.02;
 const LATER_SHARE: f64 = 0.001;
-/// A network makes sums and multiples of its waves by itself, up to about so many terms.
-const MOST_TERMS: usize = 5;
+/// A network makes sums and multiples of its waves by itself. For 1, 2, 3 and more waves, a line that is a sum of so many
+/// terms is taken for that. With more terms, a new wave would too often lie on such a sum by chance.
+const MOST_TERMS: [usize; 4] = [16, 10, 7, 4];
 const NEWTON_STEPS: usize = 3;
 /// A pattern that repeats within so many whole pixels gets that period exactly,
 const LONGEST_WHOLE_PERIOD: usize = 16;
-/// if that moves it by no more than this share of a turn across all the crops.
-const ROUNDING_TURNS: f64 = 0.004;
+/// if that moves it by no more than this share of a turn, over the period, across all the crops.
+const ROUNDING_TURNS: f64 = 0.1;
 
 /// An even number of waves, the strongest first.
 pub(super) fn find(crops: &[Crop]) -> Vec<FoundWave> {
@@ -29,23 +30,27 @@ pub(super) fn find(crops: &[Crop]) -> Vec<FoundWave> {
     let alike = |crop: &Crop| {
         Vec::from_iter(crops.iter().filter(|it| it.origin == crop.origin && it.input.size() == crop.input.size()))
     };
-    let energy = |crops: &[&Crop]| crops.iter().flat_map(|crop| &crop.residual).flatten().map(|&it| f64::from(it * it)).sum::<f64>();
     let Some(searched) = crops.iter().map(alike).max_by_key(|group| group.len() * group[0].input.area()) else {
         return Vec::new();
     };
-    let total = energy(&all);
+    let energy: f64 = crops.iter().flat_map(|crop| &crop.residual).flatten().map(|&it| f64::from(it * it)).sum();
+    let pixels = crops.iter().flat_map(|crop| &crop.is_visible).filter(|&&is_visible| is_visible).count();
+    let measured = |wave: Wave| {
+        // A wave's power is shared with its mirror image.
+        let images = if is_own_mirror_image(wave.turns()) { 1.0 } else { 2.0 };
+        FoundWave { wave, share: images * Sums::of(&all, wave.turns()).power() / pixels as f64 / energy }
+    };
     let fitted = |line: Line| {
         // The fit starts where the line was found, and is then near enough for the whole screen.
         let turns = fit(&all, fit(&searched, line.turns, line), line);
-        let turns = rounded(turns, &all);
-        FoundWave { wave: Wave::from_turns(turns), share: Sums::of(&all, turns).energy(&all) / total }
+        measured(Wave::from_turns(rounded(turns, &all)))
     };
 
     let mut waves: Vec<FoundWave> = Vec::new();
     let mut overtones = Vec::new();
     for line in spectrum::lines(&searched) {
-        if is_made_of(line, &waves) {
-            overtones.push(line);
+        if let Some(sum) = sum_at(line, &waves) {
+            overtones.push(sum);
             continue;
         }
         let found = fitted(line);
@@ -56,11 +61,10 @@ pub(super) fn find(crops: &[Crop]) -> Vec<FoundWave> {
     }
     if !waves.len().is_multiple_of(2) {
         // Waves come in pairs, and an overtone saves the network from making it.
-        let first = waves[0].wave;
-        let twice = FoundWave { wave: Wave(first.0.map(|phase| phase.wrapping_mul(2))), share: 0.0 };
-        let is_new = |line: &Line| waves.iter().all(|found| !is_at(*line, found.wave.turns()));
-        let overtone = overtones.into_iter().find(is_new).and_then(|line| sum_at(line, &waves));
-        waves.push(overtone.map_or(twice, |wave| FoundWave { wave, share: Sums::of(&all, wave.turns()).energy(&all) / total }));
+        let twice = Wave(waves[0].wave.0.map(|phase| phase.wrapping_mul(2)));
+        let opposite = |wave: Wave| Wave(wave.0.map(u32::wrapping_neg));
+        let is_new = |&sum: &Wave| waves.iter().all(|found| ![sum, opposite(sum)].contains(&found.wave));
+        waves.push(measured(overtones.into_iter().find(is_new).unwrap_or(twice)));
     }
     waves
 }
@@ -70,23 +74,25 @@ fn is_at(line: Line, turns: [f64; 2]) -> bool {
     [1.0, -1.0].into_iter().any(|sign| {
         (0..2).all(|axis| {
             let gap = line.turns[axis] - sign * turns[axis];
-            (gap - gap.round()).abs() <= 1.5 * line.resolution[axis]
+            (gap - gap.round()).abs() <= 0.8 * line.resolution[axis]
         })
     })
 }
 
-fn is_made_of(line: Line, waves: &[FoundWave]) -> bool {
-    sum_at(line, waves).is_some()
+/// Whether it repeats within two pixels across and down.
+fn is_own_mirror_image(turns: [f64; 2]) -> bool {
+    turns.iter().all(|turns| (2.0 * turns - (2.0 * turns).round()).abs() < 1e-9)
 }
 
 /// The sum or difference of a few of these waves that lies at a line, if any does.
 fn sum_at(line: Line, waves: &[FoundWave]) -> Option<Wave> {
+    let most_terms = MOST_TERMS[waves.len().clamp(1, MOST_TERMS.len()) - 1];
     // Each sum, with how many terms it has.
     let mut sums = vec![([0_u32; 2], 0)];
     for found in waves {
         let mut extended = Vec::new();
         for (sum, terms) in sums {
-            let spare = (MOST_TERMS - terms) as i32;
+            let spare = (most_terms - terms) as i32;
             for times in -spare..=spare {
                 let plus = |axis: usize| sum[axis].wrapping_add(found.wave.0[axis].wrapping_mul(times as u32));
                 extended.push(([plus(0), plus(1)], terms + times.unsigned_abs() as usize));
@@ -100,8 +106,8 @@ fn sum_at(line: Line, waves: &[FoundWave]) -> Option<Wave> {
 
 /// The frequency near `turns` at which one wave explains the most, by Newton's method.
 fn fit(crops: &[&Crop], mut turns: [f64; 2], line: Line) -> [f64; 2] {
-    // A wave of two pixels is its own mirror image, and has no phase to drift.
-    if line.turns.iter().all(|turns| (2.0 * turns).fract() == 0.0) {
+    // Such a wave has no phase that could drift.
+    if is_own_mirror_image(line.turns) {
         return line.turns;
     }
     for _ in 0..NEWTON_STEPS {
@@ -117,8 +123,11 @@ fn fit(crops: &[&Crop], mut turns: [f64; 2], line: Line) -> [f64; 2] {
 fn rounded(turns: [f64; 2], crops: &[&Crop]) -> [f64; 2] {
     [0, 1].map(|axis| {
         let extent = crops.iter().map(|crop| crop.origin[axis] + crop.input.size()[axis]).max().unwrap_or(1);
-        let mut whole = (1..=LONGEST_WHOLE_PERIOD).map(|period| (turns[axis] * period as f64).round() / period as f64);
-        whole.find(|whole| (whole - turns[axis]).abs() * (extent as f64) < ROUNDING_TURNS).unwrap_or(turns[axis])
+        let with_period = |period: usize| {
+            let whole = (turns[axis] * period as f64).round() / period as f64;
+            ((whole - turns[axis]).abs() * ((extent * period) as f64) < ROUNDING_TURNS).then_some(whole)
+        };
+        (1..=LONGEST_WHOLE_PERIOD).find_map(with_period).unwrap_or(turns[axis])
     })
 }
 
@@ -142,13 +151,11 @@ impl Sums {
         sums
     }
 
-    /// The squared error that the wave would take away.
-    fn energy(&self, crops: &[&Crop]) -> f64 {
-        let pixels = crops.iter().flat_map(|crop| &crop.is_visible).filter(|&&is_visible| is_visible).count();
-        2.0 * self.channels.iter().map(|moments| moments[0].norm_sqr()).sum::<f64>() / pixels as f64
+    fn power(&self) -> f64 {
+        self.channels.iter().map(|moments| moments[0].norm_sqr()).sum()
     }
 
-    /// The change of frequency that leads to the top of that, unless this is not near a top.
+    /// The change of frequency that leads to the most power, unless this is not near a top.
     fn newton_step(&self) -> Option<[f64; 2]> {
         let mut slope = [0.0; 2];
         // The curvature's entries for xx, xy and yy, negated.

@@ -119,7 +119,7 @@ impl<'a> Program<'a> {
         for (index, &value) in steps.iter().enumerate() {
             match &self.plan.step(value).operation {
                 Operation::Source(_) => unreachable!("sources belong to no pass"),
-                Operation::Resample(_) => self.push_resampled(value, 0),
+                Operation::Resample(_) => self.push_resampled(value),
                 Operation::Convolve(convolution) => {
                     self.push_inputs(value, &convolution.reads);
                     self.multiply(value, convolution);
@@ -141,8 +141,10 @@ impl<'a> Program<'a> {
             put!(self.calls, "{}({});", source.name(), list(source.frequencies().into_iter().flatten()));
         } else if self.saved.contains_key(&value) {
             self.push_saved(value);
+        } else if schedule::is_on_demand(self.plan, value) {
+            self.push_resampled(value);
         } else {
-            self.gather(value, 0);
+            self.read_regions(value, "fetch", ", 0, 0");
         }
     }
 
@@ -153,27 +155,19 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// Pushes a value that comes from an earlier pass: its pixel, or with a dilation its window.
-    fn gather(&mut self, value: Value, dilation: usize) {
-        if schedule::is_on_demand(self.plan, value) {
-            self.push_resampled(value, dilation);
-        } else {
-            self.read_regions(value, "1", dilation);
-        }
-    }
-
-    fn push_resampled(&mut self, value: Value, dilation: usize) {
+    fn push_resampled(&mut self, value: Value) {
         let resampling = self.plan.resampling(value).expect("only what is resampled comes from another level");
         match resampling.filter {
             Filter::Mean => self.push_saved(value),
-            Filter::Halve => self.read_regions(resampling.value, "2", dilation),
-            Filter::Double => self.read_regions(resampling.value, "0.5", dilation),
+            Filter::Halve => self.read_regions(resampling.value, "halve", ""),
+            Filter::Double => self.read_regions(resampling.value, "double", ""),
         }
     }
 
-    fn read_regions(&mut self, value: Value, scale: &str, dilation: usize) {
+    /// Calls a function on each region in which an earlier pass has kept a value, with any further arguments.
+    fn read_regions(&mut self, value: Value, function: &str, arguments: &str) {
         for slot in schedule::slots(self.plan, value) {
-            put!(self.calls, "gather({scale}, {}, {dilation});", self.regions.start(slot));
+            put!(self.calls, "{function}({}{arguments});", self.regions.start(slot));
         }
     }
 
@@ -192,7 +186,7 @@ impl<'a> Program<'a> {
         if self.plan.step(step).level != Level::Full {
             // At a level, a window is the first step of its pass.
             for &value in &reads.windowed {
-                self.gather(value, reads.dilation);
+                self.read_regions(value, "fetch_window", &format!(", {}", reads.dilation));
             }
         } else if !reads.windowed.is_empty() {
             let mut groups = 0;
