@@ -31,4 +31,10 @@ mod vector;
 pub use self::picture::apply;
 // What the trainer needs. It is not part of the promised API.
 #[doc(hidden)]
-pub use self::{edges::{Bounds, Edges}, kernel::Kernel, slots::Purpose, tile::Tile, vector::vectorise};
+pub use self::{
+    edges::{Bounds, Edges},
+    kernel::Kernel,
+    slots::Purpose,
+    tile::Tile,
+    vector::vectorise,
+};

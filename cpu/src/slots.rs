@@ -142,6 +142,9 @@ mod tests {
 
         let outputs = 2 + 3 + 2 + 1 + 1;
         let gates = 2;
-        assert_eq!(Slots::new(network.plan(), Purpose::Training).counts[&Level::Full], input + outputs + gates + neighbours);
+        assert_eq!(
+            Slots::new(network.plan(), Purpose::Training).counts[&Level::Full],
+            input + outputs + gates + neighbours
+        );
     }
 }

@@ -26,7 +26,8 @@ pub struct Tile {
 impl Tile {
     /// Prepares for a tile that lies there.
     pub fn begin(&mut self, plan: &Plan, bounds: Bounds, purpose: Purpose) {
-        let has_same_sizes = [Level::Stem, Level::Full].map(|level| self.bounds.size_at(level) == bounds.size_at(level));
+        let has_same_sizes =
+            [Level::Stem, Level::Full].map(|level| self.bounds.size_at(level) == bounds.size_at(level));
         self.bounds = bounds;
         let has_same_plan = self.plan.as_ref() == Some(plan);
         if has_same_plan && self.purpose == Some(purpose) && has_same_sizes == [true; 2] {

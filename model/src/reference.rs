@@ -168,7 +168,8 @@ mod tests {
         let network: Network = "4:down,4:down:3x3,4:down:3x3,4:up,4:up:3x3,4:up".parse().unwrap();
         let style = testing::style(network, 1);
         let colour = |size: [usize; 2]| {
-            let pixels = apply(&style, &Frame::from_fn(size[0], size[1], |_, _| [90, 140, 60, 255]), Controls::default());
+            let pixels =
+                apply(&style, &Frame::from_fn(size[0], size[1], |_, _| [90, 140, 60, 255]), Controls::default());
             let Pixels::Eight(mut pixels) = pixels else { panic!("8 bits in, 8 out") };
             pixels.dedup();
             pixels

@@ -34,7 +34,8 @@ fn cases(with_depth: bool) -> (Folder, Vec<String>) {
     let sources = Source::OPTIONAL.map(Source::name).join(":");
     let every: Network = format!("8:{sources}:leaky,12:3x3:d3:gate,8:3x3:input:silu,4:{sources}").parse().unwrap();
     folder.style("every", every.with_depth(depth));
-    let levels: Network = "8,4:down:input,4:down:3x3:input,4:down,4:up:3x3,8:up,8:up:3x3,4:context:waves".parse().unwrap();
+    let levels: Network =
+        "8,4:down:input,4:down:3x3:input,4:down,4:up:3x3,8:up,8:up:3x3,4:context:waves".parse().unwrap();
     folder.style("levels", levels.with_depth(depth));
     let builtin = Style::builtin_names().filter(|&name| with_depth || !Style::builtin(name).unwrap().uses_depth());
     (folder, ["trained", "classic", "every", "levels"].into_iter().chain(builtin).map(String::from).collect())

@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 use crate::support::{Folder, assert_says, assert_within};
 
 /// Version 2 has noise, so its stored picture also pins the hash. Version 3 is of checkpoints alone, and pins the
-/// fingerprint of their pairs.
+/// fingerprint of their pairs. The checkpoint of version 4 and its style, of version 3, have levels and waves.
 #[test]
 fn styles_and_checkpoints_of_every_version_open_whole() {
-    for version in [1, 2, 3] {
+    for version in [1, 2, 3, 4] {
         let folder = Folder::new();
         folder.link("pair", "tests/formats/v1");
         folder.link("kept", format!("tests/formats/v{version}"));
@@ -27,10 +27,22 @@ fn styles_and_checkpoints_of_every_version_open_whole() {
             folder.run("train --input pair/before.png --target pair/after.png --out look --resume --device cpu");
         assert_says(&output.stderr, &["resuming from step"]);
         assert_eq!(output.stderr.contains("warning: look/checkpoint.json is too old to record its pairs"), version < 3);
-        assert_says(&folder.text("look/checkpoint.json"), &["\"version\":3"]);
+        assert_says(&folder.text("look/checkpoint.json"), &["\"version\":4"]);
         let stored_psnr = style.notes.scores.unwrap().psnr;
         let resumed_psnr = Style::load(folder.path("look")).unwrap().notes.scores.unwrap().psnr;
         assert!(resumed_psnr > stored_psnr - 1.0, "{resumed_psnr} dB, from {stored_psnr}");
+    }
+}
+
+#[test]
+fn a_manifest_has_the_oldest_version_that_can_say_it() {
+    let folder = Folder::new();
+    for (kept, version) in [("v1", 1), ("v4", 2)] {
+        folder.link(kept, format!("tests/formats/{kept}"));
+        folder.run(&format!("bake {kept} --to glsl --out glsl"));
+        let read = |path: &str| serde_json::from_str::<Value>(&folder.text(path)).unwrap();
+        assert_eq!(read("glsl/manifest.json"), read(&format!("{kept}/manifest.json")));
+        assert_eq!(read("glsl/manifest.json")["version"], version);
     }
 }
 
@@ -54,6 +66,8 @@ fn a_damaged_style_is_an_error_that_names_the_cause() {
         (text.replacen("\"width\": 4", "\"width\": 4000000000", 1), "wide"),
         (text.replacen("\"leaky\"", "\"cosine\"", 1), "cosine"),
         (text.replacen("\"width\"", "\"sources\": [\"static\"], \"width\"", 1), "reads 'static'"),
+        (text.replacen("\"width\"", "\"movement\": \"up\", \"width\"", 1), "layer 0 goes up"),
+        (text.replacen("\"width\"", "\"reads_waves\": true, \"width\"", 1), "there are 0 waves"),
         ("[1, 2]".into(), "not a well-formed style"),
     ];
     for (damaged, cause) in cases {

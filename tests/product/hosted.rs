@@ -32,7 +32,11 @@ fn host(wgsl: &str, info: &serde_json::Value, frame: &Frame, controls: Controls)
     // It starts as NaNs, so that reading what no pass has written shows.
     let scratch = (scratch_bytes > 0).then(|| {
         let contents = &vec![0xff; scratch_bytes];
-        device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage: wgpu::BufferUsages::STORAGE })
+        device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: None,
+            contents,
+            usage: wgpu::BufferUsages::STORAGE,
+        })
     });
     let buffers = [&uniform].into_iter().chain(&scratch).map(wgpu::Buffer::as_entire_binding);
     let resources = views.iter().map(wgpu::BindingResource::TextureView).chain(buffers);

@@ -68,7 +68,7 @@ fn networks_with_levels_agree_at_odd_sizes() {
 #[test]
 fn levels_and_waves_have_no_seam_beyond_8k() {
     let side = GPU.device().limits().max_texture_dimension_2d as usize + 5;
-    let style = testing::style("4,4:down,4:down:3x3,4:down,4:up,4:up,4:up:waves".parse().unwrap(), 3);
+    let mut style = testing::style("4,4:down,4:down:3x3,4:down,4:up,4:up,4:up:waves".parse().unwrap(), 3);
     let frames = [testing::frame(side, 3, 3), testing::frame(2, side, 3)];
     check(&style, &frames, Controls::default());
     for mut frame in frames {
@@ -76,6 +76,8 @@ fn levels_and_waves_have_no_seam_beyond_8k() {
         scumble_cpu::apply(&style, &mut frame, Controls::default());
         assert_within(1.0, &frame.pixels, &expected, "the CPU");
     }
+    style.notes.half_precision = true;
+    check(&style, &[testing::frame(side, 2, 4)], Controls::default());
 }
 
 #[test]

@@ -82,7 +82,8 @@ pub(crate) fn fitting(
     if cap < cost(&ladder[0]) {
         return Err(TrainError::Cost { cap, least: cost(&ladder[0]), what });
     }
-    let fits = |network: &&Network| cost(network) <= cap && worst_effect_with(network, ENOUGH_LEVELS).wgsl.len() <= budget;
+    let fits =
+        |network: &&Network| cost(network) <= cap && worst_effect_with(network, ENOUGH_LEVELS).wgsl.len() <= budget;
     ladder.truncate(ladder.iter().take_while(fits).count().max(1));
     Ok(ladder)
 }

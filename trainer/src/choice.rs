@@ -30,9 +30,12 @@ impl<'a> Chooser<'a> {
         }
     }
 
-    /// Whether the choice hangs on a survey. Of the user's own layers, only the waves do.
+    /// Whether the choice hangs on a survey. Of the user's own layers, only the waves and the mirroring of levels do.
     pub fn needs_survey(&self) -> bool {
-        self.settings.network.as_ref().is_none_or(|network| !network.waves().is_empty())
+        self.settings
+            .network
+            .as_ref()
+            .is_none_or(|network| !network.waves().is_empty() || network.plan().halvings() > 0)
     }
 
     /// The networks that fit, from the smallest. There is at least one.
@@ -57,7 +60,9 @@ impl<'a> Chooser<'a> {
             earlier.budget == self.budget && earlier.reach == self.may_reach && settings.max_cost.is_none()
         };
         let mut ladder = match self.earlier.filter(has_same_limits) {
-            Some(earlier) if settings.network.is_none() => self.fitting(vec![earlier.network.clone()], " for these layers")?,
+            Some(earlier) if settings.network.is_none() => {
+                self.fitting(vec![earlier.network.clone()], " for these layers")?
+            }
             _ => self.ladder(survey)?,
         };
         Ok(ladder.pop().expect("a ladder has a rung"))
@@ -68,13 +73,16 @@ impl<'a> Chooser<'a> {
         match (self.earlier, has_goal) {
             (None, false) => Ok(vec![self.largest(survey)?]),
             (None, true) => self.ladder(survey),
-            // With no survey, its layers were given.
-            (Some(earlier), true) if survey.is_some() => {
-                let mut ladder = self.ladder(survey)?;
+            (Some(earlier), true) => {
+                let mut ladder = self.ladder(survey).unwrap_or_default();
+                // A run whose layers are on no rung was given them, and keeps to them.
+                if !ladder.contains(&earlier.network) {
+                    ladder.clear();
+                }
                 ladder.retain(|network| network.weight_count() > earlier.network.weight_count());
                 Ok(ladder)
             }
-            (Some(_), _) => Ok(Vec::new()),
+            (Some(_), false) => Ok(Vec::new()),
         }
     }
 
@@ -91,16 +99,20 @@ impl<'a> Chooser<'a> {
 
     /// Says what a survey led to, and what the look needs that this network lacks.
     pub fn announce(&self, survey: &Survey, network: &Network, observer: &mut dyn FnMut(Event)) {
-        let which = if self.settings.goal.is_some() { "networks, of which the largest" } else { "a network that" };
-        observer(Event::Notice(format!("chose {which} reads {}", describe(network))));
         let needs = survey.needs(self.may_reach);
         if self.settings.network.is_some() {
-            if needs.waves.is_empty() {
-                let warning = "the pairs show no pattern that is fixed to the screen, so the waves are arbitrary ones";
-                observer(Event::Warning(warning.into()));
+            match (network.waves().is_empty(), needs.waves.is_empty()) {
+                (true, _) => {}
+                (false, false) => observer(Event::Notice(format!("the network reads {}", describe(network)))),
+                (false, true) => {
+                    let warning = "the pairs show no pattern that is fixed to the screen, so the waves are arbitrary";
+                    observer(Event::Warning(warning.into()));
+                }
             }
             return;
         }
+        let which = if self.settings.goal.is_some() { "networks, of which the largest" } else { "a network that" };
+        observer(Event::Notice(format!("chose {which} reads {}", describe(network))));
         let mut lacking = Vec::new();
         if !needs.waves.is_empty() && network.waves().is_empty() {
             lacking.push("a pattern on the screen");

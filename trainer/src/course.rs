@@ -17,8 +17,10 @@ use crate::{
     scoring,
 };
 
-/// In dB: the most that a network gains from an audition to the end of its training.
-const HOPE: f64 = 4.0;
+/// In dB: what a network may gain after its audition, even if its score has stopped rising.
+const LEAST_HOPE: f64 = 2.0;
+/// How many times what it gained within its audition it may gain besides.
+const HOPE_FACTOR: f64 = 1.5;
 
 /// What all networks of a job are trained with.
 pub(crate) struct Course<'a> {
@@ -61,9 +63,12 @@ impl Course<'_> {
             let Some(goal) = checkpoint.recipe.goal else { return Ok((self.train(checkpoint)?, attempts)) };
             let weights = checkpoint.recipe.network.weight_count();
             if index + 1 < rungs && checkpoint.step == 0 {
-                let psnr = self.audition(&mut checkpoint)?;
-                if psnr < goal - HOPE && !self.is_stopped() {
-                    self.notice(format!("{weights} weights come to {psnr:.1} dB in a short trial, which is too far off"));
+                let [shorter, longer] = self.audition(&mut checkpoint)?;
+                let psnr = longer.max(shorter);
+                if psnr + LEAST_HOPE + HOPE_FACTOR * (psnr - shorter) < goal && !self.is_stopped() {
+                    self.notice(format!(
+                        "{weights} weights come to {psnr:.1} dB in a short trial, which is too far off"
+                    ));
                     attempts.push(Attempt { weights, psnr, bytes: None });
                     continue;
                 }
@@ -95,7 +100,7 @@ impl Course<'_> {
         (self.observer)(Event::Notice(text));
     }
 
-    fn audition(&mut self, checkpoint: &mut Checkpoint) -> Result<f64, TrainError> {
+    fn audition(&mut self, checkpoint: &mut Checkpoint) -> Result<[f64; 2], TrainError> {
         let recipe = checkpoint.recipe.clone();
         // A GPU would take longer to compile each network than the CPU takes to try it, unless it has levels.
         let is_quick = recipe.network.plan().halvings() == 0 || !self.has_room_for(&recipe);
@@ -112,7 +117,8 @@ impl Course<'_> {
         let recipe = checkpoint.recipe.clone();
         let mut hardware = self.hardware.clone();
         if !self.has_room_for(&recipe) {
-            let warning = "patches of this size don't fit the graphics adapter with these layers, so the CPU trains them";
+            let warning =
+                "patches of this size don't fit the graphics adapter with these layers, so the CPU trains them";
             (self.observer)(Event::Warning(warning.into()));
             hardware = Hardware::cpu();
         }

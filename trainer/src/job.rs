@@ -116,7 +116,7 @@ pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> R
     }
 
     if !was_resumed && chooser.needs_survey() {
-        survey = Some(Survey::of(&data, &first_recipe, stop)?);
+        survey = Some(Survey::of(&data, &first_recipe)?);
     }
     let mut ladder = Vec::from_iter(earlier);
     for network in chooser.still_to_train(survey.as_ref(), first_recipe.goal.is_some())? {
@@ -140,7 +140,8 @@ pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> R
         }
         observer(event);
     };
-    let mut course = Course { data: &data, hardware: &hardware, folder: &folder, stop, observer: &mut drafting_observer };
+    let mut course =
+        Course { data: &data, hardware: &hardware, folder: &folder, stop, observer: &mut drafting_observer };
     let (mut graduate, attempts) = course.climb(ladder)?;
     let was_stopped = stop.load(Ordering::Relaxed);
     if let Some(training) = &mut graduate.style.notes.training {

@@ -35,9 +35,14 @@ pub(crate) struct Recipe {
 
 impl Recipe {
     /// The recipe for a network. `earlier` is that of the run that is being resumed.
-    pub fn new(settings: &Settings, network: Network, on_gpu: bool, earlier: Option<&Self>) -> Result<Self, TrainError> {
+    pub fn new(
+        settings: &Settings,
+        network: Network,
+        on_gpu: bool,
+        earlier: Option<&Self>,
+    ) -> Result<Self, TrainError> {
         let defaults = Self::defaults(&network, on_gpu);
-        let usual = earlier.unwrap_or(&defaults);
+        let usual = earlier.map_or(defaults.clone(), |earlier| earlier.carried_over(&defaults));
         let mut recipe = Self {
             network,
             budget: settings.budget.unwrap_or(usual.budget),
@@ -55,6 +60,23 @@ impl Recipe {
         recipe.check()?;
         recipe.patch = recipe.patch.max(2 * recipe.network.plan().near_radius() + 4);
         Ok(recipe)
+    }
+
+    /// What a resumed run keeps for the network of these defaults. Another network gets its own steps and patches,
+    /// unless they were asked for.
+    fn carried_over(&self, defaults: &Self) -> Self {
+        let mut recipe = self.clone();
+        if self.network != defaults.network {
+            let own = [false, true].map(|on_gpu| Self::defaults(&self.network, on_gpu));
+            let carry = |field: fn(&Self) -> usize| {
+                let was_default = own.iter().any(|own| field(own) == field(self));
+                field(if was_default { defaults } else { self })
+            };
+            recipe.steps = carry(|it| it.steps);
+            recipe.batch = carry(|it| it.batch);
+            recipe.patch = carry(|it| it.patch);
+        }
+        recipe
     }
 
     /// Checks each number against its limits.
@@ -90,7 +112,7 @@ impl Recipe {
             recipe.steps = 3000;
             recipe.batch = 64;
         } else if plan.halvings() > 0 {
-            recipe.steps = 20_000;
+            recipe.steps = 10_000;
             recipe.batch = 6;
             recipe.patch = recipe.patch.max(64);
         }
@@ -140,7 +162,22 @@ impl TryFrom<RecipeFile> for Recipe {
     type Error = NetworkError;
 
     fn try_from(file: RecipeFile) -> Result<Self, NetworkError> {
-        let RecipeFile { depth, waves, layers, budget, loss, steady, steps, batch, patch, seed, rate, alpha, reach, goal } = file;
+        let RecipeFile {
+            depth,
+            waves,
+            layers,
+            budget,
+            loss,
+            steady,
+            steps,
+            batch,
+            patch,
+            seed,
+            rate,
+            alpha,
+            reach,
+            goal,
+        } = file;
         let network = NetworkFile { depth, waves, layers }.network()?;
         Ok(Self { network, budget, loss, steady, steps, batch, patch, seed, rate, alpha, reach, goal })
     }

@@ -38,7 +38,7 @@ const PATTERNED: [&str; 7] = [
     "4:3x3:linear,8:input,4:input",
     "4:3x3:linear,12:input,12,4:input",
     "4:3x3:linear,16:input,16,12,4:input",
-    "4:3x3:linear,4:3x3:linear,24:input,24,20,12,4:input",
+    "8:3x3,4:linear,8:3x3,24:input,24,16,4:input",
     "8:3x3,4:linear:input,8:3x3,40:input,36,32,24,4:input",
     "16:3x3,8:linear:input,12:3x3,56:input,48,48,32,4:input",
     "24:3x3,8:linear:input,16:3x3,8:linear:input,16:3x3,64:input,64,64,64,48,4:input",
@@ -65,14 +65,19 @@ const PYRAMID: Pyramid = Pyramid {
     down: "4:down:linear",
     bottom: "4:3x3:linear",
     up: "4:up:3x3:linear",
-    head: "8:up:linear,8:up:3x3,16:context:input,12,8,4:input",
+    head: "8:up:linear,8:up:3x3,4:linear,4:3x3:linear,16:context:input,12,4:input",
 };
 
-const PYRAMIDS: [Pyramid; 6] = [
+const PYRAMIDS: [Pyramid; 8] = [
     Pyramid { stem: "4,4:down:input:linear", up: "4:up:linear", head: "4:up:linear,12:up,4:input", ..PYRAMID },
     Pyramid { head: "8:up:linear,12:up,12,8,4:input", ..PYRAMID },
+    Pyramid { head: "8:up:linear,8:up:3x3,12:context:input,12,4:input", ..PYRAMID },
     PYRAMID,
-    Pyramid { head: "8:up:linear,12:up:3x3,4:linear:input,12:3x3:context:input,20:context:input,16,4:input", ..PYRAMID },
+    Pyramid { head: "8:up:linear,8:up:3x3,4:linear,4:3x3:linear,20:context:input,16,4:input", ..PYRAMID },
+    Pyramid {
+        head: "8:up:linear,12:up:3x3,4:linear:input,12:3x3:context:input,20:context:input,16,4:input",
+        ..PYRAMID
+    },
     Pyramid {
         stem: "16,4:down:input:linear",
         down: "8:down:linear",
@@ -124,7 +129,7 @@ mod tests {
 
     #[test]
     fn every_ladder_grows_and_keeps_to_what_hosts_rely_on() {
-        let far = (2..=6).map(|halvings| Sight::Far { halvings });
+        let far = (3..=6).map(|halvings| Sight::Far { halvings });
         for sight in [Sight::Colour, Sight::Near].into_iter().chain(far) {
             for waves in [0, Wave::MOST] {
                 let networks = ladder(&Needs { sight, position: true, waves: vec![Wave([1, 2]); waves] });

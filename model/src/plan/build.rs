@@ -1,6 +1,8 @@
 //! Making a plan a step at a time, and checking what its readers rely on.
 
-use super::{Activation, Convolution, Filter, Level, Matrix, MatrixId, Operation, Plan, Reads, Resampling, Source, Step, Value};
+use super::{
+    Activation, Convolution, Filter, Level, Matrix, MatrixId, Operation, Plan, Reads, Resampling, Source, Step, Value,
+};
 
 /// Why steps don't make a plan. Steps are counted from 0.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -89,6 +89,7 @@ impl Filter {
     pub const LEAD: usize = 3;
 
     /// The weights that join pixel `i` of the coarser level to pixels `2i - 3` to `2i` of the finer one.
+    #[inline(always)]
     pub fn weights(self) -> [f32; 4] {
         match self {
             Self::Mean => [0.0, 0.5, 0.5, 0.0],

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use scumble_model::{Style, plan::Level};
-use scumble_shaders::wgpu::{DepthTexture, Formats, Method, PassShader, StorageFormat, StripLimits, binding, blit, shaders};
+use scumble_shaders::wgpu::{
+    DepthTexture, Formats, Method, PassShader, StorageFormat, StripLimits, binding, blit, shaders,
+};
 use wgpu::{
     BindGroupLayout, BindingResource, BindingType, Device, RenderPipeline, ShaderStages, TextureFormat, TextureUsages,
     TextureViewDimension::{D2, D2Array},
@@ -12,7 +14,7 @@ use wgpu::{
 use super::{
     EffectOptions, Frame, Path,
     pipelines::{Module, sampled},
-    recorder::Recorder,
+    recorder::{Dispatch, Recorder},
     scratch::{ArrayId, Needs, Scratch, size_at},
     variant::{Encoding, Variant, texture_format},
 };
@@ -143,6 +145,7 @@ impl Chain {
         let result = scratch.finished.as_ref().unwrap_or(&target);
         let count = frame.last_layer.map_or(self.stages.len(), |last| last + 1);
 
+        let mut waiting = Vec::new();
         for stage in &self.stages[..count] {
             let hidden = stage.role.array.map(|array| &scratch.hidden[&array]);
             let mut resources = vec![
@@ -159,7 +162,12 @@ impl Chain {
                     resources.push((RESULT, BindingResource::TextureView(written)));
                     let bindings = textures::bind(device, &stage.bindings, resources);
                     let size = size_at(stage.role.level, frame.colour.size());
-                    recorder.dispatch(pipeline, &bindings, self.workgroups(size, *tile));
+                    waiting.push(Dispatch { pipeline, bindings, workgroups: self.workgroups(size, *tile) });
+                    // A pass of its own would take longer than the work at a small level does.
+                    if !self.is_fused || stage.role.level == Level::Full {
+                        recorder.dispatch(&waiting);
+                        waiting.clear();
+                    }
                 }
                 Work::Draw(pipelines) => {
                     let bindings = textures::bind(device, &stage.bindings, resources);

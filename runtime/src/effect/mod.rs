@@ -27,7 +27,7 @@ pub enum Path {
     ///
     /// On OpenGL with compute shaders it becomes `PingPong`, since wgpu may not draw into 32-bit floats there.
     Fragment,
-    /// One compute dispatch, or a few for a network too large for that.
+    /// One compute dispatch, or a few for a network that is too large for that or has levels.
     Fused,
 }
 

@@ -4,6 +4,13 @@ use wgpu::{BindGroup, CommandEncoder, ComputePipeline, QuerySet, RenderPipeline,
 
 use super::Timestamps;
 
+/// A compute shader with all that it needs to run.
+pub(super) struct Dispatch<'a> {
+    pub pipeline: &'a ComputePipeline,
+    pub bindings: BindGroup,
+    pub workgroups: [u32; 2],
+}
+
 pub(super) struct Recorder<'a> {
     encoder: &'a mut CommandEncoder,
     timestamps: Timestamps<'a>,
@@ -23,7 +30,8 @@ impl<'a> Recorder<'a> {
         self.timestamps.map(|(query_set, first)| (query_set, first + offset))
     }
 
-    pub fn dispatch(&mut self, pipeline: &ComputePipeline, bindings: &BindGroup, [across, down]: [u32; 2]) {
+    /// Records one pass, in which each dispatch sees what those before it wrote.
+    pub fn dispatch(&mut self, dispatches: &[Dispatch]) {
         let timestamp_writes = self.next_query().map(|(query_set, query)| wgpu::ComputePassTimestampWrites {
             query_set,
             beginning_of_pass_write_index: Some(query),
@@ -31,9 +39,11 @@ impl<'a> Recorder<'a> {
         });
         let descriptor = wgpu::ComputePassDescriptor { label: Some("scumble"), timestamp_writes };
         let mut pass = self.encoder.begin_compute_pass(&descriptor);
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, bindings, &[]);
-        pass.dispatch_workgroups(across, down, 1);
+        for Dispatch { pipeline, bindings, workgroups: [across, down] } in dispatches {
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, bindings, &[]);
+            pass.dispatch_workgroups(*across, *down, 1);
+        }
     }
 
     pub fn draw(&mut self, pipeline: &RenderPipeline, bindings: &BindGroup, view: &TextureView) {

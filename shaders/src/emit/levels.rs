@@ -150,7 +150,11 @@ impl Writer<'_> {
         let mut terms = Vec::new();
         for (y, row_weight) in taps() {
             for (x, column_weight) in taps() {
-                terms.push(format!("{} * {}", row_weight * column_weight, read(&format!("cnn_finer_tap(at, {x}, {y})"))));
+                terms.push(format!(
+                    "{} * {}",
+                    row_weight * column_weight,
+                    read(&format!("cnn_finer_tap(at, {x}, {y})"))
+                ));
             }
         }
         vec![format!("return {};", terms.join("\n        + "))]

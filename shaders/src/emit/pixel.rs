@@ -27,7 +27,14 @@ pub(crate) struct Textures<'a> {
 ///
 /// It calls `cnn_neighbour(pixel, dx, dy)`, the [functions](super::formulas) of its sources and activations, and those
 /// [of its level](levels::functions).
-pub(crate) fn function(name: &str, style: &Style, pass: &Pass, slot: Slot, syntax: &Syntax, textures: Textures) -> String {
+pub(crate) fn function(
+    name: &str,
+    style: &Style,
+    pass: &Pass,
+    slot: Slot,
+    syntax: &Syntax,
+    textures: Textures,
+) -> String {
     let mut writer = Writer { style, pass, syntax, textures, statements: Vec::new(), variables: HashMap::new() };
     let result = writer.read(Read { slot, dx: 0, dy: 0 });
     writer.statements.push(format!("return {result};"));

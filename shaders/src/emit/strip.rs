@@ -84,7 +84,8 @@ impl<'a> Walk<'a> {
             at_hand: HashMap::new(),
         };
         let first = pass.steps[0];
-        let main = if plan.resampling(first).is_some() { first } else { plan.step(first).operation.operands()[0].value };
+        let main =
+            if plan.resampling(first).is_some() { first } else { plan.step(first).operation.operands()[0].value };
         for slot in schedule::slots(plan, main) {
             let ahead = walk.before_loop("var", "ahead", &walk.load(slot, "strip.first.y"));
             let read = walk.bind("read", &ahead);

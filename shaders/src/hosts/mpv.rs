@@ -6,7 +6,14 @@ use super::{
     Host, Layout, MOST_TEXTURES,
     draws::{self, Draw, Wrapping},
 };
-use crate::{BakeError, BakedFile, bake::MARK, emit::{levels::{self, SizeRule}, syntax::GLSL}};
+use crate::{
+    BakeError, BakedFile,
+    bake::MARK,
+    emit::{
+        levels::{self, SizeRule},
+        syntax::GLSL,
+    },
+};
 
 const FILE: &str = "mpv.glsl";
 

@@ -15,7 +15,10 @@ use crate::{
     },
     schedule::{self, Pass},
 };
-pub use crate::{schedule::{Handed, StripLimits}, snippets::DepthTexture};
+pub use crate::{
+    schedule::{Handed, StripLimits},
+    snippets::DepthTexture,
+};
 
 /// The pixels of a workgroup that runs one step.
 const STEP_TILE: [usize; 2] = [16, 8];

@@ -6,7 +6,12 @@ use super::{
     Host, Layout,
     wgpu::{self, Handed, PassShader},
 };
-use crate::{BakedFile, Effect, bake::MARK, emit::{constants, levels::SizeRule}, snippets::DepthTexture};
+use crate::{
+    BakedFile, Effect,
+    bake::MARK,
+    emit::{constants, levels::SizeRule},
+    snippets::DepthTexture,
+};
 
 const WEIGHTS_FILE: &str = "cnn_weights_generated.wgsl";
 

@@ -1,6 +1,7 @@
 //! `scumble train`, and what it learns.
 
 mod alpha;
+mod choice;
 mod limits;
 mod pairs;
 mod stops;

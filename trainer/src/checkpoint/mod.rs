@@ -99,6 +99,8 @@ impl ResumeError {
 impl Checkpoint {
     pub fn initial(recipe: &Recipe, reading: &str, pairs: Fingerprint, survey: Option<Survey>) -> Self {
         let latest = Snapshot::initial(recipe.network.plan(), recipe.seed);
+        // Levels learn a direction too slowly for the short trial of mirroring to show it.
+        let has_direction = recipe.network.plan().halvings() > 0 && survey.as_ref().is_some_and(Survey::has_direction);
         Self {
             version: NEWEST_VERSION,
             recipe: recipe.clone(),
@@ -107,7 +109,7 @@ impl Checkpoint {
             survey,
             step: 0,
             trial: None,
-            symmetric: None,
+            symmetric: has_direction.then_some(false),
             setbacks: 0,
             history: Vec::new(),
             best: latest.weights.clone(),

@@ -33,6 +33,9 @@ fn survey_rows(survey: &Survey) -> String {
     for (distance, decibels) in Survey::DISTANCES.into_iter().zip(survey.far_gains) {
         rows += &row(&format!("seeing {distance} pixels"), &gain(decibels));
     }
+    if survey.has_direction() {
+        rows += &row("a direction", &format!("accounts for {:.1} dB of that", survey.direction_gain));
+    }
     if survey.waves.is_empty() {
         rows += &row("waves", "no line stands out of the spectrum");
     }

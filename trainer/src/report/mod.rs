@@ -13,7 +13,13 @@ use crate::{
     survey::Survey,
 };
 
-pub(crate) fn page(name: &str, graduate: &Graduate, budget: usize, survey: Option<&Survey>, attempts: &[Attempt]) -> String {
+pub(crate) fn page(
+    name: &str,
+    graduate: &Graduate,
+    budget: usize,
+    survey: Option<&Survey>,
+    attempts: &[Attempt],
+) -> String {
     let Graduate { style, history, exhibits } = graduate;
     let cost = Cost::of(style);
     let scores = style.notes.scores.clone().unwrap_or_default();

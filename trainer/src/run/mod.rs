@@ -123,15 +123,19 @@ impl<'a> Run<'a> {
         self.quantise_matrices(checkpoint)
     }
 
-    /// The score after a short training from a checkpoint's start, which is forgotten unless it is stopped.
-    pub fn audition(self, checkpoint: &mut Checkpoint) -> Result<f64, TrainError> {
-        let steps = 0..self.recipe.steps.div_ceil(10).min(TRIAL_STEPS);
-        let stretch = Stretch::whole(steps, self.draw(0, false), self.recipe.rate);
-        let (snapshot, point) = self.learn(&checkpoint.latest, &stretch, None)?;
-        if self.is_stopped() && point.loss < LARGEST_LOSS {
-            checkpoint.best = snapshot.weights;
+    /// The scores after a very short training from a checkpoint's start, and after one that is four times as long. Both
+    /// are forgotten, unless it is stopped.
+    pub fn audition(self, checkpoint: &mut Checkpoint) -> Result<[f64; 2], TrainError> {
+        let mut scores = [0.0; 2];
+        for (score, share) in scores.iter_mut().zip([40, 10]) {
+            let stretch = Stretch::whole(0..self.recipe.steps.div_ceil(share), self.draw(0, false), self.recipe.rate);
+            let (snapshot, point) = self.learn(&checkpoint.latest, &stretch, None)?;
+            if self.is_stopped() && point.step > 0 && point.loss < LARGEST_LOSS {
+                checkpoint.best = snapshot.weights;
+            }
+            *score = point.psnr;
         }
-        Ok(point.psnr)
+        Ok(scores)
     }
 
     fn is_stopped(&self) -> bool {

@@ -1,9 +1,6 @@
 //! Pieces of the pairs, with what a small network leaves unexplained in them.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
-};
+use std::sync::Arc;
 
 use burn::tensor::Device;
 use fastrand::Rng;
@@ -45,8 +42,8 @@ pub(super) struct Crop {
     pub residual: [Vec<f32>; 3],
 }
 
-/// `None` if it is stopped, or if the small network comes to nothing.
-pub(super) fn with_residuals(data: &Dataset, recipe: &Recipe, stop: &AtomicBool) -> Result<Option<Vec<Crop>>, TrainError> {
+/// `None` if the small network comes to nothing.
+pub(super) fn with_residuals(data: &Dataset, recipe: &Recipe) -> Result<Option<Vec<Crop>>, TrainError> {
     let network = LAYERS.parse::<Network>().expect("it is well formed").with_depth(recipe.network.depth());
     let plan = network.plan();
     let setup = Arc::new(Setup {
@@ -61,7 +58,7 @@ pub(super) fn with_residuals(data: &Dataset, recipe: &Recipe, stop: &AtomicBool)
     // A GPU would take longer to compile it than the CPU takes to train it.
     let mut learner = Learner::new(&Device::flex(), plan, &Snapshot::initial(plan, 0));
     let schedule = Schedule { steps: 0..STEPS.min(recipe.steps), highest: RATE };
-    for step in schedule.steps.clone().take_while(|_| !stop.load(Ordering::Relaxed)) {
+    for step in schedule.steps.clone() {
         let draw = Draw {
             setup: setup.clone(),
             key: key(0, step),
@@ -72,7 +69,7 @@ pub(super) fn with_residuals(data: &Dataset, recipe: &Recipe, stop: &AtomicBool)
         learner = learner.step(draw, schedule.rate(step));
     }
     let (snapshot, _) = learner.finish()?;
-    if stop.load(Ordering::Relaxed) || !snapshot.is_sound(plan) {
+    if !snapshot.is_sound(plan) {
         return Ok(None);
     }
     let kernel = Kernel::new(plan, &snapshot.weights);

@@ -9,7 +9,11 @@ use fastrand::Rng;
 use ndarray::{Array2, Axis, s};
 use rayon::prelude::*;
 
-use super::{POSITION_GAIN, Survey, crops::Crop, surround::Surround};
+use super::{
+    POSITION_GAIN, Survey,
+    crops::Crop,
+    surround::{DIRECTED, Surround},
+};
 use crate::algebra;
 
 const SAMPLES: usize = 1 << 15;
@@ -27,6 +31,7 @@ const ERROR_FLOOR: f64 = 1.0 / (12.0 * 255.0 * 255.0);
 #[derive(Default)]
 pub(super) struct Gains {
     pub position: f64,
+    pub direction: f64,
     pub far: [f64; Survey::DISTANCES.len()],
 }
 
@@ -82,9 +87,13 @@ pub(super) fn gains(crops: &[Crop]) -> Gains {
         features.extend(columns.position);
     }
     let before = error(&features);
+    let mut undirected = features.clone();
     for (gain, far) in gains.far.iter_mut().zip(columns.far) {
+        undirected.extend(far.start..far.end - DIRECTED);
         features.extend(far);
-        *gain = decibels(before, error(&features));
+        let after = error(&features);
+        *gain = decibels(before, after);
+        gains.direction = gains.direction.max(decibels(error(&undirected), after));
     }
     gains
 }

@@ -10,9 +10,7 @@ mod spectrum;
 mod surround;
 mod waves;
 
-use std::sync::atomic::AtomicBool;
-
-use scumble_model::plan::{Level, Wave};
+use scumble_model::plan::Wave;
 use serde::{Deserialize, Serialize};
 
 use crate::{TrainError, data::Dataset, recipe::Recipe};
@@ -23,10 +21,13 @@ const COLOUR_ALONE: f64 = 55.0;
 const POSITION_GAIN: f64 = 1.0;
 /// In dB: what seeing far must gain in all to be worth its bytes.
 const FAR_GAIN: f64 = 1.0;
+/// In dB: what telling left from right and up from down must gain, for the look to have a direction.
+const DIRECTION_GAIN: f64 = 0.4;
 /// In dB: what each further level must gain.
 const LEVEL_GAIN: f64 = 0.1;
-/// The fewest halvings that are worth several passes.
-const FEWEST_HALVINGS: usize = 2;
+/// For each of [`Survey::DISTANCES`], the halvings of a network that sees well beyond it. A glow's faint tail is hard to
+/// measure, and a level too few costs several times what one too many does.
+const HALVINGS: [usize; 5] = [3, 4, 4, 5, 6];
 
 /// What was measured. Checkpoints store it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -39,6 +40,8 @@ pub(crate) struct Survey {
     pub position_gain: f64,
     /// The same for seeing as far as each of [`Survey::DISTANCES`], in all.
     pub far_gains: [f64; Survey::DISTANCES.len()],
+    /// The part of that which comes from knowing on which side things lie.
+    pub direction_gain: f64,
 }
 
 /// A line in the spectrum of what a small network leaves unexplained.
@@ -71,20 +74,21 @@ pub(crate) enum Sight {
 }
 
 impl Survey {
-    /// In pixels. Each needs one level more than the one before.
-    pub const DISTANCES: [usize; Level::MOST_HALVINGS + 1 - FEWEST_HALVINGS] = [9, 18, 36, 72, 144];
+    /// In pixels.
+    pub const DISTANCES: [usize; HALVINGS.len()] = [9, 18, 36, 72, 144];
 
-    /// Once `stop` is set, it finds nothing.
-    pub fn of(data: &Dataset, recipe: &Recipe, stop: &AtomicBool) -> Result<Self, TrainError> {
+    /// It takes about a second, however many pairs there are.
+    pub fn of(data: &Dataset, recipe: &Recipe) -> Result<Self, TrainError> {
         let colour_ceiling = colour::ceiling(&data.pool, data.changes_alpha);
         let mut survey = Self { colour_ceiling, ..Self::default() };
         if !survey.is_colour_alone()
-            && let Some(crops) = crops::with_residuals(data, recipe, stop)?
+            && let Some(crops) = crops::with_residuals(data, recipe)?
         {
             let (waves, gains) = rayon::join(|| waves::find(&crops), || far::gains(&crops));
             survey.waves = waves;
             survey.position_gain = gains.position;
             survey.far_gains = gains.far;
+            survey.direction_gain = gains.direction;
         }
         Ok(survey)
     }
@@ -96,7 +100,9 @@ impl Survey {
     /// The index of the farthest distance that is worth seeing, if seeing far is.
     fn farthest_useful(&self) -> Option<usize> {
         let best = self.far_gains.into_iter().fold(0.0, f64::max);
-        self.far_gains.iter().position(|&gain| gain > best - LEVEL_GAIN).filter(|_| best >= FAR_GAIN)
+        // In few pictures, what lies far away also hints at the position.
+        let least = FAR_GAIN.max(self.position_gain / 3.0);
+        self.far_gains.iter().position(|&gain| gain > best - LEVEL_GAIN).filter(|_| best >= least)
     }
 
     /// How many pixels away the look plainly depends on, if that is more than a few.
@@ -104,9 +110,14 @@ impl Survey {
         self.farthest_useful().map(|index| Self::DISTANCES[index])
     }
 
+    /// Whether what it sees far away matters more on some sides than on others.
+    pub fn has_direction(&self) -> bool {
+        self.direction_gain >= DIRECTION_GAIN
+    }
+
     pub fn needs(&self, may_reach: bool) -> Needs {
         let sight = match self.farthest_useful() {
-            Some(index) if may_reach => Sight::Far { halvings: FEWEST_HALVINGS + index },
+            Some(index) if may_reach => Sight::Far { halvings: HALVINGS[index] },
             _ if self.is_colour_alone() => Sight::Colour,
             _ => Sight::Near,
         };

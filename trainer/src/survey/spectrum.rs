@@ -67,7 +67,9 @@ impl Spectrum {
     fn of(plane: &[f32], [width, height]: [usize; 2]) -> Self {
         let size = [2 * width, 2 * height];
         let window = |length: usize| {
-            Vec::from_iter((0..length).map(|at| (std::f32::consts::PI * (at as f32 + 0.5) / length as f32).sin().powi(2)))
+            Vec::from_iter(
+                (0..length).map(|at| (std::f32::consts::PI * (at as f32 + 0.5) / length as f32).sin().powi(2)),
+            )
         };
         let across = window(width);
         let down = window(height);
@@ -105,7 +107,8 @@ impl Spectrum {
 
     /// A bin's power over the median of a square ring round it.
     fn prominence(&self, [x, y]: [isize; 2]) -> f32 {
-        let sides = (-RING..RING).step_by(2).flat_map(|along| [[along, -RING], [RING, along], [-along, RING], [-RING, -along]]);
+        let sides =
+            (-RING..RING).step_by(2).flat_map(|along| [[along, -RING], [RING, along], [-along, RING], [-RING, -along]]);
         let mut ring = Vec::from_iter(sides.map(|[dx, dy]| self.at([x + dx, y + dy])));
         let middle = ring.len() / 2;
         let (_, median, _) = ring.select_nth_unstable_by(middle, f32::total_cmp);

@@ -5,6 +5,8 @@ use super::crops::Crop;
 /// Red, green, blue, the square of grey, and the logarithm of depth. Glows come from the brightest parts.
 const CHANNELS: usize = 5;
 const DEPTH: usize = 4;
+const BRIGHT: usize = 3;
+pub(super) const DIRECTED: usize = 8;
 type Channels = [f32; CHANNELS];
 
 /// A crop, with a table of sums from which the mean of any box follows.
@@ -28,7 +30,8 @@ impl<'a> Surround<'a> {
                 let own = surround.own([x, y]);
                 let above = surround.sums[y * (width + 1) + x + 1];
                 in_row = std::array::from_fn(|channel| in_row[channel] + f64::from(own[channel]));
-                surround.sums[(y + 1) * (width + 1) + x + 1] = std::array::from_fn(|channel| above[channel] + in_row[channel]);
+                surround.sums[(y + 1) * (width + 1) + x + 1] =
+                    std::array::from_fn(|channel| above[channel] + in_row[channel]);
             }
         }
         surround
@@ -73,7 +76,8 @@ impl<'a> Surround<'a> {
         }
     }
 
-    /// Adds the features of a grid of 3×3 squares round the pixel, each of this side.
+    /// Adds the features of a grid of 3×3 squares round the pixel, each of this side. The last [`DIRECTED`] of them change
+    /// when the picture is mirrored or turned.
     pub fn push_around(&self, pixel: [usize; 2], side: usize, features: &mut Vec<f32>) {
         let own = self.own(pixel);
         let squares: [Channels; 9] = std::array::from_fn(|index| {
@@ -83,14 +87,16 @@ impl<'a> Surround<'a> {
         });
         let gaps: Channels =
             std::array::from_fn(|channel| squares.iter().map(|it| it[channel]).sum::<f32>() / 9.0 - own[channel]);
-        let mut terms = vec![gaps[0], gaps[1], gaps[2], gaps[3], grey(gaps).abs()];
+        let mut terms = vec![gaps[0], gaps[1], gaps[2], gaps[BRIGHT], grey(gaps).abs()];
         if self.crop.input.depth.is_some() {
             terms.extend([gaps[DEPTH], gaps[DEPTH].abs()]);
         }
         for factor in self.factors(pixel) {
             features.extend(terms.iter().map(|term| term * factor));
         }
-        // These show a look that has a direction.
-        features.extend(squares.iter().take(8).map(|&square| grey(square) - grey(own)));
+        for [nw, n, ne, w, _, e, sw, s, se] in [squares.map(grey), squares.map(|square| square[BRIGHT])] {
+            let slopes = [ne + e + se - nw - w - sw, sw + s + se - nw - n - ne];
+            features.extend(slopes.into_iter().chain([w + e - n - s, nw + se - ne - sw]));
+        }
     }
 }

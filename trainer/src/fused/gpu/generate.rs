@@ -78,7 +78,11 @@ fn write_sources(plan: &Plan, layout: &Layout, level: Level) -> Vec<String> {
     ];
     for (value, source) in sources {
         let place = format!("at({level}, {}, local)", layout.steps[value.index()].activated);
-        statements.push(format!("    scratch[{place}] = first_channels({}, {});", source_call(source), source.channels()));
+        statements.push(format!(
+            "    scratch[{place}] = first_channels({}, {});",
+            source_call(source),
+            source.channels()
+        ));
     }
     statements.push("} } storageBarrier();".to_owned());
     statements
@@ -213,7 +217,9 @@ fn forward_calls(plan: &Plan) -> Vec<String> {
         let call = match step.operation {
             Operation::Source(_) => continue,
             Operation::Convolve(_) => format!("forward({name}, {})", value == plan.output()),
-            Operation::Resample(it) => format!("resample({name}, {}, {})", step_name(it.value), filter_value(it.filter)),
+            Operation::Resample(it) => {
+                format!("resample({name}, {}, {})", step_name(it.value), filter_value(it.filter))
+            }
         };
         calls.push(format!("{call}; storageBarrier();"));
     }
