@@ -11,7 +11,8 @@ macro_rules! trained {
 }
 
 /// `scripts/train-styles` makes these.
-static TRAINED: [(&str, &str); 7] = trained!["depth", "grade", "ink", "paint", "pencil", "sharpen", "toon"];
+static TRAINED: [(&str, &str); 9] =
+    trained!["bloom", "depth", "grade", "hatch", "ink", "paint", "pencil", "sharpen", "toon"];
 
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {
     [IDENTITY].into_iter().chain(TRAINED.iter().map(|&(name, _)| name))

@@ -16,7 +16,11 @@ pub(crate) struct Chooser<'a> {
     earlier: Option<&'a Recipe>,
     depth: Option<DepthCurve>,
     budget: usize,
+    max_cost: Option<usize>,
     may_reach: bool,
+    needs_position: bool,
+    has_goal: bool,
+    is_steady: bool,
 }
 
 impl<'a> Chooser<'a> {
@@ -26,7 +30,11 @@ impl<'a> Chooser<'a> {
             earlier,
             depth: has_depth.then_some(DepthCurve::Log),
             budget: settings.budget.or(earlier.map(|it| it.budget)).unwrap_or(budget::DEFAULT),
+            max_cost: settings.max_cost.or(earlier.and_then(|it| it.max_cost)),
             may_reach: settings.reach || earlier.is_some_and(|it| it.reach),
+            needs_position: settings.position || earlier.is_some_and(|it| it.position),
+            has_goal: settings.goal.or(earlier.and_then(|it| it.goal)).is_some(),
+            is_steady: settings.steady.or(earlier.map(|it| it.steady)).is_some_and(|steady| steady > 0.0),
         }
     }
 
@@ -40,7 +48,11 @@ impl<'a> Chooser<'a> {
 
     /// The networks that fit, from the smallest. There is at least one.
     fn ladder(&self, survey: Option<&Survey>) -> Result<Vec<Network>, TrainError> {
-        let needs = survey.map(|survey| survey.needs(self.may_reach)).unwrap_or_default();
+        let mut needs = survey.map(|survey| survey.needs(self.may_reach)).unwrap_or_default();
+        // Noise can be ignored only with the help of the neighbours.
+        if self.is_steady && needs.sight == Sight::Colour {
+            needs.sight = Sight::Near;
+        }
         if let Some(given) = &self.settings.network {
             let found = (!given.waves().is_empty() && !needs.waves.is_empty()).then_some(&needs.waves);
             // Too many weights is all that can be wrong with other waves.
@@ -53,48 +65,46 @@ impl<'a> Chooser<'a> {
         fitting(&needs).or_else(|_| fitting(&near)).or_else(|_| fitting(&Needs::default()))
     }
 
-    /// The one network to train, unless there is a goal. A resumed run keeps its layers, unless it is given new limits.
-    pub fn largest(&self, survey: Option<&Survey>) -> Result<Network, TrainError> {
-        let settings = self.settings;
-        let has_same_limits = |earlier: &&Recipe| {
-            earlier.budget == self.budget && earlier.reach == self.may_reach && settings.max_cost.is_none()
+    /// The network that is being resumed, or else one that stands in until the pairs have been surveyed. A resumed run
+    /// keeps its layers, unless it is given new limits that lead to others.
+    pub fn first(&self, survey: Option<&Survey>) -> Result<Network, TrainError> {
+        let largest = |mut ladder: Vec<Network>| ladder.pop().expect("a ladder has a rung");
+        let Some(earlier) = self.earlier else {
+            // Limits that leave room only for a grade are no fault until the pairs show that this is none.
+            let grades = || self.fitting(shapes::ladder(&Needs { sight: Sight::Colour, ..Needs::default() }), "").ok();
+            let ladder =
+                self.ladder(None).or_else(|error| self.settings.network.is_none().then(grades).flatten().ok_or(error));
+            return ladder.map(largest);
         };
-        let mut ladder = match self.earlier.filter(has_same_limits) {
-            Some(earlier) if settings.network.is_none() => {
-                self.fitting(vec![earlier.network.clone()], " for these layers")?
-            }
-            _ => self.ladder(survey)?,
-        };
-        Ok(ladder.pop().expect("a ladder has a rung"))
+        let has_same_limits =
+            earlier.budget == self.budget && earlier.max_cost == self.max_cost && earlier.reach == self.may_reach;
+        if has_same_limits && self.settings.network.is_none() {
+            return self.fitting(vec![earlier.network.clone()], " for these layers").map(largest);
+        }
+        let ladder = self.ladder(survey)?;
+        Ok(if self.has_goal && ladder.contains(&earlier.network) { earlier.network.clone() } else { largest(ladder) })
     }
 
     /// The networks to start on, in order, after any that is being resumed.
-    pub fn still_to_train(&self, survey: Option<&Survey>, has_goal: bool) -> Result<Vec<Network>, TrainError> {
-        match (self.earlier, has_goal) {
-            (None, false) => Ok(vec![self.largest(survey)?]),
-            (None, true) => self.ladder(survey),
-            (Some(earlier), true) => {
-                let mut ladder = self.ladder(survey).unwrap_or_default();
-                // A run whose layers are on no rung was given them, and keeps to them.
-                if !ladder.contains(&earlier.network) {
-                    ladder.clear();
-                }
-                ladder.retain(|network| network.weight_count() > earlier.network.weight_count());
-                Ok(ladder)
-            }
-            (Some(_), false) => Ok(Vec::new()),
-        }
+    pub fn still_to_train(&self, survey: Option<&Survey>) -> Result<Vec<Network>, TrainError> {
+        let Some(earlier) = self.earlier else {
+            let mut ladder = self.ladder(survey)?;
+            return Ok(if self.has_goal { ladder } else { ladder.split_off(ladder.len() - 1) });
+        };
+        // A run whose layers are on no rung was given them, and keeps to them.
+        let ladder = if self.has_goal { self.ladder(survey).unwrap_or_default() } else { Vec::new() };
+        Ok(ladder.into_iter().skip_while(|network| *network != earlier.network).skip(1).collect())
     }
 
     fn fitting(&self, mut networks: Vec<Network>, what: &'static str) -> Result<Vec<Network>, TrainError> {
-        if self.settings.position {
+        if self.needs_position {
             networks = networks.into_iter().map(Network::with_position).collect();
             if !networks[0].reads_position() {
                 return Err(TrainError::NoRoomForPosition);
             }
         }
         let networks = networks.into_iter().map(|network| network.with_depth(self.depth)).collect();
-        budget::fitting(networks, self.budget, self.settings.max_cost, what)
+        budget::fitting(networks, self.budget, self.max_cost, what)
     }
 
     /// Says what a survey led to, and what the look needs that this network lacks.
@@ -111,7 +121,7 @@ impl<'a> Chooser<'a> {
             }
             return;
         }
-        let which = if self.settings.goal.is_some() { "networks, of which the largest" } else { "a network that" };
+        let which = if self.has_goal { "networks, of which the largest" } else { "a network that" };
         observer(Event::Notice(format!("chose {which} reads {}", describe(network))));
         let mut lacking = Vec::new();
         if !needs.waves.is_empty() && network.waves().is_empty() {

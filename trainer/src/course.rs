@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use scumble_model::{Scores, Style, Training};
+use scumble_model::{Style, Training};
 
 use crate::{
     Cost, Event, TrainError,
@@ -48,8 +48,10 @@ pub(crate) struct Attempt {
 }
 
 impl Graduate {
-    fn scores(&self) -> &Scores {
-        self.style.notes.scores.as_ref().expect("it has been scored")
+    /// What a goal is held against: the score of the colour, or that of a learned alpha if it is lower.
+    fn psnr(&self) -> f64 {
+        let scores = self.style.notes.scores.as_ref().expect("it has been scored");
+        scores.alpha_psnr.map_or(scores.psnr, |alpha| alpha.min(scores.psnr))
     }
 }
 
@@ -75,11 +77,11 @@ impl Course<'_> {
             }
 
             let graduate = self.train(checkpoint)?;
-            let psnr = graduate.scores().psnr;
+            let psnr = graduate.psnr();
             let bytes = Cost::of(&graduate.style).bytes;
             self.notice(format!("{weights} weights score {psnr:.2} dB in {bytes} bytes"));
             attempts.push(Attempt { weights, psnr, bytes: Some(bytes) });
-            if best.as_ref().is_none_or(|best| psnr > best.scores().psnr) {
+            if best.as_ref().is_none_or(|best| psnr > best.psnr()) {
                 best = Some(graduate);
             }
             if psnr >= goal || self.is_stopped() {

@@ -101,8 +101,8 @@ pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> R
     let earlier_recipe = earlier.as_ref().map(|it| it.recipe.clone());
     let mut survey = earlier.as_ref().and_then(|it| it.survey.clone());
     let chooser = Chooser::new(settings, listing.depth.is_some(), earlier_recipe.as_ref());
-    // Until the pairs have been surveyed, this stands in for the network. It shows any fault in the settings.
-    let first_recipe = Recipe::new(settings, chooser.largest(survey.as_ref())?, false, earlier_recipe.as_ref())?;
+    // This shows any fault in the settings before the pairs are read.
+    let first_recipe = Recipe::new(settings, chooser.first(survey.as_ref())?, false, earlier_recipe.as_ref())?;
     let reading = listing.reading();
     let earlier = earlier.map(|earlier| earlier.resume(&first_recipe, &reading, &job.out)).transpose()?;
     let hardware = Hardware::open(settings.device)?;
@@ -119,15 +119,17 @@ pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> R
         survey = Some(Survey::of(&data, &first_recipe)?);
     }
     let mut ladder = Vec::from_iter(earlier);
-    for network in chooser.still_to_train(survey.as_ref(), first_recipe.goal.is_some())? {
-        let recipe = Recipe::new(settings, network, hardware.adapter.is_some(), earlier_recipe.as_ref())?;
+    for network in chooser.still_to_train(survey.as_ref())? {
+        let mut recipe = Recipe::new(settings, network, hardware.adapter.is_some(), earlier_recipe.as_ref())?;
+        // With the position, the pairs might suggest something else when they are read again.
+        recipe.alpha = Some(if data.changes_alpha { Alpha::Learn } else { Alpha::Keep });
         ladder.push(Checkpoint::initial(&recipe, &reading, data.fingerprint, survey.clone()));
     }
     let largest = &ladder[ladder.len() - 1].recipe;
     if let Some(survey) = survey.as_ref().filter(|_| !was_resumed) {
         chooser.announce(survey, &largest.network, observer);
     }
-    if !data.suits(&largest.network) {
+    if !data.suits(&largest.network) && !stop.load(Ordering::Relaxed) {
         // Its memory is freed before the second reading takes as much. All that there is to say has been said.
         drop(data);
         data = Dataset::load(listing, largest, hardware.pool_bytes, &mut |_| {})?;
@@ -150,7 +152,8 @@ pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> R
 
     let name = job.out.file_name().unwrap_or_default().to_string_lossy();
     let page = report::page(&name, &graduate, first_recipe.budget, survey.as_ref(), &attempts);
-    folder.write_style(&graduate.style, &page, was_resumed)?;
+    // On the way to a goal, the folder's style may be of a smaller network that was trained to its end.
+    folder.write_style(&graduate.style, &page, was_resumed && first_recipe.goal.is_none())?;
     Ok(Outcome { style: graduate.style, was_stopped })
 }
 

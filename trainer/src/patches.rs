@@ -205,8 +205,13 @@ impl Axis {
         let margin = context_margin(&setup.plan);
         // Where the window was cut from its picture, the margin is there only to be seen. A small one spares less.
         let inset = |is_edge: bool| if is_edge { 0 } else { margin.min(side / 4) };
-        let first_start = inset(window.has_low_edge(axis));
-        let end = side - inset(window.has_high_edge(axis));
+        let mut first_start = inset(window.has_low_edge(axis));
+        let mut end = side - inset(window.has_high_edge(axis));
+        // But it may hold all that is visible.
+        if let Some(anchor) = anchor {
+            first_start = first_start.min(anchor.saturating_sub(near_radius));
+            end = end.max(anchor + near_radius + 1).min(side);
+        }
         let length = (end - first_start).min(setup.patch);
         let last_start = end - length;
         let valid_length = length.saturating_sub(2 * near_radius);
@@ -342,6 +347,17 @@ mod tests {
             }
         }
         assert_eq!(orientations.len(), 8);
+    }
+
+    #[test]
+    fn paint_beside_a_cut_is_trained_on_with_levels_too() {
+        let input = Frame::from_fn(200, 40, |_, _| [255; 4]);
+        let target = Frame::from_fn(200, 40, |x, y| [u8::from([[12, 9], [176, 30]].contains(&[x, y])); 4]);
+        let pool = Pool::cut(&input, &target, &[Rect { x: 10, y: 0, width: 170, height: 40 }]);
+        let draw = draw_from(Pool::join(vec![pool], false), &"4:down,4:down:3x3,4:up,4:up:3x3".parse().unwrap());
+        for index in 0..draw.setup.batch {
+            assert_eq!(draw.counted_pixels(&draw.patch(index)), 1, "{:?}", draw.patch(index));
+        }
     }
 
     #[test]

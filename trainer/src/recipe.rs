@@ -31,6 +31,8 @@ pub(crate) struct Recipe {
     pub alpha: Option<Alpha>,
     pub reach: bool,
     pub goal: Option<f64>,
+    pub max_cost: Option<usize>,
+    pub position: bool,
 }
 
 impl Recipe {
@@ -56,6 +58,8 @@ impl Recipe {
             alpha: settings.alpha.or(usual.alpha),
             reach: settings.reach || usual.reach,
             goal: settings.goal.or(usual.goal),
+            max_cost: settings.max_cost.or(usual.max_cost),
+            position: settings.position || usual.position,
         };
         recipe.check()?;
         recipe.patch = recipe.patch.max(2 * recipe.network.plan().near_radius() + 4);
@@ -99,12 +103,14 @@ impl Recipe {
             steady: 0.0,
             steps: 1000 * thousands_of_steps.clamp(10, 40),
             batch: 16,
-            patch: (8 * plan.near_radius()).clamp(48, 256),
+            patch: if plan.radius() == 0 { 32 } else { (8 * plan.near_radius()).clamp(48, 256) },
             seed: 0,
             rate: 0.01,
             alpha: None,
             reach: false,
             goal: None,
+            max_cost: None,
+            position: false,
         };
         // Each patch has a context to work out. A CPU is best served by a few large patches, and a GPU by one for each
         // of its many cores.
@@ -148,21 +154,17 @@ struct RecipeFile {
     #[serde(default)]
     reach: bool,
     goal: Option<f64>,
+    max_cost: Option<usize>,
+    #[serde(default)]
+    position: bool,
 }
 
 impl From<Recipe> for RecipeFile {
     fn from(recipe: Recipe) -> Self {
-        let Recipe { network, budget, loss, steady, steps, batch, patch, seed, rate, alpha, reach, goal } = recipe;
-        let NetworkFile { depth, waves, layers } = NetworkFile::new(&network);
-        Self { depth, waves, layers, budget, loss, steady, steps, batch, patch, seed, rate, alpha, reach, goal }
-    }
-}
-
-impl TryFrom<RecipeFile> for Recipe {
-    type Error = NetworkError;
-
-    fn try_from(file: RecipeFile) -> Result<Self, NetworkError> {
-        let RecipeFile {
+        let NetworkFile { depth, waves, layers } = NetworkFile::new(&recipe.network);
+        let Recipe { budget, loss, steady, steps, batch, patch, seed, rate, alpha, .. } = recipe;
+        let Recipe { reach, goal, max_cost, position, .. } = recipe;
+        Self {
             depth,
             waves,
             layers,
@@ -177,8 +179,34 @@ impl TryFrom<RecipeFile> for Recipe {
             alpha,
             reach,
             goal,
-        } = file;
+            max_cost,
+            position,
+        }
+    }
+}
+
+impl TryFrom<RecipeFile> for Recipe {
+    type Error = NetworkError;
+
+    fn try_from(file: RecipeFile) -> Result<Self, NetworkError> {
+        let RecipeFile { budget, loss, steady, steps, batch, patch, seed, rate, alpha, .. } = file;
+        let RecipeFile { depth, waves, layers, reach, goal, max_cost, position, .. } = file;
         let network = NetworkFile { depth, waves, layers }.network()?;
-        Ok(Self { network, budget, loss, steady, steps, batch, patch, seed, rate, alpha, reach, goal })
+        Ok(Self {
+            network,
+            budget,
+            loss,
+            steady,
+            steps,
+            batch,
+            patch,
+            seed,
+            rate,
+            alpha,
+            reach,
+            goal,
+            max_cost,
+            position,
+        })
     }
 }

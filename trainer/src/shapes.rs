@@ -121,7 +121,11 @@ pub(crate) fn ladder(needs: &Needs) -> Vec<Network> {
 
 #[cfg(test)]
 mod tests {
-    use scumble_model::{DepthCurve, plan::Wave, testing};
+    use scumble_model::{
+        DepthCurve,
+        plan::{Level, Source, Wave},
+        testing,
+    };
     use scumble_shaders::Effect;
 
     use super::*;
@@ -136,6 +140,9 @@ mod tests {
                 assert!(networks.is_sorted_by_key(Network::weight_count), "{sight:?}");
                 for network in networks {
                     assert!(network.reads_position() && network.waves().len() == waves, "{network}");
+                    let plan = network.plan();
+                    let mut halved = plan.sources().filter(|&(value, _)| plan.step(value).level == Level::Stem);
+                    assert!(halved.all(|(_, source)| source == Source::Colour), "{network}");
                     let effect = Effect::new(&testing::style(network.clone().with_depth(Some(DepthCurve::Log)), 0));
                     assert_eq!(effect.passes.len() > 1, matches!(sight, Sight::Far { .. }), "{network}");
                     assert!(effect.scratch_bytes_per_pixel <= MOST_SCRATCH_BYTES, "{network}");

@@ -126,7 +126,8 @@ impl Network {
     }
 
     /// The same layers, with the screen position given to the last hidden layer that reads the input again, or else to
-    /// the first layer. A network that reads the position already, or has no room for more weights, stays as it is.
+    /// the first layer; with levels, of those that are back at full size. A network that reads the position already, or
+    /// has no room for more weights, stays as it is.
     pub fn with_position(self) -> Self {
         if self.reads_position() {
             return self;
@@ -148,8 +149,8 @@ impl Network {
     }
 
     fn layer_for_sources(&self) -> usize {
-        let hidden = &self.layers[..self.layers.len() - 1];
-        hidden.iter().rposition(|layer| layer.reads_input).unwrap_or(0)
+        let first = self.layers.iter().rposition(|layer| layer.movement == Some(Movement::Up)).unwrap_or(0);
+        (first..self.layers.len() - 1).rfind(|&index| self.layers[index].reads_input).unwrap_or(first)
     }
 
     /// The waves that it reads.

@@ -2,7 +2,7 @@
 
 use scumble_model::{
     Style,
-    plan::{Convolution, Operation, QuantisedMatrix, Source},
+    plan::{Convolution, Level, Operation, QuantisedMatrix, Source},
 };
 
 use super::{float_list, formulas, list, syntax::WGSL};
@@ -20,7 +20,7 @@ pub(crate) fn write(style: &Style) -> String {
         match &step.operation {
             Operation::Source(_) | Operation::Resample(_) => {}
             Operation::Convolve(convolution) => {
-                text += &layer_constants(style, convolution, layer);
+                text += &layer_constants(style, convolution, step.level, layer);
                 layer += 1;
             }
         }
@@ -62,13 +62,16 @@ fn terms(style: &Style, convolution: &Convolution) -> Vec<Term> {
     terms
 }
 
-fn layer_constants(style: &Style, convolution: &Convolution, layer: usize) -> String {
+fn layer_constants(style: &Style, convolution: &Convolution, level: Level, layer: usize) -> String {
     let matrix = style.network().plan().matrix(convolution.matrix);
     let weights = &style.quantised()[convolution.matrix.index()];
-    let shape = match convolution.reads.dilation {
+    let mut shape = match convolution.reads.dilation {
         0 => "1x1".into(),
         dilation => format!("3x3 with dilation {dilation}"),
     };
+    if level.halvings() > 0 {
+        shape += &format!(" at 1/{} size", 1 << level.halvings());
+    }
     let mut text = String::new();
     put!(text, "// Layer {layer}: {shape}, {} outputs, then cnn_{}.", matrix.columns, convolution.activation.name());
     let terms = terms(style, convolution);

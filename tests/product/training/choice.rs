@@ -68,10 +68,14 @@ fn blurred(frame: &Frame, [left, up]: [isize; 2], [right, down]: [isize; 2]) -> 
     })
 }
 
+fn grade_curve(value: u8, other: u8) -> u8 {
+    (128.0 + 100.0 * (f32::from(value) / 50.0 + f32::from(other) / 90.0).sin()) as u8
+}
+
 fn grade(frame: &Frame) -> Frame {
-    let curve =
-        |value: u8, other: u8| (128.0 + 100.0 * (f32::from(value) / 50.0 + f32::from(other) / 90.0).sin()) as u8;
-    map(frame, |[red, green, blue, alpha]| [curve(red, green), curve(green, blue), curve(blue, red), alpha])
+    map(frame, |[red, green, blue, alpha]| {
+        [grade_curve(red, green), grade_curve(green, blue), grade_curve(blue, red), alpha]
+    })
 }
 
 #[test]
@@ -79,6 +83,9 @@ fn a_grade_gets_no_window_and_a_small_blur_no_levels() {
     let folder = folder_with(grade);
     assert_says(&folder.run(&format!("{TRAIN} --steps 20 --budget 3000 --reach")).stderr, &["each pixel alone"]);
     assert_eq!(folder.json("info look")["radius"], 0);
+    folder.run(&format!("{TRAIN} --steps 20 --max-cost 100"));
+    folder.run(&format!("{TRAIN} --steps 20 --budget 3000 --steady 2"));
+    assert_ne!(folder.json("info look")["radius"], 0);
 
     let folder = folder_with(|frame| blurred(frame, [1, 1], [1, 1]));
     let said = folder.run(&format!("{TRAIN} --steps 600 --batch 1 --budget 4096 --reach")).stderr;
@@ -130,6 +137,21 @@ fn waves_are_found_and_learned() {
 }
 
 #[test]
+fn scanlines_get_a_period_of_exactly_two_pixels() {
+    let folder = folder_with(|frame| shaded(frame, |_, y| 1.0 - 0.4 * (y % 2.0)));
+    folder.run(&format!("{TRAIN} --steps 100 --batch 1 --budget 3000"));
+    assert_eq!(folder.json("info look")["waves"], serde_json::json!([[0.0, -0.5], [-0.5, 0.0]]));
+}
+
+#[test]
+fn a_goal_holds_for_a_learned_alpha_too() {
+    let key = |frame: &Frame| map(frame, |[red, green, blue, _]| [red, green, blue, grade_curve(red, green)]);
+    let folder = folder_with(key);
+    assert_says(&folder.run(&format!("{TRAIN} --steps 50 --budget 2000 --goal 40")).stderr, &["no network"]);
+    assert!(folder.json("info look")["scores"]["psnr"].as_f64() > Some(40.0));
+}
+
+#[test]
 fn stripes_that_the_inputs_show_are_no_waves() {
     let folder = Folder::new();
     let blinds = shaded(&scene(0), |x, _| 0.7 + 0.3 * (TAU * x / 7.3).cos());
@@ -157,12 +179,12 @@ fn a_goal_gets_the_smallest_network_that_reaches_it_or_else_the_best() {
         (said, info["weights"].as_u64().unwrap(), info["scores"]["psnr"].as_f64().unwrap())
     };
     let (_, largest, _) = train("--steps 10");
-    let (said, fewest, psnr) = train("--steps 2000 --goal 15");
+    let (said, fewest, psnr) = train("--steps 2000 --goal 15 --max-cost 900 --position");
     assert!(fewest < largest / 4 && psnr >= 15.0 && !said.contains("no network"), "{said}");
 
     // A higher goal goes on up the ladder from the checkpoint.
     let goal = psnr + 2.0;
-    let (said, more, higher) = train(&format!("--resume --goal {goal}"));
+    let (said, more, higher) = train(&format!("--resume --goal {goal} --max-cost 900"));
     assert!(more > fewest && higher >= goal, "{said}");
 
     let (said, weights, _) = train("--steps 200 --goal 99");

@@ -12,7 +12,7 @@ use crate::{TrainError, data::Fingerprint, learner::Snapshot, recipe::Recipe, su
 
 pub(crate) const FILE: &str = "checkpoint.json";
 /// Version 2 adds a layer's `sources`. Version 3 adds `pairs`, `trial` and the recipe's `alpha`. Version 4 adds levels,
-/// waves, `survey`, and the recipe's `reach` and `goal`.
+/// waves, `survey`, and the recipe's `reach`, `goal`, `max_cost` and `position`.
 const NEWEST_VERSION: u64 = 4;
 /// About twice what the largest network needs.
 const MOST_BYTES: u64 = 128 << 20;

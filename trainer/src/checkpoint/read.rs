@@ -97,7 +97,7 @@ pub fn fuzz_checkpoint(bytes: &[u8]) {
     let has_depth = earlier.recipe.network.depth().is_some();
     let settings = Settings::default();
     let chooser = Chooser::new(&settings, has_depth, Some(&earlier.recipe));
-    let Ok(network) = chooser.largest(earlier.survey.as_ref()) else { return };
+    let Ok(network) = chooser.first(earlier.survey.as_ref()) else { return };
     let Ok(recipe) = Recipe::new(&settings, network, false, Some(&earlier.recipe)) else { return };
     let reading = earlier.reading.clone();
     let resumed = earlier.resume(&recipe, &reading, Path::new("")).expect("its own settings suit it");

@@ -64,7 +64,10 @@ pub(super) fn find(crops: &[Crop]) -> Vec<FoundWave> {
         let twice = Wave(waves[0].wave.0.map(|phase| phase.wrapping_mul(2)));
         let opposite = |wave: Wave| Wave(wave.0.map(u32::wrapping_neg));
         let is_new = |&sum: &Wave| waves.iter().all(|found| ![sum, opposite(sum)].contains(&found.wave));
-        waves.push(measured(overtones.into_iter().find(is_new).unwrap_or(twice)));
+        // Twice a wave of two pixels is no wave at all, and then another such wave does no harm.
+        let shortest = [[0.5, 0.0], [0.0, 0.5], [0.5, 0.5]].map(Wave::from_turns);
+        let mut spares = overtones.into_iter().chain([twice]).chain(shortest).filter(|&wave| wave != Wave::default());
+        waves.push(measured(spares.find(is_new).unwrap_or(twice)));
     }
     waves
 }

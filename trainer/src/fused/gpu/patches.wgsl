@@ -94,8 +94,15 @@ fn draw_patch(index: i32) -> Patch {
     let has_high_edge = (vec2(window.edges) & vec2(4u, 8u)) != vec2(0u);
     // Where the window was cut from its picture, the margin is there only to be seen. A small one spares less.
     let inset = min(vec2(MARGIN), side / 4);
-    let first_start = select(inset, vec2(0), has_low_edge);
-    let end = side - select(inset, vec2(0), has_high_edge);
+    var first_start = select(inset, vec2(0), has_low_edge);
+    var end = side - select(inset, vec2(0), has_high_edge);
+    let offset = i32(anchor - window.start);
+    let anchor_pixel = vec2(offset % side.x, offset / side.x);
+    // But it may hold all that is visible.
+    if ANCHORS > 0 {
+        first_start = min(first_start, max(anchor_pixel - RADIUS, vec2(0)));
+        end = min(max(end, anchor_pixel + RADIUS + 1), side);
+    }
     let size = min(end - first_start, vec2(PATCH));
     let last_start = end - size;
     let valid_size = max(size - 2 * RADIUS, vec2(0));
@@ -103,8 +110,7 @@ fn draw_patch(index: i32) -> Patch {
     let random = vec2(hash(key + 2u), hash(key + 3u));
     var start = first_start + vec2i(random % vec2u(last_start - first_start + 1 + 2 * overhang)) - overhang;
     if ANCHORS > 0 {
-        let offset = i32(anchor - window.start);
-        start = vec2(offset % side.x, offset / side.x) - RADIUS - vec2i(random % vec2u(max(valid_size, vec2(1))));
+        start = anchor_pixel - RADIUS - vec2i(random % vec2u(max(valid_size, vec2(1))));
     }
     start = clamp(start, first_start, last_start);
     let touches_low_edge = (start == vec2(0)) & has_low_edge;
