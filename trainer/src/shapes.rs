@@ -59,7 +59,7 @@ struct Pyramid {
 }
 
 /// The stem has the only activation before the head, since blurs are linear. The windows are on the way up, where
-/// training works them out only near its patch.
+/// training works them out only near its patch. Wider levels would not fit the scratch buffer.
 const PYRAMID: Pyramid = Pyramid {
     stem: "8,4:down:input:linear",
     down: "4:down:linear",
@@ -80,18 +80,14 @@ const PYRAMIDS: [Pyramid; 8] = [
     },
     Pyramid {
         stem: "16,4:down:input:linear",
-        down: "8:down:linear",
-        bottom: "8:3x3:linear",
-        up: "8:up:3x3:linear",
         head: "8:up:linear,16:up:3x3,12,8:linear:input,16:3x3:context:input,24:context:input,24,16,4:input",
+        ..PYRAMID
     },
     Pyramid {
         stem: "16,4:down:input:linear",
-        down: "8:down:linear",
-        bottom: "8:3x3:linear",
-        up: "8:up:3x3:linear",
         head: "8:up:linear,32:up:3x3,24,8:linear:input,24:3x3:context:input,8:linear:input,24:3x3:d2:context,\
                40:context:input,32,24,4:input",
+        ..PYRAMID
     },
 ];
 
