@@ -1,5 +1,7 @@
 //! The chain of screen graphs and styles, against the commands that apply them to a picture.
 
+use std::collections::BTreeSet;
+
 use scumble_model::{
     Controls, DepthCurve, Frame, Network, Pixels, Style,
     plan::{Site, Source},
@@ -114,5 +116,22 @@ fn activations_show_each_hidden_layer() {
         let [r, _, b] = colour(&layers[0], x, y);
         let is_orange = r > b;
         assert_eq!(is_orange, first_layer_on_grey(&style, channel, 230) > 0.0, "channel {channel}");
+    }
+}
+
+#[test]
+fn the_layers_of_every_level_can_be_shown() {
+    let folder = Folder::new();
+    folder.write("scene.toml", "[[object]]\nshape = 'sphere'\n[[post]]\nstyle = 'bloom'\n");
+    let scene = Scene::load(folder.path("scene.toml")).unwrap();
+    let mut renderer = Renderer::new(&GPU, &scene).unwrap();
+    renderer.draw([96, 64], 0.0, scene.view(0.0)).unwrap();
+    let layers = Style::builtin("bloom").unwrap().quantised().len();
+    assert_eq!(renderer.hidden_layers(), layers - 2, "all but the stem and the output");
+    for layer in 0..renderer.hidden_layers() {
+        let tiles = renderer.activations(layer).unwrap().unwrap();
+        let picture = renderer.read(&tiles).unwrap();
+        let colours = BTreeSet::from_iter((0..picture.area()).map(|index| picture.pixels.eight(index)));
+        assert!(colours.len() > 20, "layer {layer} is blank");
     }
 }

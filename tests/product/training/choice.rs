@@ -144,6 +144,15 @@ fn scanlines_get_a_period_of_exactly_two_pixels() {
 }
 
 #[test]
+fn scanlines_do_not_hide_a_glow() {
+    let folder = folder_with(|frame| shaded(&blurred(frame, [10, 10], [10, 10]), |_, y| 1.0 - 0.9 * (y % 2.0)));
+    assert_says(
+        &folder.run(&format!("{TRAIN} --steps 600 --batch 1 --patch 16 --reach")).stderr,
+        &["levels, and waves"],
+    );
+}
+
+#[test]
 fn a_goal_holds_for_a_learned_alpha_too() {
     let key = |frame: &Frame| map(frame, |[red, green, blue, _]| [red, green, blue, grade_curve(red, green)]);
     let folder = folder_with(key);

@@ -5,8 +5,11 @@ use std::sync::Arc;
 use burn::tensor::Device;
 use fastrand::Rng;
 use scumble_cpu::Kernel;
-use scumble_model::{Controls, Network, plan::MatrixId};
-use scumble_pictures::{Frame, Pixels, Rect, Sample};
+use scumble_model::{
+    Controls, Network,
+    plan::{MatrixId, Wave},
+};
+use scumble_pictures::{Frame, Pixels, Place, Rect, Sample};
 
 use crate::{
     TrainError,
@@ -24,6 +27,7 @@ const PIXELS: usize = 3 << 19;
 const MOST_CROPS: usize = 24;
 
 const LAYERS: &str = "8:3x3,4:linear,4:3x3:d2,12:input,4:input";
+const LAYERS_WITH_WAVES: &str = "8:3x3,4:linear,4:3x3:d2,16:input,16,4:input";
 const STEPS: usize = 600;
 const BATCH: usize = 8;
 const PATCH: usize = 32;
@@ -42,9 +46,11 @@ pub(super) struct Crop {
     pub residual: [Vec<f32>; 3],
 }
 
-/// `None` if the small network comes to nothing.
-pub(super) fn with_residuals(data: &Dataset, recipe: &Recipe) -> Result<Option<Vec<Crop>>, TrainError> {
-    let network = LAYERS.parse::<Network>().expect("it is well formed").with_depth(recipe.network.depth());
+/// The small network reads these waves, if there are any. Gives `None` if it comes to nothing.
+pub(super) fn with_residuals(data: &Dataset, recipe: &Recipe, waves: &[Wave]) -> Result<Option<Vec<Crop>>, TrainError> {
+    let layers = if waves.is_empty() { LAYERS } else { LAYERS_WITH_WAVES };
+    let network = layers.parse().and_then(|network: Network| network.with_waves(waves)).expect("it is well formed");
+    let network = network.with_depth(recipe.network.depth());
     let plan = network.plan();
     let setup = Arc::new(Setup {
         pool: data.pool.clone(),
@@ -109,14 +115,16 @@ impl Crop {
             pixels: Pixels::Sixteen(texels.iter().map(|texel| texel.input).collect()),
             depth: has_depth.then(|| texels.iter().map(|texel| texel.depth).collect()),
         };
-        let result = kernel.apply(&input, input.whole(), Controls::default());
+        let origin = [window.origin[0] as usize + part.x, window.origin[1] as usize + part.y];
+        // The small network doesn't read the position, so the picture's size is of no account.
+        let result = kernel.apply(&input, Place { origin, ..input.whole() }, Controls::default());
         let residual = [0, 1, 2].map(|channel| {
             let gap = |(index, texel): (usize, &Texel)| texel.target[channel].to_unit() - result.unit(index)[channel];
             texels.iter().enumerate().map(|pixel| if pixel.1.is_visible() { gap(pixel) } else { 0.0 }).collect()
         });
         Self {
             input,
-            origin: [window.origin[0] as usize + part.x, window.origin[1] as usize + part.y],
+            origin,
             uv: [window.uv[0] + part.x as f32 * window.uv_step[0], window.uv[1] + part.y as f32 * window.uv_step[1]],
             uv_step: window.uv_step,
             is_visible: texels.iter().map(Texel::is_visible).collect(),

@@ -77,19 +77,24 @@ impl Survey {
     /// In pixels.
     pub const DISTANCES: [usize; HALVINGS.len()] = [9, 18, 36, 72, 144];
 
-    /// It takes about a second, however many pairs there are.
+    /// It takes a second or two, however many pairs there are.
     pub fn of(data: &Dataset, recipe: &Recipe) -> Result<Self, TrainError> {
         let colour_ceiling = colour::ceiling(&data.pool, data.changes_alpha);
         let mut survey = Self { colour_ceiling, ..Self::default() };
-        if !survey.is_colour_alone()
-            && let Some(crops) = crops::with_residuals(data, recipe)?
-        {
-            let (waves, gains) = rayon::join(|| waves::find(&crops), || far::gains(&crops));
-            survey.waves = waves;
-            survey.position_gain = gains.position;
-            survey.far_gains = gains.far;
-            survey.direction_gain = gains.direction;
+        if survey.is_colour_alone() {
+            return Ok(survey);
         }
+        let Some(mut crops) = crops::with_residuals(data, recipe, &[])? else { return Ok(survey) };
+        survey.waves = waves::find(&crops);
+        if !survey.waves.is_empty() {
+            // A pattern would drown whatever else is unexplained.
+            let waves = Vec::from_iter(survey.waves.iter().map(|found| found.wave));
+            crops = crops::with_residuals(data, recipe, &waves)?.unwrap_or(crops);
+        }
+        let gains = far::gains(&crops);
+        survey.position_gain = gains.position;
+        survey.far_gains = gains.far;
+        survey.direction_gain = gains.direction;
         Ok(survey)
     }
 

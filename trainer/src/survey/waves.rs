@@ -18,7 +18,7 @@ const LATER_SHARE: f64 = 0.001;
 /// A network makes sums and multiples of its waves by itself. For 1, 2, 3 and more waves, a line that is a sum of so many
 /// terms is taken for that. With more terms, a new wave would too often lie on such a sum by chance.
 const MOST_TERMS: [usize; 4] = [16, 10, 7, 4];
-const NEWTON_STEPS: usize = 3;
+const NEWTON_STEPS: usize = 4;
 /// A pattern that repeats within so many whole pixels gets that period exactly,
 const LONGEST_WHOLE_PERIOD: usize = 16;
 /// if that moves it by no more than this share of a turn, over the period, across all the crops.
@@ -170,6 +170,12 @@ impl Sums {
                 *bend += TAU * (sum.conj() * second - a.conj() * b).re;
             }
         }
+        // These terms make it the curvature of the power's logarithm. The power itself bends so little half a bin from
+        // its top that a step from there would go past it.
+        let [x, y] = slope;
+        for (bend, product) in bend.iter_mut().zip([x * x, x * y, y * y]) {
+            *bend += 2.0 * TAU * product / self.power();
+        }
         let [xx, xy, yy] = bend;
         let determinant = xx * yy - xy * xy;
         let step = [yy * slope[0] - xy * slope[1], xx * slope[1] - xy * slope[0]].map(|part| part / determinant);
@@ -200,4 +206,42 @@ fn crop_moments(crop: &Crop, turns: [f64; 2]) -> [Moments; 3] {
         }
         moments
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+    use scumble_pictures::Frame;
+
+    use super::*;
+
+    const SIDE: usize = 96;
+
+    /// A noisy part of the screen that shows a wave.
+    fn crop(origin: [usize; 2], turns: [f64; 2], rng: &mut Rng) -> Crop {
+        let wave = |index: usize| {
+            let [x, y] = [origin[0] + index % SIDE, origin[1] + index / SIDE];
+            (TAU * (turns[0] * x as f64 + turns[1] * y as f64)).cos() as f32
+        };
+        Crop {
+            input: Frame::from_fn(SIDE, SIDE, |_, _| [128; 4]),
+            origin,
+            uv: [0.0; 2],
+            uv_step: [0.0; 2],
+            is_visible: vec![true; SIDE * SIDE],
+            residual: [(); 3].map(|_| (0..SIDE * SIDE).map(|index| wave(index) + rng.f32() - 0.5).collect()),
+        }
+    }
+
+    #[test]
+    fn a_wave_is_fitted_across_the_screen_wherever_it_lies_between_bins() {
+        let mut rng = Rng::with_seed(1);
+        for _ in 0..40 {
+            let turns = [0.8 * rng.f64() - 0.4, 0.1 + 0.3 * rng.f64()];
+            let crops = [[900, 40], [0, 0], [300, 700]].map(|origin| crop(origin, turns, &mut rng));
+            let found = find(&crops).first().map(|found| found.wave.turns());
+            let is_close = |found: [f64; 2]| (0..2).all(|axis| (found[axis] - turns[axis]).abs() < 2e-5);
+            assert!(found.is_some_and(is_close), "{found:?} for {turns:?}");
+        }
+    }
 }
