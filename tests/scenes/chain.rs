@@ -122,7 +122,7 @@ fn activations_show_each_hidden_layer() {
 #[test]
 fn the_layers_of_every_level_can_be_shown() {
     let folder = Folder::new();
-    folder.write("scene.toml", "[[object]]\nshape = 'sphere'\n[[post]]\nstyle = 'bloom'\n");
+    folder.write("scene.toml", "version = 1\n[[object]]\nshape = 'sphere'\n[[post]]\nstyle = 'bloom'\n");
     let scene = Scene::load(folder.path("scene.toml")).unwrap();
     let mut renderer = Renderer::new(&GPU, &scene).unwrap();
     renderer.draw([96, 64], 0.0, scene.view(0.0)).unwrap();

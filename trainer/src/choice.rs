@@ -70,11 +70,7 @@ impl<'a> Chooser<'a> {
     pub fn first(&self, survey: Option<&Survey>) -> Result<Network, TrainError> {
         let largest = |mut ladder: Vec<Network>| ladder.pop().expect("a ladder has a rung");
         let Some(earlier) = self.earlier else {
-            // Limits that leave room only for a grade are no fault until the pairs show that this is none.
-            let grades = || self.fitting(shapes::ladder(&Needs { sight: Sight::Colour, ..Needs::default() }), "").ok();
-            let ladder =
-                self.ladder(None).or_else(|error| self.settings.network.is_none().then(grades).flatten().ok_or(error));
-            return ladder.map(largest);
+            return self.ladder(None).or_else(|error| self.grades().ok_or(error)).map(largest);
         };
         let has_same_limits =
             earlier.budget == self.budget && earlier.max_cost == self.max_cost && earlier.reach == self.may_reach;
@@ -83,6 +79,15 @@ impl<'a> Chooser<'a> {
         }
         let ladder = self.ladder(survey)?;
         Ok(if self.has_goal && ladder.contains(&earlier.network) { earlier.network.clone() } else { largest(ladder) })
+    }
+
+    /// The networks for colour alone, if any fit. Limits that leave room only for those are no fault until the pairs
+    /// show that the look needs more.
+    fn grades(&self) -> Option<Vec<Network>> {
+        if self.settings.network.is_some() {
+            return None;
+        }
+        self.fitting(shapes::ladder(&Needs { sight: Sight::Colour, ..Needs::default() }), "").ok()
     }
 
     /// The networks to start on, in order, after any that is being resumed.
