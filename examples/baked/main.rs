@@ -38,7 +38,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     if scratch.size() > 0 {
         resources.push(scratch.as_entire_binding());
     }
-    let entries: Vec<_> = (0..).zip(resources).map(|(binding, resource)| BindGroupEntry { binding, resource }).collect();
+    let entries: Vec<_> =
+        (0..).zip(resources).map(|(binding, resource)| BindGroupEntry { binding, resource }).collect();
 
     let mut pass = encoder.begin_compute_pass(&Default::default());
     for &(entry, [columns, rows]) in PASSES {
