@@ -1,5 +1,7 @@
 //! What happens to a convolution's tiles while they are in the cache: bias, ReLU and pooling, or their gradients.
 
+use std::ops::Range;
+
 use pulp::Simd;
 
 use super::{map::Map, transform::TILE};
@@ -7,6 +9,9 @@ use super::{map::Map, transform::TILE};
 pub(super) trait Finish {
     /// Takes the tile that starts at a pixel, as `[y][x][vector]`. It may overhang the right and bottom edges.
     fn tile<S: Simd>(&mut self, simd: S, corner: [usize; 2], tile: &[S::f32s]);
+
+    /// The memory that the tiles in some rows of pixels will touch, so that it can be fetched beforehand.
+    fn touches(&self, rows: Range<usize>) -> [&[f32]; 2];
 }
 
 /// The forward pass: adds the biases, applies ReLU, and pools for the next layer if it needs that.
@@ -41,6 +46,11 @@ impl Finish for Activate<'_> {
                 }
             }
         }
+    }
+
+    fn touches(&self, rows: Range<usize>) -> [&[f32]; 2] {
+        let pooled = self.pooled.as_ref().map(|pooled| pooled.rows(rows.start / 2..rows.end / 2));
+        [pooled.unwrap_or_default(), self.output.rows(rows)]
     }
 }
 
@@ -94,6 +104,11 @@ impl Finish for Propagate<'_> {
                 }
             }
         }
+    }
+
+    fn touches(&self, rows: Range<usize>) -> [&[f32]; 2] {
+        let rows = if self.pooled { 2 * rows.start..2 * rows.end } else { rows };
+        [self.activations.rows(rows.clone()), self.gradient.rows(rows)]
     }
 }
 

@@ -12,6 +12,8 @@ use super::{
 
 /// The pixels that are multiplied at a time. Two panels of them fit in the first-level cache.
 const RUN: usize = 128;
+/// The columns that are mirrored across the diagonal at a time.
+const MIRRORED: usize = 4;
 /// A gradient this many times the largest, or less, counts as zero. It is far below what rounding loses.
 const NEGLIGIBLE: f32 = 1e-15;
 
@@ -34,11 +36,14 @@ pub(super) fn forward<S: Simd>(simd: S, map: &Map, packed: &mut Packed, gram: &m
     }
 
     let per_pixel = 1.0 / map.pixels() as f32;
-    for row in 0..channels {
-        for column in 0..=row {
-            let mean = gram[row * channels + column] * per_pixel;
-            gram[row * channels + column] = mean;
-            gram[column * channels + row] = mean;
+    // A few columns at a time, since all the rows that they are mirrored to compete for the same places in the cache.
+    for first in (0..channels).step_by(MIRRORED) {
+        for row in first..channels {
+            for column in first..(first + MIRRORED).min(row + 1) {
+                let mean = gram[row * channels + column] * per_pixel;
+                gram[row * channels + column] = mean;
+                gram[column * channels + row] = mean;
+            }
         }
     }
 }

@@ -179,6 +179,8 @@ struct Prefetch {
 impl Prefetch {
     #[inline(always)]
     fn new(floats: &[f32], rounds: usize) -> Self {
+        // An empty slice points at no page, and a prefetch there would search the page tables every time.
+        let floats = if floats.is_empty() { &[0.0] } else { floats };
         Self { next: floats.as_ptr().cast(), stride: size_of_val(floats).div_ceil(rounds) }
     }
 

@@ -1,5 +1,7 @@
 //! A feature map, or its gradient.
 
+use std::ops::Range;
+
 use pulp::Simd;
 
 use super::buffer::Buffer;
@@ -43,6 +45,12 @@ impl Map {
     pub fn floats_mut(&mut self) -> &mut [f32] {
         let length = self.pixels() * self.channels;
         &mut self.buffer.floats_mut()[..length]
+    }
+
+    /// Those of the rows that lie inside the map.
+    pub fn rows(&self, rows: Range<usize>) -> &[f32] {
+        let start = |y: usize| y.min(self.height) * self.width * self.channels;
+        &self.floats()[start(rows.start)..start(rows.end)]
     }
 
     /// The channels of all pixels, and then of the spare one.

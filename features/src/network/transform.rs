@@ -7,6 +7,9 @@ use crate::layer::POINTS;
 
 /// The side of a tile of outputs, in pixels. Its inputs reach one pixel further on every side.
 pub(super) const TILE: usize = 4;
+/// Inputs are read two vectors at a time, which with AVX2 is a whole cache line. A tile's pixels lie powers of two apart
+/// and evict each other, so half a line that was left for later would be fetched again.
+const PAIR: usize = 2;
 
 /// `Bᵀ d B`, for the tile of outputs that starts at a pixel. Point `p` of vector `v` goes to `points[p * stride + v]`.
 #[inline(always)]
@@ -19,19 +22,27 @@ pub(super) fn transform_input<S: Simd>(simd: S, map: &Map, [x, y]: [usize; 2], p
     }
     let vectors = map.vectors::<S>();
     let zero = simd.splat_f32s(0.0);
-    for vector in 0..map.channels / S::F32_LANES {
-        let mut rows = [[zero; 6]; 6];
+    let mut rows = [[[zero; 6]; 6]; PAIR];
+    for first in (0..map.channels / S::F32_LANES).step_by(PAIR) {
         for row in 0..6 {
-            let mut pixels = [zero; 6];
+            let mut pixels = [[zero; 6]; PAIR];
             for column in 0..6 {
-                pixels[column] = vectors[starts[6 * row + column] + vector];
+                let pair = &vectors[starts[6 * row + column] + first..][..PAIR];
+                for half in 0..PAIR {
+                    pixels[half][column] = pair[half];
+                }
             }
-            rows[row] = input_line(simd, pixels);
+            for half in 0..PAIR {
+                rows[half][row] = input_line(simd, pixels[half]);
+            }
         }
         for column in 0..6 {
-            let line = input_line(simd, column_of(&rows, column));
+            let lines = [input_line(simd, column_of(&rows[0], column)), input_line(simd, column_of(&rows[1], column))];
             for row in 0..6 {
-                points[(6 * row + column) * stride + vector] = line[row];
+                let pair = &mut points[(6 * row + column) * stride + first..][..PAIR];
+                for half in 0..PAIR {
+                    pair[half] = lines[half][row];
+                }
             }
         }
     }
@@ -42,8 +53,8 @@ pub(super) fn transform_input<S: Simd>(simd: S, map: &Map, [x, y]: [usize; 2], p
 pub(super) fn transform_output<S: Simd>(simd: S, points: &[S::f32s], stride: usize, tile: &mut [S::f32s]) {
     let vectors = tile.len() / (TILE * TILE);
     let zero = simd.splat_f32s(0.0);
+    let mut rows = [[zero; TILE]; 6];
     for vector in 0..vectors {
-        let mut rows = [[zero; TILE]; 6];
         for row in 0..6 {
             let mut line = [zero; 6];
             for column in 0..6 {

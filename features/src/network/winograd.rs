@@ -2,6 +2,8 @@
 //!
 //! A block of tiles is transformed, multiplied by one matrix for each of the 36 points, and transformed back.
 
+use std::ops::Range;
+
 use pulp::Simd;
 
 use super::{
@@ -14,6 +16,9 @@ use super::{
 };
 use crate::layer::POINTS;
 
+/// The most tiles in a block. Every block reads all the weights, and a larger one fits the second-level cache less well.
+const LARGEST_BLOCK: usize = 36;
+
 #[derive(Default)]
 pub(super) struct Scratch {
     /// A slot of `[tile][channel]` for each point, and one more. Point `p` is read from slot `p + 1`, and its product
@@ -21,16 +26,6 @@ pub(super) struct Scratch {
     slots: Buffer,
     /// One tile of outputs.
     tile: Buffer,
-}
-
-/// The most tiles in a block. Every block reads all the weights, so the more weights there are, the more it pays to
-/// read them seldom rather than keep the block in the second-level cache.
-fn largest_block(weights: &Packed) -> usize {
-    match weights.rows.max(weights.columns) {
-        ..=64 => 24,
-        65..=128 => 48,
-        _ => 120,
-    }
 }
 
 /// Convolves `input`, and hands each tile of the result to `finish`.
@@ -47,7 +42,7 @@ pub(super) fn convolve<S: Simd>(
     let tiles = across * input.height.div_ceil(TILE);
     let corner = |tile: usize| [tile % across * TILE, tile / across * TILE];
 
-    let block = tiles.div_ceil(tiles.div_ceil(largest_block(weights)));
+    let block = tiles.div_ceil(tiles.div_ceil(LARGEST_BLOCK));
     // An odd number of cache lines, so that a tile's points do not compete for the same places in the cache.
     let slot = block * inputs.max(outputs) + LINE;
     let slots = scratch.slots.resize((POINTS + 1) * slot);
@@ -65,12 +60,11 @@ pub(super) fn convolve<S: Simd>(
                 }
             },
         );
-        for point in 0..POINTS {
-            let (products, waiting) = slots[point * slot..].split_at_mut(slot);
-            let (current, later) = waiting.split_at(slot);
-            let upcoming = later.get(..count * inputs).unwrap_or(current);
-            weights.multiply(simd, point, &current[..count * inputs], products, upcoming);
-        }
+        // The products leave the memory bus idle, so they fetch what the transforms after them would wait for.
+        let [current, next] = [first, first + block].map(|first| new_rows(first..first + block, across));
+        let [touched, also_touched] = finish.touches(current);
+        let upcoming = [input.rows(next.start + 1..next.end + 1), touched, also_touched];
+        multiply_points(simd, weights, slots, count, upcoming);
         vectorise(
             simd,
             #[inline(always)]
@@ -81,5 +75,22 @@ pub(super) fn convolve<S: Simd>(
                 }
             },
         );
+    }
+}
+
+/// The rows of pixels that some tiles are the first to reach, with `across` tiles in a row.
+fn new_rows(tiles: Range<usize>, across: usize) -> Range<usize> {
+    tiles.start.div_ceil(across) * TILE..tiles.end.div_ceil(across) * TILE
+}
+
+/// Multiplies each point of some tiles by its matrix, and meanwhile fetches `upcoming` into the cache.
+fn multiply_points<S: Simd>(simd: S, weights: &Packed, slots: &mut [f32], tiles: usize, upcoming: [&[f32]; 3]) {
+    let slot = slots.len() / (POINTS + 1);
+    // Each slice may end in a short share.
+    let share = upcoming.iter().map(|floats| floats.len()).sum::<usize>() / (POINTS - upcoming.len()) + 1;
+    let mut shares = upcoming.into_iter().flat_map(|floats| floats.chunks(share));
+    for point in 0..POINTS {
+        let (products, waiting) = slots[point * slot..].split_at_mut(slot);
+        weights.multiply(simd, point, &waiting[..tiles * weights.rows], products, shares.next().unwrap_or_default());
     }
 }

@@ -86,9 +86,10 @@ fn every_width_of_vector_matches_the_definition() {
 }
 
 #[test]
-fn a_picture_of_many_blocks_matches_a_crop_of_it() {
-    // The last map sees 34 pixels beyond its own eight, so the crop's corner does not know of the cut.
-    let [width, height] = [392, 360];
+fn a_large_picture_matches_a_crop_of_it() {
+    // Every layer has several blocks of tiles, and the first blocks are shorter than a row of tiles.
+    let [width, height] = [264, 200];
+    // The last pixels of each map see too little of the picture to know of the cut.
     let side = 64;
     let rgb = noise([width, height], 1);
     let mut crop = Vec::new();
