@@ -1,4 +1,4 @@
-//! VGG-16's features, for the texture loss: its first eight layers' weights, and a forward and backward pass on the CPU.
+//! VGG-16's features, for the texture loss: its first eight layers' weights, and both passes on the CPU.
 //!
 //! This crate is plumbing between Scumble's crates. It is not part of the promised API.
 //!

@@ -1,4 +1,4 @@
-//! The transforms of Winograd's F(4×4, 3×3) for one tile, with a channel in each lane. The matrices are Lavin and Gray's.
+//! Lavin and Gray's transforms for one tile of Winograd's F(4×4, 3×3), with a channel in each lane.
 
 use pulp::Simd;
 
@@ -7,8 +7,8 @@ use crate::layer::POINTS;
 
 /// The side of a tile of outputs, in pixels. Its inputs reach one pixel further on every side.
 pub(super) const TILE: usize = 4;
-/// Inputs are read two vectors at a time, which with AVX2 is a whole cache line. A tile's pixels lie powers of two apart
-/// and evict each other, so half a line that was left for later would be fetched again.
+/// Inputs are read two vectors at a time, which with AVX2 is a whole cache line. A tile's pixels lie powers of two
+/// apart and evict each other, so half a line that was left for later would be fetched again.
 const PAIR: usize = 2;
 
 /// `Bᵀ d B`, for the tile of outputs that starts at a pixel. Point `p` of vector `v` goes to `points[p * stride + v]`.

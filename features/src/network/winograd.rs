@@ -16,7 +16,7 @@ use super::{
 };
 use crate::layer::POINTS;
 
-/// The most tiles in a block. Every block reads all the weights, and a larger one fits the second-level cache less well.
+/// The most tiles in a block. Every block reads all the weights, and a larger one fits the caches less well.
 const LARGEST_BLOCK: usize = 36;
 
 #[derive(Default)]
