@@ -10,6 +10,8 @@
 //! assert!(score::psnr(&ramp, &bluer) > 40.0);
 //! ```
 
+#[doc(hidden)]
+pub mod align;
 mod alpha;
 #[cfg(feature = "codecs")]
 pub mod codecs;
