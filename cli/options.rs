@@ -20,11 +20,16 @@ pub struct ControlArgs {
     /// Multiplies depth, to make up for a near plane unlike the training pictures'
     #[arg(long, value_name = "X", default_value = "1", value_parser = positive)]
     depth_scale: f32,
+    /// Chooses where a painted look puts its marks
+    #[arg(long, value_name = "N", default_value = "0")]
+    marks_seed: u32,
 }
 
 impl ControlArgs {
     pub fn controls(&self) -> Controls {
-        Controls::new(self.strength, self.depth_scale)
+        let mut controls = Controls::new(self.strength, self.depth_scale);
+        controls.marks_seed = self.marks_seed;
+        controls
     }
 }
 

@@ -132,6 +132,7 @@ pub fn describe_warning(warning: &Warning) -> String {
         Concern::Depth(DepthWarning::OutOfRange { better_scale, .. }) => {
             format!("try --depth-scale {}, or another --depth-kind", three_figures(better_scale))
         }
+        Concern::Aligned(_) => return warning.to_string(),
         _ => return format!("warning: {warning}"),
     };
     format!("warning: {warning}; {advice}")

@@ -6,7 +6,7 @@ use std::{
 
 use anyhow::{Result, anyhow, bail};
 use clap::{Args, ValueEnum};
-use scumble_pictures::files::Inputs;
+use scumble_pictures::{codecs::PictureError, files::Inputs};
 use scumble_trainer::{Cost, Event, Job, Outcome, TrainError};
 
 use crate::{
@@ -20,8 +20,10 @@ use crate::{
 enum Loss {
     /// For targets that match their inputs pixel for pixel
     Pixel,
-    /// For painted or generated targets, which a pixel loss would blur
+    /// For fine grain that a pixel loss would blur
     Texture,
+    /// For painted or generated targets: match marks, not pixels. Downloads 12 MB of VGG-16, once
+    Paint,
 }
 
 impl From<Loss> for scumble_trainer::Loss {
@@ -29,6 +31,7 @@ impl From<Loss> for scumble_trainer::Loss {
         match loss {
             Loss::Pixel => Self::Pixel,
             Loss::Texture => Self::Texture,
+            Loss::Paint => Self::Paint,
         }
     }
 }
@@ -50,7 +53,23 @@ impl From<Alpha> for scumble_trainer::Alpha {
     }
 }
 
-/// Learn a look from before/after pictures
+#[derive(Args)]
+struct PaintArgs {
+    /// With --painting, how large the marks come out, from 0.25 to 4 [default: 1]
+    #[arg(long, value_name = "X", value_parser = finite)]
+    mark_size: Option<f32>,
+    /// For a painted look, how far marks may stray from the scene's shapes, from 0.25 to 4 [default: 1]
+    #[arg(long, value_name = "X", value_parser = finite)]
+    mark_strength: Option<f32>,
+    /// With --painting, how much of the scene's own colour stays, from 0 to 1 [default: 0]
+    #[arg(long, value_name = "X", value_parser = finite, alias = "keep-color")]
+    keep_colour: Option<f32>,
+    /// VGG-16's weights as a safetensors file, for painted looks on a machine that is offline
+    #[arg(long, value_name = "FILE")]
+    features: Option<PathBuf>,
+}
+
+/// Learn a look from before/after pictures, or from a painting
 #[derive(Args)]
 #[command(after_help = "\
 Limits of a network:
@@ -58,18 +77,31 @@ Limits of a network:
   A dilation is up to 16, and the dilations add up to 64 at most.
   Over the 3x3 layers, the dilation times the wider of a layer's input and output adds up to 512 at most.
   Each :down is undone by a later :up, up to 6 deep. The layers before the first :down are 1x1.
+  Cells, as in cell:36:2-3-3-3-1:blind5, have 2 to 7 levels and up to 32 rounds, with one at the last level.
 
 Examples:
   scumble train --input scene.png --target stylized.png
   scumble train --input shots/before --target shots/after --budget 4096 --out looks/mine
-  scumble train --input shots/before --target shots/glowing --reach --goal 40")]
+  scumble train --input shots/before --target shots/glowing --reach --goal 40
+  scumble train --input frame.png --target painted-over.png --loss paint --align --also shots
+  scumble train --painting sunflowers.jpg --keep-colour 0.5 --out looks/sunflowers")]
 pub struct Train {
-    /// The picture before, or a folder of them. NAME.depth.png beside NAME.png is its depth
-    #[arg(long, value_name = "PATH")]
-    input: PathBuf,
+    /// The picture before, or a folder of them. NAME.depth.png beside NAME.png is its depth. With --painting, your own
+    /// scenes [default: built-in ones]
+    #[arg(long, value_name = "PATH", required_unless_present = "painting")]
+    input: Option<PathBuf>,
     /// The picture after, or a folder of them with the same names
+    #[arg(long, value_name = "PATH", required_unless_present = "painting")]
+    target: Option<PathBuf>,
+    /// Learn the marks and colours of this picture alone, with no pair
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["target", "val_input", "val_target", "align"])]
+    painting: Option<PathBuf>,
+    /// More befores, which have no partner and show the look more colours. It may be given again [default: built-in ones]
     #[arg(long, value_name = "PATH")]
-    target: PathBuf,
+    also: Vec<PathBuf>,
+    /// Undo a small shift, crop or change of size between the pictures of each pair
+    #[arg(long)]
+    align: bool,
     /// The folder for the style, its shaders and its report [default: looks/NAME, after the target]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -99,6 +131,8 @@ pub struct Train {
     /// What to make small [default: pixel]
     #[arg(long)]
     loss: Option<Loss>,
+    #[command(flatten)]
+    paint: PaintArgs,
     /// What the targets' transparency means [default: chosen from the pictures]
     #[arg(long)]
     alpha: Option<Alpha>,
@@ -108,7 +142,7 @@ pub struct Train {
     /// Steps to take, from 1 to 1000000000
     #[arg(long, value_name = "N", value_parser = count)]
     steps: Option<usize>,
-    /// Patches in a step, from 1 to 1024
+    /// Patches in a step, from 1 to 1024, or to 32 for a painted look
     #[arg(long, value_name = "N", value_parser = count)]
     batch: Option<usize>,
     /// A patch's side in pixels, from 1 to 512. It is raised to 4 more than twice the radius at full size
@@ -140,15 +174,26 @@ fn default_out(target: &Path) -> PathBuf {
     Path::new("looks").join(name.unwrap_or("look".as_ref()))
 }
 
+fn is_depth(path: &Path) -> bool {
+    Path::new(path.file_stem().unwrap_or_default()).extension().is_some_and(|word| word.eq_ignore_ascii_case("depth"))
+}
+
 /// The trainer's error, with the flags that get round it.
 pub fn with_advice(error: TrainError) -> anyhow::Error {
     match error {
+        TrainError::Picture(PictureError::Mismatch { ref paths, .. }) if !is_depth(&paths[1]) => {
+            anyhow!("{error}, or add --align")
+        }
         TrainError::Picture(cause) => reading::with_advice(cause),
         TrainError::MixedDepth(..) => anyhow!("{error}, or train with --no-depth"),
         TrainError::NoAdapter(_) => anyhow!("{error}, or use --device cpu"),
         TrainError::Device(_) => anyhow!("{error}; go on with --resume --device cpu"),
         TrainError::Diverged => anyhow!("{error}; try a lower --rate or other layers"),
         TrainError::Checkpoint(..) => anyhow!("{error}. To start again, leave out --resume"),
+        TrainError::Download(_) => anyhow!(
+            "{error}. On a machine that is online, fetch that file, or take the smaller one that Scumble keeps in its \
+             cache folder there, and give it with --features FILE"
+        ),
         TrainError::Output(cause) => options::blame_out(cause),
         _ => error.into(),
     }
@@ -156,14 +201,27 @@ pub fn with_advice(error: TrainError) -> anyhow::Error {
 
 impl Train {
     fn job(self) -> Result<Job> {
-        let out = self.out.unwrap_or_else(|| default_out(&self.target));
-        let mut job = Job::new(self.input, self.target, out);
+        let named_after = self.target.as_ref().or(self.painting.as_ref()).expect("one of them is required");
+        let out = self.out.unwrap_or_else(|| default_out(named_after));
+        let mut job = match self.painting {
+            Some(painting) => {
+                let mut job = Job::from_painting(painting, out);
+                job.also.extend(self.input);
+                job
+            }
+            None => Job::new(self.input.unwrap_or_default(), self.target.unwrap_or_default(), out),
+        };
+        job.also.extend(self.also);
         if let (Some(input), Some(target)) = (self.val_input, self.val_target) {
             job.validation = Some([input, target]);
         }
         // The trainer checks each file. This keeps a look's files from being strewn among its pictures.
         let mut inputs = Inputs::default();
-        inputs.extend([&job.input, &job.target]);
+        match &job.painting {
+            Some(painting) => inputs.add(painting),
+            None => inputs.extend([&job.input, &job.target]),
+        }
+        inputs.extend(&job.also);
         inputs.extend(job.validation.iter().flatten());
         options::check_outputs(&inputs, [&job.out])?;
         let depth = self.pictures.encoding()?;
@@ -185,6 +243,11 @@ impl Train {
         settings.rate = self.rate.map(f64::from);
         settings.depth = if self.no_depth { None } else { Some(depth) };
         settings.reading = self.pictures.options()?;
+        settings.reading.align = self.align;
+        settings.mark_size = self.paint.mark_size;
+        settings.mark_strength = self.paint.mark_strength;
+        settings.keep_colour = self.paint.keep_colour;
+        settings.features = self.paint.features;
         settings.device = self.device.into();
         settings.resume = self.resume;
         Ok(job)
@@ -196,10 +259,18 @@ impl Train {
         interrupt::catch("stopping, and saving the best so far");
         let outcome = train_with_progress(&job).map_err(with_advice)?;
 
-        let scores = outcome.style.notes.scores.clone().unwrap_or_default();
-        say!("{:.2} dB on {} (the input scores {:.2})", scores.psnr, scores.measured_on, scores.input_psnr);
-        if let Some(alpha) = scores.alpha_psnr {
-            say!("{alpha:.2} dB in alpha");
+        let notes = &outcome.style.notes;
+        if let Some(scores) = &notes.paint_scores {
+            say!(
+                "paint loss {:.3} on pictures held back (the input scores {:.3}; lower is better)",
+                scores.loss,
+                scores.input_loss
+            );
+        } else if let Some(scores) = &notes.scores {
+            say!("{:.2} dB on {} (the input scores {:.2})", scores.psnr, scores.measured_on, scores.input_psnr);
+            if let Some(alpha) = scores.alpha_psnr {
+                say!("{alpha:.2} dB in alpha");
+            }
         }
         say!("style   {}, in {:.1} s", job.out.display(), start.elapsed().as_secs_f64());
         say!("shader  {}, {} bytes", job.out.join("effect.wgsl").display(), Cost::of(&outcome.style).bytes);
@@ -213,14 +284,30 @@ impl Train {
 
 fn train_with_progress(job: &Job) -> Result<Outcome, TrainError> {
     let mut progress = Progress::new("step");
+    let mut download = None;
     scumble_trainer::train(job, &interrupt::STOP, &mut |event| match event {
         Event::Notice(text) => progress.note(&text),
         Event::Warning(text) => progress.note(&format!("warning: {text}")),
         Event::PictureWarning(warning) => progress.note(&reading::describe_warning(&warning)),
+        Event::Downloading { bytes, total, .. } => {
+            let bar = download.get_or_insert_with(|| {
+                note!("downloading {:.0} MB of VGG-16 from huggingface.co, once", total as f64 / 1e6);
+                Progress::new("%")
+            });
+            bar.set((100 * bytes / total.max(1)) as usize, 100, "");
+            download.take_if(|_| bytes == total);
+        }
+        Event::Progress { step, steps, paint_loss: Some(loss), .. } => {
+            progress.set(step, steps, &format!("loss {loss:.3}"))
+        }
         Event::Progress { step, steps, psnr, .. } => progress.set(step, steps, &format!("{psnr:.2} dB")),
         Event::NeedsReach { pixels, .. } => progress.note(&format!(
             "warning: the look depends on things about {pixels} pixels away, which this network can't see; add --reach"
         )),
+        Event::NeedsAlignment => progress.note("to have that undone, add --align"),
+        Event::NeedsPaint => progress.note(
+            "warning: the targets have marks that a pixel loss can't place, so the look blurs them; add --loss paint",
+        ),
         Event::AlphaChosen(scumble_trainer::Alpha::Learn) => {
             progress.note("if they are only unfinished where they are transparent, add --alpha keep");
         }

@@ -14,7 +14,7 @@ const GATE_SLOPE: f32 = 4.0;
 #[inline(always)]
 pub(crate) fn has_gate(activation: Activation) -> bool {
     match activation {
-        Activation::Linear | Activation::Leaky => false,
+        Activation::Linear | Activation::Leaky | Activation::Clamp => false,
         Activation::Silu | Activation::Gate => true,
     }
 }
@@ -34,6 +34,10 @@ pub(crate) fn activate<S: Simd, const V: usize>(
             match activation {
                 Activation::Linear => {}
                 Activation::Leaky => sums[c][v] = simd.max_f32s(sum, leak(simd, sum)),
+                Activation::Clamp => {
+                    let above_floor = simd.max_f32s(sum, simd.splat_f32s(-Activation::LIMIT));
+                    sums[c][v] = simd.min_f32s(above_floor, simd.splat_f32s(Activation::LIMIT));
+                }
                 Activation::Silu => gates[c][v] = sigmoid(simd, sum, 1.0),
                 Activation::Gate => gates[c][v] = sigmoid(simd, neighbour, GATE_SLOPE),
             }
@@ -68,6 +72,10 @@ pub(crate) fn differentiate<S: Simd, const V: usize>(
                     let is_negative = simd.less_than_f32s(outputs[c][v], simd.splat_f32s(0.0));
                     simd.select_f32s(is_negative, leak(simd, own), own)
                 }
+                Activation::Clamp => {
+                    let is_free = simd.less_than_f32s(simd.abs_f32s(outputs[c][v]), simd.splat_f32s(Activation::LIMIT));
+                    simd.select_f32s(is_free, own, simd.splat_f32s(0.0))
+                }
                 Activation::Silu => {
                     let through_gate = through_gate(simd, own, outputs[c][v], gates[c][v]);
                     simd.add_f32s(through_gate, simd.mul_f32s(own, gates[c][v]))
@@ -98,7 +106,7 @@ fn through_gate<S: Simd>(simd: S, gradient: S::f32s, output: S::f32s, gate: S::f
 /// Runs `$body` with `$name` a constant equal to `$activation`, so that the loops in it are compiled for each.
 macro_rules! specialise {
     ($activation:expr, $name:ident => $body:expr) => {
-        specialise!($activation, $name, $body, Linear Leaky Silu Gate)
+        specialise!($activation, $name, $body, Linear Leaky Silu Gate Clamp)
     };
     ($activation:expr, $name:ident, $body:expr, $($variant:ident)*) => {
         match $activation {

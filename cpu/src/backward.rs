@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use pulp::{Simd, WithSimd};
-use scumble_model::plan::{Activation, Matrix, MatrixId, Operation, Value};
+use scumble_model::plan::{Activation, Convolution, MatrixId, Operation, Value};
 
 use crate::{
     Kernel, Tile,
@@ -29,8 +29,10 @@ impl Kernel<'_> {
         for (value, step) in self.plan.steps().skip(first.users[0].index()).rev() {
             match &step.operation {
                 Operation::Source(_) => {}
-                Operation::Resample(_) if !step.is_learned => {}
-                Operation::Resample(_) => self.gather_from_readers(tile, value, Activation::Linear),
+                Operation::Resample(_) | Operation::Perceive(_) if !step.is_learned => {}
+                Operation::Resample(_) | Operation::Perceive(_) => {
+                    self.gather_from_readers(tile, value, Activation::Linear)
+                }
                 Operation::Convolve(convolution) => {
                     if value == self.plan.output() {
                         take_loss_gradient(tile, value);
@@ -38,36 +40,43 @@ impl Kernel<'_> {
                         self.gather_from_readers(tile, value, convolution.activation);
                     }
                     if convolution.matrix >= first_matrix {
-                        self.add_weight_gradient(tile, value, self.plan.matrix(convolution.matrix), gradient);
+                        self.add_weight_gradient(tile, value, convolution, gradient);
                     }
                 }
             }
         }
     }
 
-    /// Leaves the gradient that comes from the readers which resample a value in its planes, and says if there are any.
-    fn gather_from_other_levels(&self, tile: &mut Tile, value: Value) -> bool {
-        let mut has_begun = false;
-        for &reader in &self.plan.step(value).readers {
-            let Some(resampling) = self.plan.resampling(reader) else { continue };
-            if !has_begun {
-                let step = tile.layout.step(value);
-                let written = tile.layout.runs_with_border(value, tile.bounds);
-                for &first_plane in &step.gradients {
-                    for plane in tile.memory.planes(step.grid, first_plane) {
-                        plane[written.clone()].fill(0.0);
-                    }
-                }
-                has_begun = true;
-            }
-            self.resample_gradient(tile, reader, resampling);
+    /// Leaves in a value's planes the gradient that comes through no matrix, and says if there is any: from readers that
+    /// resample it, perceive it or add it.
+    fn gather_without_weights(&self, tile: &mut Tile, value: Value) -> bool {
+        let has_no_weights =
+            |&&reader: &&Value| self.plan.convolution(reader).is_none_or(|it| it.reads.added == Some(value));
+        let readers = Vec::from_iter(self.plan.step(value).readers.iter().filter(has_no_weights).copied());
+        if readers.is_empty() {
+            return false;
         }
-        has_begun
+        let step = tile.layout.step(value);
+        let written = tile.layout.runs_with_border(value, tile.bounds);
+        for &first_plane in &step.gradients {
+            for plane in tile.memory.planes(step.grid, first_plane) {
+                plane[written.clone()].fill(0.0);
+            }
+        }
+        for reader in readers {
+            match self.plan.step(reader).operation {
+                Operation::Source(_) => unreachable!("a source reads nothing"),
+                Operation::Resample(resampling) => self.resample_gradient(tile, reader, resampling),
+                Operation::Perceive(_) => self.perception_gradient(tile, reader, value),
+                Operation::Convolve(_) => self.addition_gradient(tile, reader, value),
+            }
+        }
+        true
     }
 
     /// Works out the gradient of a step's sums from those of all its readers.
     fn gather_from_readers(&self, tile: &mut Tile, value: Value, activation: Activation) {
-        let has_begun = self.gather_from_other_levels(tile, value);
+        let has_begun = self.gather_without_weights(tile, value);
         let step = tile.layout.step(value);
         let grid = step.grid;
         let written = tile.layout.runs_with_border(value, tile.bounds);
@@ -91,13 +100,15 @@ impl Kernel<'_> {
         }
     }
 
-    fn add_weight_gradient(&self, tile: &mut Tile, value: Value, matrix: &Matrix, gradient: &mut [f32]) {
+    fn add_weight_gradient(&self, tile: &mut Tile, value: Value, convolution: &Convolution, gradient: &mut [f32]) {
+        let matrix = self.plan.matrix(convolution.matrix);
         self.arch.dispatch(WeightGradient {
             floats: tile.memory.floats(),
             step: tile.layout.step(value),
             plane: tile.layout.step(value).grid.plane,
             range: tile.layout.runs(value, tile.bounds),
             sums: &mut tile.sums,
+            bias_row: convolution.bias_row,
             matrix: &mut gradient[matrix.span.clone()],
         });
     }
@@ -177,6 +188,7 @@ struct WeightGradient<'a> {
     plane: usize,
     range: Range<usize>,
     sums: &'a mut Memory,
+    bias_row: usize,
     /// What the share is added to.
     matrix: &'a mut [f32],
 }
@@ -197,16 +209,17 @@ impl WeightGradient<'_> {
     /// Works on a panel of `V` rows and four columns of the matrix at a time.
     #[inline(always)]
     fn run<S: Simd, const V: usize>(self, simd: S) {
-        let Self { floats, step, plane, range, sums, matrix } = self;
+        let Self { floats, step, plane, range, sums, bias_row, matrix } = self;
         let rows = 4 * step.blocks.len();
         let columns = 4 * step.gradients.len();
         let panels_per_group = rows / V;
 
         // Each weight's sum is a vector, whose lanes are added up only at the end.
         sums.clear();
-        sums.grow_to(matrix.len() * S::F32_LANES);
+        let count = (rows + 1) * columns;
+        sums.grow_to(count * S::F32_LANES);
         let vectors: &mut [S::f32s] = bytemuck::cast_slice_mut(sums.floats());
-        let (weights, biases) = vectors[..matrix.len()].split_at_mut(rows * columns);
+        let (weights, biases) = vectors[..count].split_at_mut(rows * columns);
         let panels: &mut [Group<S, V>] = bytemuck::cast_slice_mut(weights);
         let (biases, _) = biases.as_chunks_mut::<4>();
 
@@ -230,7 +243,7 @@ impl WeightGradient<'_> {
                 let panel = &panels[group * panels_per_group + row / V];
                 matrix[row * columns + column] += simd.reduce_sum_f32s(panel[column % 4][row % V]);
             }
-            matrix[rows * columns + column] += simd.reduce_sum_f32s(biases[group][column % 4]);
+            matrix[bias_row * columns + column] += simd.reduce_sum_f32s(biases[group][column % 4]);
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::{
     activation::{activate, has_gate, specialise},
     kernel::PackedWeights,
     layout::StepLayout,
-    vector::{MANY_REGISTERS, store_group, weighted_sum},
+    vector::{MANY_REGISTERS, add_group, load_group, store_group, weighted_sum},
 };
 
 impl Kernel<'_> {
@@ -28,6 +28,7 @@ impl Kernel<'_> {
                     activation: convolution.activation,
                 }),
                 Operation::Resample(resampling) => self.resample(tile, value, *resampling),
+                Operation::Perceive(perceived) => self.perceive(tile, value, *perceived),
             }
             clamp(tile, value);
         }
@@ -83,6 +84,9 @@ impl Convolve<'_> {
             for (group, (&first_plane, &biases)) in step.outputs.iter().zip(&weights.biases).enumerate() {
                 let weights = &weights.forward[group * rows.len()..][..rows.len()];
                 let mut values = weighted_sum::<S, V>(simd, floats, at, rows, weights, biases);
+                if let Some(&added) = step.added.get(group) {
+                    add_group::<S, V>(simd, &mut values, &load_group::<S, V>(floats, added + at, plane));
+                }
                 let gates = activate(simd, activation, &mut values);
                 store_group::<S, V>(floats, first_plane + at, plane, &values);
                 if keeps_gates {

@@ -30,7 +30,7 @@ impl<'a> Kernel<'a> {
             packed.push(match &step.operation {
                 Operation::Source(_) => PackedWeights::default(),
                 Operation::Convolve(convolution) => pack(plan, value, convolution, weights),
-                Operation::Resample(_) => {
+                Operation::Resample(_) | Operation::Perceive(_) => {
                     PackedWeights { backward: pack_backward(plan, value, weights), ..PackedWeights::default() }
                 }
             });
@@ -47,7 +47,7 @@ fn pack(plan: &Plan, value: Value, convolution: &Convolution, weights: &[f32]) -
     for group in 0..groups {
         forward.extend(matrix.live_rows.iter().map(|row| vectors[row * groups + group]));
     }
-    let biases = vectors[matrix.bias_row() * groups..].to_vec();
+    let biases = vectors[convolution.bias_row * groups..][..groups].to_vec();
     PackedWeights { forward, biases, backward: pack_backward(plan, value, weights) }
 }
 
@@ -79,7 +79,7 @@ pub(crate) fn uses(plan: &Plan, value: Value) -> Vec<Use> {
     for &reader in &plan.step(value).readers {
         match &plan.step(reader).operation {
             Operation::Source(_) => unreachable!("a source reads nothing"),
-            Operation::Resample(_) => {}
+            Operation::Resample(_) | Operation::Perceive(_) => {}
             Operation::Convolve(convolution) => {
                 for (index, block) in plan.blocks(&convolution.reads).into_iter().enumerate() {
                     if block.value == value {

@@ -43,6 +43,8 @@ pub(crate) struct StepLayout {
     pub border: usize,
     /// For each block that it reads, the offset of the first plane, moved by the tap.
     pub blocks: Vec<usize>,
+    /// For each of its groups, the offset of the first plane of what is added to its sums, if anything is.
+    pub added: Vec<usize>,
     /// For each live row of its matrix, the offset of the plane that the row reads, moved by the tap.
     pub rows: Vec<usize>,
     /// For each [use](uses) of one of its groups and each output of the reader, the offset of that output's gradient,
@@ -79,6 +81,7 @@ impl Layout {
                 reach: step.reach,
                 border: borders[value.index()],
                 blocks: Vec::new(),
+                added: Vec::new(),
                 rows: Vec::new(),
                 reader_gradients: Vec::new(),
             });
@@ -88,7 +91,7 @@ impl Layout {
             match &step.operation {
                 Operation::Source(source) => layout.sources.push((*source, value)),
                 Operation::Convolve(convolution) => layout.locate_operands(plan, value, convolution),
-                Operation::Resample(_) => {}
+                Operation::Resample(_) | Operation::Perceive(_) => {}
             }
             if purpose == Purpose::Training && step.is_learned {
                 layout.locate_reader_gradients(plan, value);
@@ -143,7 +146,9 @@ impl Layout {
         }
         let live_rows = &plan.matrix(convolution.matrix).live_rows;
         let rows = live_rows.iter().map(|row| blocks[row / 4].wrapping_add(row % 4 * grid.plane)).collect();
+        let added = convolution.reads.added.map_or(Vec::new(), |added| self.step(added).outputs.clone());
         let step = &mut self.steps[value.index()];
+        step.added = added;
         step.blocks = blocks;
         step.rows = rows;
     }

@@ -20,6 +20,7 @@ mod forward;
 mod grid;
 mod kernel;
 mod layout;
+mod perceive;
 mod picture;
 mod resample;
 mod slots;

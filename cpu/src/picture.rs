@@ -98,6 +98,12 @@ impl<'a, T: Sample> Filter<'a, T> {
                 || self.fill_sources(tile, level, part, rows),
             );
         }
+        let place = self.place.of(context);
+        vectorise(
+            *arch,
+            #[inline(always)]
+            || tile.fill_level_sources(self.controls.seed(), |x, y| surround::pixel(place, x, y)),
+        );
         self.kernel.forward(tile);
         vectorise(
             *arch,
@@ -110,6 +116,7 @@ impl<'a, T: Sample> Filter<'a, T> {
     fn fill_sources(&self, tile: &mut Tile, level: Level, read: Rect, rows: Range<usize>) {
         let place = self.place.of(read);
         let depth_scale = self.controls.depth_scale;
+        let seed = self.controls.seed();
         for (y, row) in read.rows(self.frame.width).enumerate().take(rows.end).skip(rows.start) {
             let depths = match &self.frame.depth {
                 Some(depths) => &depths[row.clone()],
@@ -122,6 +129,7 @@ impl<'a, T: Sample> Filter<'a, T> {
                     depth: surround::scaled_depth(depth, depth_scale),
                     uv: surround::uv(place, x, y),
                     pixel: surround::pixel(place, x, y),
+                    seed,
                 },
             );
             tile.fill_sources(level, y, sites);

@@ -61,7 +61,7 @@ fn assign_values(plan: &Plan, purpose: Purpose, allocators: &mut Allocators, ste
         let slots = &mut steps[value.index()];
         match &step.operation {
             Operation::Source(_) => {}
-            Operation::Resample(_) => slots.outputs = allocator.take(step.groups),
+            Operation::Resample(_) | Operation::Perceive(_) => slots.outputs = allocator.take(step.groups),
             Operation::Convolve(convolution) => {
                 slots.outputs = allocator.take(step.groups);
                 if purpose == Purpose::Training && has_gate(convolution.activation) {

@@ -20,12 +20,13 @@ fn instruction_sets() -> Vec<Arch> {
     sets
 }
 
-/// A chain of layers, one with levels and a plan that branches, each with its name for messages.
-fn styles(seed: u64) -> [(String, Style); 3] {
+/// A chain of layers, one with levels, a plan that branches and cells, each with its name for messages.
+fn styles(seed: u64) -> [(String, Style); 4] {
     [
         (format!("chain {seed}"), testing::style(testing::network(seed), seed)),
         (format!("levels {seed}"), testing::style(testing::wide_network(seed), seed)),
         (format!("branching plan {seed}"), testing::style(testing::branching_network(seed), seed)),
+        (format!("cells {seed}"), testing::style(testing::cell_network(seed), seed)),
     ]
 }
 
@@ -40,7 +41,8 @@ fn every_instruction_set_agrees_with_the_reference() {
             if seed % 5 == 4 {
                 frame.depth = None;
             }
-            let controls = Controls::new(0.5 + rng.f32(), 0.5 + rng.f32());
+            let mut controls = Controls::new(0.5 + rng.f32(), 0.5 + rng.f32());
+            controls.marks_seed = seed as u32;
             let expected = reference::apply(&style, &frame, controls);
             for arch in instruction_sets() {
                 let kernel = Kernel { arch, ..Kernel::new(style.network().plan(), &style.weights()) };
@@ -76,6 +78,7 @@ impl<'a> LinearLoss<'a> {
             depth: self.frame.depth.as_ref().unwrap()[index],
             uv: surround::uv(self.frame.whole(), x, y),
             pixel: surround::pixel(self.frame.whole(), x, y),
+            seed: 0,
         }
     }
 
@@ -89,6 +92,7 @@ impl<'a> LinearLoss<'a> {
                 tile.fill_sources(level, y, (0..self.frame.width).map(|x| self.site(x, y)));
             }
         }
+        tile.fill_level_sources(0, |x, y| surround::pixel(self.frame.whole(), x, y));
         kernel.forward(tile);
         for (y, factors) in self.factors.chunks(self.frame.width).enumerate() {
             for (channel, row) in tile.output(y).into_iter().enumerate() {

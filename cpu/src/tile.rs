@@ -71,6 +71,28 @@ impl Tile {
         }
     }
 
+    /// Works out the sources of the halved levels, which read no frame. `pixel` gives the picture's column and row for
+    /// those of the context, which may lie beyond it.
+    #[inline(always)]
+    pub fn fill_level_sources(&mut self, seed: u32, pixel: impl Fn(usize, usize) -> [u32; 2]) {
+        for &(source, value) in &self.layout.sources {
+            let step = self.layout.step(value);
+            let halvings = step.level.halvings();
+            if halvings == 0 {
+                continue;
+            }
+            for y in self.layout.rows(value, self.bounds) {
+                for &first_plane in &step.outputs {
+                    let sites = (0..step.grid.width).map(
+                        #[inline(always)]
+                        |x| Site { pixel: pixel(x << halvings, y << halvings), seed, ..Site::default() },
+                    );
+                    source.fill(sites, self.memory.rows(step.grid, first_plane, y));
+                }
+            }
+        }
+    }
+
     /// A row of the plan's four outputs, after the forward pass. To go on to the backward pass, overwrite the
     /// [valid part](crate::Edges::valid) with the loss's gradient.
     #[inline(always)]

@@ -14,7 +14,7 @@ fn seeds() -> Vec<Vec<u8>> {
     let mut seeds = project_files("tests/formats", "style");
     // The fuzzer can hardly change a layer's size and its weights together, so it starts from many shapes.
     for seed in 0..60 {
-        let network = if seed % 3 == 2 { testing::wide_network(seed) } else { testing::network(seed) };
+        let network = [testing::network, testing::cell_network, testing::wide_network][seed as usize % 3](seed);
         if network.weight_count() <= MOST_WEIGHTS {
             seeds.push(testing::style(network, seed).to_json().into());
         }

@@ -23,10 +23,10 @@ pub mod testing;
 pub use controls::Controls;
 pub use network::{DepthCurve, Network, NetworkError};
 pub use scumble_pictures::{Frame, Pixels, Rect};
-pub use style::{Notes, Scores, Style, StyleError, Training};
+pub use style::{Notes, PaintScores, Scores, Style, StyleError, Training};
 
 #[doc(hidden)]
-pub use network::{LayerFile, NetworkFile};
+pub use network::{Cell, LayerFile, NetworkFile};
 
 // These modules name each item, so that what `scumble-pictures` gains does not become a promise of this crate.
 

@@ -7,7 +7,7 @@ use scumble_pictures::Place;
 
 use crate::{
     Controls, Frame, Pixels, Style,
-    plan::{Convolution, Filter, Operation, Plan, Site, Source, surround},
+    plan::{Convolution, Filter, Level, Operation, PERCEPTION, Plan, Site, Source, perceived_taps, surround},
 };
 
 /// Values by row, column and channel.
@@ -20,7 +20,7 @@ pub fn apply(style: &Style, frame: &Frame, controls: Controls) -> Pixels {
 
 fn apply_at(style: &Style, frame: &Frame, place: Place, controls: Controls) -> Pixels {
     let plan = style.network().plan();
-    let changes = changes(plan, &style.weights(), frame, place, controls.depth_scale, |value| value);
+    let changes = changes(plan, &style.weights(), frame, place, controls, |value| value);
     frame.pixels.alike(changes.iter().enumerate().map(|(index, change)| {
         let before = frame.pixels.unit(index);
         std::array::from_fn(|channel| surround::finish(before[channel], change[channel], controls.strength))
@@ -35,13 +35,14 @@ pub fn changes(
     weights: &[f32],
     frame: &Frame,
     place: Place,
-    depth_scale: f32,
+    controls: Controls,
     round: impl Fn(f32) -> f32,
 ) -> Vec<[f32; 4]> {
     let mut values: Vec<Image> = Vec::new();
     for (value, step) in plan.steps() {
         let image = match &step.operation {
-            Operation::Source(source) => source_image(*source, frame, place, depth_scale),
+            Operation::Source(source) => source_image(*source, step.level, frame, place, controls),
+            Operation::Perceive(perceived) => perceive(&values[perceived.index()]).mapv(&round),
             Operation::Convolve(convolution) => {
                 let is_exact = plan.needs_full_precision(value);
                 let round_sum = |number| if is_exact { number } else { round(number) };
@@ -67,7 +68,7 @@ pub fn stays_within(limit: f32, plan: &Plan, weights: &[f32]) -> bool {
     const COLOURS: [[u8; 4]; 4] = [[0, 0, 0, 255], [255; 4], [255, 0, 0, 255], [0, 0, 255, 255]];
     let frame = Frame::from_fn(2, 2, |x, y| COLOURS[2 * y + x]);
     let is_within = Cell::new(weights.iter().all(|weight| weight.abs() <= limit));
-    changes(plan, weights, &frame, frame.whole(), 1.0, |number| {
+    changes(plan, weights, &frame, frame.whole(), Controls::default(), |number| {
         is_within.set(is_within.get() && number.abs() <= limit);
         number
     });
@@ -79,20 +80,42 @@ fn groups(image: &mut Image) -> &mut [[f32; 4]] {
     image.as_slice_mut().expect("images are in standard order").as_chunks_mut().0
 }
 
-fn source_image(source: Source, frame: &Frame, place: Place, depth_scale: f32) -> Image {
-    let mut image = Image::zeros((frame.height, frame.width, 4));
-    for (index, channels) in groups(&mut image).iter_mut().enumerate() {
-        let x = index % frame.width;
-        let y = index / frame.width;
-        let depth = frame.depth.as_ref().map_or(0.0, |depth| depth[index]);
-        *channels = source.at(Site {
-            colour: frame.pixels.unit(index),
-            depth: surround::scaled_depth(depth, depth_scale),
-            uv: surround::uv(place, x, y),
-            pixel: surround::pixel(place, x, y),
-        });
+fn source_image(source: Source, level: Level, frame: &Frame, place: Place, controls: Controls) -> Image {
+    let [width, height] = level.size(frame.size());
+    let mut image = Image::zeros((height, width, 4 * source.groups()));
+    for (index, channels) in groups(&mut image).chunks_mut(source.groups()).enumerate() {
+        let x = (index % width) << level.halvings();
+        let y = (index / width) << level.halvings();
+        let mut site = Site { pixel: surround::pixel(place, x, y), seed: controls.seed(), ..Site::default() };
+        if level.halvings() == 0 {
+            let depth = frame.depth.as_ref().map_or(0.0, |depth| depth[index]);
+            site.colour = frame.pixels.unit(index);
+            site.depth = surround::scaled_depth(depth, controls.depth_scale);
+            site.uv = surround::uv(place, x, y);
+        }
+        channels.fill(source.at(site));
     }
     image
+}
+
+/// The column or row at an offset from another. Beyond the edge, it is the edge's.
+fn clamp(at: usize, offset: i32, size: usize) -> usize {
+    at.saturating_add_signed(offset as isize).min(size - 1)
+}
+
+fn perceive(image: &Image) -> Image {
+    let (height, width, channels) = image.dim();
+    let mut result = Image::zeros((height, width, PERCEPTION.len() * channels));
+    for (index, mut sums) in result.lanes_mut(Axis(2)).into_iter().enumerate() {
+        for (filter, mut sum) in sums.axis_chunks_iter_mut(Axis(0), channels).enumerate() {
+            for tap in perceived_taps(filter) {
+                let x = clamp(index % width, tap.dx, width);
+                let y = clamp(index / width, tap.dy, height);
+                sum.scaled_add(tap.weight, &image.slice(s![y, x, ..]));
+            }
+        }
+    }
+    result
 }
 
 fn resample(image: &Image, filter: Filter, [width, height]: [usize; 2]) -> Image {
@@ -122,11 +145,13 @@ fn sums(
         .mapv(&round);
     let blocks = plan.blocks(&convolution.reads);
     let (height, width, _) = values[blocks[0].value.index()].dim();
-    let clamp = |at: usize, offset: i32, size: usize| at.saturating_add_signed(offset as isize).min(size - 1);
 
     let mut sums = Image::zeros((height, width, shape.columns));
     for (index, mut sum) in sums.lanes_mut(Axis(2)).into_iter().enumerate() {
-        sum.assign(&matrix.row(shape.bias_row()));
+        sum.assign(&matrix.row(convolution.bias_row));
+        if let Some(added) = convolution.reads.added {
+            sum += &values[added.index()].slice(s![index / width, index % width, ..shape.columns]);
+        }
         for &row in &shape.live_rows {
             let block = blocks[row / 4];
             let x = clamp(index % width, block.dx, width);
@@ -159,7 +184,7 @@ mod tests {
     fn no_strength_changes_nothing() {
         let style = testing::style(Network::wide(), 1);
         let frame = testing::frame(9, 8, 1);
-        assert_eq!(apply(&style, &frame, Controls { strength: 0.0, depth_scale: 1.0 }), frame.pixels);
+        assert_eq!(apply(&style, &frame, Controls::new(0.0, 1.0)), frame.pixels);
         assert_ne!(apply(&style, &frame, Controls::default()), frame.pixels);
     }
 

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use crate::{
-    DepthCurve, Frame, Network, Pixels, Style,
+    Controls, DepthCurve, Frame, Network, Pixels, Style,
     network::{Layer, Movement},
     plan::{Activation, Operation, PlanBuilder, QuantisedMatrix, Reads, Source, Value, Wave},
     reference,
@@ -24,7 +24,7 @@ pub fn network(seed: u64) -> Network {
         let dilation = pick(&mut rng, &[0, 0, 1, 1, 1, 2, 3]);
         let reads_input = rng.u8(..4) == 0;
         let sources = Source::OPTIONAL.into_iter().filter(|_| rng.u8(..8) == 0).collect();
-        let activation = if is_last { Activation::Linear } else { pick(&mut rng, &Activation::ALL) };
+        let activation = if is_last { Activation::Linear } else { pick(&mut rng, &Activation::OF_LAYERS) };
         layers.push(Layer { width, dilation, reads_input, sources, ..Layer::new(width, activation) });
     }
     let depth = (rng.usize(..3) > 0).then_some(DepthCurve::Log);
@@ -50,7 +50,7 @@ pub fn wide_network(seed: u64) -> Network {
         has_context |= movement == Some(Movement::Up);
         let is_last = index + 1 == movements.len();
         let width = if is_last { 4 } else { pick(&mut rng, &[4, 4, 8]) };
-        let activation = if is_last { Activation::Linear } else { pick(&mut rng, &Activation::ALL) };
+        let activation = if is_last { Activation::Linear } else { pick(&mut rng, &Activation::OF_LAYERS) };
         layers.push(Layer {
             dilation: if index < stem_layers { 0 } else { pick(&mut rng, &[0, 0, 1, 1, 2]) },
             movement,
@@ -65,6 +65,18 @@ pub fn wide_network(seed: u64) -> Network {
     let waves = (0..wave_count).map(|_| wave(&mut rng)).collect();
     let depth = rng.bool().then_some(DepthCurve::Log);
     Network::new(layers, depth, waves).expect("these layers are within the limits")
+}
+
+/// A small network of cells, with one to three levels.
+pub fn cell_network(seed: u64) -> Network {
+    const SHAPES: [&str; 5] = [
+        "cell:8:2-1",
+        "cell:12:1-2-1:blind2",
+        "cell:4:1-1:blind2,cell:8:2-1:blind1",
+        "cell:8:1-1-1,cell:4:1",
+        "cell:4:3-1:blind4",
+    ];
+    SHAPES[seed as usize % SHAPES.len()].parse().expect("these cells are within the limits")
 }
 
 fn wave(rng: &mut Rng) -> Wave {
@@ -85,7 +97,7 @@ pub fn branching_network(seed: u64) -> Network {
 
     let all_sources = Reads { pointwise: values.clone(), ..Reads::default() };
     let start = builder.convolve(all_sources, 1, Activation::Silu).expect(fits);
-    let cell = |state, dilation| Reads { windowed: vec![state], dilation, pointwise: vec![start] };
+    let cell = |state, dilation| Reads { windowed: vec![state], dilation, pointwise: vec![start], added: None };
     let once = builder.convolve(cell(start, 1), 1, Activation::Gate).expect(fits);
     let twice = builder.convolve_again(cell(once, rng.usize(1..=2)), once).expect(fits);
     values.extend([start, once, twice]);
@@ -93,7 +105,7 @@ pub fn branching_network(seed: u64) -> Network {
     for _ in 0..rng.usize(1..=3) {
         let reads = random_reads(&mut rng, &values);
         let groups = rng.usize(1..=2);
-        let activation = pick(&mut rng, &Activation::ALL);
+        let activation = pick(&mut rng, &Activation::OF_LAYERS);
         values.push(builder.convolve(reads, groups, activation).expect(fits));
     }
     builder.convolve(random_reads(&mut rng, &values), 1, Activation::Linear).expect(fits);
@@ -109,7 +121,7 @@ fn random_reads(rng: &mut Rng, values: &[Value]) -> Reads {
     rng.shuffle(&mut operands);
     let (windowed, pointwise): (Vec<_>, Vec<_>) = operands.into_iter().partition(|_| rng.u8(..3) == 0);
     let dilation = if windowed.is_empty() { 0 } else { rng.usize(1..=2) };
-    Reads { windowed, dilation, pointwise }
+    Reads { windowed, dilation, pointwise, added: None }
 }
 
 /// Random weights, scaled so that the result is neither flat nor saturated.
@@ -123,7 +135,8 @@ pub fn style(network: Network, seed: u64) -> Style {
     }
 
     let probe = frame(24, 24, seed);
-    let changes = reference::changes(plan, &weights, &probe, probe.whole(), 1.0, |value| value).into_flattened();
+    let changes =
+        reference::changes(plan, &weights, &probe, probe.whole(), Controls::default(), |value| value).into_flattened();
     let root_mean_square = (changes.iter().map(|change| change * change).sum::<f32>() / changes.len() as f32).sqrt();
     if let Operation::Convolve(output) = &plan.step(plan.output()).operation {
         for weight in &mut weights[plan.matrix(output.matrix).span.clone()] {

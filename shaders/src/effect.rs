@@ -35,7 +35,8 @@ impl Effect {
 
     /// Bakes a style. The same style gives the same text on any machine.
     pub fn new(style: &Style) -> Self {
-        tape::write(style, &schedule::compact(style.network().plan()))
+        let plan = style.network().plan();
+        if plan.has_cells() { tape::cells::write(style) } else { tape::write(style, &schedule::compact(plan)) }
     }
 
     /// The size of the storage buffer at binding 4, for a frame of this size.

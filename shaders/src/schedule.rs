@@ -105,6 +105,7 @@ pub(crate) fn is_on_demand(plan: &Plan, value: Value) -> bool {
     match step.operation {
         Operation::Source(_) => true,
         Operation::Convolve(_) => step.level == Level::Stem,
+        Operation::Perceive(_) => false,
         Operation::Resample(resampling) => {
             let mut readings = step.readers.iter().flat_map(|&reader| plan.step(reader).operation.operands());
             let is_windowed = readings.any(|operand| operand.value == value && operand.distance > 0);
@@ -124,9 +125,15 @@ pub(crate) fn lag(plan: &Plan, steps: &[Value]) -> usize {
     steps.iter().map(|&step| plan.step(step).operation.distance()).sum()
 }
 
-/// A pass for each step: for a network, a pass for each layer.
+/// A pass for each step: for a network, a pass for each layer, or for each round of a cell.
 pub(crate) fn by_step(plan: &Plan) -> Vec<Pass> {
-    cut(plan, |_, _| false)
+    cut(plan, |steps, next| {
+        plan.step(next).operation.operands().iter().any(|it| is_perception_in(plan, steps, it.value))
+    })
+}
+
+fn is_perception_in(plan: &Plan, steps: &[Value], value: Value) -> bool {
+    steps.contains(&value) && plan.perceived(value).is_some()
 }
 
 /// The fewest passes for fragment shaders. Only a window needs its input in a texture, so each pass is one window and
@@ -193,7 +200,7 @@ fn cut(plan: &Plan, joins: impl Fn(&[Value], Value) -> bool) -> Vec<Pass> {
         for (_, resampling) in pass.resamplings(plan) {
             match resampling.filter {
                 Filter::Mean => {}
-                Filter::Halve => pass.finer = written[&(level.halvings() - 1)].clone(),
+                Filter::Average | Filter::Halve => pass.finer = written[&(level.halvings() - 1)].clone(),
                 Filter::Double => pass.coarser = written[&(level.halvings() + 1)].clone(),
             }
         }

@@ -60,5 +60,10 @@ fn cnn_pixel_at(pixel: vec2i) -> vec2u {
     return vec2u(pixel + vec2i(vec2(cnn_beyond_left, cnn_beyond_top)));
 }
 
+// What chooses a painted look's marks. It is the same at every pixel.
+fn cnn_seed_at(pixel: vec2i) -> u32 {
+    return u32(cnn_controls.w);
+}
+
 // The binding `cnn_depth`, and a function of a pixel for each source, such as `cnn_input`.
 #include <generated/sources>

@@ -24,7 +24,7 @@ fn host(wgsl: &str, info: &serde_json::Value, frame: &Frame, controls: Controls)
     let views = textures.each_ref().map(|texture| texture.create_view(&Default::default()));
     let uniform = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
         label: None,
-        contents: bytemuck::bytes_of(&[controls.strength, controls.depth_scale, 0.0, 0.0]),
+        contents: bytemuck::bytes_of(&[controls.strength, controls.depth_scale, 0.0, controls.marks_seed as f32]),
         usage: wgpu::BufferUsages::UNIFORM,
     });
     let rounded_area = frame.width.next_multiple_of(64) * frame.height.next_multiple_of(64);
@@ -116,7 +116,9 @@ fn effect_wgsl_gives_the_right_picture() {
 fn effect_wgsl_runs_levels_in_several_passes() {
     let folder = Folder::new();
     let deepest = format!("8,{}4:3x3,{}4:up", "4:down,".repeat(6), "4:up,".repeat(5));
-    for (seed, network) in (0..).zip((0..9).map(testing::wide_network).chain([deepest.parse().unwrap()])) {
+    let layered = (0..9).map(testing::wide_network).chain([deepest.parse().unwrap()]);
+    let cells = (0..5).map(testing::cell_network).chain(["cell:8:1-1-1-1-1-1-1".parse().unwrap()]);
+    for (seed, network) in (0..).zip(layered.chain(cells)) {
         let style = testing::style(network, seed);
         folder.write("style.json", style.to_json());
         folder.run("bake style.json --out baked");
@@ -125,7 +127,8 @@ fn effect_wgsl_runs_levels_in_several_passes() {
         // The first has no room to spare in the buffer, and the second none in its workgroups at half size.
         let [width, height] = [[64, 128], [28, 29], [1, 1], [261, 35]][(seed as usize + 2) % 4];
         let frame = testing::frame(width, height, 1);
-        let controls = Controls::new(0.9, 1.2);
+        let mut controls = Controls::new(0.9, 1.2);
+        controls.marks_seed = 70_000 * seed as u32;
         let result = host(&folder.text("baked/effect.wgsl"), &info, &frame, controls);
         assert_within(1.0, &result, &reference::apply(&style, &frame, controls), &style.network().to_string());
     }

@@ -66,6 +66,32 @@ fn networks_with_levels_agree_at_odd_sizes() {
 }
 
 #[test]
+fn cells_make_the_same_marks_on_every_path() {
+    for seed in 0..5 {
+        let style = testing::style(testing::cell_network(seed), seed);
+        let frames = [[1, 1], [2, 3], [531, 10], [37, 92]].map(|[width, height]| testing::frame(width, height, seed));
+        let mut controls = Controls::new(0.8, 1.0);
+        let unseeded = reference::apply(&style, &frames[3], controls);
+        controls.marks_seed = u32::MAX - seed as u32;
+        assert!(testing::largest_difference(&reference::apply(&style, &frames[3], controls), &unseeded) > 5.0);
+        check(&style, &frames, controls);
+    }
+}
+
+#[test]
+fn marks_have_no_seam_beyond_8k() {
+    let side = GPU.device().limits().max_texture_dimension_2d as usize + 5;
+    let style = testing::style(testing::cell_network(3), 3);
+    let mut frames = [testing::frame(side, 3, 3), testing::frame(2, side, 3)];
+    check(&style, &frames, Controls::default());
+    for frame in &mut frames {
+        let expected = reference::apply(&style, frame, Controls::default());
+        scumble_cpu::apply(&style, frame, Controls::default());
+        assert_within(1.0, &frame.pixels, &expected, "the CPU");
+    }
+}
+
+#[test]
 fn levels_and_waves_have_no_seam_beyond_8k() {
     let side = GPU.device().limits().max_texture_dimension_2d as usize + 5;
     let mut style = testing::style("4,4:down,4:down:3x3,4:down,4:up,4:up,4:up:waves".parse().unwrap(), 3);

@@ -25,6 +25,7 @@ fn styles() -> Vec<Style> {
         testing::branching_network(1),
         testing::wide_network(1),
         testing::wide_network(2),
+        testing::cell_network(2),
     ];
     let builtin = Style::builtin_names().map(|name| Style::builtin(name).unwrap());
     builtin.chain(networks.map(|network| testing::style(network, 1))).collect()

@@ -3,8 +3,8 @@
 use scumble_model::{DepthCurve, Network, plan::Wave};
 
 use crate::{
-    Event, Settings, TrainError, budget,
-    recipe::Recipe,
+    Event, Loss, Settings, TrainError, budget,
+    recipe::{Brief, Recipe},
     shapes,
     survey::{Needs, Sight, Survey},
 };
@@ -15,42 +15,25 @@ pub(crate) struct Chooser<'a> {
     /// The recipe of the run that is being resumed.
     earlier: Option<&'a Recipe>,
     depth: Option<DepthCurve>,
-    budget: usize,
-    max_cost: Option<usize>,
-    may_reach: bool,
-    needs_position: bool,
-    has_goal: bool,
-    is_steady: bool,
+    brief: Brief,
 }
 
 impl<'a> Chooser<'a> {
     pub fn new(settings: &'a Settings, has_depth: bool, earlier: Option<&'a Recipe>) -> Self {
-        Self {
-            settings,
-            earlier,
-            depth: has_depth.then_some(DepthCurve::Log),
-            budget: settings.budget.or(earlier.map(|it| it.budget)).unwrap_or(budget::DEFAULT),
-            max_cost: settings.max_cost.or(earlier.and_then(|it| it.max_cost)),
-            may_reach: settings.reach || earlier.is_some_and(|it| it.reach),
-            needs_position: settings.position || earlier.is_some_and(|it| it.position),
-            has_goal: settings.goal.or(earlier.and_then(|it| it.goal)).is_some(),
-            is_steady: settings.steady.or(earlier.map(|it| it.steady)).is_some_and(|steady| steady > 0.0),
-        }
+        Self { settings, earlier, depth: has_depth.then_some(DepthCurve::Log), brief: Brief::new(settings, earlier) }
     }
 
     /// Whether the choice hangs on a survey. Of the user's own layers, only the waves and the mirroring of levels do.
     pub fn needs_survey(&self) -> bool {
-        self.settings
-            .network
-            .as_ref()
-            .is_none_or(|network| !network.waves().is_empty() || network.plan().halvings() > 0)
+        let is_open = |network: &Network| !network.waves().is_empty() || network.plan().halvings() > 0;
+        self.brief.loss != Loss::Paint && self.settings.network.as_ref().is_none_or(is_open)
     }
 
     /// The networks that fit, from the smallest. There is at least one.
     fn ladder(&self, survey: Option<&Survey>) -> Result<Vec<Network>, TrainError> {
-        let mut needs = survey.map(|survey| survey.needs(self.may_reach)).unwrap_or_default();
+        let mut needs = survey.map(|survey| survey.needs(self.brief.reach)).unwrap_or_default();
         // Noise can be ignored only with the help of the neighbours.
-        if self.is_steady && needs.sight == Sight::Colour {
+        if self.brief.steady > 0.0 && needs.sight == Sight::Colour {
             needs.sight = Sight::Near;
         }
         if let Some(given) = &self.settings.network {
@@ -58,6 +41,9 @@ impl<'a> Chooser<'a> {
             // Too many weights is all that can be wrong with other waves.
             let network = found.and_then(|waves| given.with_waves(waves).ok()).unwrap_or(given.clone());
             return self.fitting(vec![network], " for these layers");
+        }
+        if self.brief.loss == Loss::Paint {
+            return self.fitting(shapes::cells(), " for a painted look");
         }
         // What doesn't fit is given up, the dearest first.
         let near = Needs { sight: Sight::Near, ..needs.clone() };
@@ -72,19 +58,24 @@ impl<'a> Chooser<'a> {
         let Some(earlier) = self.earlier else {
             return self.ladder(None).or_else(|error| self.grades().ok_or(error)).map(largest);
         };
-        let has_same_limits =
-            earlier.budget == self.budget && earlier.max_cost == self.max_cost && earlier.reach == self.may_reach;
+        let has_same_limits = earlier.budget == self.brief.budget
+            && earlier.max_cost == self.brief.max_cost
+            && earlier.reach == self.brief.reach;
         if has_same_limits && self.settings.network.is_none() {
             return self.fitting(vec![earlier.network.clone()], " for these layers").map(largest);
         }
         let ladder = self.ladder(survey)?;
-        Ok(if self.has_goal && ladder.contains(&earlier.network) { earlier.network.clone() } else { largest(ladder) })
+        Ok(if self.brief.goal.is_some() && ladder.contains(&earlier.network) {
+            earlier.network.clone()
+        } else {
+            largest(ladder)
+        })
     }
 
     /// The networks for colour alone, if any fit. Limits that leave room only for those are no fault until the pairs
     /// show that the look needs more.
     fn grades(&self) -> Option<Vec<Network>> {
-        if self.settings.network.is_some() {
+        if self.settings.network.is_some() || self.brief.loss == Loss::Paint {
             return None;
         }
         self.fitting(shapes::ladder(&Needs { sight: Sight::Colour, ..Needs::default() }), "").ok()
@@ -94,27 +85,27 @@ impl<'a> Chooser<'a> {
     pub fn still_to_train(&self, survey: Option<&Survey>) -> Result<Vec<Network>, TrainError> {
         let Some(earlier) = self.earlier else {
             let mut ladder = self.ladder(survey)?;
-            return Ok(if self.has_goal { ladder } else { ladder.split_off(ladder.len() - 1) });
+            return Ok(if self.brief.goal.is_some() { ladder } else { ladder.split_off(ladder.len() - 1) });
         };
         // A run whose layers are on no rung was given them, and keeps to them.
-        let ladder = if self.has_goal { self.ladder(survey).unwrap_or_default() } else { Vec::new() };
+        let ladder = if self.brief.goal.is_some() { self.ladder(survey).unwrap_or_default() } else { Vec::new() };
         Ok(ladder.into_iter().skip_while(|network| *network != earlier.network).skip(1).collect())
     }
 
     fn fitting(&self, mut networks: Vec<Network>, what: &'static str) -> Result<Vec<Network>, TrainError> {
-        if self.needs_position {
+        if self.brief.position {
             networks = networks.into_iter().map(Network::with_position).collect();
             if !networks[0].reads_position() {
                 return Err(TrainError::NoRoomForPosition);
             }
         }
         let networks = networks.into_iter().map(|network| network.with_depth(self.depth)).collect();
-        budget::fitting(networks, self.budget, self.max_cost, what)
+        budget::fitting(networks, self.brief.budget, self.brief.max_cost, what)
     }
 
     /// Says what a survey led to, and what the look needs that this network lacks.
     pub fn announce(&self, survey: &Survey, network: &Network, observer: &mut dyn FnMut(Event)) {
-        let needs = survey.needs(self.may_reach);
+        let needs = survey.needs(self.brief.reach);
         if self.settings.network.is_some() {
             match (network.waves().is_empty(), needs.waves.is_empty()) {
                 (true, _) => {}
@@ -126,7 +117,7 @@ impl<'a> Chooser<'a> {
             }
             return;
         }
-        let which = if self.has_goal { "networks, of which the largest" } else { "a network that" };
+        let which = if self.brief.goal.is_some() { "networks, of which the largest" } else { "a network that" };
         observer(Event::Notice(format!("chose {which} reads {}", describe(network))));
         let mut lacking = Vec::new();
         if !needs.waves.is_empty() && network.waves().is_empty() {
@@ -136,7 +127,7 @@ impl<'a> Chooser<'a> {
             lacking.push("the screen position");
         }
         match survey.plain_reach().filter(|_| network.plan().halvings() == 0) {
-            Some(_) if self.may_reach => lacking.push("things far away"),
+            Some(_) if self.brief.reach => lacking.push("things far away"),
             Some(pixels) => observer(Event::NeedsReach { pixels }),
             None => {}
         }
@@ -157,6 +148,9 @@ pub(crate) fn describe(network: &Network) -> String {
         (1, radius) => format!("{radius} pixels each way, through 1 level"),
         (levels, radius) => format!("{radius} pixels each way, through {levels} levels"),
     }];
+    if network.makes_marks() {
+        parts.push("grain at each level".into());
+    }
     if network.reads_position() {
         parts.push("the screen position".into());
     }

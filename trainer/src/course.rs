@@ -1,7 +1,11 @@
 //! Training one network, or climbing a ladder of them until one reaches a goal.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
 
+use scumble_features::Weights;
 use scumble_model::{Style, Training};
 
 use crate::{
@@ -10,11 +14,13 @@ use crate::{
     data::Dataset,
     device::Hardware,
     export::StyleFolder,
-    fused, precision,
+    paint::Easel,
+    precision,
     recipe::Recipe,
-    report::Exhibit,
+    report::{self, Exhibit},
     run::Run,
     scoring,
+    subject::Subject,
 };
 
 /// In dB: what a network may gain after its audition, even if its score has stopped rising.
@@ -25,6 +31,8 @@ const HOPE_FACTOR: f64 = 1.5;
 /// What all networks of a job are trained with.
 pub(crate) struct Course<'a> {
     pub data: &'a Dataset,
+    /// For the paint loss, until its one network is trained.
+    pub features: Option<Weights>,
     pub hardware: &'a Hardware,
     pub folder: &'a StyleFolder,
     pub stop: &'a AtomicBool,
@@ -104,48 +112,58 @@ impl Course<'_> {
 
     fn audition(&mut self, checkpoint: &mut Checkpoint) -> Result<[f64; 2], TrainError> {
         let recipe = checkpoint.recipe.clone();
+        let subject = Subject::Pairs(self.data);
         // A GPU would take longer to compile each network than the CPU takes to try it, unless it has levels.
-        let is_quick = recipe.network.plan().halvings() == 0 || !self.has_room_for(&recipe);
+        let is_quick = recipe.network.plan().halvings() == 0 || !self.has_room_for(subject, &recipe);
         let hardware = if is_quick { &Hardware::cpu() } else { self.hardware };
-        Run::new(&recipe, self.data, &hardware.device, self.folder, self.stop, self.observer).audition(checkpoint)
+        Run::new(&recipe, subject, &hardware.device, self.folder, self.stop, self.observer).audition(checkpoint)
     }
 
-    /// Whether the device's buffers can hold one patch of this network.
-    fn has_room_for(&self, recipe: &Recipe) -> bool {
-        self.hardware.largest_buffer.is_none_or(|bytes| fused::least_gpu_bytes(recipe, &self.data.pool) <= bytes)
+    /// Whether the device's buffers can hold what a step of this network needs.
+    fn has_room_for(&self, subject: Subject, recipe: &Recipe) -> bool {
+        self.hardware.largest_buffer.is_none_or(|bytes| subject.gpu_bytes(recipe) <= bytes)
     }
 
     fn train(&mut self, checkpoint: Checkpoint) -> Result<Graduate, TrainError> {
         let recipe = checkpoint.recipe.clone();
+        let easel = self.features.take().map(|features| Arc::new(Easel::new(self.data, &recipe, features)));
+        let subject = easel.as_ref().map_or(Subject::Pairs(self.data), Subject::Painting);
         let mut hardware = self.hardware.clone();
-        if !self.has_room_for(&recipe) {
+        if !self.has_room_for(subject, &recipe) {
             let warning =
                 "patches of this size don't fit the graphics adapter with these layers, so the CPU trains them";
             (self.observer)(Event::Warning(warning.into()));
             hardware = Hardware::cpu();
         }
         self.notice(starting_notice(&recipe, self.data, &hardware));
-        let run = Run::new(&recipe, self.data, &hardware.device, self.folder, self.stop, self.observer);
+        let run = Run::new(&recipe, subject, &hardware.device, self.folder, self.stop, self.observer);
         let trained = run.finish(checkpoint)?;
 
         let mut style = trained.style;
-        let (scores, exhibits) = scoring::final_scores(&style, &trained.unquantised, self.data)?;
+        let (scores, mut exhibits) = scoring::final_scores(&style, &trained.unquantised, self.data)?;
+        if easel.is_some() {
+            exhibits = report::painted::exhibits(&style, self.data, exhibits);
+        }
+        style.notes.paint_scores = trained.paint_scores;
         style.notes.half_precision = precision::survives_half(&style, &self.data.probes);
         style.notes.depth_range = self.data.depth_range;
         style.notes.training = Some(training_notes(&recipe, self.data, &hardware, trained.steps));
-        style.notes.scores = Some(scores);
+        style.notes.scores = (!self.data.is_painting).then_some(scores);
         Ok(Graduate { style, history: trained.history, exhibits })
     }
 }
 
 fn starting_notice(recipe: &Recipe, data: &Dataset, hardware: &Hardware) -> String {
     let weights = recipe.network.weight_count();
-    let pairs = data.trained_pairs;
-    let plural = if pairs == 1 { "" } else { "s" };
+    let pictures = match data.trained_pairs {
+        0 => "a painting".into(),
+        1 => "1 pair".into(),
+        pairs => format!("{pairs} pairs"),
+    };
     let depth = if recipe.network.depth().is_some() { " with depth" } else { "" };
     let alpha = if data.changes_alpha { ", learning alpha" } else { "" };
     let device = hardware.adapter.as_deref().unwrap_or("the CPU");
-    format!("training {weights} weights on {pairs} pair{plural}{depth}{alpha}, on {device}")
+    format!("training {weights} weights on {pictures}{depth}{alpha}, on {device}")
 }
 
 fn training_notes(recipe: &Recipe, data: &Dataset, hardware: &Hardware, steps: usize) -> Training {

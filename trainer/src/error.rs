@@ -53,4 +53,13 @@ pub enum TrainError {
         most = crate::budget::MOST_SCRATCH_BYTES
     )]
     Scratch(usize),
+    #[error("the feature network could not be read: {0}")]
+    Features(String),
+    #[error("the feature network is not in the cache, and {0}")]
+    Download(String),
+    #[error("{} is a folder, but a painting is one picture", .0.display())]
+    PaintingIsFolder(PathBuf),
+    #[error("{setting} is only for {suits}")]
+    #[non_exhaustive]
+    Unsuited { setting: &'static str, suits: &'static str },
 }

@@ -9,13 +9,14 @@ use scumble_model::Style;
 use scumble_pictures::codecs::Warning;
 
 use crate::{
-    Alpha, Settings, TrainError,
+    Alpha, Loss, Settings, TrainError, advice,
     checkpoint::{self, Checkpoint},
     choice::Chooser,
     course::Course,
     data::{Dataset, Listing},
     device::Hardware,
     export::{DraftFile, StyleFolder},
+    paint,
     recipe::Recipe,
     report,
     survey::Survey,
@@ -35,6 +36,10 @@ pub struct Job {
     pub out: PathBuf,
     /// How to train.
     pub settings: Settings,
+    /// Pictures that have no partner, or folders of them. They show the look more colours and scenes than the pairs do.
+    pub also: Vec<PathBuf>,
+    /// A picture to learn from alone, by [`Loss::Paint`]. The input, the target and the validation are then not used.
+    pub painting: Option<PathBuf>,
 }
 
 impl Job {
@@ -46,6 +51,35 @@ impl Job {
             validation: None,
             out: out.into(),
             settings: Settings::default(),
+            also: Vec::new(),
+            painting: None,
+        }
+    }
+
+    /// A job with default settings that learns from a painting alone.
+    pub fn from_painting(painting: impl Into<PathBuf>, out: impl Into<PathBuf>) -> Self {
+        Self { painting: Some(painting.into()), ..Self::new("", "", out) }
+    }
+
+    /// Its settings, with the loss that a painting implies. `earlier` is the recipe of the run that is being resumed.
+    fn checked_settings(&self, earlier: Option<&Recipe>) -> Result<Settings, TrainError> {
+        let settings = &self.settings;
+        let is_painting = self.painting.is_some();
+        let loss = settings.loss.or(is_painting.then_some(Loss::Paint)).or(earlier.map(|it| it.loss));
+        let is_painted = loss == Some(Loss::Paint);
+        let on_pixels = "the losses on pixels";
+        let misfits = [
+            (is_painting && !is_painted, "a loss on pixels", "pairs"),
+            (!is_painting && settings.mark_size.is_some(), "the size of the marks", "a painting alone"),
+            (!is_painting && settings.keep_colour.is_some(), "keeping the scene's colour", "a painting alone"),
+            (!is_painted && settings.mark_strength.is_some(), "the strength of the marks", "the paint loss"),
+            (is_painted && settings.goal.is_some(), "a goal in dB", on_pixels),
+            (is_painted && settings.position, "the screen position", on_pixels),
+            (is_painted && settings.alpha == Some(Alpha::Learn), "learning alpha", on_pixels),
+        ];
+        match misfits.into_iter().find(|&(is_misfit, ..)| is_misfit) {
+            Some((_, setting, suits)) => Err(TrainError::Unsuited { setting, suits }),
+            None => Ok(Settings { loss, ..settings.clone() }),
         }
     }
 }
@@ -65,8 +99,10 @@ pub enum Event {
         step: usize,
         /// Steps in all.
         steps: usize,
-        /// The score on held-back pictures, in dB.
+        /// The score on held-back pictures, in dB. For a painted look, it is the paint loss in dB below 1.
         psnr: f64,
+        /// For a painted look, its loss on those pictures.
+        paint_loss: Option<f64>,
     },
     /// The best weights so far, roughly rounded, for a preview.
     Draft(Box<Style>),
@@ -79,6 +115,18 @@ pub enum Event {
     NeedsReach {
         /// About how far away they are.
         pixels: usize,
+    },
+    /// The shifts of the warnings before it can be undone by the `align` of [`Settings::reading`].
+    NeedsAlignment,
+    /// The targets have marks that a loss on pixels plainly can't place, and [`Loss::Paint`] would suit them.
+    NeedsPaint,
+    /// The feature network is being downloaded.
+    #[non_exhaustive]
+    Downloading {
+        /// Those that have come.
+        bytes: u64,
+        /// Those that are needed.
+        total: u64,
     },
 }
 
@@ -94,11 +142,12 @@ pub struct Outcome {
 
 /// Learns a style and writes its folder. Once `stop` is set, the best so far is written within a few seconds.
 pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> Result<Outcome, TrainError> {
-    let settings = &job.settings;
-    let listing = Listing::new(job, observer)?;
-    let folder = StyleFolder::new(&job.out, listing.inputs.clone())?;
-    let earlier = if settings.resume { Checkpoint::load(&job.out)? } else { None };
+    let earlier = if job.settings.resume { Checkpoint::load(&job.out)? } else { None };
     let earlier_recipe = earlier.as_ref().map(|it| it.recipe.clone());
+    let settings = &job.checked_settings(earlier_recipe.as_ref())?;
+    let is_painted = settings.loss == Some(Loss::Paint);
+    let listing = Listing::new(job, is_painted, observer)?;
+    let folder = StyleFolder::new(&job.out, listing.inputs.clone())?;
     let mut survey = earlier.as_ref().and_then(|it| it.survey.clone());
     let chooser = Chooser::new(settings, listing.depth.is_some(), earlier_recipe.as_ref());
     // This shows any fault in the settings before the pairs are read.
@@ -108,6 +157,7 @@ pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> R
     let hardware = Hardware::open(settings.device)?;
     let mut data = Dataset::load(listing.clone(), &first_recipe, hardware.pool_bytes, observer)?;
     let earlier = earlier.map(|earlier| go_on_from(earlier, job, &data, observer)).transpose()?;
+    let features = is_painted.then(|| paint::features(settings, stop, observer)).transpose()?;
     folder.check_writable()?;
     let was_resumed = earlier.is_some();
     if settings.resume && !was_resumed {
@@ -143,13 +193,16 @@ pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> R
         observer(event);
     };
     let mut course =
-        Course { data: &data, hardware: &hardware, folder: &folder, stop, observer: &mut drafting_observer };
+        Course { data: &data, features, hardware: &hardware, folder: &folder, stop, observer: &mut drafting_observer };
     let (mut graduate, attempts) = course.climb(ladder)?;
     let was_stopped = stop.load(Ordering::Relaxed);
     if let Some(training) = &mut graduate.style.notes.training {
         training.was_stopped = was_stopped;
     }
 
+    if !was_stopped && advice::needs_paint(&graduate.style, &data) {
+        drafting_observer(Event::NeedsPaint);
+    }
     let name = job.out.file_name().unwrap_or_default().to_string_lossy();
     let page = report::page(&name, &graduate, first_recipe.budget, survey.as_ref(), &attempts);
     // On the way to a goal, the folder's style may be of a smaller network that was trained to its end.

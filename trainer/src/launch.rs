@@ -16,7 +16,7 @@ use burn::{
     tensor::{DType, Shape},
 };
 
-/// A compute shader whose bindings are read-write buffers, and then perhaps 16 bytes of uniforms.
+/// A compute shader whose bindings are read-write buffers, and then perhaps uniforms, in whole vectors of four words.
 ///
 /// burn compiles it with no bounds checks.
 #[derive(Clone, Debug)]
@@ -52,16 +52,17 @@ impl Program {
         Self { wgsl: wgsl.into(), hash: hasher.finish() }
     }
 
-    pub fn launch(&self, client: &Client, workgroups: usize, buffers: &[&Handle], uniforms: Option<[u32; 4]>) {
+    /// `workgroups` are those across, down and deep.
+    pub fn launch(&self, client: &Client, workgroups: [usize; 3], buffers: &[&Handle], uniforms: &[u32]) {
         let bindings = buffers.iter().map(|&handle| handle.clone().binding()).collect();
         let mut arguments = KernelArguments::new().with_buffers(bindings);
-        if let Some(words) = uniforms {
-            let double_words: [u64; 2] = bytemuck::cast(words);
-            arguments = arguments.with_info(MetadataBindingInfo::custom(double_words.to_vec()));
+        if !uniforms.is_empty() {
+            arguments = arguments.with_info(MetadataBindingInfo::custom(bytemuck::pod_collect_to_vec(uniforms)));
         }
+        let [across, down, deep] = workgroups.map(|count| count as u32);
         // The shader's own attribute sets the size of a workgroup.
         let kernel = SourceKernel::new(self.clone(), CubeDim::new_single());
-        client.launch(Box::new(kernel), CubeCount::Static(workgroups as u32, 1, 1), arguments);
+        client.launch(Box::new(kernel), CubeCount::Static(across, down, deep), arguments);
     }
 }
 

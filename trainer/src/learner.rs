@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use crate::{
     TrainError,
     checkpoint::floats,
-    fused,
-    patches::Draw,
+    fused::{self, Work},
+    patches::{Draw, key},
     soap::{Soap, SoapState},
 };
 
@@ -27,8 +27,8 @@ struct Cnn {
 }
 
 impl Cnn {
-    fn forward(&self, draw: Draw) -> Tensor<1> {
-        fused::losses(self.weights.val(), draw)
+    fn forward(&self, work: Work) -> Tensor<1> {
+        fused::losses(self.weights.val(), work)
     }
 }
 
@@ -52,7 +52,11 @@ impl Snapshot {
                 continue;
             }
             // The sums then vary as much as the inputs do.
-            let bound = (3.0 / matrix.live_rows.len() as f32).sqrt();
+            let mut bound = (3.0 / matrix.live_rows.len() as f32).sqrt();
+            // A cell's updates add up over its rounds.
+            if plan.convolution(matrix.users[0]).is_some_and(|it| it.reads.added.is_some()) {
+                bound /= 10.0;
+            }
             for (weight, is_live) in weights[matrix.span.clone()].iter_mut().zip(plan.live_weights(id, true)) {
                 if is_live {
                     *weight = bound * (2.0 * rng.f32() - 1.0);
@@ -95,9 +99,9 @@ impl Learner {
     }
 
     /// Takes one step, at this learning rate.
-    pub fn step(mut self, draw: Draw, rate: f64) -> Self {
-        self.soap.first_matrix = draw.first_matrix;
-        self.losses = self.cnn.forward(draw);
+    pub fn step(mut self, work: Work, rate: f64) -> Self {
+        self.soap.first_matrix = work.draw().first_matrix;
+        self.losses = self.cnn.forward(work);
         let gradient = self.cnn.weights.grad_remove(&mut self.losses.backward()).expect("the loss is of the weights");
         let (weights, state) = self.soap.step(rate, self.cnn.weights.val().inner(), gradient, Some(self.state));
         self.state = state.expect("SOAP keeps its state");
@@ -105,7 +109,15 @@ impl Learner {
         self
     }
 
-    /// Where it has come to, and the mean squared error of its last step.
+    /// Takes so many steps, each on patches like these and at its own rate, with nothing scored or saved.
+    pub fn practise(mut self, like: &Draw, steps: usize, rate: impl Fn(usize) -> f64) -> Result<Snapshot, TrainError> {
+        for step in 0..steps {
+            self = self.step(Work::Patches(Draw { key: key(0, step), ..like.clone() }), rate(step));
+        }
+        Ok(self.finish()?.0)
+    }
+
+    /// Where it has come to, and the loss of its last step.
     pub fn finish(self) -> Result<(Snapshot, f32), TrainError> {
         let snapshot = Snapshot {
             weights: read(self.cnn.weights.val())?,
@@ -116,6 +128,6 @@ impl Learner {
     }
 }
 
-fn read(tensor: Tensor<1>) -> Result<Vec<f32>, TrainError> {
+pub(crate) fn read(tensor: Tensor<1>) -> Result<Vec<f32>, TrainError> {
     tensor.try_into_vec_as().map_err(|error| TrainError::Device(error.to_string()))
 }

@@ -17,6 +17,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod advice;
 mod algebra;
 mod budget;
 mod checkpoint;
@@ -24,6 +25,7 @@ mod choice;
 mod course;
 mod data;
 mod device;
+mod effort;
 mod error;
 mod evaluate;
 mod export;
@@ -31,6 +33,7 @@ mod fused;
 mod job;
 mod launch;
 mod learner;
+mod paint;
 mod patches;
 mod precision;
 mod quantise;
@@ -42,6 +45,7 @@ mod settings;
 mod shapes;
 mod soap;
 mod speed;
+mod subject;
 mod survey;
 
 pub use budget::Cost;

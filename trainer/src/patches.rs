@@ -1,6 +1,6 @@
-//! Drawing patches from the pool. `fused/gpu/patches.wgsl` draws the same ones on the GPU.
+//! Drawing patches from the pool. `fused/gpu/draw.wgsl` draws the same ones on the GPU.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use scumble_cpu::{Bounds, Edges};
 use scumble_model::plan::{MatrixId, Plan};
@@ -23,7 +23,39 @@ pub(crate) struct Setup {
     /// The standard deviation of the noise that is added to the inputs' colour, with white as 1.
     pub steady_noise: f32,
     pub learns_alpha: bool,
+    /// Whether some patches are of the pool's pictures that have no partner.
+    pub draws_unpartnered: bool,
     pub gpu: GpuKernels,
+}
+
+/// One patch in so many is of a picture that has no partner.
+pub(crate) const UNPARTNERED_SHARE: usize = 16;
+
+/// What such a patch's squared errors count for. Its target is only a guess, and must not cost the pairs their accuracy.
+pub(crate) const UNPARTNERED_WEIGHT: f32 = 1.0 / 16.0;
+
+/// The most context round a patch of cells. Their far reach is mostly over grain, which any context has.
+const CELL_MARGIN: usize = 32;
+
+impl Setup {
+    /// Patches of the pairs alone, with no noise and no alpha.
+    pub fn new(pool: Arc<Pool>, plan: &Arc<Plan>, batch: usize, patch: usize) -> Self {
+        Self {
+            pool,
+            plan: plan.clone(),
+            batch,
+            patch,
+            steady_noise: 0.0,
+            learns_alpha: false,
+            draws_unpartnered: false,
+            gpu: GpuKernels::default(),
+        }
+    }
+
+    /// How many texels those patches are drawn from.
+    pub fn unpartnered_texels(&self) -> usize {
+        if self.draws_unpartnered { self.pool.unpartnered } else { 0 }
+    }
 }
 
 /// What is done with a patch's outputs.
@@ -55,8 +87,10 @@ pub(crate) struct Draw {
 pub(crate) struct Patch {
     pub size: [usize; 2],
     pub edges: Edges,
-    /// Decides the random choices of its loss.
+    /// Decides its grain, and the random choices of its loss.
     pub key: u32,
+    /// Whether its target is only a guess.
+    pub is_unpartnered: bool,
     /// The pool's texel at its top left.
     first_texel: usize,
     /// The picture's column and row at its top left.
@@ -98,35 +132,34 @@ pub(crate) fn key(seed: u64, index: usize) -> u32 {
 }
 
 impl Draw {
+    /// Upright patches for the pixel loss, which train every matrix.
+    pub fn new(setup: Setup) -> Self {
+        let setup = Arc::new(setup);
+        Self { setup, key: 0, symmetric: false, first_matrix: MatrixId::FIRST, objective: Objective::Pixel }
+    }
+
     /// One of its patches. It lies around one of the pool's anchors, if there are any. Otherwise each texel is as likely
     /// as any other to decide the window.
     pub fn patch(&self, index: usize) -> Patch {
         let pool = &self.setup.pool;
         let key = self.key.wrapping_add(4 * index as u32);
         let random = |choice: u32| hash(key.wrapping_add(choice)) as usize;
+        let paired = pool.paired_texels().len();
+        let unpartnered = self.setup.unpartnered_texels();
+        let is_unpartnered = unpartnered > 0 && (random(1) / 8).is_multiple_of(UNPARTNERED_SHARE);
         let anchor = random(0).checked_rem(pool.anchors.len()).map(|choice| pool.anchors[choice] as usize);
-        let window = pool.window_holding(anchor.unwrap_or(random(0) % pool.texels.len()));
+        let anchor = anchor.filter(|_| !is_unpartnered);
+        let any_texel = if is_unpartnered { paired + random(0) % unpartnered } else { random(0) % paired };
+        let window = pool.window_holding(anchor.unwrap_or(any_texel));
         let offset = anchor.map(|texel| texel - window.start as usize);
         let column = offset.map(|offset| offset % window.size[0] as usize);
         let row = offset.map(|offset| offset / window.size[0] as usize);
         // From the lowest bit: whether to mirror the columns, to mirror the rows, and to transpose.
         let symmetry = if self.symmetric { random(1) % 8 } else { 0 };
 
-        let mut across = Axis::choose(&self.setup, window, 0, column, random(2), symmetry & 1 != 0);
-        let mut down = Axis::choose(&self.setup, window, 1, row, random(3), symmetry & 2 != 0);
-        let first_texel = window.start as usize + down.first * window.size[0] as usize + across.first;
-        let first_pixel = [window.origin[0] + across.first as u32, window.origin[1] + down.first as u32];
-        if symmetry & 4 != 0 {
-            std::mem::swap(&mut across, &mut down);
-        }
-
-        let edges = Edges {
-            left: across.starts_at_edge,
-            right: across.ends_at_edge,
-            top: down.starts_at_edge,
-            bottom: down.ends_at_edge,
-        };
-        Patch { size: [across.length, down.length], edges, key: hash(!key), first_texel, first_pixel, across, down }
+        let across = Axis::choose(&self.setup, window, 0, column, random(2), symmetry & 1 != 0);
+        let down = Axis::choose(&self.setup, window, 1, row, random(3), symmetry & 2 != 0);
+        Patch { is_unpartnered, ..Patch::new(window, [across, down], symmetry & 4 != 0, hash(!key)) }
     }
 
     /// What the sum of squared errors is multiplied by, to give their mean over red, green and blue.
@@ -181,7 +214,8 @@ fn add_noise(texel: &mut Texel, amplitude: f32, bits: u32) {
 
 /// How far a patch's context reaches beyond it. Without levels there is none.
 pub(crate) fn context_margin(plan: &Plan) -> usize {
-    plan.radius() - plan.near_radius()
+    let margin = plan.radius() - plan.near_radius();
+    if plan.has_cells() { margin.min(CELL_MARGIN) } else { margin }
 }
 
 impl Axis {
@@ -222,11 +256,19 @@ impl Axis {
             None => (first_start + random % (last_start - first_start + 1 + 2 * overhang)).saturating_sub(overhang),
         };
         let start = start.clamp(first_start, last_start);
+        Self::new(window, axis, start..start + length, margin, is_mirrored)
+    }
+
+    /// These of a window's columns or rows, with up to `margin` of context on either side.
+    fn new(window: &Window, axis: usize, pixels: Range<usize>, margin: usize, is_mirrored: bool) -> Self {
+        let side = window.size[axis] as usize;
+        let start = pixels.start;
+        let length = pixels.len();
         // The context is pushed back too, so that its size seldom changes.
         let context_length = side.min(length + 2 * margin);
         let before = start - start.saturating_sub(margin).min(side - context_length);
         let touches_low_edge = start == 0 && window.has_low_edge(axis);
-        let touches_high_edge = start == last_start && window.has_high_edge(axis);
+        let touches_high_edge = pixels.end == side && window.has_high_edge(axis);
 
         let first = if is_mirrored { start + length - 1 } else { start };
         let direction = if is_mirrored { -1 } else { 1 };
@@ -247,6 +289,36 @@ impl Axis {
 }
 
 impl Patch {
+    fn new(window: &Window, [mut across, mut down]: [Axis; 2], is_transposed: bool, key: u32) -> Self {
+        let first_texel = window.start as usize + down.first * window.size[0] as usize + across.first;
+        let first_pixel = [window.origin[0] + across.first as u32, window.origin[1] + down.first as u32];
+        if is_transposed {
+            std::mem::swap(&mut across, &mut down);
+        }
+        let edges = Edges {
+            left: across.starts_at_edge,
+            right: across.ends_at_edge,
+            top: down.starts_at_edge,
+            bottom: down.ends_at_edge,
+        };
+        let size = [across.length, down.length];
+        Self { size, edges, key, is_unpartnered: false, first_texel, first_pixel, across, down }
+    }
+
+    /// The upright patch whose valid part holds a part of a window, and where that part lies in it.
+    pub fn around(plan: &Plan, window: &Window, part: Rect, key: u32) -> (Self, Rect) {
+        let axis = |axis: usize, first: usize, length: usize| {
+            let side = window.size[axis] as usize;
+            let length = side.min(length + 2 * plan.near_radius());
+            let start = first.saturating_sub(plan.near_radius()).min(side - length);
+            Axis::new(window, axis, start..start + length, context_margin(plan), false)
+        };
+        let across = axis(0, part.x, part.width);
+        let down = axis(1, part.y, part.height);
+        let within = Rect { x: part.x - across.first, y: part.y - down.first, ..part };
+        (Self::new(window, [across, down], false, key), within)
+    }
+
     /// The part whose outputs are right.
     pub fn valid(&self, plan: &Plan) -> Rect {
         self.edges.valid(self.size, plan.near_radius())
@@ -275,7 +347,7 @@ impl Patch {
 
     /// The index in the pool of one of its pixels.
     #[inline(always)]
-    fn texel(&self, x: usize, y: usize) -> usize {
+    pub fn texel(&self, x: usize, y: usize) -> usize {
         self.first_texel.wrapping_add_signed(y as isize * self.down.texel_step + x as isize * self.across.texel_step)
     }
 
@@ -306,22 +378,7 @@ mod tests {
     use super::*;
 
     fn draw_from(pool: Pool, network: &Network) -> Draw {
-        let setup = Setup {
-            pool: Arc::new(pool),
-            plan: network.plan().clone(),
-            batch: 100,
-            patch: 12,
-            steady_noise: 0.0,
-            learns_alpha: false,
-            gpu: GpuKernels::default(),
-        };
-        Draw {
-            setup: Arc::new(setup),
-            key: 1,
-            symmetric: true,
-            first_matrix: MatrixId::FIRST,
-            objective: Objective::Pixel,
-        }
+        Draw { key: 1, symmetric: true, ..Draw::new(Setup::new(Arc::new(pool), network.plan(), 100, 12)) }
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use half::f16;
 use rayon::prelude::*;
-use scumble_model::{Style, reference};
+use scumble_model::{Controls, Style, reference};
 use scumble_pictures::{Frame, Rect};
 
 use crate::data::Probe;
@@ -16,15 +16,17 @@ const CROP_SIDE: usize = 32;
 pub(crate) fn survives_half(style: &Style, probes: &[Probe]) -> bool {
     let plan = style.network().plan();
     let weights = style.weights();
-    (0..CROPS).into_par_iter().all(|index| {
-        let probe = &probes[index % probes.len()];
-        let part = crop_of(&probe.input, index);
-        let crop = probe.input.crop(part);
-        let place = probe.place.of(part);
-        let exact = reference::changes(plan, &weights, &crop, place, 1.0, |x| x).into_flattened();
-        let rounded = reference::changes(plan, &weights, &crop, place, 1.0, round_to_half).into_flattened();
-        exact.iter().zip(&rounded).all(|(exact, rounded)| 255.0 * (exact - rounded).abs() <= LARGEST_ERROR)
-    })
+    !probes.is_empty()
+        && (0..CROPS).into_par_iter().all(|index| {
+            let probe = &probes[index % probes.len()];
+            let part = crop_of(&probe.input, index);
+            let crop = probe.input.crop(part);
+            let place = probe.place.of(part);
+            let exact = reference::changes(plan, &weights, &crop, place, Controls::default(), |x| x).into_flattened();
+            let rounded =
+                reference::changes(plan, &weights, &crop, place, Controls::default(), round_to_half).into_flattened();
+            exact.iter().zip(&rounded).all(|(exact, rounded)| 255.0 * (exact - rounded).abs() <= LARGEST_ERROR)
+        })
 }
 
 fn round_to_half(number: f32) -> f32 {

@@ -2,14 +2,14 @@
 
 use std::ops::RangeInclusive;
 
-use scumble_model::{DepthCurve, LayerFile, Network, NetworkError, NetworkFile, plan::Wave};
+use scumble_model::{Cell, DepthCurve, LayerFile, Network, NetworkError, NetworkFile, plan::Wave};
 use scumble_pictures::score::PERFECT;
 use serde::{Deserialize, Serialize};
 
-use crate::{Alpha, Loss, Settings, TrainError, budget};
+use crate::{Alpha, Loss, Settings, TrainError, budget, effort::Effort, fused::paint::LARGEST_BLOCK};
 
-/// Weights times steps, by default: about a minute on two cores.
-const EFFORT: usize = 31_000_000;
+const RATE: f64 = 0.01;
+
 pub(crate) const MOST_STEPS: usize = 1_000_000_000;
 /// The least is the 32-bit float nearest to a billionth, which is just below it.
 const RATES: RangeInclusive<f64> = 1e-9_f32 as f64..=1e9;
@@ -33,6 +33,47 @@ pub(crate) struct Recipe {
     pub goal: Option<f64>,
     pub max_cost: Option<usize>,
     pub position: bool,
+    pub marks: Marks,
+}
+
+/// The artist's controls of the paint loss.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Marks {
+    pub size: f32,
+    pub strength: f32,
+    pub keep_colour: f32,
+}
+
+impl Default for Marks {
+    fn default() -> Self {
+        Self { size: 1.0, strength: 1.0, keep_colour: 0.0 }
+    }
+}
+
+/// The settings that a network is chosen by, with those of the run that is being resumed where none are given.
+#[derive(Clone, Copy)]
+pub(crate) struct Brief {
+    pub budget: usize,
+    pub loss: Loss,
+    pub steady: f32,
+    pub reach: bool,
+    pub goal: Option<f64>,
+    pub max_cost: Option<usize>,
+    pub position: bool,
+}
+
+impl Brief {
+    pub fn new(settings: &Settings, earlier: Option<&Recipe>) -> Self {
+        Self {
+            budget: settings.budget.or(earlier.map(|it| it.budget)).unwrap_or(budget::DEFAULT),
+            loss: settings.loss.or(earlier.map(|it| it.loss)).unwrap_or_default(),
+            steady: settings.steady.or(earlier.map(|it| it.steady)).unwrap_or(0.0),
+            reach: settings.reach || earlier.is_some_and(|it| it.reach),
+            goal: settings.goal.or(earlier.and_then(|it| it.goal)),
+            max_cost: settings.max_cost.or(earlier.and_then(|it| it.max_cost)),
+            position: settings.position || earlier.is_some_and(|it| it.position),
+        }
+    }
 }
 
 impl Recipe {
@@ -43,86 +84,50 @@ impl Recipe {
         on_gpu: bool,
         earlier: Option<&Self>,
     ) -> Result<Self, TrainError> {
-        let defaults = Self::defaults(&network, on_gpu);
-        let usual = earlier.map_or(defaults.clone(), |earlier| earlier.carried_over(&defaults));
+        let Brief { budget, loss, steady, reach, goal, max_cost, position } = Brief::new(settings, earlier);
+        let usual = Effort::usual(&network, loss, on_gpu);
+        let effort = earlier.map_or(usual, |earlier| usual.carried_over(earlier, &network));
+        let marks = earlier.map(|it| it.marks).unwrap_or_default();
         let mut recipe = Self {
             network,
-            budget: settings.budget.unwrap_or(usual.budget),
-            loss: settings.loss.unwrap_or(usual.loss),
-            steady: settings.steady.unwrap_or(usual.steady),
-            steps: settings.steps.unwrap_or(usual.steps),
-            batch: settings.batch.unwrap_or(usual.batch),
-            patch: settings.patch.unwrap_or(usual.patch),
-            seed: settings.seed.unwrap_or(usual.seed),
-            rate: settings.rate.unwrap_or(usual.rate),
-            alpha: settings.alpha.or(usual.alpha),
-            reach: settings.reach || usual.reach,
-            goal: settings.goal.or(usual.goal),
-            max_cost: settings.max_cost.or(usual.max_cost),
-            position: settings.position || usual.position,
+            budget,
+            loss,
+            steady,
+            steps: settings.steps.unwrap_or(effort.steps),
+            batch: settings.batch.unwrap_or(effort.batch),
+            patch: settings.patch.unwrap_or(effort.patch),
+            seed: settings.seed.or(earlier.map(|it| it.seed)).unwrap_or(0),
+            rate: settings.rate.or(earlier.map(|it| it.rate)).unwrap_or(RATE),
+            alpha: settings.alpha.or(earlier.and_then(|it| it.alpha)),
+            reach,
+            goal,
+            max_cost,
+            position,
+            marks: Marks {
+                size: settings.mark_size.unwrap_or(marks.size),
+                strength: settings.mark_strength.unwrap_or(marks.strength),
+                keep_colour: settings.keep_colour.unwrap_or(marks.keep_colour),
+            },
         };
         recipe.check()?;
-        recipe.patch = recipe.patch.max(2 * recipe.network.plan().near_radius() + 4);
+        recipe.patch = match loss {
+            Loss::Pixel | Loss::Texture => recipe.patch.max(2 * recipe.network.plan().near_radius() + 4),
+            Loss::Paint => recipe.patch.next_multiple_of(LARGEST_BLOCK).max(2 * LARGEST_BLOCK),
+        };
         Ok(recipe)
-    }
-
-    /// What a resumed run keeps for the network of these defaults. Another network gets its own steps and patches,
-    /// unless they were asked for.
-    fn carried_over(&self, defaults: &Self) -> Self {
-        let mut recipe = self.clone();
-        if self.network != defaults.network {
-            let own = [false, true].map(|on_gpu| Self::defaults(&self.network, on_gpu));
-            let carry = |field: fn(&Self) -> usize| {
-                let was_default = own.iter().any(|own| field(own) == field(self));
-                field(if was_default { defaults } else { self })
-            };
-            recipe.steps = carry(|it| it.steps);
-            recipe.batch = carry(|it| it.batch);
-            recipe.patch = carry(|it| it.patch);
-        }
-        recipe
     }
 
     /// Checks each number against its limits.
     pub fn check(&self) -> Result<(), TrainError> {
         check_range("number of steps", self.steps as f64, 1.0..=MOST_STEPS as f64)?;
-        check_range("batch", self.batch as f64, 1.0..=1024.0)?;
+        check_range("batch", self.batch as f64, 1.0..=if self.loss == Loss::Paint { 32.0 } else { 1024.0 })?;
         check_range("patch", self.patch as f64, 1.0..=512.0)?;
         check_range("steadiness", self.steady.into(), 0.0..=32.0)?;
         check_range("goal", self.goal.unwrap_or(0.0), 0.0..=PERFECT)?;
+        check_range("size of the marks", self.marks.size.into(), 0.25..=4.0)?;
+        check_range("strength of the marks", self.marks.strength.into(), 0.25..=4.0)?;
+        check_range("share of the scene's colour", self.marks.keep_colour.into(), 0.0..=1.0)?;
         check_range("learning rate", self.rate, RATES)
-    }
-
-    fn defaults(network: &Network, on_gpu: bool) -> Self {
-        let plan = network.plan();
-        let thousands_of_steps = EFFORT / network.weight_count() / 1000;
-        let mut recipe = Self {
-            network: network.clone(),
-            budget: budget::DEFAULT,
-            loss: Loss::Pixel,
-            steady: 0.0,
-            steps: 1000 * thousands_of_steps.clamp(10, 40),
-            batch: 16,
-            patch: if plan.radius() == 0 { 32 } else { (8 * plan.near_radius()).clamp(48, 256) },
-            seed: 0,
-            rate: 0.01,
-            alpha: None,
-            reach: false,
-            goal: None,
-            max_cost: None,
-            position: false,
-        };
-        // Each patch has a context to work out. A CPU is best served by a few large patches, and a GPU by one for each
-        // of its many cores.
-        if plan.halvings() > 0 && on_gpu {
-            recipe.steps = 3000;
-            recipe.batch = 64;
-        } else if plan.halvings() > 0 {
-            recipe.steps = 10_000;
-            recipe.batch = 6;
-            recipe.patch = recipe.patch.max(64);
-        }
-        recipe
     }
 }
 
@@ -142,6 +147,8 @@ struct RecipeFile {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     waves: Vec<Wave>,
     layers: Vec<LayerFile>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    cells: Vec<Cell>,
     budget: usize,
     loss: Loss,
     steady: f32,
@@ -157,17 +164,20 @@ struct RecipeFile {
     max_cost: Option<usize>,
     #[serde(default)]
     position: bool,
+    #[serde(default)]
+    marks: Marks,
 }
 
 impl From<Recipe> for RecipeFile {
     fn from(recipe: Recipe) -> Self {
-        let NetworkFile { depth, waves, layers } = NetworkFile::new(&recipe.network);
+        let NetworkFile { depth, waves, layers, cells } = NetworkFile::new(&recipe.network);
         let Recipe { budget, loss, steady, steps, batch, patch, seed, rate, alpha, .. } = recipe;
-        let Recipe { reach, goal, max_cost, position, .. } = recipe;
+        let Recipe { reach, goal, max_cost, position, marks, .. } = recipe;
         Self {
             depth,
             waves,
             layers,
+            cells,
             budget,
             loss,
             steady,
@@ -181,6 +191,7 @@ impl From<Recipe> for RecipeFile {
             goal,
             max_cost,
             position,
+            marks,
         }
     }
 }
@@ -190,8 +201,8 @@ impl TryFrom<RecipeFile> for Recipe {
 
     fn try_from(file: RecipeFile) -> Result<Self, NetworkError> {
         let RecipeFile { budget, loss, steady, steps, batch, patch, seed, rate, alpha, .. } = file;
-        let RecipeFile { depth, waves, layers, reach, goal, max_cost, position, .. } = file;
-        let network = NetworkFile { depth, waves, layers }.network()?;
+        let RecipeFile { depth, waves, layers, cells, reach, goal, max_cost, position, marks, .. } = file;
+        let network = NetworkFile { depth, waves, layers, cells }.network()?;
         Ok(Self {
             network,
             budget,
@@ -207,6 +218,7 @@ impl TryFrom<RecipeFile> for Recipe {
             goal,
             max_cost,
             position,
+            marks,
         })
     }
 }

@@ -1,5 +1,7 @@
 //! What a user can choose.
 
+use std::path::PathBuf;
+
 use scumble_model::Network;
 use scumble_pictures::codecs::{DepthEncoding, ReadOptions};
 use serde::{Deserialize, Serialize};
@@ -16,6 +18,8 @@ pub enum Loss {
     Pixel,
     /// The difference in the statistics of small patches, for targets that don't match pixel for pixel.
     Texture,
+    /// The difference in marks, as VGG-16 sees them, for painted targets. See [`Settings::features`].
+    Paint,
 }
 
 impl Loss {
@@ -24,6 +28,15 @@ impl Loss {
         match self {
             Self::Pixel => "pixel",
             Self::Texture => "texture",
+            Self::Paint => "paint",
+        }
+    }
+
+    /// A run whose loss passes this has diverged. No picture has a larger mean squared error than 1.
+    pub(crate) fn largest(self) -> f32 {
+        match self {
+            Self::Pixel | Self::Texture => 1.0,
+            Self::Paint => 1e6,
         }
     }
 }
@@ -57,7 +70,7 @@ pub struct Settings {
     pub steady: Option<f32>,
     /// Steps to take, those that go with quantising included: up to a billion.
     pub steps: Option<usize>,
-    /// Patches in a step: up to 1,024.
+    /// Patches in a step: up to 1,024, or 32 for [`Loss::Paint`].
     pub batch: Option<usize>,
     /// A patch's side in pixels: up to 512. It is raised if the network's radius would leave nothing of it.
     pub patch: Option<usize>,
@@ -79,6 +92,16 @@ pub struct Settings {
     pub reach: bool,
     /// A score in dB, up to 100. The smallest network within the budget that reaches it is chosen, or else the best.
     pub goal: Option<f64>,
+    /// A safetensors file with VGG-16's weights, for [`Loss::Paint`]. Without it, the 12 MB that are needed are
+    /// downloaded from huggingface.co, once, into the user's cache folder.
+    pub features: Option<PathBuf>,
+    /// For a painting alone, how large its marks come out: from 0.25 to 4, and 1 by default. At 1 they are as many pixels
+    /// wide as in the painting, once that has been shrunk to at most the pixels of 1024×768.
+    pub mark_size: Option<f32>,
+    /// For [`Loss::Paint`], how far marks may stray from the scene's shapes: from 0.25 to 4, and 1 by default.
+    pub mark_strength: Option<f32>,
+    /// For a painting alone, how much of the scene's own hue stays: from 0, the default, to 1.
+    pub keep_colour: Option<f32>,
 }
 
 impl Default for Settings {
@@ -102,6 +125,10 @@ impl Default for Settings {
             reading: ReadOptions::default(),
             reach: false,
             goal: None,
+            features: None,
+            mark_size: None,
+            mark_strength: None,
+            keep_colour: None,
         }
     }
 }

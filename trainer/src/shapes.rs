@@ -33,6 +33,24 @@ const NEAR: [&str; 9] = [
      32:3x3:d2:input,48:input,32,4:input",
 ];
 
+/// For painted looks. Past one cell, bytes go to cells for the coarser levels, which cost little time.
+const CELLS: [&str; 9] = [
+    "cell:8:2-2-2-1:blind2",
+    "cell:16:2-2-3-2-1:blind4",
+    "cell:24:2-3-3-3-1:blind5",
+    "cell:32:2-3-3-3-1:blind5",
+    "cell:36:2-3-3-3-1:blind5",
+    "cell:32:2-3-3:blind5,cell:32:3-1",
+    "cell:48:2-3-4:blind5,cell:40:3,cell:36:1",
+    "cell:48:3-4:blind7,cell:64:4,cell:56:3,cell:48:1",
+    "cell:64:4:blind4,cell:64:5:blind5,cell:64:6,cell:64:4,cell:64:1",
+];
+
+/// The networks for painted looks, from the smallest.
+pub(crate) fn cells() -> Vec<Network> {
+    CELLS.iter().map(|cells| cells.parse().expect("they are well formed")).collect()
+}
+
 /// A pattern is a steep function of tone and phase, so these spend their weights after the waves come in.
 const PATTERNED: [&str; 7] = [
     "4:3x3:linear,8:input,4:input",

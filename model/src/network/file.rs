@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{DepthCurve, Layer, Movement, Network, NetworkError};
+use super::{Cell, DepthCurve, Layer, Movement, Network, NetworkError};
 use crate::plan::{Activation, Source, Wave};
 
-/// The newest version of the stored shape. Version 2 adds a layer's `sources`, and version 3 levels and waves.
-pub(crate) const NEWEST_VERSION: u64 = 3;
+/// The newest version of the stored shape. Version 2 adds a layer's `sources`, 3 levels and waves, and 4 cells.
+pub(crate) const NEWEST_VERSION: u64 = 4;
 
 /// A network's shape in a file.
 #[derive(Debug)]
@@ -19,6 +19,8 @@ pub struct NetworkFile {
     pub waves: Vec<Wave>,
     /// From the first to the last.
     pub layers: Vec<LayerFile>,
+    /// In place of layers.
+    pub cells: Vec<Cell>,
 }
 
 /// A layer's shape in a file.
@@ -44,17 +46,21 @@ impl NetworkFile {
     /// The shape of a network.
     pub fn new(network: &Network) -> Self {
         let layers = network.layers.iter().map(LayerFile::new).collect();
-        Self { depth: network.depth, waves: network.waves.clone(), layers }
+        Self { depth: network.depth, waves: network.waves.clone(), layers, cells: network.cells.clone() }
     }
 
     /// The oldest format version that can say this shape. A file is written with it, so that older releases read all
     /// that they can run and refuse the rest.
     pub fn version(&self) -> u64 {
-        self.layers.iter().map(LayerFile::version).max().unwrap_or(1)
+        if self.cells.is_empty() { self.layers.iter().map(LayerFile::version).max().unwrap_or(1) } else { 4 }
     }
 
     /// The network, if the shape is within the limits.
     pub fn network(&self) -> Result<Network, NetworkError> {
+        if !self.cells.is_empty() {
+            let has_only_cells = self.layers.is_empty() && self.depth.is_none() && self.waves.is_empty();
+            return if has_only_cells { Network::of_cells(self.cells.clone()) } else { Err(NetworkError::Mixed) };
+        }
         let layers = self.layers.iter().map(LayerFile::layer).collect::<Result<_, _>>()?;
         Network::new(layers, self.depth, self.waves.clone())
     }

@@ -1,9 +1,10 @@
 //! What layers must keep to, and the errors for those that don't.
 
-use super::{Layer, Movement, notation};
+use super::{Cell, Layer, Movement, notation};
 use crate::plan::{Activation, Level, Operation, Plan, Wave};
 
 const MAX_LAYERS: usize = 32;
+const MAX_ROUNDS: usize = 32;
 const MAX_WIDTH: usize = 64;
 const MAX_DILATION: usize = 16;
 const MAX_RADIUS: usize = 64;
@@ -62,6 +63,45 @@ pub enum NetworkError {
         most = Wave::MOST
     )]
     Waves(usize),
+    #[error(
+        "'{0}' is not understood; a network that starts with a cell has only cells, each with its width, its rounds \
+         at each level and how many of them are blind, as in cell:36:2-3-3-3-1:blind5"
+    )]
+    CellNotation(String),
+    #[error("cells have 2 to {most} levels in all, not {0}", most = Level::MOST_HALVINGS + 1)]
+    CellLevels(usize),
+    #[error("cells have at least one round at each level, just one at the last, and at most {MAX_ROUNDS} in all")]
+    Rounds,
+    #[error("cell {0} has more blind rounds than rounds")]
+    Blind(usize),
+    #[error("a network has cells or layers, but not both, and cells read no depth or waves")]
+    Mixed,
+}
+
+fn check_width(index: usize, width: usize) -> Result<(), NetworkError> {
+    let is_allowed = width.is_multiple_of(4) && (4..=MAX_WIDTH).contains(&width);
+    if is_allowed { Ok(()) } else { Err(NetworkError::Width(index, width)) }
+}
+
+/// Checks all that lowering cells relies on.
+pub(super) fn check_cells(cells: &[Cell]) -> Result<(), NetworkError> {
+    let rounds = Vec::from_iter(cells.iter().flat_map(|cell| cell.rounds.iter().copied()));
+    if !(2..=Level::MOST_HALVINGS + 1).contains(&rounds.len()) {
+        return Err(NetworkError::CellLevels(rounds.len()));
+    }
+    // A second round at full size would need the state in more scratch memory than hosts set aside.
+    let is_too_long = cells.iter().map(Cell::round_count).fold(0, usize::saturating_add) > MAX_ROUNDS;
+    let has_idle_cell = cells.iter().any(|cell| cell.rounds.is_empty());
+    if is_too_long || has_idle_cell || rounds.contains(&0) || rounds.last() != Some(&1) {
+        return Err(NetworkError::Rounds);
+    }
+    for (index, cell) in cells.iter().enumerate() {
+        check_width(index, cell.width)?;
+        if cell.blind > cell.round_count() {
+            return Err(NetworkError::Blind(index));
+        }
+    }
+    Ok(())
 }
 
 /// Checks all that lowering relies on.
@@ -70,9 +110,7 @@ pub(super) fn check_layers(layers: &[Layer], waves: &[Wave]) -> Result<(), Netwo
         return Err(NetworkError::LayerCount(layers.len()));
     }
     for (index, layer) in layers.iter().enumerate() {
-        if layer.width % 4 != 0 || !(4..=MAX_WIDTH).contains(&layer.width) {
-            return Err(NetworkError::Width(index, layer.width));
-        }
+        check_width(index, layer.width)?;
         if layer.dilation > MAX_DILATION {
             return Err(NetworkError::Dilation(index, layer.dilation));
         }
@@ -123,7 +161,7 @@ pub(super) fn check_plan(plan: &Plan) -> Result<(), NetworkError> {
     let mut held_rows = 0;
     for (_, step) in plan.steps() {
         match &step.operation {
-            Operation::Source(_) | Operation::Resample(_) => {}
+            Operation::Source(_) | Operation::Resample(_) | Operation::Perceive(_) => {}
             Operation::Convolve(convolution) => {
                 let reads = &convolution.reads;
                 let read_groups: usize = reads.windowed.iter().map(|&value| plan.step(value).groups).sum();

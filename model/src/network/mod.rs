@@ -1,5 +1,6 @@
-//! A network as users describe it, a stack of layers.
+//! A network as users describe it, a stack of layers, or cells that are repeated.
 
+mod cell;
 mod file;
 mod limits;
 mod lower;
@@ -11,10 +12,11 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::file::NEWEST_VERSION;
 pub use self::{
+    cell::Cell,
     file::{LayerFile, NetworkFile},
     limits::NetworkError,
 };
-use crate::plan::{Activation, Level, Plan, Source, Wave};
+use crate::plan::{Activation, Given, Level, Plan, Source, Wave};
 
 /// How depth (near/z, clamped to 0..1) becomes the network's fourth input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -82,9 +84,13 @@ impl Layer {
 ///
 /// A layer's weights are a row-major matrix with a column per output: four rows for each block of four channels that
 /// it reads, then a row of biases. A network's weights are its layers' in order.
+///
+/// A painted look has cells in place of layers. They read colour alone: no depth, position or waves.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Network {
     layers: Vec<Layer>,
+    /// Empty unless the layers are.
+    cells: Vec<Cell>,
     depth: Option<DepthCurve>,
     waves: Vec<Wave>,
     plan: Arc<Plan>,
@@ -101,12 +107,20 @@ impl Network {
 
     fn from_checked(layers: Vec<Layer>, depth: Option<DepthCurve>, waves: Vec<Wave>) -> Self {
         let plan = lower::lower(&layers, depth, &waves).expect("layers that passed their checks make a plan");
-        Self { layers, depth, waves, plan: Arc::new(plan) }
+        Self { layers, cells: Vec::new(), depth, waves, plan: Arc::new(plan) }
+    }
+
+    /// Checks the cells against the limits.
+    pub(crate) fn of_cells(cells: Vec<Cell>) -> Result<Self, NetworkError> {
+        limits::check_cells(&cells)?;
+        let plan = cell::lower(&cells).expect("cells that passed their checks make a plan");
+        limits::check_plan(&plan)?;
+        Ok(Self { cells, ..Self::from_plan(plan, None) })
     }
 
     /// A network that no layers describe, for testing that a way of running reads nothing but the plan.
     pub(crate) fn from_plan(plan: Plan, depth: Option<DepthCurve>) -> Self {
-        Self { layers: Vec::new(), depth, waves: Vec::new(), plan: Arc::new(plan) }
+        Self { layers: Vec::new(), cells: Vec::new(), depth, waves: Vec::new(), plan: Arc::new(plan) }
     }
 
     /// What it computes.
@@ -122,14 +136,18 @@ impl Network {
 
     /// The same layers, reading depth in another way or not at all.
     pub fn with_depth(self, depth: Option<DepthCurve>) -> Self {
-        if depth == self.depth { self } else { Self::from_checked(self.layers, depth, self.waves) }
+        if depth == self.depth || self.layers.is_empty() {
+            self
+        } else {
+            Self::from_checked(self.layers, depth, self.waves)
+        }
     }
 
     /// The same layers, with the screen position given to the last hidden layer that reads the input again, or else to
     /// the first layer; with levels, of those that are back at full size. A network that reads the position already, or
     /// has no room for more weights, stays as it is.
     pub fn with_position(self) -> Self {
-        if self.reads_position() {
+        if self.reads_position() || self.layers.is_empty() {
             return self;
         }
         let mut layers = self.layers.clone();
@@ -141,6 +159,9 @@ impl Network {
     /// the [position](Network::with_position) does.
     #[doc(hidden)]
     pub fn with_waves(&self, waves: &[Wave]) -> Result<Self, NetworkError> {
+        if self.layers.is_empty() {
+            return Ok(self.clone());
+        }
         let mut layers = self.layers.clone();
         if self.waves.is_empty() && !waves.is_empty() {
             layers[self.layer_for_sources()].reads_waves = true;
@@ -162,6 +183,11 @@ impl Network {
     /// Whether any layer reads the screen position.
     pub fn reads_position(&self) -> bool {
         self.plan.sources().any(|(_, source)| source == Source::Position)
+    }
+
+    /// Whether it makes marks, which [`Controls::marks_seed`](crate::Controls::marks_seed) moves.
+    pub fn makes_marks(&self) -> bool {
+        self.plan.needs(Given::Seed)
     }
 
     /// How far away, in pixels, an input can still change an output.

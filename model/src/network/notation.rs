@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use super::{Layer, Movement, Network, NetworkError};
+use super::{Cell, Layer, Movement, Network, NetworkError};
 use crate::plan::{Activation, Source, Wave};
 
 /// Hidden layers that name no activation get this one.
@@ -27,7 +27,7 @@ impl Network {
 /// What may follow a layer's width, for an error message.
 pub(super) fn words() -> String {
     let sources = Source::OPTIONAL.map(Source::name).join(", :");
-    let activations = Activation::ALL.map(Activation::name).join(", :");
+    let activations = Activation::OF_LAYERS.map(Activation::name).join(", :");
     format!(":3x3, :dN, :down, :up, :context, :input, :{sources}, :waves and an activation (:{activations})")
 }
 
@@ -38,7 +38,8 @@ fn parse_layer(text: &str, activation: Activation) -> Option<Layer> {
     for word in words {
         if let Some(source) = Source::named(word) {
             layer.sources.insert(source);
-        } else if let Some(activation) = Activation::ALL.into_iter().find(|activation| activation.name() == word) {
+        } else if let Some(activation) = Activation::OF_LAYERS.into_iter().find(|activation| activation.name() == word)
+        {
             layer.activation = activation;
         } else {
             match word {
@@ -60,6 +61,11 @@ impl FromStr for Network {
     type Err = NetworkError;
 
     fn from_str(text: &str) -> Result<Self, NetworkError> {
+        if text.trim_start().to_lowercase().starts_with(Cell::WORD) {
+            let cell =
+                |part: &str| Cell::parse(&part.to_lowercase()).ok_or(NetworkError::CellNotation(part.trim().into()));
+            return Self::of_cells(text.split(',').map(cell).collect::<Result<_, _>>()?);
+        }
         let last = text.matches(',').count();
         let mut layers = Vec::new();
         for (index, part) in text.split(',').enumerate() {
@@ -77,6 +83,7 @@ impl FromStr for Network {
 
 impl fmt::Display for Network {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&Vec::from_iter(self.cells.iter().map(Cell::to_string)).join(","))?;
         for (index, layer) in self.layers.iter().enumerate() {
             write!(f, "{}", layer.width)?;
             match layer.movement {

@@ -16,11 +16,20 @@ pub enum Activation {
     Silu,
     /// Each channel is gated by its neighbour.
     Gate,
+    /// Sums are kept within [`Activation::LIMIT`] of 0. Only a cell's state has it.
+    #[serde(skip)]
+    Clamp,
 }
 
 impl Activation {
     /// Every activation.
-    pub const ALL: [Self; 4] = [Self::Linear, Self::Leaky, Self::Silu, Self::Gate];
+    pub const ALL: [Self; 5] = [Self::Linear, Self::Leaky, Self::Silu, Self::Gate, Self::Clamp];
+
+    /// Those that a layer can have.
+    pub const OF_LAYERS: [Self; 4] = [Self::Linear, Self::Leaky, Self::Silu, Self::Gate];
+
+    /// The largest output of [`Activation::Clamp`].
+    pub const LIMIT: f32 = 4.0;
 
     /// The slope of [`Activation::Leaky`] below zero.
     pub const LEAK: f32 = 0.125;
@@ -32,6 +41,7 @@ impl Activation {
             Self::Leaky => "leaky",
             Self::Silu => "silu",
             Self::Gate => "gate",
+            Self::Clamp => "limit",
         }
     }
 
@@ -42,6 +52,7 @@ impl Activation {
             Self::Leaky => "max(x, x / 8)",
             Self::Silu => "x / (1 + exp(-x))",
             Self::Gate => "x / (1 + exp(-4 * x.wxyz))",
+            Self::Clamp => "saturate(x / 8 + 0.5) * 8 - 4",
         })
     }
 
@@ -55,6 +66,7 @@ impl Activation {
                 Self::Leaky => x.max(x * Self::LEAK),
                 Self::Silu => x / (1.0 + (-x).exp()),
                 Self::Gate => x / (1.0 + (-4.0 * neighbour).exp()),
+                Self::Clamp => x.clamp(-Self::LIMIT, Self::LIMIT),
             }
         })
     }

@@ -1,7 +1,8 @@
 //! Making a plan a step at a time, and checking what its readers rely on.
 
 use super::{
-    Activation, Convolution, Filter, Level, Matrix, MatrixId, Operation, Plan, Reads, Resampling, Source, Step, Value,
+    Activation, Convolution, Filter, Level, Matrix, MatrixId, Operation, PERCEPTION, Plan, Reads, Resampling, Source,
+    Step, Value,
 };
 
 /// Why steps don't make a plan. Steps are counted from 0.
@@ -16,6 +17,8 @@ pub enum PlanError {
     Order { step: usize, operand: usize },
     #[error("step {step} shares matrix {matrix} with a step that reads other channels")]
     Sharing { step: usize, matrix: usize },
+    #[error("step {step} adds a value that has fewer channels than it makes")]
+    Added { step: usize },
     #[error("nothing reads step {step}")]
     Unread { step: usize },
     #[error("the last step must be a linear convolution with four outputs, at full size")]
@@ -39,13 +42,18 @@ impl Default for PlanBuilder {
 impl PlanBuilder {
     /// The value of a source at full size. Asking again gives the same step.
     pub fn source(&mut self, source: Source) -> Value {
-        self.push_once(Operation::Source(source), 1, Level::Full)
+        self.fresh_source(source, Level::Full)
     }
 
-    /// The same at any level, for which it is halved as often as it takes.
+    /// A source that is worked out at a level, for that level's own pixels. It can't be one that reads the frame.
+    pub fn fresh_source(&mut self, source: Source, level: Level) -> Value {
+        self.push_once(Operation::Source(source), source.groups(), level)
+    }
+
+    /// A source at any level, for which it is halved as often as it takes.
     pub fn source_at(&mut self, source: Source, level: Level) -> Result<Value, PlanError> {
         let first_level = if level == Level::Full { Level::Full } else { Level::Stem };
-        let mut value = self.push_once(Operation::Source(source), 1, first_level);
+        let mut value = self.fresh_source(source, first_level);
         for _ in 0..level.halvings() {
             value = self.halve(value)?;
         }
@@ -59,7 +67,23 @@ impl PlanBuilder {
         self.resample(Resampling { value, filter }, level.coarser())
     }
 
-    /// The same at the next finer level.
+    /// The same, by the mean of 2×2 pixels.
+    pub fn average(&mut self, value: Value) -> Result<Value, PlanError> {
+        let level = self.level(value);
+        let filter = if level == Level::Stem { Filter::Mean } else { Filter::Average };
+        self.resample(Resampling { value, filter }, level.coarser())
+    }
+
+    /// Adds a step that puts a value through the fixed filters.
+    pub fn perceive(&mut self, value: Value) -> Result<Value, PlanError> {
+        let Step { groups, level, .. } = *self.plan.step(value);
+        if level == Level::Stem {
+            return Err(PlanError::Level { step: self.plan.steps.len() });
+        }
+        Ok(self.push(Operation::Perceive(value), PERCEPTION.len() * groups, level))
+    }
+
+    /// A value at the next finer level.
     pub fn double(&mut self, value: Value) -> Result<Value, PlanError> {
         self.resample(Resampling { value, filter: Filter::Double }, self.level(value).finer())
     }
@@ -71,19 +95,32 @@ impl PlanBuilder {
 
     /// Adds a convolution that makes so many groups of four channels, with a new matrix.
     pub fn convolve(&mut self, reads: Reads, groups: usize, activation: Activation) -> Result<Value, PlanError> {
+        self.convolve_with_biases(reads, groups, activation, 1)
+    }
+
+    /// The same with so many rows of biases, which the steps that use the matrix take in turn.
+    pub fn convolve_with_biases(
+        &mut self,
+        reads: Reads,
+        groups: usize,
+        activation: Activation,
+        bias_rows: usize,
+    ) -> Result<Value, PlanError> {
         self.check(&reads, groups)?;
-        let rows = 4 * self.plan.blocks(&reads).len() + 1;
+        let bias_row = 4 * self.plan.blocks(&reads).len();
+        let rows = bias_row + bias_rows;
         let columns = 4 * groups;
         let start = self.plan.weight_count();
         let matrix = MatrixId(self.plan.matrices.len());
         self.plan.matrices.push(Matrix {
             span: start..start + rows * columns,
             rows,
+            bias_rows,
             columns,
             live_rows: self.live_rows(&reads),
             users: Vec::new(),
         });
-        Ok(self.push_convolution(Convolution { reads, matrix, activation }))
+        Ok(self.push_convolution(Convolution { reads, matrix, bias_row, activation }))
     }
 
     /// Adds a convolution with the weights and the activation of the earlier one `like`, which reads other values.
@@ -94,11 +131,12 @@ impl PlanBuilder {
         };
         self.check(&reads, *groups)?;
         let matrix = self.plan.matrix(earlier.matrix);
-        let has_same_rows = matrix.rows == 4 * self.plan.blocks(&reads).len() + 1;
+        let has_same_rows = matrix.input_rows() == 4 * self.plan.blocks(&reads).len();
         if !has_same_rows || matrix.live_rows != self.live_rows(&reads) {
             return Err(PlanError::Sharing { step, matrix: earlier.matrix.0 });
         }
-        let convolution = Convolution { reads, matrix: earlier.matrix, activation: earlier.activation };
+        let bias_row = matrix.input_rows() + matrix.users.len() % matrix.bias_rows;
+        let convolution = Convolution { reads, matrix: earlier.matrix, bias_row, activation: earlier.activation };
         Ok(self.push_convolution(convolution))
     }
 
@@ -132,9 +170,12 @@ impl PlanBuilder {
         if reads.windowed.is_empty() != (reads.dilation == 0) {
             return Err(PlanError::Window { step });
         }
-        let operands = [&reads.windowed[..], &reads.pointwise].concat();
+        let operands = [&reads.windowed[..], &reads.pointwise, reads.added.as_slice()].concat();
         if let Some(value) = operands.iter().find(|value| value.0 >= step) {
             return Err(PlanError::Order { step, operand: value.0 });
+        }
+        if reads.added.is_some_and(|added| self.plan.step(added).groups < groups) {
+            return Err(PlanError::Added { step });
         }
         let level = self.level(operands[0]);
         if operands.iter().any(|&value| self.level(value) != level) || (level == Level::Stem && reads.dilation > 0) {
@@ -148,7 +189,7 @@ impl PlanBuilder {
         match &self.plan.step(value).operation {
             Operation::Source(source) => source.channels(),
             Operation::Resample(resampling) => self.channels(resampling.value),
-            Operation::Convolve(_) => 4,
+            Operation::Convolve(_) | Operation::Perceive(_) => 4,
         }
     }
 
@@ -203,7 +244,9 @@ impl PlanBuilder {
         for operand in operation.operands() {
             let level = self.level(operand.value);
             let span = match operation {
-                Operation::Source(_) | Operation::Convolve(_) => operand.distance << level.halvings(),
+                Operation::Source(_) | Operation::Convolve(_) | Operation::Perceive(_) => {
+                    operand.distance << level.halvings()
+                }
                 Operation::Resample(resampling) => resampling.filter.span(level),
             };
             spans.push((operand.value, span));
@@ -217,7 +260,7 @@ mod tests {
     use super::*;
 
     fn window(value: Value, dilation: usize) -> Reads {
-        Reads { windowed: vec![value], dilation, pointwise: vec![] }
+        Reads { windowed: vec![value], dilation, ..Reads::default() }
     }
 
     fn points(values: &[Value]) -> Reads {

@@ -78,6 +78,8 @@ pub struct Resampling {
 pub enum Filter {
     /// Halves the stem by the mean of 2×2 pixels, so that each of the stem's pixels is worked out only once.
     Mean,
+    /// Halves any other level in the same way, so that a pixel is the mean of a square of the picture's.
+    Average,
     /// Halves by the taps 1 3 3 1.
     Halve,
     /// Doubles bilinearly.
@@ -92,7 +94,7 @@ impl Filter {
     #[inline(always)]
     pub fn weights(self) -> [f32; 4] {
         match self {
-            Self::Mean => [0.0, 0.5, 0.5, 0.0],
+            Self::Mean | Self::Average => [0.0, 0.5, 0.5, 0.0],
             Self::Halve => [0.125, 0.375, 0.375, 0.125],
             Self::Double => [0.25, 0.75, 0.75, 0.25],
         }
@@ -103,7 +105,7 @@ impl Filter {
     pub fn taps(self, pixel: usize, length: usize) -> Vec<(usize, f32)> {
         let weights = self.weights();
         match self {
-            Self::Mean | Self::Halve => {
+            Self::Mean | Self::Average | Self::Halve => {
                 let finer = |tap: usize| (2 * pixel + tap).saturating_sub(Self::LEAD).min(length - 1);
                 (0..4).map(|tap| (finer(tap), weights[tap])).collect()
             }
@@ -117,7 +119,7 @@ impl Filter {
     /// How far its taps lie from the pixel that they make, in the picture's pixels and rounded up, if it reads `from`.
     pub(super) fn span(self, from: Level) -> usize {
         let quarters: usize = match self {
-            Self::Mean => 2,
+            Self::Mean | Self::Average => 2,
             Self::Halve => 6,
             Self::Double => 3,
         };
@@ -133,6 +135,7 @@ mod tests {
     fn taps_add_up_to_one_and_lie_within_the_span() {
         let moves = [
             (Filter::Mean, Level::Stem, Level::Halved(1)),
+            (Filter::Average, Level::Halved(1), Level::Halved(2)),
             (Filter::Halve, Level::Halved(1), Level::Halved(2)),
             (Filter::Halve, Level::Halved(3), Level::Halved(4)),
             (Filter::Double, Level::Halved(4), Level::Halved(3)),

@@ -9,6 +9,7 @@ mod activation;
 mod build;
 mod formula;
 mod level;
+mod perception;
 mod quantised;
 mod source;
 pub mod surround;
@@ -23,6 +24,7 @@ pub use self::{
     build::{PlanBuilder, PlanError},
     formula::{Formula, tokens},
     level::{Filter, Level, Resampling},
+    perception::{PERCEPTION, PerceivedTap, perceived_taps},
     quantised::{MatrixError, QuantisedMatrix},
     source::{Given, Site, Source},
     wave::Wave,
@@ -62,6 +64,8 @@ pub enum Operation {
     Convolve(Convolution),
     /// Halves or doubles the size of an earlier value.
     Resample(Resampling),
+    /// Puts an earlier value through the [fixed filters](PERCEPTION), which makes four times as many channels.
+    Perceive(Value),
 }
 
 impl Operation {
@@ -72,10 +76,11 @@ impl Operation {
             Self::Convolve(convolution) => {
                 let reads = &convolution.reads;
                 let windowed = reads.windowed.iter().map(|&value| Operand { value, distance: reads.dilation });
-                let pointwise = reads.pointwise.iter().map(|&value| Operand { value, distance: 0 });
+                let pointwise = reads.pointwise.iter().chain(&reads.added).map(|&value| Operand { value, distance: 0 });
                 windowed.chain(pointwise).collect()
             }
             Self::Resample(resampling) => vec![Operand { value: resampling.value, distance: 0 }],
+            Self::Perceive(value) => vec![Operand { value: *value, distance: 1 }],
         }
     }
 
@@ -101,6 +106,8 @@ pub struct Convolution {
     pub reads: Reads,
     /// The weights, which other steps may use too.
     pub matrix: MatrixId,
+    /// The row of that matrix which holds its biases.
+    pub bias_row: usize,
     /// Applied to the sums.
     pub activation: Activation,
 }
@@ -114,6 +121,8 @@ pub struct Reads {
     pub dilation: usize,
     /// Values that are read at the same pixel.
     pub pointwise: Vec<Value>,
+    /// A value whose first channels are added to the sums as they are.
+    pub added: Option<Value>,
 }
 
 /// Four channels that a convolution reads, which four rows of its matrix multiply.
@@ -152,13 +161,15 @@ pub struct Step {
 
 /// The shape of a matrix of weights, and its place among all of a plan's.
 ///
-/// It is row-major, with a column for each output: four rows for each [block](Plan::blocks), then a row of biases.
+/// It is row-major, with a column for each output: four rows for each [block](Plan::blocks), then the biases.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Matrix {
     /// Where it lies in the list of all weights.
     pub span: Range<usize>,
     /// Its rows, the biases included.
     pub rows: usize,
+    /// Its rows of biases: one, or one for each step that uses it.
+    pub bias_rows: usize,
     /// A multiple of 4.
     pub columns: usize,
     /// The rows that read something, in order. Left out are the biases, and the rows for a source's unused channels.
@@ -168,9 +179,9 @@ pub struct Matrix {
 }
 
 impl Matrix {
-    /// The index of the row of biases.
-    pub fn bias_row(&self) -> usize {
-        self.rows - 1
+    /// The rows that multiply something, which are all before the biases.
+    pub fn input_rows(&self) -> usize {
+        self.rows - self.bias_rows
     }
 }
 
@@ -213,7 +224,7 @@ impl Plan {
     pub fn source(&self, value: Value) -> Option<Source> {
         match self.step(value).operation {
             Operation::Source(source) => Some(source),
-            Operation::Convolve(_) | Operation::Resample(_) => None,
+            Operation::Convolve(_) | Operation::Resample(_) | Operation::Perceive(_) => None,
         }
     }
 
@@ -221,8 +232,29 @@ impl Plan {
     pub fn resampling(&self, value: Value) -> Option<Resampling> {
         match self.step(value).operation {
             Operation::Resample(resampling) => Some(resampling),
-            Operation::Source(_) | Operation::Convolve(_) => None,
+            Operation::Source(_) | Operation::Convolve(_) | Operation::Perceive(_) => None,
         }
+    }
+
+    /// The convolution that makes a value, if one does.
+    pub fn convolution(&self, value: Value) -> Option<&Convolution> {
+        match &self.step(value).operation {
+            Operation::Convolve(convolution) => Some(convolution),
+            Operation::Source(_) | Operation::Resample(_) | Operation::Perceive(_) => None,
+        }
+    }
+
+    /// What a value is the perception of, if it is one.
+    pub fn perceived(&self, value: Value) -> Option<Value> {
+        match self.step(value).operation {
+            Operation::Perceive(perceived) => Some(perceived),
+            Operation::Source(_) | Operation::Convolve(_) | Operation::Resample(_) => None,
+        }
+    }
+
+    /// Whether it is made of cells' rounds, each of which starts by perceiving.
+    pub fn has_cells(&self) -> bool {
+        self.steps().any(|(value, _)| self.perceived(value).is_some())
     }
 
     /// The steps that are sources. One that is read both at full size and for halving comes twice.
@@ -259,7 +291,7 @@ impl Plan {
         let gives_only_the_output = matrix.users == [self.output()];
         let live_columns = if gives_only_the_output && !changes_alpha { 3 } else { matrix.columns };
         let mut live = vec![false; matrix.span.len()];
-        for row in matrix.live_rows.iter().copied().chain([matrix.bias_row()]) {
+        for row in matrix.live_rows.iter().copied().chain(matrix.input_rows()..matrix.rows) {
             live[row * matrix.columns..][..live_columns].fill(true);
         }
         live
@@ -304,9 +336,14 @@ impl Plan {
         for step in &self.steps {
             let for_each_pixel = match &step.operation {
                 Operation::Source(_) => 0,
-                Operation::Convolve(convolution) => self.matrix(convolution.matrix).span.len(),
+                Operation::Convolve(convolution) => {
+                    let matrix = self.matrix(convolution.matrix);
+                    (matrix.input_rows() + 1) * matrix.columns
+                }
                 Operation::Resample(Resampling { filter: Filter::Halve, .. }) => 16 * 4 * step.groups,
-                Operation::Resample(Resampling { filter: Filter::Mean | Filter::Double, .. }) => 4 * 4 * step.groups,
+                Operation::Resample(_) => 4 * 4 * step.groups,
+                // The filters have five taps on average.
+                Operation::Perceive(_) => 5 * 4 * step.groups,
             };
             total += for_each_pixel as f64 / 4_f64.powi(step.level.halvings() as i32);
         }

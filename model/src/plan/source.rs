@@ -16,13 +16,16 @@ pub enum Given {
     Depth,
     /// `uv: vec2f`, running from -1 to 1 across and down the whole picture.
     Uv,
-    /// `pixel: vec2u`, the column and row from the top left of the whole picture.
+    /// `pixel: vec2u`, the column and row from the top left of the whole picture. At a halved level, the level's own
+    /// column and row, times the pixels that one of them spans.
     Pixel,
+    /// `seed: u32`, which chooses the marks, and is the same all over the picture.
+    Seed,
 }
 
 impl Given {
     /// Everything that is given.
-    pub const ALL: [Self; 4] = [Self::Colour, Self::Depth, Self::Uv, Self::Pixel];
+    pub const ALL: [Self; 5] = [Self::Colour, Self::Depth, Self::Uv, Self::Pixel, Self::Seed];
 
     /// Its name in formulas.
     pub fn name(self) -> &'static str {
@@ -31,6 +34,7 @@ impl Given {
             Self::Depth => "depth",
             Self::Uv => "uv",
             Self::Pixel => "pixel",
+            Self::Seed => "seed",
         }
     }
 
@@ -41,6 +45,7 @@ impl Given {
             Self::Depth => "f32",
             Self::Uv => "vec2f",
             Self::Pixel => "vec2u",
+            Self::Seed => "u32",
         }
     }
 }
@@ -53,6 +58,7 @@ pub struct Site {
     pub depth: f32,
     pub uv: [f32; 2],
     pub pixel: [u32; 2],
+    pub seed: u32,
 }
 
 /// Four channels that are made from what is [given](Given).
@@ -69,20 +75,29 @@ pub enum Source {
     Noise,
     /// The cosine and the sine of each of two waves, negated. Their phase is 0 at the picture's top left pixel.
     Waves([Wave; 2]),
+    /// One number, spread evenly over -1..1, that is a hash of the pixel, the seed and this salt. Each level has its own
+    /// salt, which is below 128.
+    Grain(u8),
+    /// So many channels of zeros.
+    Zeros(u8),
 }
 
 impl Source {
     /// The sources that a layer can ask for by [name](Source::name), in the order of their weights. The others are a
-    /// network's input and its waves.
+    /// network's input, its waves, and those of cells.
     pub const OPTIONAL: [Self; 2] = [Self::Position, Self::Noise];
 
-    /// The name by which a formula knows its source's [frequencies](Source::frequencies), a `vec4u`.
-    pub const FREQUENCIES: &str = "frequencies";
+    /// The name by which a formula knows its source's [constants](Source::constants), a `vec4u`.
+    pub const CONSTANTS: &str = "constants";
 
     /// A source of every kind.
     pub fn all() -> impl Iterator<Item = Self> {
         let waves = Self::Waves([Wave([1 << 28; 2]); 2]);
-        [Self::Colour, Self::ColourAndLogDepth].into_iter().chain(Self::OPTIONAL).chain([waves])
+        [Self::Colour, Self::ColourAndLogDepth].into_iter().chain(Self::OPTIONAL).chain([
+            waves,
+            Self::Grain(1),
+            Self::Zeros(4),
+        ])
     }
 
     /// Its word in a network's notation and in files, which also names its function in shaders.
@@ -93,13 +108,16 @@ impl Source {
             Self::Position => "position",
             Self::Noise => "noise",
             Self::Waves(_) => "waves",
+            Self::Grain(_) => "grain",
+            Self::Zeros(_) => "zeros",
         }
     }
 
     /// What its function takes besides what is given. All sources of one kind share a function.
-    pub fn frequencies(self) -> Option<[u32; 4]> {
+    pub fn constants(self) -> Option<[u32; 4]> {
         match self {
-            Self::Colour | Self::ColourAndLogDepth | Self::Position | Self::Noise => None,
+            Self::Colour | Self::ColourAndLogDepth | Self::Position | Self::Noise | Self::Zeros(_) => None,
+            Self::Grain(salt) => Some([salt.into(), 0, 0, 0]),
             Self::Waves([Wave([a, b]), Wave([c, d])]) => Some([a, b, c, d]),
         }
     }
@@ -109,10 +127,20 @@ impl Source {
         Self::OPTIONAL.into_iter().find(|source| source.name() == name)
     }
 
-    /// How many of its channels are used. No weight reads the others, so a formula may leave any finite number there.
+    /// How many groups of four channels it makes. They are all alike.
+    pub fn groups(self) -> usize {
+        match self {
+            Self::Zeros(channels) => usize::from(channels).div_ceil(4),
+            _ => 1,
+        }
+    }
+
+    /// How many of a group's channels are used. No weight reads the others, so a formula may leave anything finite there.
     pub fn channels(self) -> usize {
         match self {
+            Self::Grain(_) => 1,
             Self::Colour => 3,
+            Self::Zeros(channels) => usize::from(channels).min(4),
             Self::ColourAndLogDepth | Self::Position | Self::Noise | Self::Waves(_) => 4,
         }
     }
@@ -125,8 +153,8 @@ impl Source {
             Self::Position => Formula::new("vec4f(uv, uv * uv)"),
             Self::Noise => Formula {
                 statements: &[
-                    "let seed: u32 = pixel.x * 2654435761u + pixel.y * 2246822519u;",
-                    "let once: u32 = (seed ^ (seed >> 16u)) * 2146121005u;",
+                    "let key: u32 = pixel.x * 2654435761u + pixel.y * 2246822519u;",
+                    "let once: u32 = (key ^ (key >> 16u)) * 2146121005u;",
                     "let twice: u32 = (once ^ (once >> 15u)) * 2221713035u;",
                     "let bits: u32 = twice ^ (twice >> 16u);",
                 ],
@@ -134,9 +162,17 @@ impl Source {
             },
             // The phase wraps round as an integer, and WGSL's sine is exact only from -π to π.
             Self::Waves(_) => Formula {
-                statements: &["let phase: vec4u = frequencies.xxzz * pixel.x + frequencies.yyww * pixel.y;"],
+                statements: &["let phase: vec4u = constants.xxzz * pixel.x + constants.yyww * pixel.y;"],
                 result: "sin(vec4f(phase + vec4u(1u, 0u, 1u, 0u) * 1073741824u) / 683565276 - 3.141593)",
             },
+            Self::Grain(_) => Formula {
+                statements: &[
+                    "let key: u32 = pixel.x * 59797u + pixel.y * 2246822519u + (seed * 128u + constants.x) * 668265263u;",
+                    "let once: u32 = (key ^ (key >> 16u)) * 2146121005u;",
+                ],
+                result: "vec4f(vec4u((once ^ (once >> 15u)) * 2221713035u, 0u, 0u, 0u)) / 2147483648 - 1",
+            },
+            Self::Zeros(_) => Formula::new("vec4f(0, 0, 0, 0)"),
         }
     }
 
@@ -155,6 +191,13 @@ impl Source {
                 sites,
                 planes,
             ),
+            Self::Grain(salt) => fill_with(
+                #[inline(always)]
+                |site| grain(salt, site),
+                sites,
+                planes,
+            ),
+            Self::Zeros(_) => fill_with(|_| [0.0; 4], sites, planes),
         }
     }
 
@@ -201,12 +244,22 @@ fn position(site: Site) -> [f32; 4] {
 #[inline(always)]
 fn noise(site: Site) -> [f32; 4] {
     let [x, y] = site.pixel;
-    let seed = x.wrapping_mul(2_654_435_761).wrapping_add(y.wrapping_mul(2_246_822_519));
-    let once = (seed ^ (seed >> 16)).wrapping_mul(2_146_121_005);
+    let key = x.wrapping_mul(2_654_435_761).wrapping_add(y.wrapping_mul(2_246_822_519));
+    let once = (key ^ (key >> 16)).wrapping_mul(2_146_121_005);
     let twice = (once ^ (once >> 15)).wrapping_mul(2_221_713_035);
     let bits = twice ^ (twice >> 16);
     let channel = |shift: u32| (((bits >> shift) % 256) as f32 - 127.5) / 128.0;
     [channel(0), channel(8), channel(16), channel(24)]
+}
+
+#[inline(always)]
+fn grain(salt: u8, site: Site) -> [f32; 4] {
+    let [x, y] = site.pixel;
+    let picture = site.seed.wrapping_mul(128).wrapping_add(salt.into()).wrapping_mul(668_265_263);
+    let key = x.wrapping_mul(59_797).wrapping_add(y.wrapping_mul(2_246_822_519)).wrapping_add(picture);
+    let once = (key ^ (key >> 16)).wrapping_mul(2_146_121_005);
+    let twice = (once ^ (once >> 15)).wrapping_mul(2_221_713_035);
+    [twice as f32 / 2_147_483_648.0 - 1.0, 0.0, 0.0, 0.0]
 }
 
 #[inline(always)]
@@ -266,6 +319,21 @@ mod tests {
     }
 
     #[test]
+    fn grain_is_even_and_unrelated_between_neighbours_levels_and_seeds() {
+        let at = |salt, seed, x, y| Source::Grain(salt).at(Site { pixel: [x, y], seed, ..Site::default() })[0];
+        let covariance = |other: &dyn Fn(u32, u32) -> f32| {
+            (0..1 << 16).map(|i| at(1, 0, i % 256, i / 256) * other(i % 256, i / 256)).sum::<f32>() / 65_536.0
+        };
+        assert!(covariance(&|_, _| 1.0).abs() < 0.01);
+        assert!((covariance(&|x, y| at(1, 0, x, y)) - 1.0 / 3.0).abs() < 0.006);
+        for [dx, dy] in [[1, 0], [0, 1], [1, 1], [2, 0], [0, 2], [16, 0], [0, 16], [256, 0], [0, 256]] {
+            assert!(covariance(&|x, y| at(1, 0, x + dx, y + dy)).abs() < 0.006, "({dx}, {dy})");
+        }
+        assert!(covariance(&|x, y| at(2, 0, x, y)).abs() < 0.006);
+        assert!(covariance(&|x, y| at(1, 1, x, y)).abs() < 0.006);
+    }
+
+    #[test]
     fn a_twin_reads_just_what_its_formula_needs() {
         let site = Site::default();
         for source in Source::all() {
@@ -275,6 +343,7 @@ mod tests {
                     Given::Depth => Site { depth: 0.5, ..site },
                     Given::Uv => Site { uv: [0.5; 2], ..site },
                     Given::Pixel => Site { pixel: [5; 2], ..site },
+                    Given::Seed => Site { seed: 5, ..site },
                 };
                 assert_eq!(source.at(moved) != source.at(site), source.needs(given), "{source:?} and {given:?}");
             }

@@ -10,10 +10,10 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-pub use self::notes::{Notes, Scores, Training};
+pub use self::notes::{Notes, PaintScores, Scores, Training};
 use crate::{
     DepthCurve, Network, builtin,
-    network::{LayerFile, NEWEST_VERSION, NetworkFile},
+    network::{Cell, LayerFile, NEWEST_VERSION, NetworkFile},
     plan::{Given, QuantisedMatrix, Wave},
     reference,
 };
@@ -73,7 +73,13 @@ struct StyleFile {
     waves: Vec<Wave>,
     #[serde(flatten)]
     notes: Notes,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     layers: Vec<WeightedLayer>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    cells: Vec<Cell>,
+    /// Those of the cells, which unlike layers don't have one each.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    matrices: Vec<QuantisedMatrix>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -101,7 +107,7 @@ impl Style {
     pub fn new(network: Network, mut weights: Vec<QuantisedMatrix>) -> Result<Self, StyleError> {
         let plan = network.plan();
         if weights.len() != plan.matrices().len() {
-            let cause = format!("{} layers have {} matrices", plan.matrices().len(), weights.len());
+            let cause = format!("it has {} matrices where its shape needs {}", weights.len(), plan.matrices().len());
             return Err(StyleError::Inconsistent(cause));
         }
         for ((id, matrix), numbers) in plan.matrices().zip(&mut weights) {
@@ -168,8 +174,9 @@ impl Style {
             return Err(StyleError::Version(version));
         }
         let file: StyleFile = parse(text)?;
-        let (layers, weights) = file.layers.into_iter().map(|layer| (layer.shape, layer.numbers)).unzip();
-        let shape = NetworkFile { depth: file.depth, waves: file.waves, layers };
+        let (layers, mut weights): (_, Vec<_>) = file.layers.into_iter().map(|it| (it.shape, it.numbers)).unzip();
+        weights.extend(file.matrices);
+        let shape = NetworkFile { depth: file.depth, waves: file.waves, layers, cells: file.cells };
         let network = shape.network().map_err(|error| StyleError::Inconsistent(error.to_string()))?;
         file.notes.check().map_err(|note| StyleError::Inconsistent(note.to_string()))?;
         let style = Self { notes: file.notes, ..Self::new(network, weights)? };
@@ -197,6 +204,8 @@ impl Style {
             waves: shape.waves,
             notes: self.notes.clone(),
             layers: layers.map(|(shape, numbers)| WeightedLayer { shape, numbers }).collect(),
+            matrices: if shape.cells.is_empty() { Vec::new() } else { self.weights.clone() },
+            cells: shape.cells,
         };
         join_numbers(&serde_json::to_string_pretty(&file).expect("a style is plain data"))
     }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 const DECIBELS: RangeInclusive<f64> = -1.0..=101.0;
 const SIMILARITY: RangeInclusive<f64> = -1.01..=1.01;
 const COUNT: RangeInclusive<f64> = 0.0..=1e9;
+const PAINT_LOSS: RangeInclusive<f64> = 0.0..=f32::MAX as f64;
 const DEPTH: RangeInclusive<f64> = 0.0..=f32::MAX as f64;
 
 /// What is known of a style besides its weights.
@@ -22,6 +23,9 @@ pub struct Notes {
     pub training: Option<Training>,
     /// How well it did.
     pub scores: Option<Scores>,
+    /// The same for a painted look, by the loss that suits it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub paint_scores: Option<PaintScores>,
 }
 
 /// The settings of the run that made a style.
@@ -65,6 +69,19 @@ pub struct Scores {
     pub measured_on: String,
 }
 
+/// The paint loss on pictures that were not trained on. Lower is better. It compares runs on the same pictures with the
+/// same controls and batch, and means little between others.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PaintScores {
+    /// That of the quantised weights.
+    pub loss: f64,
+    /// That of the same weights before rounding.
+    pub unquantised_loss: f64,
+    /// That of the input, left as it is.
+    pub input_loss: f64,
+}
+
 /// A note that no training can have written.
 #[derive(Debug, thiserror::Error)]
 #[error("its `{name}` can't be {value:e}")]
@@ -77,6 +94,11 @@ impl Notes {
     pub(super) fn check(&self) -> Result<(), ImpossibleNote> {
         for end in self.depth_range.into_iter().flatten() {
             check_note("depth_range", end.into(), DEPTH)?;
+        }
+        if let Some(scores) = &self.paint_scores {
+            check_note("loss", scores.loss, PAINT_LOSS)?;
+            check_note("unquantised_loss", scores.unquantised_loss, PAINT_LOSS)?;
+            check_note("input_loss", scores.input_loss, PAINT_LOSS)?;
         }
         if let Some(training) = &self.training {
             check_note("pairs", training.pairs as f64, COUNT)?;

@@ -18,7 +18,7 @@ mod snap;
 mod tests;
 mod undo;
 
-pub use self::{alignment::Alignment, error::AlignError};
+pub use self::{alignment::Alignment, error::AlignError, undo::resized};
 use self::{level::Level, pyramid::Pyramid};
 use crate::Frame;
 

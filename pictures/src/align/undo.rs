@@ -27,13 +27,7 @@ impl Alignment {
 
         let size = [part.width, part.height];
         let cells = array::from_fn(|axis| Cells { start: corner[axis], spacing: self.scale[axis], count: size[axis] });
-        let premultiplied = |index| {
-            let [red, green, blue, alpha] = after.pixels.unit(index);
-            [red * alpha, green * alpha, blue * alpha, alpha]
-        };
-        let values = resample(after.size(), premultiplied, cells, Filter::Lanczos);
-        let pixels = after.pixels.alike(values.into_iter().map(unpremultiply));
-        [before.crop(part), Frame { width: part.width, height: part.height, pixels, depth: None }]
+        [before.crop(part), resampled(after, cells)]
     }
 
     /// The pixels of the before whose centres lie in the after, given the width and height of each. It may be empty.
@@ -47,4 +41,20 @@ impl Alignment {
         });
         Rect { x: columns.start, y: rows.start, width: columns.len(), height: rows.len() }
     }
+}
+
+/// A picture stretched to this width and height, without its depth. At its own size it is an exact copy.
+pub fn resized(frame: &Frame, size: [usize; 2]) -> Frame {
+    let spacing = |axis: usize| frame.size()[axis] as f64 / size[axis] as f64;
+    resampled(frame, array::from_fn(|axis| Cells { start: 0.0, spacing: spacing(axis), count: size[axis] }))
+}
+
+fn resampled(frame: &Frame, cells: [Cells; 2]) -> Frame {
+    let premultiplied = |index| {
+        let [red, green, blue, alpha] = frame.pixels.unit(index);
+        [red * alpha, green * alpha, blue * alpha, alpha]
+    };
+    let values = resample(frame.size(), premultiplied, cells, Filter::Lanczos);
+    let pixels = frame.pixels.alike(values.into_iter().map(unpremultiply));
+    Frame { width: cells[0].count, height: cells[1].count, pixels, depth: None }
 }

@@ -24,6 +24,9 @@ pub enum PictureError {
         paths[0].display(), sizes[0][0], sizes[0][1], paths[1].display(), sizes[1][0], sizes[1][1]
     )]
     Mismatch { paths: [PathBuf; 2], sizes: [[usize; 2]; 2] },
+    #[error("cannot align {} with {}: {cause}; crop and resize it by hand", paths[1].display(), paths[0].display())]
+    #[non_exhaustive]
+    Unaligned { paths: [PathBuf; 2], cause: String },
     #[error("there are no pictures in {}{}", .0.display(), .1)]
     Empty(PathBuf, String),
     #[error("{} and {} have the same name but for case or extension; rename or remove one", .0.display(), .1.display())]

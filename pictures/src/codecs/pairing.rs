@@ -9,6 +9,7 @@ use super::{
     Concern, PictureError, PictureFile, ReadOptions, Warning, error::check_same_size, list_with, listing::comparable,
     read_with,
 };
+use crate::align::{self, Alignment};
 use crate::{Frame, depth::DepthEncoding};
 
 /// How many of a folder's pictures an error names.
@@ -46,7 +47,10 @@ impl PairFiles {
     pub fn read_with(&self, options: &ReadOptions, warnings: &mut Vec<Warning>) -> Result<[Frame; 2], PictureError> {
         let mut input = self.input.read_with(options, warnings)?;
         let ignore_alpha = options.ignore_alpha && !self.has_target_its_own_alpha(options)?;
-        let target = read_with(&self.target, &ReadOptions { ignore_alpha, ..options.clone() }, warnings)?;
+        let mut target = read_with(&self.target, &ReadOptions { ignore_alpha, ..options.clone() }, warnings)?;
+        if options.align {
+            [input, target] = self.align(input, target, warnings)?;
+        }
         check_same_size([&self.input.path, &self.target], [input.size(), target.size()])?;
 
         let is_revealed = |index| input.pixels.is_hidden(index) && !target.pixels.is_hidden(index);
@@ -64,6 +68,22 @@ impl PairFiles {
             }
         }
         Ok([input, target])
+    }
+
+    fn align(&self, input: Frame, target: Frame, warnings: &mut Vec<Warning>) -> Result<[Frame; 2], PictureError> {
+        let alignment = align::find(&input, &target).map_err(|cause| PictureError::Unaligned {
+            paths: [self.input.path.clone(), self.target.clone()],
+            cause: cause.to_string(),
+        })?;
+        let change = if alignment != Alignment::IDENTITY {
+            alignment.to_string()
+        } else if input.size() != target.size() {
+            "cut or padded at the right or the bottom".into()
+        } else {
+            return Ok([input, target]);
+        };
+        warnings.push(Warning::new(&self.target, Concern::Aligned(change)));
+        Ok(alignment.undo(&input, &target))
     }
 
     /// Whether the input has an alpha to ignore, and the target has holes of its own, as one that is painted in part has.

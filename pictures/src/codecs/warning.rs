@@ -69,4 +69,7 @@ pub enum Concern {
     DepthInColour,
     #[error("holds depth that {0}")]
     Depth(DepthWarning),
+    /// What had been done to it, in words.
+    #[error("was {0}, which has been undone")]
+    Aligned(String),
 }

@@ -197,5 +197,5 @@ impl CnnEffect {
 }
 
 fn uniform(controls: Controls) -> [f32; 4] {
-    [controls.strength, controls.depth_scale, 0.0, 0.0]
+    [controls.strength, controls.depth_scale, 0.0, controls.seed() as f32]
 }

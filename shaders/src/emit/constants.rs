@@ -2,28 +2,24 @@
 
 use scumble_model::{
     Style,
-    plan::{Convolution, Level, Operation, QuantisedMatrix, Source},
+    plan::{Convolution, Level, QuantisedMatrix, Source},
 };
 
 use super::{float_list, formulas, list, syntax::WGSL};
 
-/// The constants of every convolution, which users know as layers.
+/// The constants of every matrix, which users know as layers.
 pub(crate) fn write(style: &Style) -> String {
     let mut text = String::new();
     for (index, &pair) in style.network().waves().as_chunks().0.iter().enumerate() {
-        let frequencies = Source::Waves(pair).frequencies().unwrap_or_default();
+        let frequencies = Source::Waves(pair).constants().unwrap_or_default();
         put!(text, "// For cnn_waves(pixel, CNN_WAVES{index}): {}, and {}.", pair[0], pair[1]);
         put!(text, "const CNN_WAVES{index} = {};\n", formulas::unsigned_vector(frequencies, &WGSL));
     }
-    let mut layer = 0;
-    for (_, step) in style.network().plan().steps() {
-        match &step.operation {
-            Operation::Source(_) | Operation::Resample(_) => {}
-            Operation::Convolve(convolution) => {
-                text += &layer_constants(style, convolution, step.level, layer);
-                layer += 1;
-            }
-        }
+    let plan = style.network().plan();
+    for (_, matrix) in plan.matrices() {
+        let user = matrix.users[0];
+        let convolution = plan.convolution(user).expect("only convolutions use a matrix");
+        text += &layer_constants(style, convolution, plan.step(user).level);
     }
     text
 }
@@ -50,7 +46,7 @@ fn terms(style: &Style, convolution: &Convolution) -> Vec<Term> {
     for (index, block) in plan.blocks(reads).iter().enumerate().skip(9 * windowed_groups) {
         // A first layer that is 1×1 mainly reads a source, and that is `IN0` too.
         let suffix = match plan.source(block.value).filter(|_| index > 0) {
-            Some(source) if Source::OPTIONAL.contains(&source) => source.name().to_uppercase(),
+            Some(source @ (Source::Position | Source::Noise | Source::Grain(_))) => source.name().to_uppercase(),
             Some(Source::Waves(_)) => {
                 format!("WAVES{}", terms.iter().filter(|term| term.suffix.starts_with("WAVES")).count())
             }
@@ -62,14 +58,15 @@ fn terms(style: &Style, convolution: &Convolution) -> Vec<Term> {
     terms
 }
 
-fn layer_constants(style: &Style, convolution: &Convolution, level: Level, layer: usize) -> String {
+fn layer_constants(style: &Style, convolution: &Convolution, level: Level) -> String {
+    let layer = convolution.matrix.index();
     let matrix = style.network().plan().matrix(convolution.matrix);
     let weights = &style.quantised()[convolution.matrix.index()];
     let mut shape = match convolution.reads.dilation {
         0 => "1x1".into(),
         dilation => format!("3x3 with dilation {dilation}"),
     };
-    if level.halvings() > 0 {
+    if level.halvings() > 0 && matrix.users.len() == 1 {
         shape += &format!(" at 1/{} size", 1 << level.halvings());
     }
     let mut text = String::new();
@@ -88,9 +85,12 @@ fn layer_constants(style: &Style, convolution: &Convolution, level: Level, layer
                 put!(text, ");");
             }
         }
-        let biases = weights.row(matrix.bias_row(), group).map(|bias| format!("{bias}.0"));
+        for (round, row) in (matrix.input_rows()..matrix.rows).enumerate() {
+            let suffix = if matrix.bias_rows > 1 { round.to_string() } else { String::new() };
+            let biases = weights.row(row, group).map(|bias| format!("{bias}.0"));
+            put!(text, "const {prefix}_BIASES{suffix} = vec4f({});", list(biases));
+        }
         let steps = weights.scale_codes(group).map(QuantisedMatrix::step);
-        put!(text, "const {prefix}_BIASES = vec4f({});", list(biases));
         put!(text, "const {prefix}_STEPS = vec4f({});\n", float_list(steps));
     }
     text

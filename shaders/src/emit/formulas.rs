@@ -37,9 +37,9 @@ pub(crate) fn activation(activation: Activation, syntax: &Syntax) -> String {
 
 /// The call of a source's function at a pixel.
 pub(super) fn source_call(source: Source, at: &str, syntax: &Syntax) -> String {
-    match source.frequencies() {
+    match source.constants() {
         None => format!("cnn_{}({at})", source.name()),
-        Some(frequencies) => format!("cnn_{}({at}, {})", source.name(), unsigned_vector(frequencies, syntax)),
+        Some(constants) => format!("cnn_{}({at}, {})", source.name(), unsigned_vector(constants, syntax)),
     }
 }
 
@@ -47,7 +47,7 @@ pub(super) fn unsigned_vector(numbers: [u32; 4], syntax: &Syntax) -> String {
     format!("{}({})", syntax.name(Type::Uint4), list(numbers.map(|number| format!("{number}u"))))
 }
 
-/// `cnn_NAME(at)`, or `cnn_NAME(at, frequencies)`, with zeros in unused channels. It calls `cnn_GIVEN_at(at)` for
+/// `cnn_NAME(at)`, or `cnn_NAME(at, constants)`, with zeros in unused channels. It calls `cnn_GIVEN_at(at)` for
 /// whatever the source needs.
 pub(crate) fn source(source: Source, syntax: &Syntax) -> String {
     let mut statements = Vec::new();
@@ -64,7 +64,7 @@ pub(crate) fn source(source: Source, syntax: &Syntax) -> String {
     }
     statements.push(format!("return {result};"));
     let mut parameters = vec![(Type::Int2, "at")];
-    parameters.extend(source.frequencies().map(|_| (Type::Uint4, Source::FREQUENCIES)));
+    parameters.extend(source.constants().map(|_| (Type::Uint4, Source::CONSTANTS)));
     syntax.function(&format!("cnn_{}", source.name()), &parameters, Type::Float4, &statements)
 }
 

@@ -2,10 +2,11 @@
 
 use scumble_model::{
     Style,
-    plan::{Filter, Level, Resampling},
+    plan::{Filter, Level, Resampling, Source},
 };
 
 use super::{
+    formulas,
     pixel::{self, Textures},
     syntax::{Syntax, Type},
 };
@@ -39,6 +40,12 @@ pub(super) fn neighbour_function(level: Level) -> &'static str {
     if level == Level::Full { "cnn_neighbour" } else { "cnn_level_neighbour" }
 }
 
+/// The expression for a step that is a source, at a pixel of its level.
+pub(super) fn source_call(source: Source, level: Level, at: &str, syntax: &Syntax) -> String {
+    let at = if level.halvings() == 0 { at.to_owned() } else { format!("cnn_in_frame({at})") };
+    formulas::source_call(source, &at, syntax)
+}
+
 /// The function that gives a slot of a step that resamples, at a pixel.
 pub(super) fn resampled_function(slot: Slot) -> String {
     format!("cnn_resampled{}_{}", slot.value.index(), slot.group)
@@ -63,8 +70,11 @@ pub(crate) fn functions(style: &Style, pass: &Pass, syntax: &Syntax, textures: T
     if pass.level != Level::Full {
         text += &writer.neighbour();
     }
-    if !resamplings.is_empty() {
+    if pass.level != Level::Full || !resamplings.is_empty() {
         text += &writer.upright();
+    }
+    if pass.level != Level::Full && plan.has_cells() {
+        text += &writer.in_frame();
     }
     if resamplings.iter().any(|(_, resampling)| resampling.filter != Filter::Double) {
         let finer = pass.level.finer().expect("what is halved has a finer level");
@@ -106,6 +116,13 @@ impl Writer<'_> {
         self.syntax.function("cnn_upright", &[(Type::Int2, "at"), (Type::Int2, "size")], Type::Int2, &[body])
     }
 
+    /// A function that gives the frame's pixel for which a source is worked out at one of this level's.
+    fn in_frame(&self) -> String {
+        let span = 1 << self.pass.level.halvings();
+        let statements = [self.upright_pixel(), format!("return cnn_upright(pixel * {span}, cnn_size());")];
+        self.syntax.function("cnn_in_frame", &[(Type::Int2, "at")], Type::Int2, &statements)
+    }
+
     fn upright_pixel(&self) -> String {
         self.syntax.variable(Type::Int2, "pixel", &format!("cnn_upright(at, {})", size(self.pass.level)))
     }
@@ -134,7 +151,7 @@ impl Writer<'_> {
                 text += &pixel::function(&stem, self.style, self.pass, read, self.syntax, self.textures);
                 self.halving(Filter::Mean, |at| format!("{stem}({at})"))
             }
-            Filter::Halve => self.halving(Filter::Halve, |at| load(Handed::Finer, at)),
+            Filter::Average | Filter::Halve => self.halving(resampling.filter, |at| load(Handed::Finer, at)),
             Filter::Double => {
                 text += &self.coarser_row(slot, |at| load(Handed::Coarser, at));
                 let row = row_function(slot);

@@ -1,5 +1,5 @@
-//! Making our own WGSL short. It relies on how `compact.wgsl` is written, and is no minifier for any WGSL: there are
-//! no structs or block comments, and no declared name is also one of the language's.
+//! Making our own WGSL short. It relies on how the frames are written, and is no minifier for any WGSL: there are
+//! no block comments, and no declared name is also one of the language's.
 
 use std::collections::{HashMap, HashSet};
 
@@ -28,9 +28,9 @@ pub(super) fn minify(source: &str, entries: &[&str]) -> (String, Vec<String>) {
     }
     let mut text = String::new();
     for token in kept {
-        let is_member = text.ends_with('.');
+        let is_swizzle = text.ends_with('.') && token.chars().all(|c| "xyzwrgba".contains(c));
         let short = match short_names.get(token) {
-            Some(short) if !is_member => short,
+            Some(short) if !is_swizzle => short,
             _ if token.starts_with("0.") => &token[1..],
             _ => token,
         };
@@ -90,7 +90,9 @@ fn inline<'a>(constants: &[Item<'a>], tokens: &[&'a str]) -> Vec<&'a str> {
 fn declared<'a>(tokens: &[&'a str]) -> impl Iterator<Item = &'a str> {
     (0..tokens.len()).filter_map(|index| match tokens[index..] {
         ["var", "<", _, ",", ..] => None,
-        ["var", "<", _, ">", name, ..] | ["alias" | "fn" | "let" | "var", name, ..] | [name, ":", ..] => Some(name),
+        ["var", "<", _, ">", name, ..] | ["alias" | "fn" | "let" | "struct" | "var", name, ..] | [name, ":", ..] => {
+            Some(name)
+        }
         _ => None,
     })
 }

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use scumble_model::{
     Style,
-    plan::{Activation, Convolution, Operation, Plan, QuantisedMatrix, Value},
+    plan::{Activation, Convolution, Operation, Plan, QuantisedMatrix, Value, perceived_taps},
 };
 
 use super::{
-    float_list, formulas, levels, list,
+    float_list, levels, list,
     syntax::{Syntax, Type},
 };
 use crate::schedule::{Handed, Pass, Slot};
@@ -46,7 +46,7 @@ pub(crate) fn activations(plan: &Plan, pass: &Pass) -> Vec<Activation> {
     let mut activations = Vec::new();
     for value in [pass.on_demand(plan), pass.steps.clone()].concat() {
         match &plan.step(value).operation {
-            Operation::Source(_) | Operation::Resample(_) => {}
+            Operation::Source(_) | Operation::Resample(_) | Operation::Perceive(_) => {}
             Operation::Convolve(Convolution { activation, .. }) => {
                 if *activation != Activation::Linear && !activations.contains(activation) {
                     activations.push(*activation);
@@ -88,8 +88,10 @@ impl Writer<'_> {
         let variable = if let Some(texture) = self.pass.texture_of(Handed::Own, slot) {
             self.fetch(&(self.textures.load)(Handed::Own, texture, &at))
         } else {
-            match &self.style.network().plan().step(slot.value).operation {
-                Operation::Source(source) => self.fetch(&formulas::source_call(*source, &at, self.syntax)),
+            let step = self.style.network().plan().step(slot.value);
+            match &step.operation {
+                Operation::Source(source) => self.fetch(&levels::source_call(*source, step.level, &at, self.syntax)),
+                Operation::Perceive(perceived) => self.perceive(*perceived, slot.group),
                 Operation::Resample(_) => self.fetch(&format!("{}({at})", levels::resampled_function(slot))),
                 Operation::Convolve(convolution) => {
                     assert!(is_here, "the schedule starts a pass at each window");
@@ -107,6 +109,16 @@ impl Writer<'_> {
         variable
     }
 
+    fn perceive(&mut self, perceived: Value, group: usize) -> String {
+        let groups = self.style.network().plan().step(perceived).groups;
+        let slot = Slot { value: perceived, group: group % groups };
+        let mut terms = Vec::new();
+        for tap in perceived_taps(group / groups) {
+            terms.push(format!("{:?} * {}", tap.weight, self.read(Read { slot, dx: tap.dx, dy: tap.dy })));
+        }
+        self.fetch(&terms.join(" + "))
+    }
+
     /// Sums in whole steps, which keeps the weights short, and then multiplies by the step sizes.
     fn convolve(&mut self, convolution: &Convolution, value: Value, group: usize) -> String {
         let plan = self.style.network().plan();
@@ -119,7 +131,7 @@ impl Writer<'_> {
 
         let sum = format!("sum{}_{group}", value.index());
         let vector = self.syntax.name(Type::Float4);
-        let biases = weights.row(plan.matrix(convolution.matrix).bias_row(), group);
+        let biases = weights.row(convolution.bias_row, group);
         self.statements.push(self.syntax.variable(Type::Float4, &sum, &format!("{vector}({})", list(biases))));
         for (block, input) in inputs.iter().enumerate() {
             let numbers = list((4 * block..4 * block + 4).flat_map(|row| weights.row(row, group)));
@@ -127,6 +139,10 @@ impl Writer<'_> {
         }
         let steps = weights.scale_codes(group).map(QuantisedMatrix::step);
         self.statements.push(format!("{sum} *= {vector}({});", float_list(steps)));
+        if let Some(added) = convolution.reads.added {
+            let added = self.read(Read { slot: Slot { value: added, group }, dx: 0, dy: 0 });
+            self.statements.push(format!("{sum} += {added};"));
+        }
         if convolution.activation != Activation::Linear {
             self.statements.push(format!("{sum} = cnn_{}({sum});", convolution.activation.name()));
         }

@@ -19,7 +19,7 @@ struct Gains {
 impl Gains {
     fn of(activation: Activation) -> Self {
         match activation {
-            Activation::Linear => Self { sums: 1.0, outputs: 1.0 },
+            Activation::Linear | Activation::Clamp => Self { sums: 1.0, outputs: 1.0 },
             Activation::Leaky => Self { sums: 1.0, outputs: 2.0 / (1.0 + Activation::LEAK) },
             Activation::Silu => Self { sums: -LOG2_E, outputs: -LOG2_E },
             Activation::Gate => Self { sums: -4.0 * LOG2_E, outputs: -4.0 * LOG2_E },
@@ -32,9 +32,14 @@ fn gain(plan: &Plan, value: Value) -> f32 {
     match &plan.step(value).operation {
         // The stem is worked out by plain functions.
         Operation::Source(_) | Operation::Resample(Resampling { filter: Filter::Mean, .. }) => 1.0,
-        Operation::Resample(resampling) => gain(plan, resampling.value),
+        Operation::Resample(Resampling { value, .. }) | Operation::Perceive(value) => gain(plan, *value),
         Operation::Convolve(convolution) => Gains::of(convolution.activation).outputs,
     }
+}
+
+/// The type of four channels.
+pub(super) fn vector(is_half: bool) -> &'static str {
+    if is_half { "vec4h" } else { "vec4f" }
 }
 
 /// One convolution, with its weights scaled by the gains.
@@ -44,6 +49,9 @@ pub(super) struct Products {
     pub groups: usize,
     activation: Activation,
     is_half: bool,
+    bias_row: usize,
+    /// What is added to the sums is first multiplied by this.
+    added_gain: f32,
     /// By row, and then by group.
     weights: Vec<[f32; 4]>,
 }
@@ -61,12 +69,14 @@ impl Products {
             weights.push(weight * sum_gain / input_gain);
         }
         let weights = weights.as_chunks().0.to_vec();
-        Self { blocks, groups: columns / 4, activation: convolution.activation, is_half, weights }
+        let added_gain = convolution.reads.added.map_or(0.0, |added| sum_gain / gain(plan, added));
+        let Convolution { activation, bias_row, .. } = *convolution;
+        Self { blocks, groups: columns / 4, activation, is_half, bias_row, added_gain, weights }
     }
 
     /// The type that it works in.
     pub fn vector(&self) -> &'static str {
-        if self.is_half { "vec4h" } else { "vec4f" }
+        vector(self.is_half)
     }
 
     fn literal(&self, numbers: [f32; 4]) -> String {
@@ -74,7 +84,12 @@ impl Products {
     }
 
     pub fn biases(&self, group: usize) -> String {
-        self.literal(self.weights[4 * self.blocks.len() * self.groups + group])
+        self.literal(self.weights[self.bias_row * self.groups + group])
+    }
+
+    /// `sum` plus a group of the value that is added to it.
+    pub fn add_plainly(&self, sum: &str, added: &str) -> String {
+        format!("{sum} + {} * {}({added})", self.literal([self.added_gain; 4]), self.vector())
     }
 
     /// `sum` plus a block's `input` times its weights. It runs from left to right, so that each term is one
@@ -104,6 +119,10 @@ impl Products {
             Activation::Leaky => format!("{x} + {} * abs({x})", (1.0 - Activation::LEAK) / (1.0 + Activation::LEAK)),
             Activation::Silu => format!("{x} / (1.0 + exp2({x}))"),
             Activation::Gate => format!("{x} / (1.0 + exp2({x}.wxyz))"),
+            Activation::Clamp => {
+                let limit = self.literal([Activation::LIMIT; 4]);
+                format!("clamp({x}, -{limit}, {limit})")
+            }
         }
     }
 }

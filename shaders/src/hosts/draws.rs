@@ -151,6 +151,7 @@ fn given_function(given: Given, host: &Wrapping) -> Option<String> {
         Given::Depth => format!("clamp({}.x * cnn_controls.y, 0.0, 1.0)", (host.load)(DEPTH, "at")),
         Given::Uv => format!("((2.0 * {float2}(at) + 1.0) / {float2}(cnn_size()) - 1.0) * {float2}(1, cnn_down())"),
         Given::Pixel => format!("{uint2}(at.x, cnn_down() > 0 ? at.y : cnn_size().y - 1 - at.y)"),
+        Given::Seed => format!("{}(cnn_controls.w)", host.syntax.name(Type::Uint)),
     };
     let name = format!("cnn_{}_at", given.name());
     Some(host.syntax.function(&name, &[(Type::Int2, "at")], formulas::given_type(given), &[format!("return {value};")]))

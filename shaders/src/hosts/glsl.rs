@@ -40,7 +40,7 @@ void main() {
 ";
 
 const HEAD: &str = "\
-// Strength, depth scale, and 1 if the textures' first row is the bottom one, as it is in what OpenGL has drawn.
+// Strength; depth scale; 1 if the textures' first row is the bottom one, as in what OpenGL has drawn; marks seed.
 uniform vec4 cnn_controls;
 out vec4 cnn_result;
 

@@ -32,7 +32,7 @@ float4 main(uint index : SV_VertexID) : SV_Position {
 ";
 
 const HEAD: &str = "\
-// Strength and depth scale.
+// Strength, depth scale, 0 and marks seed.
 cbuffer Controls : register(b0) { float4 cnn_controls; };
 
 int2 cnn_size() {

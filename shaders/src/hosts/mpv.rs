@@ -26,7 +26,7 @@ pub(crate) const HOST: Host = Host {
 };
 
 const HEAD: &str = "\
-// The first number is the strength, which the last pass reads.
+// The first number is the strength, which the last pass reads. The last is the marks seed, which each pass reads.
 const vec4 cnn_controls = vec4(1.0, 1.0, 0.0, 0.0);
 
 ivec2 cnn_size() { return ivec2(HOOKED_size); }

@@ -82,6 +82,12 @@ fn weights_file(style: &Style) -> String {
     put!(text, "{MARK} Layers: {}", style.network());
     put!(text, "// The input is cnn_{}(pixel), from <input>.", input.name());
     put!(text, "// Four outputs are (BIASES + a cnn_convolve_1x1 or _3x3 for each other constant) * STEPS, activated.");
+    if style.network().plan().has_cells() {
+        put!(
+            text,
+            "// Each cell is two layers, and its round N has BIASESN. layer_N.wgsl shows how a round uses them."
+        );
+    }
     put!(text, "\n{}", constants::write(style).trim_end());
     text
 }

@@ -1,4 +1,4 @@
-// What effect.wgsl needs besides compact.wgsl if the plan has levels. Each pass at a level is an entry of its own, which
+// What effect.wgsl needs besides tape.wgsl and compact.wgsl if the plan has levels. Each pass at a level is an entry of its own, which
 // works out a pixel in each invocation, and keeps what later passes need in `scratch`.
 //
 // A level is named by how many of the frame's pixels one of its own spans: 1, 2, 4 and so on. Each four channels that

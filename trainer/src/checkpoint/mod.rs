@@ -8,12 +8,13 @@ use std::{io, path::Path};
 use serde::{Deserialize, Serialize};
 
 pub use self::read::fuzz_checkpoint;
-use crate::{TrainError, data::Fingerprint, learner::Snapshot, recipe::Recipe, survey::Survey};
+use crate::{Loss, TrainError, data::Fingerprint, learner::Snapshot, recipe::Recipe, survey::Survey};
 
 pub(crate) const FILE: &str = "checkpoint.json";
 /// Version 2 adds a layer's `sources`. Version 3 adds `pairs`, `trial` and the recipe's `alpha`. Version 4 adds levels,
-/// waves, `survey`, and the recipe's `reach`, `goal`, `max_cost` and `position`.
-const NEWEST_VERSION: u64 = 4;
+/// waves, `survey`, and the recipe's `reach`, `goal`, `max_cost` and `position`. Version 5 adds cells, the paint loss and
+/// the recipe's `marks`.
+const NEWEST_VERSION: u64 = 5;
 /// About twice what the largest network needs.
 const MOST_BYTES: u64 = 128 << 20;
 /// Training gives up when it has diverged more often than this.
@@ -25,9 +26,9 @@ const MOST_POINTS: usize = 2048;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Point {
     pub step: usize,
-    /// The mean squared error on one step's patches.
+    /// On one step's patches.
     pub loss: f32,
-    /// On the held-back pictures.
+    /// On the held-back pictures. For a painted look, it is the paint loss there, in dB below 1.
     pub psnr: f64,
 }
 
@@ -109,7 +110,7 @@ impl Checkpoint {
             survey,
             step: 0,
             trial: None,
-            symmetric: has_direction.then_some(false),
+            symmetric: (has_direction || recipe.loss == Loss::Paint).then_some(false),
             setbacks: 0,
             history: Vec::new(),
             best: latest.weights.clone(),

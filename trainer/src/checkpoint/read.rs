@@ -17,7 +17,7 @@ use crate::{
     learner::{Snapshot, are_sound},
     recipe::{MOST_STEPS, Recipe},
     report,
-    run::{LARGEST_LOSS, TRIAL_STEPS},
+    run::TRIAL_STEPS,
     soap::Soap,
     survey::Survey,
 };
@@ -59,7 +59,7 @@ impl Checkpoint {
         require("step", self.step <= MOST_STEPS)?;
         require("setbacks", (0..=MOST_SETBACKS).contains(&self.setbacks))?;
         require("survey", self.survey.as_ref().is_none_or(Survey::is_possible))?;
-        require("history", self.history.iter().all(is_possible))?;
+        require("history", self.history.iter().all(|point| is_possible(point, self.recipe.loss.largest())))?;
 
         let plan = self.recipe.network.plan();
         check_snapshot("latest", &self.latest, plan)?;
@@ -81,10 +81,10 @@ fn check_snapshot(field: &'static str, snapshot: &Snapshot, plan: &Plan) -> Resu
     require(field, snapshot.optimiser_steps <= MOST_STEPS && snapshot.is_sound(plan))
 }
 
-fn is_possible(point: &Point) -> bool {
+fn is_possible(point: &Point, largest_loss: f32) -> bool {
     // A mean of scores may be rounded past either end.
-    let scores = -1.0..=PERFECT + 1.0;
-    (1..=MOST_STEPS).contains(&point.step) && (0.0..=LARGEST_LOSS).contains(&point.loss) && scores.contains(&point.psnr)
+    let scores = -10.0 * f64::from(largest_loss).log10() - 1.0..=PERFECT + 1.0;
+    (1..=MOST_STEPS).contains(&point.step) && (0.0..=largest_loss).contains(&point.loss) && scores.contains(&point.psnr)
 }
 
 fn require(field: &'static str, is_possible: bool) -> Result<(), ResumeError> {

@@ -16,11 +16,13 @@ pub(crate) struct Fingerprint {
 }
 
 impl Fingerprint {
-    /// From each pair's [`checksum`], in any order.
-    pub(super) fn new(mut checksums: Vec<u32>) -> Self {
+    /// From each pair's [`checksum`], in any order, and those of the pictures that have no partner.
+    pub(super) fn new(mut checksums: Vec<u32>, unpartnered: &[u32]) -> Self {
+        let count = checksums.len();
         checksums.sort_unstable();
+        checksums.extend(unpartnered);
         let bytes: Vec<u8> = checksums.iter().flat_map(|checksum| checksum.to_le_bytes()).collect();
-        Self { count: checksums.len(), checksum: crc32fast::hash(&bytes) }
+        Self { count, checksum: crc32fast::hash(&bytes) }
     }
 }
 

@@ -7,6 +7,7 @@ use scumble_pictures::{
     files::Inputs,
 };
 
+use super::unpainted;
 use crate::{Event, Job, Settings, TrainError};
 
 /// With fewer pairs than this, a whole one can't be spared, and a side of each is held back.
@@ -37,23 +38,35 @@ pub(crate) struct Listing {
     /// They read that depth, or none.
     pub(super) options: ReadOptions,
     pub(super) has_validation: bool,
+    /// Whether the one pair is a painting, as its own before and after.
+    pub(super) is_painting: bool,
+    is_painted: bool,
+    /// The user's pictures that have no partner.
+    pub(super) unpainted: Vec<PictureFile>,
     /// Every picture that was found, whether or not it is used.
     pub inputs: Inputs,
 }
 
 impl Listing {
-    pub fn new(job: &Job, observer: &mut dyn FnMut(Event)) -> Result<Self, TrainError> {
+    /// A look that `is_painted` reads no depth.
+    pub fn new(job: &Job, is_painted: bool, observer: &mut dyn FnMut(Event)) -> Result<Self, TrainError> {
         let mut inputs = Inputs::default();
-        let training = find_pairs(&job.input, &job.target, &mut inputs, observer)?;
-        let depth = choose_depth(&training, &job.settings, observer);
-        let has_validation = job.validation.is_some();
+        let is_painting = job.painting.is_some();
+        let training = match &job.painting {
+            Some(folder) if folder.is_dir() => return Err(TrainError::PaintingIsFolder(folder.clone())),
+            Some(painting) => find_pairs(painting, painting, &mut inputs, observer)?,
+            None => find_pairs(&job.input, &job.target, &mut inputs, observer)?,
+        };
+        let unpainted = unpainted::list(&job.also, &mut inputs, observer)?;
+        let depth = if is_painted { None } else { choose_depth(&training, &job.settings, observer) };
+        let has_validation = job.validation.is_some() && !is_painting;
         let count = training.len();
         let mut pairs = Vec::new();
         for (index, files) in training.into_iter().enumerate() {
-            let role = if has_validation { Role::Train } else { role_among(count, index) };
+            let role = if has_validation || is_painting { Role::Train } else { role_among(count, index) };
             pairs.push(ListedPair { files, role });
         }
-        if let Some([input, target]) = &job.validation {
+        if let Some([input, target]) = job.validation.as_ref().filter(|_| has_validation) {
             for files in find_pairs(input, target, &mut inputs, observer)? {
                 pairs.push(ListedPair { files, role: Role::Score });
             }
@@ -63,7 +76,7 @@ impl Listing {
             check_depth_is_not_mixed(&pairs, &job.settings)?;
         }
         let options = job.settings.reading.with_depth(depth);
-        Ok(Self { pairs, depth, options, has_validation, inputs })
+        Ok(Self { pairs, depth, options, has_validation, is_painting, is_painted, unpainted, inputs })
     }
 
     pub(super) fn trained_pairs(&self) -> usize {
@@ -99,7 +112,7 @@ impl Listing {
                 target.display()
             ));
         }
-        if !self.has_validation {
+        if !self.has_validation && !self.is_painting {
             let count = self.pairs.len();
             for (index, pair) in self.pairs.iter_mut().enumerate() {
                 pair.role = role_among(count, index);
@@ -130,6 +143,8 @@ impl Listing {
             options.layer.as_ref().map(|name| format!(" --exr-layer {name}")),
             options.depth_layer.as_ref().map(|name| format!(" --depth-layer {name}")),
             options.depth_packing.map(|order| format!(" --depth-packing {order:?}").to_lowercase()),
+            options.align.then(|| " --align".to_owned()),
+            self.is_painted.then(|| if self.is_painting { " --painting" } else { " --loss paint" }.to_owned()),
         ];
         format!("{depth}{} and {validation}", other_flags.into_iter().flatten().collect::<String>())
     }

@@ -59,7 +59,7 @@ impl<'a> Loader<'a> {
             recipe,
             alpha,
             pool_share: pool_bytes / size_of::<Texel>() / listing.trained_pairs(),
-            probed: scored.iter().copied().step_by(scored.len().div_ceil(PROBES)).collect(),
+            probed: scored.iter().copied().step_by(scored.len().div_ceil(PROBES).max(1)).collect(),
         }
     }
 
@@ -74,7 +74,11 @@ impl<'a> Loader<'a> {
         let ListedPair { files, role } = listed;
         let network = &self.recipe.network;
         let mut warnings = Vec::new();
-        let mut pair = Pair::read(files, &self.listing.options, &mut warnings)?;
+        let mut pair = if self.listing.is_painting {
+            Pair::of_painting(files, &self.listing.options, self.recipe.marks.size, &mut warnings)?
+        } else {
+            Pair::read(files, &self.listing.options, &mut warnings)?
+        };
         let checksum = fingerprint::checksum(&pair, self.listing.is_for_validation(listed));
         let alpha_evidence = (*role != Role::Score && pair.changes_alpha())
             .then(|| Evidence::new(&pair, self.listing.pairs.len(), network.reads_position()));

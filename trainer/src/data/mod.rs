@@ -9,27 +9,30 @@ mod matching;
 mod pair;
 mod parts;
 mod pool;
+mod unpainted;
 mod visible;
 
 use std::{collections::HashMap, mem, sync::Arc};
 
 use scumble_model::Network;
-use scumble_pictures::Halo;
+use scumble_pictures::{Halo, codecs::Warning};
 
 use self::{
     alpha::Verdict,
     listing::Role,
     loader::{LoadedPair, Loader},
     pair::Pair,
+    unpainted::{Order, Unpainted},
 };
 pub(crate) use self::{
     fingerprint::Fingerprint,
     held::{Held, Probe},
     listing::Listing,
     pool::{Pool, Texel, Window, cells},
+    unpainted::colours,
     visible::{Visibility, colour_target},
 };
-use crate::{Alpha, Event, TrainError, recipe::Recipe};
+use crate::{Alpha, Event, Loss, TrainError, paint, recipe::Recipe};
 
 /// Warnings of one kind name at most so many pictures.
 const MOST_NAMED: usize = 8;
@@ -37,6 +40,10 @@ const MOST_NAMED: usize = 8;
 pub(crate) struct Dataset {
     pub fingerprint: Fingerprint,
     pub pool: Arc<Pool>,
+    /// Whether the pool's one pair is a painting, as its own before and after.
+    pub is_painting: bool,
+    /// For the paint loss. With the others, these pictures are in the pool.
+    pub unpainted: Unpainted,
     pub trained_pairs: usize,
     pub changes_alpha: bool,
     pub depth_range: Option<[f32; 2]>,
@@ -60,9 +67,11 @@ impl Dataset {
         observer: &mut dyn FnMut(Event),
     ) -> Result<Self, TrainError> {
         let mut loaded = Loader::new(&listing, recipe, Alpha::Keep, pool_bytes).read_all()?;
-        report_warnings(&loaded, observer);
-        let fingerprint = Fingerprint::new(loaded.iter().map(|pair| pair.checksum).collect());
-        let alpha = choose_alpha(&loaded, recipe.alpha, observer);
+        let mut unpainted = Unpainted::read(&listing.unpainted, &listing.options, order_for(recipe))?;
+        report_warnings(loaded.iter().flat_map(|pair| &pair.warnings).chain(&unpainted.warnings), observer);
+        let fingerprint = Fingerprint::new(loaded.iter().map(|pair| pair.checksum).collect(), &unpainted.checksums);
+        let is_painted = recipe.loss == Loss::Paint;
+        let alpha = if is_painted { Alpha::Keep } else { choose_alpha(&loaded, recipe.alpha, observer) };
         let is_blank: Vec<bool> = loaded.iter().map(|pair| pair.is_blank).collect();
         if alpha == Alpha::Learn || is_blank.contains(&true) {
             listing.leave_out_blank(&is_blank, &mut |warning| observer(Event::Warning(warning)))?;
@@ -85,14 +94,27 @@ impl Dataset {
         }
         let changes_alpha = alpha == Alpha::Learn;
         let files: Vec<_> = listing.pairs.iter().map(|pair| &pair.files).collect();
-        for warning in matching::warnings(&files, &surveys, changes_alpha) {
-            observer(Event::Warning(warning));
+        matching::events(&files, &surveys, changes_alpha, listing.options.align).into_iter().for_each(&mut *observer);
+        let mut pool = Pool::join(pools, changes_alpha);
+        if !is_painted && crate::fused::paint::knob("UNSEEN", 1.0) > 0.0 {
+            pool.add_unpartnered(unpainted::with_guesses(mem::take(&mut unpainted.trained), &pool));
         }
-
-        let pool = Arc::new(Pool::join(pools, changes_alpha));
-        let trained_pairs = listing.trained_pairs();
+        let is_painting = listing.is_painting;
+        let trained_pairs = if is_painting { 0 } else { listing.trained_pairs() };
         let halo = recipe.network.plan().halo();
-        Ok(Self { fingerprint, pool, trained_pairs, changes_alpha, depth_range, held, probes, measured_on, halo })
+        Ok(Self {
+            fingerprint,
+            pool: Arc::new(pool),
+            is_painting,
+            unpainted,
+            trained_pairs,
+            changes_alpha,
+            depth_range,
+            held,
+            probes,
+            measured_on,
+            halo,
+        })
     }
 
     /// Whether its probes have all that this network sees round them.
@@ -102,11 +124,25 @@ impl Dataset {
     }
 }
 
+/// The pictures without a partner that a loss needs. One on pixels wants only the colours that the pairs lack.
+fn order_for(recipe: &Recipe) -> Order {
+    if recipe.loss != Loss::Paint {
+        return Order { side: 128, count: 32, held: 0, vivid_share: 1 };
+    }
+    let side = paint::window_side(recipe);
+    Order {
+        side,
+        count: (40 * 256 * 256 / (side * side)).clamp(8, 40),
+        held: 6,
+        vivid_share: crate::fused::paint::knob("VIVID", 5.0) as usize,
+    }
+}
+
 /// A folder's pictures are mostly made alike, so after the first few that share a concern the rest are only counted.
-fn report_warnings(loaded: &[LoadedPair], observer: &mut dyn FnMut(Event)) {
+fn report_warnings<'a>(warnings: impl Iterator<Item = &'a Warning>, observer: &mut dyn FnMut(Event)) {
     let mut counts = HashMap::new();
     let mut unnamed = 0;
-    for warning in loaded.iter().flat_map(|pair| &pair.warnings) {
+    for warning in warnings {
         let count = counts.entry(mem::discriminant(&warning.concern)).or_insert(0);
         *count += 1;
         if *count <= MOST_NAMED {

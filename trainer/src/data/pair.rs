@@ -1,9 +1,12 @@
 //! A pair in memory. Training reads its pictures here and nowhere else.
 
 use scumble_pictures::{
-    Frame,
+    Frame, align,
     codecs::{PairFiles, PictureError, ReadOptions, Warning},
 };
+
+/// A painting with more pixels than this is shrunk to them, so that its marks are of a size that a network can draw.
+const PAINTING_PIXELS: f64 = 1024.0 * 768.0;
 
 /// Two pictures of one size.
 pub(crate) struct Pair {
@@ -15,5 +18,19 @@ impl Pair {
     pub fn read(files: &PairFiles, options: &ReadOptions, warnings: &mut Vec<Warning>) -> Result<Self, PictureError> {
         let [input, target] = files.read_with(options, warnings)?;
         Ok(Self { input, target })
+    }
+
+    /// A painting as its own before and after, resized for marks of this size.
+    pub fn of_painting(
+        files: &PairFiles,
+        options: &ReadOptions,
+        mark_size: f32,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Self, PictureError> {
+        let painting = files.input.read_with(options, warnings)?;
+        let factor = f64::from(mark_size) * (PAINTING_PIXELS / painting.area() as f64).sqrt().min(1.0);
+        let painting =
+            align::resized(&painting, painting.size().map(|side| (side as f64 * factor).round().max(1.0) as usize));
+        Ok(Self { input: painting.clone(), target: painting })
     }
 }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use burn::cubecl::{client::Client, server::Handle};
 use fastrand::Rng;
 use scumble_model::plan::surround;
-use scumble_pictures::{Frame, Rect, saturate};
+use scumble_pictures::{Frame, Place, Rect, Sample, saturate};
 
 use super::visible::sixteen_bits;
 
@@ -13,6 +13,8 @@ use super::visible::sixteen_bits;
 const ANCHORS: usize = 1 << 16;
 
 /// One pixel of a pair.
+///
+/// Where the pool's pictures have no partner, the target is a guess, and its alpha is how far the look may stray from that.
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(crate) struct Texel {
@@ -23,6 +25,22 @@ pub(crate) struct Texel {
 }
 
 impl Texel {
+    /// The input's red, green and blue, in 0..1.
+    pub fn before(&self) -> [f32; 3] {
+        std::array::from_fn(|channel| self.input[channel].to_unit())
+    }
+
+    /// The target's.
+    pub fn after(&self) -> [f32; 3] {
+        std::array::from_fn(|channel| self.target[channel].to_unit())
+    }
+
+    /// An opaque one with these colours, and no depth.
+    pub fn opaque(before: [f32; 3], after: [f32; 3]) -> Self {
+        let samples = |[red, green, blue]: [f32; 3]| [red, green, blue, 1.0].map(u16::from_unit);
+        Self { input: samples(before), target: samples(after), depth: 0.0 }
+    }
+
     /// Whether its colour counts.
     #[inline(always)]
     pub fn is_visible(&self) -> bool {
@@ -47,18 +65,20 @@ pub(crate) struct Window {
 }
 
 impl Window {
-    fn new(start: usize, part: Rect, picture: &Frame) -> Self {
+    /// `picture` is the size of what it is a part of.
+    fn new(start: usize, part: Rect, picture: [usize; 2]) -> Self {
         let left = u32::from(part.x == 0);
         let top = u32::from(part.y == 0);
-        let right = u32::from(part.x + part.width == picture.width);
-        let bottom = u32::from(part.y + part.height == picture.height);
+        let right = u32::from(part.x + part.width == picture[0]);
+        let bottom = u32::from(part.y + part.height == picture[1]);
+        let whole = Place { origin: [0, 0], picture };
         Self {
             start: start as u32,
             edges: left | top << 1 | right << 2 | bottom << 3,
             size: [part.width as u32, part.height as u32],
-            origin: surround::pixel(picture.whole(), part.x, part.y),
-            uv: surround::uv(picture.whole(), part.x, part.y),
-            uv_step: picture.size().map(|side| 2.0 / side as f32),
+            origin: surround::pixel(whole, part.x, part.y),
+            uv: surround::uv(whole, part.x, part.y),
+            uv_step: picture.map(|side| 2.0 / side as f32),
         }
     }
 
@@ -80,6 +100,8 @@ pub(crate) struct Pool {
     pub windows: Vec<Window>,
     /// The indices of the texels that patches are drawn around. With none hidden this is empty, and any will do.
     pub anchors: Vec<u32>,
+    /// How many of the last texels are of pictures that have no partner.
+    pub unpartnered: usize,
     buffers: OnceLock<PoolBuffers>,
 }
 
@@ -97,7 +119,7 @@ impl Pool {
         let mut pool = Self::default();
         pool.texels.reserve_exact(parts.iter().map(|part| part.width * part.height).sum());
         for &part in parts {
-            pool.windows.push(Window::new(pool.texels.len(), part, input));
+            pool.windows.push(Window::new(pool.texels.len(), part, input.size()));
             for index in part.rows(input.width).flatten() {
                 pool.texels.push(Texel {
                     input: sixteen_bits(input, index),
@@ -109,17 +131,72 @@ impl Pool {
         pool
     }
 
+    /// All of a pair, with anchors.
+    pub fn whole(input: &Frame, target: &Frame) -> Self {
+        let whole = Rect { x: 0, y: 0, width: input.width, height: input.height };
+        Self::join(vec![Self::cut(input, target, &[whole])], false)
+    }
+
+    /// One square window, from the texel for each column and row.
+    pub fn square(side: usize, texel: impl Fn(usize, usize) -> Texel) -> Self {
+        let whole = Rect { x: 0, y: 0, width: side, height: side };
+        Self {
+            texels: (0..side * side).map(|index| texel(index % side, index / side)).collect(),
+            windows: vec![Window::new(0, whole, [side; 2])],
+            ..Self::default()
+        }
+    }
+
     /// Joins the pools of several pairs, and chooses the anchors.
     pub fn join(pools: Vec<Self>, learns_alpha: bool) -> Self {
         let mut joined = Self::default();
         joined.texels.reserve_exact(pools.iter().map(|pool| pool.texels.len()).sum());
         for pool in pools {
-            let offset = joined.texels.len() as u32;
-            joined.windows.extend(pool.windows.iter().map(|window| Window { start: window.start + offset, ..*window }));
-            joined.texels.extend(pool.texels);
+            joined.append(pool);
         }
         joined.anchors = joined.choose_anchors(learns_alpha);
         joined
+    }
+
+    fn append(&mut self, other: Self) {
+        let offset = self.texels.len() as u32;
+        self.windows.extend(other.windows.iter().map(|window| Window { start: window.start + offset, ..*window }));
+        self.texels.extend(other.texels);
+    }
+
+    /// Adds pictures that have no partner. No pair may follow them.
+    pub fn add_unpartnered(&mut self, other: Self) {
+        self.unpartnered += other.texels.len();
+        self.texels.reserve_exact(other.texels.len());
+        self.append(other);
+    }
+
+    /// The texels of the pairs, which come first.
+    pub fn paired_texels(&self) -> &[Texel] {
+        &self.texels[..self.texels.len() - self.unpartnered]
+    }
+
+    pub fn paired_windows(&self) -> &[Window] {
+        &self.windows[..self.windows.partition_point(|window| (window.start as usize) < self.paired_texels().len())]
+    }
+
+    /// A random pixel of the pairs, as its window, column and row. It is a visible one, if one can be found.
+    pub fn visible_place(&self, rng: &mut Rng) -> (&Window, [isize; 2]) {
+        let any = |rng: &mut Rng| match rng.choice(&self.anchors) {
+            Some(&anchor) => anchor as usize,
+            None => rng.usize(..self.paired_texels().len()),
+        };
+        // At least half of the anchors are visible.
+        let texel = (0..32).map(|_| any(rng)).find(|&texel| self.texels[texel].is_visible()).unwrap_or(0);
+        let window = self.window_holding(texel);
+        let offset = texel as isize - window.start as isize;
+        (window, [offset % window.size[0] as isize, offset / window.size[0] as isize])
+    }
+
+    /// The texel at a column and row of a window. Beyond its edges, the window is mirrored.
+    pub fn mirrored(&self, window: &Window, x: isize, y: isize) -> &Texel {
+        let [width, height] = window.size.map(|side| side as usize);
+        &self.texels[window.start as usize + mirror(y, height) * width + mirror(x, width)]
     }
 
     fn choose_anchors(&self, learns_alpha: bool) -> Vec<u32> {
@@ -154,6 +231,15 @@ impl Pool {
             anchors: client.create_from_slice(bytemuck::cast_slice(&[&self.anchors[..], &[0]].concat())),
         })
     }
+}
+
+/// The place within `length` that shows at `at`, if mirror images go on to either side.
+fn mirror(at: isize, length: usize) -> usize {
+    if (0..length as isize).contains(&at) {
+        return at as usize;
+    }
+    let at = at.rem_euclid(2 * length as isize) as usize;
+    at.min(2 * length - 1 - at)
 }
 
 /// About so many of these texels, or all if there are fewer.

@@ -11,10 +11,10 @@ use scumble_cpu::{Kernel, Purpose, Tile, vectorise};
 use scumble_model::plan::{Level, Site};
 use scumble_pictures::{Rect, Sample};
 
-use super::{Kernels, texture};
+use super::{Kernels, Work, paint, texture};
 use crate::{
     data::Texel,
-    patches::{Draw, Objective, Patch},
+    patches::{Draw, Objective, Patch, UNPARTNERED_WEIGHT},
 };
 
 /// When curvature is measured, the size of the gradient of an output that the clamp hides, against 1 for the others.
@@ -24,14 +24,18 @@ const CLAMPED_GRADIENT: f32 = 0.3;
 thread_local!(static WORKSPACE: RefCell<Workspace> = RefCell::default());
 
 impl Kernels for Flex {
-    fn parts(weights: FlexTensor, draw: &Draw) -> [FlexTensor; 2] {
-        let (losses, gradients) = gradients(weights.to_contiguous().storage(), draw);
+    fn parts(weights: FlexTensor, work: &Work) -> [FlexTensor; 2] {
+        let weights = weights.to_contiguous();
+        let (losses, gradients) = match work {
+            Work::Patches(draw) => gradients(weights.storage(), draw),
+            Work::Crops(batch) => paint::cpu::gradients(weights.storage(), batch),
+        };
         [tensor(losses), tensor(gradients)]
     }
 
-    fn combine(gradients: FlexTensor, factors: FlexTensor, draw: &Draw) -> FlexTensor {
+    fn combine(gradients: FlexTensor, factors: FlexTensor) -> FlexTensor {
         let factors = factors.to_contiguous();
-        let mut totals = vec![0.0; draw.setup.plan.weight_count()];
+        let mut totals = vec![0.0; gradients.storage::<f32>().len() / factors.storage::<f32>().len()];
         // In order, so that the result doesn't depend on the number of threads.
         for (part, factor) in gradients.storage::<f32>().chunks(totals.len()).zip(factors.storage::<f32>()) {
             for (total, value) in totals.iter_mut().zip(part) {
@@ -61,8 +65,8 @@ pub(crate) fn gradients(weights: &[f32], draw: &Draw) -> (Vec<f32>, Vec<f32>) {
 
 /// A thread's working memory.
 #[derive(Default)]
-struct Workspace {
-    tile: Tile,
+pub(super) struct Workspace {
+    pub tile: Tile,
     /// The patch's width.
     width: usize,
     /// One row of the patch, or of its context.
@@ -70,7 +74,7 @@ struct Workspace {
     /// The same row's depths.
     depths: Vec<f32>,
     /// The whole patch's input and target: a plane for each channel, in 0..1.
-    inputs: [Vec<f32>; 4],
+    pub inputs: [Vec<f32>; 4],
     targets: [Vec<f32>; 4],
     /// 1 where the patch's colour counts, and 0 where its input or its target is hidden.
     visible: Vec<f32>,
@@ -80,21 +84,17 @@ impl Workspace {
     /// Gives a patch's loss, which is `scale` times its squared errors, and writes the gradient.
     fn run(&mut self, kernel: &Kernel, draw: &Draw, patch: &Patch, scale: f32, gradient: &mut [f32]) -> f32 {
         let plan = &draw.setup.plan;
-        let learns_alpha = draw.setup.learns_alpha;
+        let learns_alpha = draw.setup.learns_alpha && !patch.is_unpartnered;
+        let scale = if patch.is_unpartnered { scale * UNPARTNERED_WEIGHT } else { scale };
         let valid = patch.valid(plan);
         if valid.width == 0 || valid.height == 0 {
             return 0.0;
         }
-        self.tile.begin(plan, patch.bounds(), Purpose::Training);
-        self.resize(patch.size);
-
+        self.forward(kernel, draw, patch);
+        if patch.is_unpartnered {
+            self.aim_within_slack(valid);
+        }
         let arch = pulp::Arch::new();
-        vectorise(
-            arch,
-            #[inline(always)]
-            || self.read_patch(draw, patch),
-        );
-        kernel.forward(&mut self.tile);
         let loss = vectorise(
             arch,
             #[inline(always)]
@@ -102,14 +102,44 @@ impl Workspace {
         );
         match draw.objective {
             Objective::Pixel => {}
+            Objective::Texture if patch.is_unpartnered => {}
             Objective::Texture => self.add_texture_gradient(valid, scale, patch.key),
             Objective::Curvature => self.randomise_gradient(valid, learns_alpha, patch.key),
         }
+        self.backward(kernel, draw, gradient);
+        loss
+    }
+
+    /// Reads a patch, and leaves the network's changes in the tile's outputs.
+    pub fn forward(&mut self, kernel: &Kernel, draw: &Draw, patch: &Patch) {
+        self.tile.begin(&draw.setup.plan, patch.bounds(), Purpose::Training);
+        self.resize(patch.size);
+        vectorise(
+            pulp::Arch::new(),
+            #[inline(always)]
+            || self.read_patch(draw, patch),
+        );
+        kernel.forward(&mut self.tile);
+    }
+
+    /// Writes the weights' gradient, from that which has been left in the tile's outputs.
+    pub fn backward(&mut self, kernel: &Kernel, draw: &Draw, gradient: &mut [f32]) {
         kernel.backward(&mut self.tile, draw.first_matrix, gradient);
         if !gradient.iter().sum::<f32>().is_finite() {
             self.tile.reset();
         }
-        loss
+    }
+
+    /// Moves each guessed target as near to the result as its slack allows.
+    fn aim_within_slack(&mut self, valid: Rect) {
+        let [colours @ .., slacks] = &mut self.targets;
+        for (y, row) in (valid.y..).zip(valid.rows(self.width)) {
+            for ((targets, inputs), changes) in colours.iter_mut().zip(&self.inputs).zip(self.tile.output(y)) {
+                for (index, change) in row.clone().zip(&changes[valid.x..]) {
+                    targets[index] += (inputs[index] + change - targets[index]).clamp(-slacks[index], slacks[index]);
+                }
+            }
+        }
     }
 
     fn resize(&mut self, [width, height]: [usize; 2]) {
@@ -123,7 +153,9 @@ impl Workspace {
     /// Fills the planes of inputs and targets, and the tile's sources.
     #[inline(always)]
     fn read_patch(&mut self, draw: &Draw, patch: &Patch) {
-        self.read_context(draw, &patch.context());
+        if draw.setup.plan.halvings() > 0 {
+            self.read_context(draw, &patch.context());
+        }
         let [width, height] = patch.size;
         self.texels.resize(width, Texel::default());
         for y in 0..height {
@@ -145,10 +177,12 @@ impl Workspace {
                     depth,
                     uv: context.uv(x, y),
                     pixel: context.pixel(x, y),
+                    seed: context.key,
                 },
             );
             self.tile.fill_sources(Level::Stem, y, sites);
         }
+        self.tile.fill_level_sources(context.key, |x, y| context.pixel(x, y));
     }
 
     /// Turns the texels of a row into planes of floats.
@@ -182,6 +216,7 @@ impl Workspace {
                 depth,
                 uv: patch.uv(x, y),
                 pixel: patch.pixel(x, y),
+                seed: patch.key,
             },
         );
         self.tile.fill_sources(Level::Full, y, sites);

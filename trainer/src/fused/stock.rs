@@ -5,21 +5,21 @@ use std::{ops::Range, sync::Arc};
 use burn::tensor::{Device, Int, Tensor, TensorData, activation};
 use scumble_model::{
     Network,
-    plan::{Activation, Convolution, Level, MatrixId, Operation, Resampling, Site, Source},
+    plan::{Activation, Convolution, Level, Operation, PERCEPTION, Resampling, Site, Source, Value, perceived_taps},
     testing,
 };
 use scumble_pictures::{Frame, Rect, Sample};
 
-use super::GpuKernels;
+use super::Work;
 use crate::{
     DeviceChoice,
     data::{Pool, Texel},
     device::Hardware,
-    patches::{Draw, Objective, Patch, Setup},
+    patches::{Draw, Objective, Patch, Setup, UNPARTNERED_WEIGHT},
 };
 
 /// One patch with its context, whose values are matrices with a row for each pixel and a column for each channel.
-struct StockPatch<'a> {
+pub(super) struct StockPatch<'a> {
     draw: &'a Draw,
     weights: &'a Tensor<1>,
     /// The context.
@@ -30,10 +30,9 @@ struct StockPatch<'a> {
 }
 
 impl<'a> StockPatch<'a> {
-    fn new(weights: &'a Tensor<1>, draw: &'a Draw, index: usize) -> Self {
-        let inner = draw.patch(index);
+    /// `valid` lies within the `inner` patch.
+    pub fn new(weights: &'a Tensor<1>, draw: &'a Draw, inner: Patch, valid: Rect) -> Self {
         let Rect { x, y, .. } = inner.bounds().tile;
-        let valid = inner.valid(&draw.setup.plan);
         let valid = Rect { x: x + valid.x, y: y + valid.y, ..valid };
         let patch = inner.context();
         let [width, height] = patch.size;
@@ -54,37 +53,63 @@ impl<'a> StockPatch<'a> {
         Tensor::from_data(TensorData::new(numbers, [self.texels.len(), 4]), &self.weights.device())
     }
 
-    fn source(&self, source: Source) -> Tensor<2> {
-        self.channels(|x, y, texel| {
-            source.at(Site {
+    fn source(&self, source: Source, level: Level) -> Tensor<2> {
+        let [width, height] = level.size(self.patch.size);
+        let mut numbers = Vec::new();
+        for index in 0..width * height {
+            let [x, y] = [index % width, index / width].map(|at| at << level.halvings());
+            let texel = if level.halvings() == 0 { self.texels[index] } else { Texel::default() };
+            let site = Site {
                 colour: texel.input.map(Sample::to_unit),
                 depth: texel.depth,
                 uv: self.patch.uv(x, y),
                 pixel: self.patch.pixel(x, y),
-            })
-        })
+                seed: self.patch.key,
+            };
+            numbers.extend(source.at(site).repeat(source.groups()));
+        }
+        Tensor::from_data(TensorData::new(numbers, [width * height, 4 * source.groups()]), &self.weights.device())
+    }
+
+    /// A value of a level, read so many pixels to the right and down.
+    fn shifted(&self, value: Tensor<2>, level: Level, dx: i32, dy: i32) -> Tensor<2> {
+        let [width, height] = level.size(self.patch.size);
+        let clamp = |at: usize, offset: i32, size: usize| at.saturating_add_signed(offset as isize).min(size - 1);
+        let tap = |pixel| clamp(pixel / width, dy, height) * width + clamp(pixel % width, dx, width);
+        pick(value, 0, (0..width * height).map(tap))
+    }
+
+    fn perceive(&self, perceived: Value, level: Level, values: &[Tensor<2>]) -> Tensor<2> {
+        let filtered = |filter| {
+            let terms = perceived_taps(filter)
+                .map(|tap| self.shifted(values[perceived.index()].clone(), level, tap.dx, tap.dy) * tap.weight);
+            terms.reduce(|sum, term| sum + term).unwrap()
+        };
+        Tensor::cat((0..PERCEPTION.len()).map(filtered).collect(), 1)
     }
 
     /// `values` are those of the steps before.
     fn convolve(&self, convolution: &Convolution, level: Level, values: &[Tensor<2>]) -> Tensor<2> {
         let plan = &self.draw.setup.plan;
         let [width, height] = level.size(self.patch.size);
-        let clamp = |at: usize, offset: i32, size: usize| at.saturating_add_signed(offset as isize).min(size - 1);
         let mut inputs = Vec::new();
         for block in plan.blocks(&convolution.reads) {
             let group = values[block.value.index()].clone().narrow(1, 4 * block.group, 4);
-            let tap = |pixel| clamp(pixel / width, block.dy, height) * width + clamp(pixel % width, block.dx, width);
-            inputs.push(pick(group, 0, (0..width * height).map(tap)));
+            inputs.push(self.shifted(group, level, block.dx, block.dy));
         }
         // The biases multiply these.
         inputs.push(Tensor::ones([width * height, 1], &self.weights.device()));
-
         let shape = plan.matrix(convolution.matrix);
         let matrix = self.weights.clone().slice(shape.span.clone()).reshape([shape.rows, shape.columns]);
-        let sums = Tensor::cat(inputs, 1).matmul(matrix);
+        let mut sums =
+            Tensor::cat(inputs, 1).matmul(pick(matrix, 0, (0..shape.input_rows()).chain([convolution.bias_row])));
+        if let Some(added) = convolution.reads.added {
+            sums = sums + values[added.index()].clone().narrow(1, 0, shape.columns);
+        }
         match convolution.activation {
             Activation::Linear => sums,
             Activation::Leaky => activation::leaky_relu(sums, Activation::LEAK.into()),
+            Activation::Clamp => sums.clamp(-Activation::LIMIT, Activation::LIMIT),
             Activation::Silu => activation::silu(sums),
             Activation::Gate => {
                 let neighbours = pick(sums.clone(), 1, (0..shape.columns).map(|c| c / 4 * 4 + (c + 3) % 4));
@@ -121,7 +146,8 @@ impl<'a> StockPatch<'a> {
         let mut values = Vec::new();
         for (_, step) in plan.steps() {
             let value = match &step.operation {
-                Operation::Source(source) => self.source(*source),
+                Operation::Source(source) => self.source(*source, step.level),
+                Operation::Perceive(perceived) => self.perceive(*perceived, step.level, &values),
                 Operation::Convolve(convolution) => self.convolve(convolution, step.level, &values),
                 Operation::Resample(resampling) => self.resample(*resampling, step.level, &values),
             };
@@ -130,11 +156,21 @@ impl<'a> StockPatch<'a> {
         values.swap_remove(plan.output().index())
     }
 
+    /// The colours after the look in the part whose error counts, before they are clamped.
+    pub fn results(&self) -> Tensor<2> {
+        let input = self.channels(|_, _, texel| texel.input.map(Sample::to_unit));
+        pick(input + self.change(), 0, self.valid.rows(self.patch.size[0]).flatten())
+    }
+
     fn loss(&self) -> Tensor<1> {
         let setup = &self.draw.setup;
         let input = self.channels(|_, _, texel| texel.input.map(Sample::to_unit));
         let target = self.channels(|_, _, texel| texel.target.map(Sample::to_unit));
-        let gap = input + self.change() - target.clone();
+        let result = input + self.change();
+        let is_unpartnered = self.patch.is_unpartnered;
+        let slack = self.channels(|_, _, texel| [if is_unpartnered { texel.target[3].to_unit() } else { 0.0 }; 4]);
+        let target = target.clone() + (result.clone().detach() - target).max_pair(-slack.clone()).min_pair(slack);
+        let gap = result - target.clone();
         // The output is clamped, so passing a target of 0 or 1 is no error.
         let over = activation::relu(gap.clone()).mask_fill(target.clone().greater_equal_elem(1.0), 0.0);
         let under = activation::relu(-gap).mask_fill(target.lower_equal_elem(0.0), 0.0);
@@ -142,10 +178,10 @@ impl<'a> StockPatch<'a> {
         let valid_pixels = self.valid.rows(self.patch.size[0]).flatten();
         let counts = self.channels(|_, _, texel| {
             let is_visible = texel.input[3] != 0 && texel.target[3] != 0;
-            [is_visible, is_visible, is_visible, setup.learns_alpha].map(f32::from)
+            [is_visible, is_visible, is_visible, setup.learns_alpha && !is_unpartnered].map(f32::from)
         });
         let error = pick((over + under) * counts, 0, valid_pixels);
-        (error.clone() * error).sum() * self.draw.scale()
+        (error.clone() * error).sum() * self.draw.scale() * if is_unpartnered { UNPARTNERED_WEIGHT } else { 1.0 }
     }
 }
 
@@ -157,7 +193,8 @@ fn pick(matrix: Tensor<2>, dimension: usize, indices: impl Iterator<Item = usize
 }
 
 fn stock_losses(weights: &Tensor<1>, draw: &Draw) -> Tensor<1> {
-    let losses = (0..draw.setup.batch).map(|index| StockPatch::new(weights, draw, index).loss());
+    let patches = (0..draw.setup.batch).map(|index| draw.patch(index));
+    let losses = patches.map(|patch| StockPatch::new(weights, draw, patch, patch.valid(&draw.setup.plan)).loss());
     Tensor::cat(losses.collect(), 0)
 }
 
@@ -197,37 +234,44 @@ fn test_draw(network: &Network, seed: u64, hidden_colour: f32) -> Draw {
     } else {
         vec![pair([side + 15, side + 6], 0), pair([side + 20, 19], 4)]
     };
+    let mut pool = Pool::join(pools, learns_alpha);
+    let guess = |x: usize, y: usize| Texel {
+        target: [9000, 30_000, 65_535, 1 + 900 * (x % 7) as u16],
+        ..Texel::opaque([0.1 * (y % 9) as f32; 3], [0.0; 3])
+    };
+    pool.add_unpartnered(Pool::square(side, guess));
+    let patch = 2 * network.plan().near_radius() + if network.plan().halvings() > 0 { 13 } else { 34 };
     let setup = Setup {
-        pool: Arc::new(Pool::join(pools, learns_alpha)),
-        plan: network.plan().clone(),
-        batch: 5,
-        patch: 2 * network.plan().near_radius() + if network.plan().halvings() > 0 { 13 } else { 34 },
         steady_noise: if seed % 4 < 2 { 0.0 } else { 0.01 },
         learns_alpha,
-        gpu: GpuKernels::default(),
+        draws_unpartnered: true,
+        ..Setup::new(Arc::new(pool), network.plan(), 5, patch)
     };
-    Draw {
-        setup: Arc::new(setup),
-        key: seed as u32,
-        symmetric: seed % 4 != 1,
-        first_matrix: MatrixId::FIRST,
-        objective: Objective::Pixel,
+    let mut draw = Draw { key: seed as u32, symmetric: seed % 4 != 1, ..Draw::new(setup) };
+    // With every other seed, one patch has no partner.
+    while seed % 2 == 0 && (0..5).filter(|&index| draw.patch(index).is_unpartnered).count() != 1 {
+        draw.key += 4;
     }
+    draw
 }
 
 /// The loss, and the gradient of three times it.
-fn differentiate(weights: &[f32], device: &Device, loss: impl Fn(Tensor<1>) -> Tensor<1>) -> (f32, Vec<f32>) {
+pub(super) fn differentiate(
+    weights: &[f32],
+    device: &Device,
+    loss: impl Fn(Tensor<1>) -> Tensor<1>,
+) -> (f32, Vec<f32>) {
     let weights = Tensor::<1>::from_data(weights, &device.clone().autodiff()).require_grad();
     let losses = loss(weights.clone());
     let gradient = weights.grad(&(losses.clone() * 3.0).backward()).unwrap();
     (losses.try_into_vec_as::<f32>().unwrap().iter().sum(), gradient.try_into_vec_as().unwrap())
 }
 
-fn length(vector: &[f32]) -> f32 {
+pub(super) fn length(vector: &[f32]) -> f32 {
     vector.iter().map(|x| x * x).sum::<f32>().sqrt()
 }
 
-fn distance(a: &[f32], b: &[f32]) -> f32 {
+pub(super) fn distance(a: &[f32], b: &[f32]) -> f32 {
     a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum::<f32>().sqrt()
 }
 
@@ -238,7 +282,8 @@ fn agrees_with_stock_operations(choice: DeviceChoice, make_network: fn(u64) -> N
         let draw = test_draw(&network, seed, 0.0);
         let weights = testing::style(network, seed).weights();
         let (loss, expected) = differentiate(&weights, &Device::flex(), |weights| stock_losses(&weights, &draw));
-        let (fused_loss, gradient) = differentiate(&weights, &device, |weights| super::losses(weights, draw.clone()));
+        let (fused_loss, gradient) =
+            differentiate(&weights, &device, |weights| super::losses(weights, Work::Patches(draw.clone())));
         assert!((fused_loss / loss - 1.0).abs() < 1e-4, "seed {seed}: the loss is {fused_loss}, not {loss}");
         for (id, matrix) in draw.setup.plan.matrices() {
             let expected = &expected[matrix.span.clone()];
@@ -256,7 +301,7 @@ fn the_texture_loss_pulls_alike_on_both_devices() {
         let weights = testing::style(network, seed).weights();
         let gradient = |choice, objective| {
             let device = Hardware::open(choice).unwrap().device;
-            let loss = |weights| super::losses(weights, Draw { objective, ..draw.clone() });
+            let loss = |weights| super::losses(weights, Work::Patches(Draw { objective, ..draw.clone() }));
             let (_, gradient) = differentiate(&weights, &device, loss);
             gradient
         };
@@ -287,7 +332,7 @@ fn hidden_colour_counts_for_nothing() {
         let device = Hardware::open(choice).unwrap().device;
         let [on_black, on_grey] = [0.0, 0.7].map(|hidden_colour| {
             let draw = Draw { objective, ..test_draw(&network, seed, hidden_colour) };
-            differentiate(&weights, &device, |weights| super::losses(weights, draw.clone()))
+            differentiate(&weights, &device, |weights| super::losses(weights, Work::Patches(draw.clone())))
         });
         assert!(on_black == on_grey, "{objective:?} on the {choice:?}");
     }
@@ -321,4 +366,14 @@ fn the_cpu_gradient_through_levels_is_burns_own() {
 #[test]
 fn the_gpu_gradient_through_levels_is_burns_own() {
     agrees_with_stock_operations(DeviceChoice::Gpu, testing::wide_network, 0..5);
+}
+
+#[test]
+fn the_cpu_gradient_of_cells_is_burns_own() {
+    agrees_with_stock_operations(DeviceChoice::Cpu, testing::cell_network, 0..10);
+}
+
+#[test]
+fn the_gpu_gradient_of_cells_is_burns_own() {
+    agrees_with_stock_operations(DeviceChoice::Gpu, testing::cell_network, 1..3);
 }

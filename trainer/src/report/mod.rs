@@ -3,8 +3,9 @@
 mod choice;
 pub(crate) mod curve;
 mod exhibit;
+pub(crate) mod painted;
 
-use scumble_model::{Scores, Style};
+use scumble_model::{PaintScores, Scores, Style};
 
 pub(crate) use self::exhibit::Exhibit;
 use crate::{
@@ -23,7 +24,10 @@ pub(crate) fn page(
     let Graduate { style, history, exhibits } = graduate;
     let cost = Cost::of(style);
     let scores = style.notes.scores.clone().unwrap_or_default();
-    let summary = format!("{:.2} dB from {} bytes of shader, on {}.", scores.psnr, cost.bytes, scores.measured_on);
+    let summary = match &style.notes.paint_scores {
+        Some(_) => format!("A painted look in {} bytes of shader.", cost.bytes),
+        None => format!("{:.2} dB from {} bytes of shader, on {}.", scores.psnr, cost.bytes, scores.measured_on),
+    };
     format!(
         include_str!("page.html"),
         css = include_str!("page.css"),
@@ -31,7 +35,7 @@ pub(crate) fn page(
         summary = escape(&summary),
         pictures = exhibits.iter().map(Exhibit::html).collect::<String>(),
         curve = curve::svg(history),
-        scores = score_rows(&scores),
+        scores = style.notes.paint_scores.as_ref().map_or_else(|| score_rows(&scores), paint_rows),
         choice = choice::rows(style.network(), survey, attempts),
         costs = cost_rows(style, cost, budget),
     )
@@ -46,6 +50,14 @@ fn score_rows(scores: &Scores) -> String {
         rows += &decibel_row("alpha", alpha_psnr);
     }
     rows += &row("SSIM", &format!("{:.4}", scores.ssim));
+    rows
+}
+
+fn paint_rows(scores: &PaintScores) -> String {
+    let loss_row = |name, value: f64| row(name, &format!("{value:.3}"));
+    let mut rows = loss_row("paint loss, held back", scores.loss);
+    rows += &loss_row("before quantising", scores.unquantised_loss);
+    rows += &loss_row("input left as it is", scores.input_loss);
     rows
 }
 

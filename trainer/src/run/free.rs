@@ -1,6 +1,6 @@
 //! Training before any weight is rounded. This is the part of a run that a checkpoint records.
 
-use super::{CHANCE, LARGEST_LOSS, Run, Schedule, Stretch};
+use super::{Run, Schedule, Stretch, chance};
 use crate::{
     Event, Loss, TrainError,
     checkpoint::{Checkpoint, MOST_SETBACKS, Point, Trial},
@@ -18,18 +18,19 @@ const MIRRORING_ALLOWANCE: f64 = 0.5;
 impl Run<'_> {
     /// The steps before quantising begins.
     fn free_steps(&self) -> usize {
-        self.recipe.steps - self.recipe.steps / 5
+        // Cells have few weights left to train once their hidden matrices are rounded.
+        self.recipe.steps - self.recipe.steps / if self.setup.plan.has_cells() { 16 } else { 5 }
     }
 
     /// The steps that go to trying several starts. A short run can't spare any.
     fn trial_steps(&self) -> usize {
         let steps = TRIALS * TRIAL_STEPS;
-        if self.free_steps() < 2 * steps { 0 } else { steps }
+        if self.free_steps() < 2 * steps || self.recipe.loss == Loss::Paint { 0 } else { steps }
     }
 
     /// Trains briefly from several random starts, and keeps the best. A tiny network's score hangs on its start.
     pub(super) fn try_starts(&mut self, checkpoint: &mut Checkpoint) -> Result<(), TrainError> {
-        let mut best_psnr = self.score(&checkpoint.best);
+        let mut best_psnr = self.score(&checkpoint.best)?;
         self.report_progress(checkpoint.step, best_psnr);
         let mut unfinished = checkpoint.trial.take();
         while checkpoint.step < self.trial_steps() && checkpoint.symmetric.is_none() {
@@ -61,7 +62,7 @@ impl Run<'_> {
         let all = self.trial_steps().min(checkpoint.step)..self.free_steps();
         let round_steps = all.len().div_ceil(ROUNDS).clamp(10, 1000);
         let mirroring_test_step = all.start + all.len() / 8;
-        let mut best_psnr = self.score(&checkpoint.best);
+        let mut best_psnr = self.score(&checkpoint.best)?;
         while checkpoint.step < all.end && !self.is_stopped() {
             let schedule = Schedule { steps: all.clone(), highest: self.highest_rate(checkpoint) };
             if checkpoint.symmetric.is_none() && checkpoint.step > mirroring_test_step {
@@ -74,7 +75,7 @@ impl Run<'_> {
             let stretch = Stretch { steps: checkpoint.step..round_end, like, schedule };
             let checkpoint_at = |snapshot, point| after_round(checkpoint, snapshot, point, best_psnr);
             let (snapshot, point) = self.learn_and_save(&checkpoint.latest, stretch, checkpoint_at)?;
-            if has_diverged(point, best_psnr) {
+            if has_diverged(point, best_psnr, self.recipe.loss) {
                 self.count_setback(checkpoint)?;
                 continue;
             }
@@ -118,7 +119,7 @@ impl Run<'_> {
 }
 
 fn is_best_start(point: Point, best_psnr: f64) -> bool {
-    point.loss < LARGEST_LOSS && point.psnr > best_psnr
+    point.loss < Loss::Pixel.largest() && point.psnr > best_psnr
 }
 
 /// The checkpoint once the trial that began at `first_step` has come to this point, which need not be its end.
@@ -130,7 +131,7 @@ fn after_trial(before: &Checkpoint, first_step: usize, snapshot: Snapshot, point
     }
     if point.step == first_step + TRIAL_STEPS {
         checkpoint.step = point.step;
-    } else if point.loss < LARGEST_LOSS {
+    } else if point.loss < Loss::Pixel.largest() {
         checkpoint.step = point.step;
         checkpoint.trial = Some(Trial { first_step, latest: snapshot });
     } else {
@@ -142,11 +143,10 @@ fn after_trial(before: &Checkpoint, first_step: usize, snapshot: Snapshot, point
 /// The checkpoint once a round has come to this point, which need not be its end. Divergence leaves it as it was.
 fn after_round(before: &Checkpoint, snapshot: Snapshot, point: Point, best_psnr: f64) -> Checkpoint {
     let mut checkpoint = before.clone();
-    if has_diverged(point, best_psnr) {
+    if has_diverged(point, best_psnr, before.recipe.loss) {
         return checkpoint;
     }
-    // The texture loss gives up some PSNR on purpose.
-    if point.psnr >= best_psnr - CHANCE || checkpoint.recipe.loss == Loss::Texture {
+    if point.psnr >= best_psnr - chance(before.recipe.loss) {
         checkpoint.best = snapshot.weights.clone();
     }
     checkpoint.step = point.step;
@@ -155,7 +155,7 @@ fn after_round(before: &Checkpoint, snapshot: Snapshot, point: Point, best_psnr:
 }
 
 /// Whether the loss is impossible, or the score is both far below the best and hopeless in itself.
-fn has_diverged(point: Point, best_psnr: f64) -> bool {
+fn has_diverged(point: Point, best_psnr: f64, loss: Loss) -> bool {
     let lowest_psnr = (best_psnr - 6.0).min(12.0);
-    point.loss > LARGEST_LOSS || point.loss.is_nan() || point.psnr < lowest_psnr
+    point.loss > loss.largest() || point.loss.is_nan() || point.psnr.is_nan() || point.psnr < lowest_psnr
 }

@@ -16,7 +16,7 @@ use std::{
 
 use burn::tensor::Device;
 use scumble_model::{
-    Style,
+    PaintScores, Style,
     plan::{MatrixId, QuantisedMatrix},
 };
 
@@ -24,24 +24,28 @@ pub(crate) use self::free::TRIAL_STEPS;
 use crate::{
     Event, Loss, TrainError,
     checkpoint::{Checkpoint, Point},
-    data::Dataset,
     export::StyleFolder,
-    fused::GpuKernels,
     learner::{Learner, Snapshot},
     patches::{Draw, Objective, Setup, key},
     recipe::Recipe,
-    scoring,
+    subject::{Subject, loss_of},
 };
 
-/// In dB. Scores on a few pictures differ by this much by chance, and the later state is then the better bet.
-const CHANCE: f64 = 1.0;
-/// No picture has a larger mean squared error, so a loss beyond it has diverged.
-pub(crate) const LARGEST_LOSS: f32 = 1.0;
 const MOST_WARM_UP_STEPS: f64 = 200.0;
+
+/// In dB. Scores on a few pictures differ by this much by chance, and the later state is then the better bet.
+fn chance(loss: Loss) -> f64 {
+    match loss {
+        Loss::Pixel => 1.0,
+        // It gives up some PSNR on purpose.
+        Loss::Texture => f64::INFINITY,
+        Loss::Paint => 0.3,
+    }
+}
 
 pub(crate) struct Run<'a> {
     recipe: &'a Recipe,
-    data: &'a Dataset,
+    subject: Subject<'a>,
     device: &'a Device,
     stop: &'a AtomicBool,
     observer: &'a mut dyn FnMut(Event),
@@ -59,6 +63,7 @@ pub(crate) struct Trained {
     pub unquantised: Vec<f32>,
     pub history: Vec<Point>,
     pub steps: usize,
+    pub paint_scores: Option<PaintScores>,
 }
 
 /// Some steps to take.
@@ -96,23 +101,15 @@ impl Schedule {
 impl<'a> Run<'a> {
     pub fn new(
         recipe: &'a Recipe,
-        data: &'a Dataset,
+        subject: Subject<'a>,
         device: &'a Device,
         folder: &'a StyleFolder,
         stop: &'a AtomicBool,
         observer: &'a mut dyn FnMut(Event),
     ) -> Self {
-        let setup = Setup {
-            pool: data.pool.clone(),
-            plan: recipe.network.plan().clone(),
-            batch: recipe.batch,
-            patch: recipe.patch,
-            steady_noise: recipe.steady / 255.0,
-            learns_alpha: data.changes_alpha,
-            gpu: GpuKernels::default(),
-        };
+        let setup = subject.setup(recipe);
         let next_save = Instant::now() + saving::FIRST_SAVE;
-        Self { recipe, data, device, stop, observer, setup: Arc::new(setup), folder, next_save }
+        Self { recipe, subject, device, stop, observer, setup: Arc::new(setup), folder, next_save }
     }
 
     /// Goes on from a checkpoint to the end, saving it on the way.
@@ -130,7 +127,7 @@ impl<'a> Run<'a> {
         for (score, share) in scores.iter_mut().zip([40, 10]) {
             let stretch = Stretch::whole(0..self.recipe.steps.div_ceil(share), self.draw(0, false), self.recipe.rate);
             let (snapshot, point) = self.learn(&checkpoint.latest, &stretch, None)?;
-            if self.is_stopped() && point.step > 0 && point.loss < LARGEST_LOSS {
+            if self.is_stopped() && point.step > 0 && point.loss < self.recipe.loss.largest() {
                 checkpoint.best = snapshot.weights;
             }
             *score = point.psnr;
@@ -142,8 +139,8 @@ impl<'a> Run<'a> {
         self.stop.load(Ordering::Relaxed)
     }
 
-    fn score(&self, weights: &[f32]) -> f64 {
-        scoring::probe_psnr(&self.setup.plan, weights, self.data)
+    fn score(&self, weights: &[f32]) -> Result<f64, TrainError> {
+        self.subject.score(weights, &self.draw(0, false), self.device)
     }
 
     /// The recipe's rate, lowered for each time that training has diverged.
@@ -157,7 +154,8 @@ impl<'a> Run<'a> {
         let is_late = step >= self.recipe.steps / 3;
         let objective = match self.recipe.loss {
             Loss::Texture if is_late => Objective::Texture,
-            Loss::Texture | Loss::Pixel => Objective::Pixel,
+            // The paint loss has crops, and uses only the rest of a draw.
+            Loss::Texture | Loss::Pixel | Loss::Paint => Objective::Pixel,
         };
         Draw {
             setup: self.setup.clone(),
@@ -179,12 +177,12 @@ impl<'a> Run<'a> {
         let mut step = stretch.steps.start;
         while step < stretch.steps.end && !self.is_stopped() && deadline.is_none_or(|time| Instant::now() < time) {
             let draw = Draw { key: key(self.recipe.seed, step), ..stretch.like.clone() };
-            learner = learner.step(draw, stretch.schedule.rate(step));
+            learner = learner.step(self.subject.work(draw), stretch.schedule.rate(step));
             step += 1;
         }
         let (snapshot, loss) = learner.finish()?;
         let loss = if snapshot.is_sound(&self.setup.plan) { loss } else { f32::INFINITY };
-        let psnr = self.score(&snapshot.weights);
+        let psnr = self.score(&snapshot.weights)?;
         Ok((snapshot, Point { step, loss, psnr }))
     }
 
@@ -193,7 +191,8 @@ impl<'a> Run<'a> {
     }
 
     fn report_progress(&mut self, step: usize, psnr: f64) {
-        (self.observer)(Event::Progress { step, steps: self.recipe.steps, psnr });
+        let paint_loss = (self.recipe.loss == Loss::Paint).then(|| loss_of(psnr));
+        (self.observer)(Event::Progress { step, steps: self.recipe.steps, psnr, paint_loss });
     }
 
     fn report_draft(&mut self, weights: &[f32]) {

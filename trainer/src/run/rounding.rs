@@ -1,14 +1,15 @@
 //! The last part of a run: each matrix is quantised in turn, and those after it train on to make up for that.
 
-use scumble_model::plan::MatrixId;
+use scumble_model::{PaintScores, plan::MatrixId};
 
-use super::{CHANCE, LARGEST_LOSS, Run, Stretch, Trained};
+use super::{Run, Stretch, Trained, chance};
 use crate::{
     Loss, TrainError, budget,
     checkpoint::{Checkpoint, Point},
     learner::Snapshot,
     patches::Draw,
     quantise::quantise,
+    subject::loss_of,
 };
 
 /// The highest learning rate here, as a share of free training's.
@@ -33,7 +34,7 @@ impl Run<'_> {
         for (id, matrix) in plan.matrices() {
             let draw = Draw { first_matrix: id, ..self.draw(step, symmetric) };
             let levels =
-                budget::next_levels(&self.recipe.network, self.data.changes_alpha, &quantised, self.recipe.budget);
+                budget::next_levels(&self.recipe.network, self.setup.learns_alpha, &quantised, self.recipe.budget);
             let rounded = quantise(&draw, &snapshot.weights, levels, self.curvature_samples(id));
             snapshot.weights.splice(matrix.span.clone(), rounded.values());
             quantised.push(rounded);
@@ -46,13 +47,15 @@ impl Run<'_> {
             let stretch = Stretch::whole(steps, Draw { first_matrix: next, ..draw }, highest);
             let (tuned, point) = self.learn(&snapshot, &stretch, None)?;
             step = point.step;
-            if self.is_worth_keeping(point, &snapshot) && !self.is_stopped() {
+            if self.is_worth_keeping(point, &snapshot)? && !self.is_stopped() {
                 snapshot = tuned;
                 history.push(point);
                 self.report_progress(point.step, point.psnr);
             }
         }
-        Ok(Trained { style: self.style(quantised), unquantised: checkpoint.best, history, steps: step })
+        let is_painted = self.recipe.loss == Loss::Paint;
+        let paint_scores = is_painted.then(|| self.paint_scores(&snapshot.weights, &checkpoint.best)).transpose()?;
+        Ok(Trained { style: self.style(quantised), unquantised: checkpoint.best, history, steps: step, paint_scores })
     }
 
     /// How many patches for each weight measure a matrix's curvature.
@@ -60,13 +63,26 @@ impl Run<'_> {
         if self.is_stopped() || self.recipe.steps < 1000 {
             return 1;
         }
+        // A patch of cells takes long, and samples their matrices once for each round.
+        if self.setup.plan.has_cells() {
+            return crate::fused::paint::knob("SAMPLES", 2.0) as usize;
+        }
         // Rare edges make up much of the curvature, above all the first matrix's. Too few samples miss them.
         if id == MatrixId::FIRST { 48 } else { 8 }
     }
 
     /// Whether the steps that led from `before` to this point did no harm.
-    fn is_worth_keeping(&self, point: Point, before: &Snapshot) -> bool {
-        point.loss < LARGEST_LOSS
-            && (self.recipe.loss == Loss::Texture || point.psnr > self.score(&before.weights) - CHANCE / 2.0)
+    fn is_worth_keeping(&self, point: Point, before: &Snapshot) -> Result<bool, TrainError> {
+        let loss = self.recipe.loss;
+        Ok(point.loss < loss.largest() && point.psnr > self.score(&before.weights)? - chance(loss) / 2.0)
+    }
+
+    /// The held-back losses of a painted look.
+    fn paint_scores(&self, rounded: &[f32], unquantised: &[f32]) -> Result<PaintScores, TrainError> {
+        let mut scores = PaintScores::default();
+        scores.loss = loss_of(self.score(rounded)?);
+        scores.unquantised_loss = loss_of(self.score(unquantised)?);
+        scores.input_loss = loss_of(self.score(&vec![0.0; rounded.len()])?);
+        Ok(scores)
     }
 }

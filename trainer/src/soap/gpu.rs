@@ -23,7 +23,7 @@ impl SoapStep for Cube {
         let uniforms = [soap.first_matrix.index() as u32, rate.to_bits(), 0, 0];
         let program = soap.program.get_or_init(|| program(&soap.layout, most_threads(&weights.client)));
         let workgroups = 2 * soap.layout.matrices.len();
-        program.launch(&weights.client, workgroups, &buffers, Some(uniforms));
+        program.launch(&weights.client, [workgroups, 1, 1], &buffers, &uniforms);
         (result, moments)
     }
 }

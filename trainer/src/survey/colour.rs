@@ -13,7 +13,7 @@ const FEWEST_COLOURS: usize = 50;
 
 /// The PSNR that the best function of the colour would have.
 pub(super) fn ceiling(pool: &Pool, learns_alpha: bool) -> Option<f64> {
-    let count = pool.texels.len();
+    let count = pool.paired_texels().len();
     let mut rng = Rng::with_seed(0);
     let channels = if learns_alpha { 4 } else { 3 };
     // For each colour, the last pixel that had it, and whether another had it before.

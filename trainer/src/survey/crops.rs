@@ -1,22 +1,16 @@
 //! Pieces of the pairs, with what a small network leaves unexplained in them.
 
-use std::sync::Arc;
-
 use burn::tensor::Device;
 use fastrand::Rng;
 use scumble_cpu::Kernel;
-use scumble_model::{
-    Controls, Network,
-    plan::{MatrixId, Wave},
-};
+use scumble_model::{Controls, Network, plan::Wave};
 use scumble_pictures::{Frame, Pixels, Place, Rect, Sample};
 
 use crate::{
     TrainError,
     data::{Dataset, Pool, Texel, cells},
-    fused::GpuKernels,
     learner::{Learner, Snapshot},
-    patches::{Draw, Objective, Setup, key},
+    patches::{Draw, Setup},
     recipe::Recipe,
     run::Schedule,
 };
@@ -52,29 +46,11 @@ pub(super) fn with_residuals(data: &Dataset, recipe: &Recipe, waves: &[Wave]) ->
     let network = layers.parse().and_then(|network: Network| network.with_waves(waves)).expect("it is well formed");
     let network = network.with_depth(recipe.network.depth());
     let plan = network.plan();
-    let setup = Arc::new(Setup {
-        pool: data.pool.clone(),
-        plan: plan.clone(),
-        batch: BATCH,
-        patch: PATCH,
-        steady_noise: 0.0,
-        learns_alpha: false,
-        gpu: GpuKernels::default(),
-    });
-    // A GPU would take longer to compile it than the CPU takes to train it.
-    let mut learner = Learner::new(&Device::flex(), plan, &Snapshot::initial(plan, 0));
+    let draw = Draw::new(Setup::new(data.pool.clone(), plan, BATCH, PATCH));
     let schedule = Schedule { steps: 0..STEPS.min(recipe.steps), highest: RATE };
-    for step in schedule.steps.clone() {
-        let draw = Draw {
-            setup: setup.clone(),
-            key: key(0, step),
-            symmetric: false,
-            first_matrix: MatrixId::FIRST,
-            objective: Objective::Pixel,
-        };
-        learner = learner.step(draw, schedule.rate(step));
-    }
-    let (snapshot, _) = learner.finish()?;
+    // A GPU would take longer to compile it than the CPU takes to train it.
+    let learner = Learner::new(&Device::flex(), plan, &Snapshot::initial(plan, 0));
+    let snapshot = learner.practise(&draw, schedule.steps.len(), |step| schedule.rate(step))?;
     if !snapshot.is_sound(plan) {
         return Ok(None);
     }
@@ -86,9 +62,9 @@ pub(super) fn with_residuals(data: &Dataset, recipe: &Recipe, waves: &[Wave]) ->
 /// Parts of windows from all over the pool, each with its window's index.
 fn choose(pool: &Pool) -> Vec<(usize, Rect)> {
     let mut parts = Vec::new();
-    let every = pool.windows.len().div_ceil(MOST_CROPS);
-    let most_each = (PIXELS / (SIDE * SIDE) * every).div_ceil(pool.windows.len());
-    for (index, window) in pool.windows.iter().enumerate().step_by(every) {
+    let every = pool.paired_windows().len().div_ceil(MOST_CROPS);
+    let most_each = (PIXELS / (SIDE * SIDE) * every).div_ceil(pool.paired_windows().len());
+    for (index, window) in pool.paired_windows().iter().enumerate().step_by(every) {
         let [width, height] = window.size.map(|side| side as usize);
         let shows_any = |part: Rect| {
             let texels = &pool.texels[window.start as usize..];

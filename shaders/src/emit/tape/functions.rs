@@ -50,13 +50,24 @@ pub(super) fn source_function(source: Source) -> String {
             Given::Depth => ("saturate(texel(depth).x * controls.y)", "b"),
             Given::Uv => ("vec2f(2 * pixel - last) / vec2f(last + 1)", "x"),
             Given::Pixel => ("vec2u(pixel)", "c"),
+            Given::Seed => ("Word(controls.w)", "seed"),
         };
         Argument { name: given.name(), expression, variable }
     });
-    let frequencies = Argument { name: Source::FREQUENCIES, expression: "vec4(a, b, x, d)", variable: "row" };
-    let parameters = if source.frequencies().is_some() { "a: Word, b: Word, x: Word, d: Word" } else { "" };
-    let arguments = Vec::from_iter(arguments.into_iter().chain([frequencies]));
+    let constants = Argument { name: Source::CONSTANTS, expression: "vec4(a, b, x, d)", variable: "row" };
+    let parameters = if source.constants().is_some() { "a: Word, b: Word, x: Word, d: Word" } else { "" };
+    let arguments = Vec::from_iter(arguments.into_iter().chain([constants]));
     format!("fn {}({parameters}) {{ {} }}\n", source.name(), push_formula(source.formula(), &arguments))
+}
+
+/// `push_grain(a)`, for the level whose pixels each span `a` of the frame's.
+pub(super) fn grain_function() -> String {
+    let arguments = [
+        Argument { name: Given::Pixel.name(), expression: "vec2u(pixel * a)", variable: "c" },
+        Argument { name: Given::Seed.name(), expression: "Word(controls.w)", variable: "b" },
+        Argument { name: Source::CONSTANTS, expression: "vec2u(Pixel(a))", variable: "x" },
+    ];
+    format!("fn push_grain(a: i32) {{ {} }}\n", push_formula(Source::Grain(1).formula(), &arguments))
 }
 
 /// Statements that push a formula's result. An argument that is used once is written in its place.

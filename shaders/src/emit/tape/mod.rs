@@ -1,12 +1,14 @@
-//! A plan as calls into `wgsl/frames/compact.wgsl`, whose arguments are the weights: the fewest bytes.
+//! A plan as calls into `wgsl/frames/tape.wgsl`, whose arguments are the weights: the fewest bytes.
 
+pub(crate) mod cells;
 mod functions;
 mod program;
 mod regions;
+mod words;
 
 use scumble_model::{
     Style,
-    plan::{Activation, Operation, Source, surround},
+    plan::{Activation, Level, Source, surround},
 };
 
 use self::{
@@ -20,7 +22,8 @@ use crate::{
     schedule::{self, Pass},
 };
 
-const FRAME: &str = include_str!("../../../wgsl/frames/compact.wgsl");
+const TAPE_FRAME: &str = include_str!("../../../wgsl/frames/tape.wgsl");
+const STRIP_FRAME: &str = include_str!("../../../wgsl/frames/compact.wgsl");
 const LEVELS_FRAME: &str = include_str!("../../../wgsl/frames/levels.wgsl");
 /// The side of a workgroup at a halved level.
 const LEVEL_SIDE: usize = 16;
@@ -43,21 +46,19 @@ pub(crate) fn write(style: &Style, passes: &[Pass]) -> Effect {
         let entry = format!("pass_{index}");
         put!(entry_text, "@compute @workgroup_size({LEVEL_SIDE}, {LEVEL_SIDE})");
         put!(entry_text, "fn {entry}(@builtin(global_invocation_id) a: Id) {{\n{}}}", program.level_pass(pass));
-        entries.push(EffectPass { entry, tile: [level_tile(pass); 2] });
+        entries.push(EffectPass { entry, tile: [level_tile(pass.level); 2] });
     }
     entries.push(EffectPass { entry: "main".into(), tile: [columns, rows] });
     let first_levels = first_levels(style, last_pass);
     let calls = program.last_pass(last_pass, first_levels);
 
     // The minifier drops whichever of these functions are not called.
-    let mut text = FRAME.to_owned();
+    let mut text = format!("{TAPE_FRAME}{STRIP_FRAME}");
     text.extend(Activation::ALL.map(activation_function));
     text.extend(Source::all().map(source_function));
     text.extend(program.dilations.iter().map(|&dilation| window_function(dilation)));
     put!(text, "fn network() -> Value {{\n{calls}}}\n{LEVELS_FRAME}{entry_text}");
 
-    let finished = substitute(surround::FINISH.result, &[("before", "x"), ("change", "c"), ("strength", "controls.x")]);
-    put!(text, "const FINISHED = {finished};");
     let constants = [
         ("FIRST_LEVELS", first_levels as usize),
         ("LANES", lanes),
@@ -70,31 +71,35 @@ pub(crate) fn write(style: &Style, passes: &[Pass]) -> Effect {
         ("HISTORY", program.history_length),
         ("SAVED", program.saved_length),
     ];
+    let wgsl = finish(text, &constants, &mut entries);
+    let scratch_bytes_per_pixel = regions.bytes_per_pixel();
+    Effect { wgsl, passes: entries, scratch_bytes_per_pixel, weight_bytes: program.weight_bytes }
+}
+
+/// The whole shader, minified. The entries get their new names.
+fn finish(mut text: String, constants: &[(&str, usize)], entries: &mut [EffectPass]) -> String {
+    let finished = substitute(surround::FINISH.result, &[("before", "x"), ("change", "c"), ("strength", "controls.x")]);
+    put!(text, "const FINISHED = {finished};");
     for (name, value) in constants {
         put!(text, "const {name} = {value};");
     }
-
     let names: Vec<&str> = entries.iter().map(|pass| pass.entry.as_str()).collect();
     let (wgsl, short_names) = minify(&text, &names);
     for (pass, name) in entries.iter_mut().zip(short_names) {
         pass.entry = name;
     }
-    let scratch_bytes_per_pixel = regions.bytes_per_pixel();
-    Effect { wgsl, passes: entries, scratch_bytes_per_pixel, weight_bytes: program.weight_bytes }
+    wgsl
 }
 
 /// The largest side of a frame whose level one workgroup covers. A level's margin is no wider for a larger frame, so
 /// several workgroups cover at least as much each.
-fn level_tile(pass: &Pass) -> usize {
-    let SizeRule { add, divide } = SizeRule::of(pass.level);
+fn level_tile(level: Level) -> usize {
+    let SizeRule { add, divide } = SizeRule::of(level);
     (LEVEL_SIDE + 1) * divide - 1 - add
 }
 
 /// How many values the weights of a pass's first matrix can take.
 fn first_levels(style: &Style, pass: &Pass) -> u32 {
-    let levels = pass.steps.iter().find_map(|&value| match &style.network().plan().step(value).operation {
-        Operation::Source(_) | Operation::Resample(_) => None,
-        Operation::Convolve(convolution) => Some(style.quantised()[convolution.matrix.index()].levels),
-    });
-    levels.expect("the last pass has the output")
+    let first = pass.steps.iter().find_map(|&value| style.network().plan().convolution(value));
+    style.quantised()[first.expect("the last pass has the output").matrix.index()].levels
 }

@@ -10,14 +10,15 @@ use scumble_model::{
     plan::{Convolution, Filter, Given, Level, Operation, Plan, Reads, Resampling, Value},
 };
 
-use super::{functions::rows_above, regions::Regions};
+use super::{
+    functions::rows_above,
+    regions::Regions,
+    words::{SCALE_LEVELS, digits, put_call},
+};
 use crate::{
     emit::list,
     schedule::{self, Pass},
 };
-
-/// The base in which scale codes are written.
-const SCALE_LEVELS: u32 = 100;
 
 /// Writes the passes one after another, and notes the room that they need.
 pub(super) struct Program<'a> {
@@ -119,6 +120,7 @@ impl<'a> Program<'a> {
         for (index, &value) in steps.iter().enumerate() {
             match &self.plan.step(value).operation {
                 Operation::Source(_) => unreachable!("sources belong to no pass"),
+                Operation::Perceive(_) => unreachable!("cells have a frame of their own"),
                 Operation::Resample(_) => self.push_resampled(value),
                 Operation::Convolve(convolution) => {
                     self.push_inputs(value, &convolution.reads);
@@ -138,7 +140,7 @@ impl<'a> Program<'a> {
             return;
         }
         if let Some(source) = self.plan.source(value) {
-            put!(self.calls, "{}({});", source.name(), list(source.frequencies().into_iter().flatten()));
+            put!(self.calls, "{}({});", source.name(), list(source.constants().into_iter().flatten()));
         } else if self.saved.contains_key(&value) {
             self.push_saved(value);
         } else if schedule::is_on_demand(self.plan, value) {
@@ -159,6 +161,7 @@ impl<'a> Program<'a> {
         let resampling = self.plan.resampling(value).expect("only what is resampled comes from another level");
         match resampling.filter {
             Filter::Mean => self.push_saved(value),
+            Filter::Average => unreachable!("cells have a frame of their own"),
             Filter::Halve => self.read_regions(resampling.value, "halve", ""),
             Filter::Double => self.read_regions(resampling.value, "double", ""),
         }
@@ -233,7 +236,7 @@ impl<'a> Program<'a> {
             for block in &blocks {
                 self.call_with_weights("add", &[0, 1, 2, 3].map(|channel| row(4 * block + channel)));
             }
-            let biases = row(self.plan.matrix(convolution.matrix).bias_row());
+            let biases = row(convolution.bias_row);
             let scales = digits(weights.scale_codes(group), SCALE_LEVELS);
             let rewind = if group + 1 < groups { blocks.len() as u32 } else { 0 };
             if step == self.plan.output() {
@@ -257,12 +260,8 @@ impl<'a> Program<'a> {
         order
     }
 
-    /// Appends a call, and counts the bytes that it takes once its function's name is one letter.
     fn call_with_weights(&mut self, function: &str, arguments: &[u32]) {
-        let arguments: Vec<String> = arguments.iter().map(u32::to_string).collect();
-        let rest = format!("({});", arguments.join(","));
-        self.weight_bytes += 1 + rest.len();
-        put!(self.calls, "{function}{rest}");
+        self.weight_bytes += put_call(&mut self.calls, function, arguments);
     }
 }
 
@@ -271,9 +270,4 @@ fn is_taken_at_once(plan: &Plan, value: Value, next: Value) -> bool {
     let operands = plan.step(next).operation.operands();
     let is_only_first = operands[0].value == value && operands[1..].iter().all(|operand| operand.value != value);
     is_only_first && plan.step(value).readers == [next]
-}
-
-/// Four numbers as the digits of one, lowest first. Zeros stay zeros, so unused weights take little room.
-fn digits(numbers: [i32; 4], base: u32) -> u32 {
-    numbers.iter().rev().fold(0, |word, number| word * base + number.rem_euclid(base as i32) as u32)
 }

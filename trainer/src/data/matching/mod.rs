@@ -7,6 +7,7 @@ use scumble_pictures::{Frame, codecs::PairFiles};
 
 use self::thumbnail::{Flip, Likeness, Thumbnail};
 use super::{Pair, Visibility};
+use crate::Event;
 
 /// Another reading of a target is believed if its mean likeness is above the first, and beats the pair's by the second.
 const LEAST_LIKENESS: f32 = 0.3;
@@ -77,11 +78,18 @@ impl Survey {
 }
 
 /// A warning for each pair that doesn't match. There is a survey for each pair of files.
-pub(super) fn warnings(files: &[&PairFiles], surveys: &[Survey], learns_alpha: bool) -> Vec<String> {
+pub(super) fn events(files: &[&PairFiles], surveys: &[Survey], learns_alpha: bool, is_aligned: bool) -> Vec<Event> {
     // A drawing may lie wholly in alpha, with no trace of the input in its colour.
     let is_believed = |mismatch: &Mismatch| !(learns_alpha && *mismatch == Mismatch::Unrelated);
-    let found = mismatches(surveys).into_iter().map(|mismatch| mismatch.filter(is_believed)).zip(files);
-    found.filter_map(|(mismatch, pair)| Some(describe(mismatch?, pair, files))).collect()
+    let mut events = Vec::new();
+    let mut is_shifted = false;
+    for (mismatch, pair) in mismatches(surveys).into_iter().zip(files) {
+        let Some(mismatch) = mismatch.filter(is_believed) else { continue };
+        events.push(Event::Warning(describe(mismatch, pair, files)));
+        is_shifted |= matches!(mismatch, Mismatch::Shifted(_));
+    }
+    events.extend((is_shifted && !is_aligned).then_some(Event::NeedsAlignment));
+    events
 }
 
 fn mismatches(surveys: &[Survey]) -> Vec<Option<Mismatch>> {

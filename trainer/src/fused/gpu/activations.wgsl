@@ -38,3 +38,11 @@ fn gated_gradient(x: vec4f, gradient: vec4f) -> vec4f {
     let gate = sigmoid(4.0 * x.wxyz);
     return gradient * gate + (4.0 * gradient * x * gate * (1.0 - gate)).yzwx;
 }
+
+fn limited(x: vec4f) -> vec4f {
+    return clamp(x, vec4(-4.0), vec4(4.0));
+}
+
+fn limited_gradient(x: vec4f, gradient: vec4f) -> vec4f {
+    return select(vec4(0.0), gradient, abs(x) < vec4(4.0));
+}

@@ -13,6 +13,8 @@ struct Step {
     level: Level,
     // Where its matrix starts, in vectors.
     weights: i32,
+    // The row of that matrix which holds its biases.
+    bias_row: i32,
     // The groups of four channels that it reads, over all taps, and that it makes.
     blocks: i32,
     outputs: i32,
@@ -24,6 +26,9 @@ struct Step {
     window_groups: i32,
     windowed: Operands,
     pointwise: Operands,
+    // Whether a value is added to its sums, and the first plane of that.
+    has_added: bool,
+    added: i32,
     // The first planes of its sums, which their gradients later replace, and of its value.
     sums: i32,
     activated: i32,
@@ -50,6 +55,7 @@ struct Block {
 const TAPS = 9;
 
 @group(0) @binding(2) var<storage, read_write> weights: array<vec4f>;
+@group(0) @binding(4) var<storage, read_write> part_gradients: array<vec4f>;
 
 fn area_of(step: Step) -> Area {
     return area_within(step.level, step.reach);
@@ -80,14 +86,17 @@ fn weight(step: Step, row: i32, output: i32) -> vec4f {
     return weights[weight_index(step, row, output)];
 }
 
-// The output step goes straight on to the loss, and leaves the gradient of its sums.
+// The output step hands its sums to `end_forward`.
 fn forward(step: Step, is_output: bool) {
     let area = area_of(step);
     for (var job = thread; job < pixel_count(area); job += THREADS) {
         let pixel = pixel_of(area, job);
         var sums: array<vec4f, MOST_GROUPS>;
         for (var output = 0; output < step.outputs; output++) {
-            sums[output] = weight(step, 4 * step.blocks, output);
+            sums[output] = weight(step, step.bias_row, output);
+            if step.has_added {
+                sums[output] += scratch[at(step.level, step.added + output, pixel)];
+            }
         }
         for (var block = 0; block < step.blocks; block++) {
             let x = read_block(step.level, find_block(step, block), pixel);
@@ -98,12 +107,7 @@ fn forward(step: Step, is_output: bool) {
             }
         }
         if is_output {
-            let error = pixel_error(pixel, sums[0]);
-            scratch[at(step.level, step.sums, pixel)] = 2.0 * draw.scale * error;
-            // The texture loss reads the error.
-            if PROJECTIONS > 0 {
-                scratch[at(step.level, step.activated, pixel)] = error;
-            }
+            end_forward(step, pixel, sums[0]);
             continue;
         }
         for (var output = 0; output < step.outputs; output++) {
@@ -197,7 +201,7 @@ fn add_to_slice(vector: i32, slice: i32, sum: vec4f, is_first: bool) {
 
 // A job sums one slice of the pixels for a 4×4 block of the matrix, or for four biases. `jobs_before` counts those of
 // the matrices before, so that this one's start with the threads that have had the fewest.
-fn weight_gradient(step: Step, jobs_before: i32, is_first: bool) {
+fn weight_gradient(step: Step, jobs_before: i32, is_first: bool, has_own_biases: bool) {
     let area = area_of(step);
     let end = area.low + area.size;
     let jobs = (step.blocks + 1) * step.outputs * SLICES;
@@ -216,12 +220,28 @@ fn weight_gradient(step: Step, jobs_before: i32, is_first: bool) {
                 sum += mat4x4(gradient * value.x, gradient * value.y, gradient * value.z, gradient * value.w);
             }
         }
-        let row = 4 * block_index;
-        add_to_slice(weight_index(step, row, output), slice, sum[0], is_first);
-        if !is_bias {
+        if is_bias {
+            add_to_slice(weight_index(step, step.bias_row, output), slice, sum[0], is_first || has_own_biases);
+        } else {
+            let row = 4 * block_index;
+            add_to_slice(weight_index(step, row, output), slice, sum[0], is_first);
             add_to_slice(weight_index(step, row + 1, output), slice, sum[1], is_first);
             add_to_slice(weight_index(step, row + 2, output), slice, sum[2], is_first);
             add_to_slice(weight_index(step, row + 3, output), slice, sum[3], is_first);
         }
+    }
+}
+
+// Adds a tile's slices to the part's gradient.
+fn add_up_gradient(part: i32, is_first_tile: bool) {
+    for (var vector = thread; vector < VECTORS; vector += THREADS) {
+        var sum = vec4(0.0);
+        if !is_first_tile {
+            sum = part_gradients[part * VECTORS + vector];
+        }
+        for (var slice = 0; slice < SLICES; slice++) {
+            sum += scratch[slice_index(vector, slice)];
+        }
+        part_gradients[part * VECTORS + vector] = sum;
     }
 }

@@ -22,6 +22,8 @@ pub(super) struct Layout {
 pub(super) struct StepLayout {
     pub windowed: Vec<Operand>,
     pub pointwise: Vec<Operand>,
+    /// The first plane of the value that is added to its sums, if one is.
+    pub added: Option<usize>,
     /// The first planes of its sums and of its value. A value that no weight changes needs no sums.
     pub sums: usize,
     pub activated: usize,
@@ -45,6 +47,8 @@ pub(super) struct Operand {
 pub(super) struct Use {
     pub reader: Value,
     pub is_windowed: bool,
+    /// Whether it is added to the reader's sums, and multiplies nothing.
+    pub is_added: bool,
     /// The first block of the reader's matrix that multiplies the value.
     pub first_block: usize,
 }
@@ -59,9 +63,10 @@ impl Layout {
             }
             placed.activated = layout.take_planes(plan, value);
             match &step.operation {
-                Operation::Source(_) | Operation::Resample(_) => {}
+                Operation::Source(_) | Operation::Resample(_) | Operation::Perceive(_) => {}
                 Operation::Convolve(convolution) => {
-                    let Reads { windowed, pointwise, .. } = &convolution.reads;
+                    let Reads { windowed, pointwise, added, .. } = &convolution.reads;
+                    placed.added = added.map(|added| layout.steps[added.index()].activated);
                     placed.windowed = layout.operands(plan, windowed);
                     placed.pointwise = layout.operands(plan, pointwise);
                 }
@@ -104,17 +109,19 @@ impl Layout {
 
     /// Where one reader reads a value, in the [order of its matrix's blocks](Plan::blocks).
     fn uses(&self, plan: &Plan, value: Value, reader: Value) -> Vec<Use> {
-        if plan.resampling(reader).is_some() {
-            return vec![Use { reader, is_windowed: false, first_block: 0 }];
-        }
+        let plain = Use { reader, is_windowed: false, is_added: false, first_block: 0 };
+        let Some(convolution) = plan.convolution(reader) else { return vec![plain] };
         let placed = &self.steps[reader.index()];
         let mut uses = Vec::new();
         for operand in placed.windowed.iter().filter(|operand| operand.value == value) {
-            uses.push(Use { reader, is_windowed: true, first_block: operand.first_group });
+            uses.push(Use { is_windowed: true, first_block: operand.first_group, ..plain });
         }
         for operand in placed.pointwise.iter().filter(|operand| operand.value == value) {
             let first_block = TAPS * placed.window_groups() + operand.first_group;
-            uses.push(Use { reader, is_windowed: false, first_block });
+            uses.push(Use { first_block, ..plain });
+        }
+        if convolution.reads.added == Some(value) {
+            uses.push(Use { is_added: true, ..plain });
         }
         uses
     }

@@ -1,22 +1,57 @@
 // A workgroup runs the plan forward and backward over its share of the tiles, and gives one part of the loss with its
 // gradient. mod.rs declares the constants in capitals, and generate.rs the functions that no file here has.
 
-@group(0) @binding(4) var<storage, read_write> part_gradients: array<vec4f>;
 @group(0) @binding(5) var<storage, read_write> part_losses: array<f32>;
 
 var<workgroup> squared_errors: array<f32, THREADS>;
+// This thread's share of the squared error.
+var<private> squared_error: f32;
 
-// Adds a tile's slices to the part's gradient.
-fn add_up_gradient(part: i32, is_first_tile: bool) {
-    for (var vector = thread; vector < VECTORS; vector += THREADS) {
-        var sum = vec4(0.0);
-        if !is_first_tile {
-            sum = part_gradients[part * VECTORS + vector];
-        }
-        for (var slice = 0; slice < SLICES; slice++) {
-            sum += scratch[slice_index(vector, slice)];
-        }
-        part_gradients[part * VECTORS + vector] = sum;
+// Cuts the valid part of each patch into ACROSS × DOWN tiles, and goes to one of them.
+fn begin_tile(index: i32) {
+    drawn = draw_patch(index / (ACROSS * DOWN));
+    let low_margin = select(vec2(RADIUS), vec2(0), drawn.low_edges);
+    let high_margin = select(vec2(RADIUS), vec2(0), drawn.high_edges);
+    let valid_size = max(drawn.size - high_margin - low_margin, vec2(0));
+    let cell = vec2(index % ACROSS, index / ACROSS % DOWN);
+    let start = low_margin + valid_size * cell / vec2(ACROSS, DOWN);
+    let end = low_margin + valid_size * (cell + 1) / vec2(ACROSS, DOWN);
+    origin = max(start - RADIUS, vec2(0));
+    size = min(end + RADIUS, drawn.size) - origin;
+    tile_low = start - origin;
+    tile_high = end - origin;
+}
+
+// Counts the error of the network's output, and gives it.
+fn pixel_error(pixel: vec2i, change: vec4f) -> vec4f {
+    let texel = texel_index(drawn, origin + pixel);
+    let result = colour_before(texel) + change;
+    var after = colour_after(texel);
+    var weights = vec4(vec3(f32(is_visible(texel))), LEARNS_ALPHA);
+    if drawn.is_unpartnered {
+        // A guessed target moves as near to the result as its slack allows.
+        after += clamp(result - after, -after.aaaa, after.aaaa);
+        weights.a = 0.0;
+    }
+    let gap = result - after;
+    // The output is clamped, so passing a target of 0 or 1 is no error.
+    let is_beyond = ((after >= vec4(1.0)) & (gap > vec4(0.0))) | ((after <= vec4(0.0)) & (gap < vec4(0.0)));
+    let error = select(gap * weights, vec4(0.0), is_beyond);
+    squared_error += patch_weight() * dot(error, error);
+    return error;
+}
+
+fn patch_weight() -> f32 {
+    return select(1.0, UNPARTNERED_WEIGHT, drawn.is_unpartnered);
+}
+
+// The output step goes straight on to the loss, and leaves the gradient of its sums.
+fn end_forward(step: Step, pixel: vec2i, change: vec4f) {
+    let error = pixel_error(pixel, change);
+    scratch[at(step.level, step.sums, pixel)] = 2.0 * draw.scale * patch_weight() * error;
+    // The texture loss reads the error.
+    if PROJECTIONS > 0 {
+        scratch[at(step.level, step.activated, pixel)] = error;
     }
 }
 

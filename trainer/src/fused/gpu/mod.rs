@@ -1,11 +1,13 @@
 //! The fused operation on the GPU: one dispatch, and each workgroup a part.
 //!
 //! The passes are written once, in WGSL, for any step. `layout.rs` gives a plan's steps their places in working memory,
-//! and `generate.rs` writes them out as constants, with the calls that run them.
+//! and `calls.rs` writes the calls that run them. `staged.rs` spreads the same calls over many dispatches, for the paint loss.
 
+mod calls;
 mod generate;
 mod layout;
 mod scratch;
+pub(super) mod staged;
 
 use std::sync::OnceLock;
 
@@ -18,12 +20,12 @@ use burn::{
 };
 
 use self::{layout::Layout, scratch::Scratch};
-use super::{Kernels, texture};
+use super::{Kernels, Work, paint, texture};
 use crate::{
     Loss,
     data::Pool,
     launch::{Program, empty, most_threads},
-    patches::{Draw, Objective, Setup, context_margin},
+    patches::{Draw, Objective, Setup, UNPARTNERED_SHARE, UNPARTNERED_WEIGHT, context_margin},
     recipe::Recipe,
 };
 
@@ -39,9 +41,9 @@ const PASSES: &str = concat!(
     include_str!("activations.wgsl"),
     include_str!("convolution.wgsl"),
     include_str!("resampling.wgsl"),
-    include_str!("texture.wgsl"),
-    include_str!("main.wgsl"),
+    include_str!("perception.wgsl"),
 );
+const MAIN: &str = concat!(include_str!("draw.wgsl"), include_str!("texture.wgsl"), include_str!("main.wgsl"));
 
 /// A setup's kernel for each loss, made when it is first needed.
 #[derive(Debug, Default)]
@@ -54,7 +56,6 @@ pub(crate) struct GpuKernels {
 #[derive(Debug)]
 struct GpuKernel {
     network: Program,
-    combine: Program,
     /// The workgroups, each of which gives one part of the loss.
     parts: usize,
     scratch: Handle,
@@ -93,7 +94,9 @@ impl GpuKernel {
             ("PARTS", parts),
             ("PART_VECTORS", scratch.vectors),
             ("WINDOWS", setup.pool.windows.len()),
-            ("TEXELS", setup.pool.texels.len()),
+            ("PAIRED_TEXELS", setup.pool.paired_texels().len()),
+            ("UNPARTNERED_TEXELS", setup.unpartnered_texels()),
+            ("UNPARTNERED_SHARE", UNPARTNERED_SHARE),
             ("ANCHORS", setup.pool.anchors.len()),
             ("PATCH", setup.patch),
             ("ACROSS", across),
@@ -111,11 +114,11 @@ impl GpuKernel {
             ("TEXTURE_WINDOWS", texture::WINDOWS),
             ("BANK", texture::BANK),
         ];
-        let wgsl = format!("{PASSES}{}", generate::wgsl(plan, &layout, &scratch, scratch::scales(loss)));
+        let generated = generate::wgsl(plan, &layout, &scratch, scratch::scales(loss));
+        let wgsl = format!("{PASSES}{MAIN}{generated}const UNPARTNERED_WEIGHT = {UNPARTNERED_WEIGHT:?};");
         let directions: Vec<f32> = texture::DIRECTIONS.iter().flatten().copied().collect();
         Self {
             network: Program::new(&wgsl, &constants),
-            combine: Program::new(include_str!("combine.wgsl"), &[("PARTS", parts), ("VECTORS", vectors)]),
             parts,
             scratch: client.empty(parts * part_bytes),
             directions: client.create_from_slice(bytemuck::cast_slice(&directions)),
@@ -124,8 +127,12 @@ impl GpuKernel {
 }
 
 impl Kernels for Cube {
-    fn parts(weights: CubeTensor, draw: &Draw) -> [CubeTensor; 2] {
+    fn parts(weights: CubeTensor, work: &Work) -> [CubeTensor; 2] {
         let weights = into_contiguous(weights);
+        let draw = match work {
+            Work::Patches(draw) => draw,
+            Work::Crops(batch) => return paint::gpu::parts(&weights, batch),
+        };
         let client = &weights.client;
         let kernel = GpuKernel::of(draw, client);
         let pool = draw.setup.pool.buffers(client);
@@ -142,17 +149,19 @@ impl Kernels for Cube {
             &pool.anchors,
         ];
         let uniforms = [draw.key, draw.symmetric.into(), draw.scale().to_bits(), draw.setup.steady_noise.to_bits()];
-        kernel.network.launch(client, kernel.parts, &bindings, Some(uniforms));
+        kernel.network.launch(client, [kernel.parts, 1, 1], &bindings, &uniforms);
         [losses, gradients]
     }
 
-    fn combine(gradients: CubeTensor, factors: CubeTensor, draw: &Draw) -> CubeTensor {
+    fn combine(gradients: CubeTensor, factors: CubeTensor) -> CubeTensor {
         let factors = into_contiguous(factors);
         let client = &gradients.client;
-        let count = draw.setup.plan.weight_count();
+        let parts = factors.meta.num_elements();
+        let count = gradients.meta.num_elements() / parts;
         let total = empty(&gradients, count);
         let bindings = [&gradients.handle, &factors.handle, &total.handle];
-        GpuKernel::of(draw, client).combine.launch(client, count.div_ceil(COMBINED_WEIGHTS), &bindings, None);
+        let program = Program::new(include_str!("combine.wgsl"), &[("PARTS", parts), ("VECTORS", count / 4)]);
+        program.launch(client, [count.div_ceil(COMBINED_WEIGHTS), 1, 1], &bindings, &[]);
         total
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use scumble_model::plan::{Level, Plan};
+use scumble_model::plan::{Level, Matrix, Plan};
 
 use super::layout::Layout;
 use crate::{Loss, data::Pool, fused::texture, patches::context_margin};
@@ -35,7 +35,7 @@ impl Scratch {
     pub fn new(plan: &Plan, patch: usize, pool: &Pool, loss: Loss) -> Self {
         let has_levels = plan.halvings() > 0;
         // The texture loss compares windows from all over a patch, and each tile would work out its own context.
-        let tile = if loss == Loss::Texture || has_levels { [patch; 2] } else { TILE };
+        let tile = if loss != Loss::Pixel || has_levels { [patch; 2] } else { TILE };
         let largest = pool.largest_sides();
         let with_halo = tile.map(|side| (side + 2 * plan.near_radius()).min(patch).min(largest[0]));
         let context = largest.map(|side| side.min(patch + 2 * context_margin(plan)));
@@ -47,18 +47,27 @@ impl Scratch {
             levels.insert(level, LevelPlanes { start: plane_vectors, plane: width * height });
             plane_vectors += count * width * height;
         }
-        // The stem has few weights, and a great many pixels.
-        let slices = if has_levels { 64 } else { 16 };
+        // A stem has few weights and a great many pixels, and so have the paint loss's crops.
+        let slices = match loss {
+            Loss::Paint => 128,
+            Loss::Pixel | Loss::Texture if has_levels => 64,
+            Loss::Pixel | Loss::Texture => 16,
+        };
         let projections = scales(loss).iter().map(|scale| scale.groups * texture::WINDOWS).max().unwrap_or(0);
         let vectors = plane_vectors + plan.weight_count() / 4 * slices + 3 * projections;
         Self { tile, levels, plane_vectors, slices, projections, vectors }
+    }
+
+    /// The jobs that share a matrix's gradient: one for each slice of each 4×4 block, and of each four biases.
+    pub fn gradient_jobs(&self, matrix: &Matrix) -> usize {
+        (matrix.input_rows() / 4 + 1) * (matrix.columns / 4) * self.slices
     }
 }
 
 /// The scales at which a loss compares textures.
 pub(super) fn scales(loss: Loss) -> &'static [texture::Scale] {
     match loss {
-        Loss::Pixel => &[],
+        Loss::Pixel | Loss::Paint => &[],
         Loss::Texture => &texture::SCALES,
     }
 }

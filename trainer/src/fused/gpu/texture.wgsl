@@ -34,7 +34,7 @@ fn add_texture_loss(step: Step, scale: Scale, index: u32) {
     let area = area_of(step);
     let key = hash(drawn.key + index);
     let room = area.size - (scale.side - 1) * scale.spacing;
-    let jobs = select(0, scale.groups * TEXTURE_WINDOWS, all(room > vec2(0)));
+    let jobs = select(0, scale.groups * TEXTURE_WINDOWS, all(room > vec2(0)) && !drawn.is_unpartnered);
     let first = i32(key % u32(BANK + 1 - scale.groups));
 
     // Projects the output's and the target's windows.
@@ -50,7 +50,7 @@ fn add_texture_loss(step: Step, scale: Scale, index: u32) {
             let texel = texel_index(drawn, origin + pixel);
             let after = colour_after(texel).rgb;
             is_shown &= is_visible(texel);
-            output += onto * (after + scratch[at(FULL, step.activated, pixel)].rgb);
+            output += onto * (after + scratch[at(step.level, step.activated, pixel)].rgb);
             goal += onto * after;
         }
         scratch[projection(OUTPUTS, job)] = select(vec4(0.0), output, is_shown);
@@ -90,7 +90,7 @@ fn add_texture_loss(step: Step, scale: Scale, index: u32) {
                 }
             }
         }
-        scratch[at(FULL, step.sums, pixel)] += vec4(sum, 0.0);
+        scratch[at(step.level, step.sums, pixel)] += vec4(sum, 0.0);
     }
     storageBarrier();
     workgroupBarrier();

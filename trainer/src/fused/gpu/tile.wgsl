@@ -1,4 +1,4 @@
-// The tile of a patch that a workgroup is working on: its planes, its sources and its error.
+// The tile of a patch that a workgroup is working on: its planes and its sources.
 //
 // A tile and its halo are treated as a small picture, clamped at its own edges. Where those are not the picture's,
 // what is wrong never reaches the tile. The stem and the halved levels treat the patch's context in the same way.
@@ -10,8 +10,6 @@
 // This thread's index in its workgroup, and where the workgroup's scratch starts.
 var<private> thread: i32;
 var<private> base: i32;
-// This thread's share of the squared error.
-var<private> squared_error: f32;
 
 var<private> drawn: Patch;
 // The small picture's top left within the patch, and its size.
@@ -56,7 +54,7 @@ fn area_within(level: Level, reach: i32) -> Area {
     var high = tile_high + reach;
     if !level.is_full {
         let shift = vec2(level.halvings + 1);
-        let offset = 2 * origin_of(FULL) + 3 * ((1i << level.halvings) - 1);
+        let offset = 2 * (drawn.context_before + origin) + 3 * ((1i << level.halvings) - 1);
         low = -(-(2 * low + offset) >> shift);
         high = ((2 * high + offset - 2) >> shift) + 1;
     }
@@ -81,32 +79,4 @@ fn pixel_of(area: Area, index: i32) -> vec2i {
 // Zeroes a source's unused channels, so that the weights which would read them get no gradient.
 fn first_channels(value: vec4f, count: i32) -> vec4f {
     return select(vec4(0.0), value, vec4(0, 1, 2, 3) < vec4(count));
-}
-
-// Cuts the valid part of each patch into ACROSS × DOWN tiles, and goes to one of them.
-fn begin_tile(index: i32) {
-    drawn = draw_patch(index / (ACROSS * DOWN));
-    let low_margin = select(vec2(RADIUS), vec2(0), drawn.low_edges);
-    let high_margin = select(vec2(RADIUS), vec2(0), drawn.high_edges);
-    let valid_size = max(drawn.size - high_margin - low_margin, vec2(0));
-    let cell = vec2(index % ACROSS, index / ACROSS % DOWN);
-    let start = low_margin + valid_size * cell / vec2(ACROSS, DOWN);
-    let end = low_margin + valid_size * (cell + 1) / vec2(ACROSS, DOWN);
-    origin = max(start - RADIUS, vec2(0));
-    size = min(end + RADIUS, drawn.size) - origin;
-    tile_low = start - origin;
-    tile_high = end - origin;
-}
-
-// Counts the error of the network's output, and gives it.
-fn pixel_error(pixel: vec2i, change: vec4f) -> vec4f {
-    let texel = texel_index(drawn, origin + pixel);
-    let after = colour_after(texel);
-    let gap = colour_before(texel) + change - after;
-    // The output is clamped, so passing a target of 0 or 1 is no error.
-    let is_beyond = ((after >= vec4(1.0)) & (gap > vec4(0.0))) | ((after <= vec4(0.0)) & (gap < vec4(0.0)));
-    let weights = vec4(vec3(f32(is_visible(texel))), LEARNS_ALPHA);
-    let error = select(gap * weights, vec4(0.0), is_beyond);
-    squared_error += dot(error, error);
-    return error;
 }

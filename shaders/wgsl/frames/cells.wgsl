@@ -1,0 +1,105 @@
+// What effect.wgsl needs besides tape.wgsl to run cells. Each round is an entry, in which a workgroup takes 16×16 pixels
+// of the round's level. The entry calls `perceive`, and then its cell with the round's biases. The cell pushes the change
+// to the state, and calls `end_round`.
+//
+// A level is named by how many of the frame's pixels one of its own spans: 1, 2, 4 and so on.
+
+alias Pixel = vec2i;
+alias State = mat2x4f;
+
+struct Invocation {
+    @builtin(workgroup_id) corner: vec3u,
+    @builtin(local_invocation_index) lane: Word
+}
+
+// The state, in 16 bits a channel. Even and odd rounds write alternate rows.
+@group(0) @binding(4) var<storage, read_write> scratch: array<vec4i>;
+
+// The state of the workgroup's pixels and those round them: 18×18.
+var<workgroup> tile: array<State, 324>;
+// This invocation's, and the colour under it from -1 to 1.
+var<private> state: State;
+var<private> under: Value;
+// The row of each two that this round writes.
+var<private> side = 0;
+var<private> level = 0;
+
+// The index in `scratch` of pixel `a`, as this round writes it or, if `b` is 1, as the last one did.
+fn place(a: Pixel, b: i32) -> i32 {
+    return (2 * a.y + (side + b) % 2) * (Pixel(textureDimensions(colour)).x / 2 + 3) + a.x;
+}
+
+// Each word holds two channels. The lower one is too small to matter to the upper.
+fn load(a: Pixel) -> State {
+    let x = scratch[place(a, 1)];
+    return State(Value(x * 65536), Value(x));
+}
+
+// The tile's state at `a`, with its neighbours `b` away: the taps 1 2 1.
+fn smoothed(a: i32, b: i32) -> State {
+    return tile[a - b] + tile[a] * 2 + tile[a + b];
+}
+
+fn push_state(a: State) {
+    push(a[0]);
+    push(a[1]);
+}
+
+// Pushes the perceived state, the colour and the grain. `b` is the level, and `c` counts the rounds. `x` is 1 if the last
+// round ran at the coarser level, and `d` is 1 if this one sees the picture.
+fn perceive(a: Invocation, b: i32, c: i32, x: i32, d: i32) {
+    // Keeps the binding in a layout that is derived from the shader.
+    _ = depth;
+    level = b;
+    side = c;
+    last = Pixel(textureDimensions(colour)) - 1;
+    let lane = i32(a.lane);
+    let corner = Pixel(a.corner.xy) * 16;
+    let own = corner + Pixel(lane % 16, lane / 16);
+    for (var turn = 0; turn < b * b * d; turn++) {
+        pixel = own * b - 2 * b + 2 + Pixel(turn % b, turn / b);
+        under += (saturate(texel(colour)) * 2 - 1) / f32(b * b);
+    }
+    pixel = own;
+    last = (last - 4 + 4 * b) / b;
+    for (var turn = lane; turn < 324; turn += 256) {
+        // Doubling blends the nearest coarser pixel 3 to 1 with the next nearest.
+        let own = clamp(corner + Pixel(turn % 18, turn / 18) - 1, Pixel(), last);
+        let near = own / (1 + x) + x;
+        let far = near + x * (own % 2 * 2 - 1);
+        // The first round starts from zeros.
+        tile[turn] = (load(near) * 9 + (load(Pixel(far.x, near.y)) + load(Pixel(near.x, far.y))) * 3 + load(far))
+            * (f32(c > 0) / 8588886016);
+    }
+    workgroupBarrier();
+    let near = lane + lane / 16 * 2 + 19;
+    state = tile[near];
+    push_state(state);
+    push_state((smoothed(near + 1, 18) - smoothed(near - 1, 18)) * 0.5);
+    push_state((smoothed(near + 18, 1) - smoothed(near - 18, 1)) * 0.5);
+    push_state((smoothed(near - 18, 1) + smoothed(near, 1) * 2 + smoothed(near + 18, 1)) * 0.25 - state * 4);
+    push_grain(b);
+    // Colour and grain share a matrix.
+    tape[8] = Value(under.xyz, tape[8].x);
+}
+
+// Adds the change to four channels of the state.
+fn updated(a: i32) -> Value {
+    return clamp(state[a] + take(), Value(-4), Value(4));
+}
+
+fn end_round() {
+    let a = updated(0);
+    let b = updated(1);
+    if all(pixel <= last) {
+        if level > 1 {
+            scratch[place(pixel, 0)] = vec4i(round(a * 8191)) + vec4i(round(b * 8191)) * 65536;
+        } else {
+            push_state(State(a, b));
+            push(under);
+            let c = output();
+            let x = under / 2 + 0.5;
+            textureStore(result, pixel, FINISHED);
+        }
+    }
+}

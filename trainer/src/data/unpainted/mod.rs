@@ -1,0 +1,128 @@
+//! Pictures that have no partner, which show a look the colours that its pairs don't: the user's, and built-in ones.
+
+mod collage;
+pub(crate) mod colours;
+mod slack;
+
+use std::path::PathBuf;
+
+use fastrand::Rng;
+use rayon::prelude::*;
+use scumble_pictures::{
+    Frame,
+    codecs::{self, PictureError, PictureFile, ReadOptions, Warning},
+    files::Inputs,
+};
+
+pub(super) use self::slack::with_guesses;
+use super::{Pair, Pool, Texel, fingerprint};
+use crate::Event;
+
+/// What shows where a picture is hidden.
+const BACKDROP: [f32; 3] = [0.5; 3];
+
+/// The user's pictures.
+pub(super) fn list(
+    paths: &[PathBuf],
+    inputs: &mut Inputs,
+    observer: &mut dyn FnMut(Event),
+) -> Result<Vec<PictureFile>, PictureError> {
+    let mut files = Vec::new();
+    let mut warnings = Vec::new();
+    for path in paths {
+        files.extend(codecs::list_with(path, &mut warnings)?);
+    }
+    for file in &files {
+        inputs.add(&file.path);
+        inputs.extend(&file.depth);
+    }
+    for warning in warnings {
+        inputs.add(&warning.path);
+        observer(Event::PictureWarning(warning));
+    }
+    Ok(files)
+}
+
+/// How many square windows are wanted.
+#[derive(Clone, Copy)]
+pub(super) struct Order {
+    pub side: usize,
+    pub count: usize,
+    /// So many more, which are not trained on.
+    pub held: usize,
+    /// One collage in so many is vivid.
+    pub vivid_share: usize,
+}
+
+/// Pools of one opaque window each, whose targets are still to be filled in.
+#[derive(Default)]
+pub(crate) struct Unpainted {
+    pub trained: Vec<Pool>,
+    pub held: Vec<Pool>,
+    /// The user's picture that is held back, if there are several, with its name.
+    pub unseen: Option<(String, Frame)>,
+    /// One for each of the user's pictures that was read.
+    pub(super) checksums: Vec<u32>,
+    pub(super) warnings: Vec<Warning>,
+}
+
+impl Unpainted {
+    /// The user's pictures give three windows in four. Collages give the rest, since no game shows every colour.
+    pub(super) fn read(files: &[PictureFile], options: &ReadOptions, order: Order) -> Result<Self, PictureError> {
+        let mut unpainted = Self::default();
+        let mut files = files;
+        if let ([others @ .., last], true) = (files, order.held > 0 && files.len() > 1) {
+            let frame = last.read_with(options, &mut unpainted.warnings)?;
+            unpainted.held = cut(frame.clone(), order.side, order.held, 0).windows;
+            unpainted.unseen = Some((last.name.clone(), frame));
+            files = others;
+        }
+
+        let own_count = 3 * order.count / 4;
+        let chosen = Vec::from_iter(files.iter().step_by(files.len().div_ceil(own_count).max(1)));
+        let read = |(index, file): (usize, &&PictureFile)| {
+            let mut warnings = Vec::new();
+            let frame = file.read_with(options, &mut warnings)?;
+            Ok((cut(frame, order.side, own_count / chosen.len(), index as u64), warnings))
+        };
+        // Collecting every result makes the first fault the one that is reported.
+        let results: Vec<Result<_, PictureError>> = chosen.par_iter().enumerate().map(read).collect();
+        for result in results {
+            let (cuttings, warnings) = result?;
+            unpainted.trained.extend(cuttings.windows);
+            unpainted.checksums.push(cuttings.checksum);
+            unpainted.warnings.extend(warnings);
+        }
+
+        let collage = |seed: usize| {
+            let colours = collage::collage(order.side, seed as u64, seed.is_multiple_of(order.vivid_share));
+            Pool::square(order.side, |x, y| Texel::opaque(colours[y * order.side + x], [0.0; 3]))
+        };
+        unpainted.trained.par_extend((unpainted.trained.len()..order.count).into_par_iter().map(collage));
+        unpainted
+            .held
+            .par_extend((order.count + unpainted.held.len()..order.count + order.held).into_par_iter().map(collage));
+        Ok(unpainted)
+    }
+}
+
+struct Cuttings {
+    windows: Vec<Pool>,
+    checksum: u32,
+}
+
+/// So many windows at random places in a picture. One that is too small is mirrored to fill them.
+fn cut(frame: Frame, side: usize, count: usize, seed: u64) -> Cuttings {
+    let pair = Pair { target: Frame { depth: None, ..frame.clone() }, input: frame };
+    let whole = Pool::whole(&pair.input, &pair.target);
+    let mut rng = Rng::with_seed(seed);
+    let window = |_| {
+        let [left, top] = pair.input.size().map(|length| rng.usize(..=length.saturating_sub(side)));
+        Pool::square(side, |x, y| {
+            let texel = whole.mirrored(&whole.windows[0], (left + x) as isize, (top + y) as isize);
+            let colour = if texel.is_visible() { texel.before() } else { BACKDROP };
+            Texel { depth: texel.depth, ..Texel::opaque(colour, [0.0; 3]) }
+        })
+    };
+    Cuttings { windows: (0..count).map(window).collect(), checksum: fingerprint::checksum(&pair, false) }
+}
