@@ -69,6 +69,8 @@ fn json(style: &Style) -> Value {
         "passes": effect.passes.iter().map(|pass| json!({ "entry": pass.entry, "tile": pass.tile })).collect::<Value>(),
         "training": notes.training,
         "scores": notes.scores,
+        "makes_marks": style.network().makes_marks(),
+        "paint_scores": notes.paint_scores,
     })
 }
 
@@ -114,7 +116,13 @@ fn describe(style: &Style) -> Result<()> {
             training.seed
         );
     }
-    if let Some(scores) = &notes.scores {
+    if let Some(scores) = &notes.paint_scores {
+        say!(
+            "paint loss   {:.3} ({:.3} before quantising), on pictures held back",
+            scores.loss,
+            scores.unquantised_loss
+        );
+    } else if let Some(scores) = &notes.scores {
         say!(
             "score        {:.2} dB ({:.2} before quantising), SSIM {:.4}, on {}",
             scores.psnr,

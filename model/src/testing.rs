@@ -71,10 +71,10 @@ pub fn wide_network(seed: u64) -> Network {
 pub fn cell_network(seed: u64) -> Network {
     const SHAPES: [&str; 5] = [
         "cell:8:2-1",
-        "cell:12:1-2-1:blind2",
+        "cell:8:1-2-1:blind2",
         "cell:4:1-1:blind2,cell:8:2-1:blind1",
         "cell:8:1-1-1,cell:4:1",
-        "cell:4:3-1:blind4",
+        "cell:4:3-1:blind3",
     ];
     SHAPES[seed as usize % SHAPES.len()].parse().expect("these cells are within the limits")
 }

@@ -36,7 +36,7 @@ impl Effect {
     /// Bakes a style. The same style gives the same text on any machine.
     pub fn new(style: &Style) -> Self {
         let plan = style.network().plan();
-        if plan.has_cells() { tape::cells::write(style) } else { tape::write(style, &schedule::compact(plan)) }
+        if plan.has_cells() { tape::cells::effect(style) } else { tape::write(style, &schedule::compact(plan)) }
     }
 
     /// The size of the storage buffer at binding 4, for a frame of this size.

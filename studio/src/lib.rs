@@ -16,5 +16,5 @@ mod window;
 pub use demo::{DemoEvent, demo, demo_with_observer};
 // What the `scumble` program, its tests and its benchmarks need of the editor. Not part of the promised API.
 #[doc(hidden)]
-pub use editor::{Studio, Trainer, TrainerError, TrainingEvent, TrainingRequest, studio};
+pub use editor::{Matching, Material, Studio, Trainer, TrainerError, TrainingEvent, TrainingRequest, studio};
 pub use window::WindowError;

@@ -37,8 +37,9 @@ fn cases(with_depth: bool) -> (Folder, Vec<String>) {
     let levels: Network =
         "8,4:down:input,4:down:3x3:input,4:down,4:up:3x3,8:up,8:up:3x3,4:context:waves".parse().unwrap();
     folder.style("levels", levels.with_depth(depth));
+    folder.style("cells", testing::cell_network(2));
     let builtin = Style::builtin_names().filter(|&name| with_depth || !Style::builtin(name).unwrap().uses_depth());
-    (folder, ["trained", "classic", "every", "levels"].into_iter().chain(builtin).map(String::from).collect())
+    (folder, ["trained", "classic", "every", "levels", "cells"].into_iter().chain(builtin).map(String::from).collect())
 }
 
 /// Bakes a plan with branches and shared weights into the folder `out`, and gives what it should make of `in.png`.

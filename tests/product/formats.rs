@@ -27,7 +27,7 @@ fn styles_and_checkpoints_of_every_version_open_whole() {
             folder.run("train --input pair/before.png --target pair/after.png --out look --resume --device cpu");
         assert_says(&output.stderr, &["resuming from step"]);
         assert_eq!(output.stderr.contains("warning: look/checkpoint.json is too old to record its pairs"), version < 3);
-        assert_says(&folder.text("look/checkpoint.json"), &["\"version\":4"]);
+        assert_says(&folder.text("look/checkpoint.json"), &["\"version\":5"]);
         let stored_psnr = style.notes.scores.unwrap().psnr;
         let resumed_psnr = Style::load(folder.path("look")).unwrap().notes.scores.unwrap().psnr;
         assert!(resumed_psnr > stored_psnr - 1.0, "{resumed_psnr} dB, from {stored_psnr}");

@@ -6,7 +6,7 @@ use scumble_graph::{Interpreter, Options};
 use scumble_model::{Frame, Style, score};
 
 use crate::{
-    support::{Folder, tint},
+    support::{Folder, opaque, tint},
     user::{CTRL, User},
 };
 
@@ -77,6 +77,35 @@ fn a_look_is_trained_stopped_and_exported() {
     assert_eq!(user.sees("is an input"), 1);
     assert_eq!(folder.bytes("after/3.png"), picture);
     assert!(folder.path("look/look.html").exists());
+}
+
+#[test]
+fn a_painting_is_learned_shown_on_a_test_picture_and_resumed() {
+    let folder = Folder::new();
+    folder.save("painting.png", &opaque([40, 40], 1));
+    folder.save("mine.png", &opaque([57, 33], 2));
+    folder.write("vgg.safetensors", scumble_features::Weights::random(1).to_bytes());
+    let path = |name: &str| folder.path(name).display().to_string();
+    let mut user = User::open(&folder, "new.json");
+    user.click("Looks");
+    user.click("From a painting");
+    user.drop_file(folder.path("painting.png"));
+    user.wait("the built-in scene", |user| user.sees("640×360") == 1);
+    user.fill("Test picture", &path("mine.png"));
+    user.fill("Feature network", &path("vgg.safetensors"));
+    user.wait("the test picture", |user| user.sees("57×33") == 1);
+    user.click("4:1");
+    assert_eq!(user.sees("Resume"), 0);
+
+    for (button, notice) in [("Train", "Loss "), ("Resume", "Resuming from step")] {
+        user.click(button);
+        user.wait(notice, |user| user.sees(notice) == 1);
+        user.click("Stop");
+        user.wait("its end", |user| user.sees("The input scores") == 1 && user.sees("Resume") == 1);
+    }
+    user.fill("Export to", &path("look"));
+    user.click("Export");
+    assert_eq!(folder.json("info look")["makes_marks"], true);
 }
 
 #[test]

@@ -20,7 +20,7 @@ impl Effort {
         let patch = if plan.radius() == 0 { 32 } else { (8 * plan.near_radius()).clamp(48, 256) };
         if loss == Loss::Paint {
             return if on_gpu {
-                Self { steps: 8000, batch: 8, patch: 128 }
+                Self { steps: 6400, batch: 12, patch: 128 }
             } else {
                 Self { steps: 4800, batch: 4, patch: 128 }
             };

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Alpha, Loss, Settings, TrainError, budget, effort::Effort, fused::paint::LARGEST_BLOCK};
 
 const RATE: f64 = 0.01;
+const PAINT_RATE: f64 = 0.015;
 
 pub(crate) const MOST_STEPS: usize = 1_000_000_000;
 /// The least is the 32-bit float nearest to a billionth, which is just below it.
@@ -97,7 +98,11 @@ impl Recipe {
             batch: settings.batch.unwrap_or(effort.batch),
             patch: settings.patch.unwrap_or(effort.patch),
             seed: settings.seed.or(earlier.map(|it| it.seed)).unwrap_or(0),
-            rate: settings.rate.or(earlier.map(|it| it.rate)).unwrap_or(RATE),
+            rate: settings.rate.or(earlier.map(|it| it.rate)).unwrap_or(if loss == Loss::Paint {
+                PAINT_RATE
+            } else {
+                RATE
+            }),
             alpha: settings.alpha.or(earlier.and_then(|it| it.alpha)),
             reach,
             goal,

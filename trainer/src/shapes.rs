@@ -37,13 +37,13 @@ const NEAR: [&str; 9] = [
 const CELLS: [&str; 9] = [
     "cell:8:2-2-2-1:blind2",
     "cell:16:2-2-3-2-1:blind4",
-    "cell:24:2-3-3-3-1:blind5",
-    "cell:32:2-3-3-3-1:blind5",
-    "cell:36:2-3-3-3-1:blind5",
-    "cell:32:2-3-3:blind5,cell:32:3-1",
+    "cell:24:2-3-4-2-1:blind5",
+    "cell:32:2-3-4-2-1:blind5",
+    "cell:36:2-3-4-2-1:blind5",
+    "cell:32:2-3-4:blind5,cell:32:2-1",
     "cell:48:2-3-4:blind5,cell:40:3,cell:36:1",
     "cell:48:3-4:blind7,cell:64:4,cell:56:3,cell:48:1",
-    "cell:64:4:blind4,cell:64:5:blind5,cell:64:6,cell:64:4,cell:64:1",
+    "cell:48:3:blind3,cell:64:4:blind4,cell:64:5,cell:64:4,cell:56:1",
 ];
 
 /// The networks for painted looks, from the smallest.

@@ -154,7 +154,7 @@ mod tests {
         for text in ["cell:36:2-0-1", "cell:36:2-2", "cell:36:40-1", "cell:36:18446744073709551615-9-1"] {
             assert_eq!(fault(text), NetworkError::Rounds, "{text}");
         }
-        assert_eq!(fault("cell:36:2-1:blind4"), NetworkError::Blind(0));
+        assert_eq!(fault("cell:36:2-1:blind3"), NetworkError::Blind(0));
         for text in ["cell:36", "cell:36:2-1:blind", "cell:36:2-1:blind1:4"] {
             assert_eq!(fault(text), NetworkError::CellNotation(text.into()));
         }

@@ -72,7 +72,9 @@ pub enum NetworkError {
     CellLevels(usize),
     #[error("cells have at least one round at each level, just one at the last, and at most {MAX_ROUNDS} in all")]
     Rounds,
-    #[error("cell {0} has more blind rounds than rounds")]
+    #[error(
+        "cell {0} has too many blind rounds; it can't have more than it has rounds, and the last round of all must see"
+    )]
     Blind(usize),
     #[error("a network has cells or layers, but not both, and cells read no depth or waves")]
     Mixed,
@@ -97,7 +99,8 @@ pub(super) fn check_cells(cells: &[Cell]) -> Result<(), NetworkError> {
     }
     for (index, cell) in cells.iter().enumerate() {
         check_width(index, cell.width)?;
-        if cell.blind > cell.round_count() {
+        let is_last = index + 1 == cells.len();
+        if cell.blind > cell.round_count() - usize::from(is_last) {
             return Err(NetworkError::Blind(index));
         }
     }

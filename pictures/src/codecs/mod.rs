@@ -29,3 +29,9 @@ pub use crate::depth::DepthEncoding;
 /// The most pixels that a picture may have: 16,384 × 16,384.
 // A fuzzer runs under a cap on memory that the largest picture would pass.
 pub const MAX_PIXELS: u64 = if cfg!(fuzzing) { 1 << 16 } else { 1 << 28 };
+
+/// A frame of the built-in scene, on which to show a look that has no pictures of its own.
+#[doc(hidden)]
+pub fn harbour() -> crate::Frame {
+    read_embedded("harbour.jpg".as_ref(), include_bytes!("harbour.jpg")).expect("it is a JPEG")
+}

@@ -7,7 +7,8 @@ use scumble_shaders::wgpu::{
     DepthTexture, Formats, Method, PassShader, StorageFormat, StripLimits, binding, blit, shaders,
 };
 use wgpu::{
-    BindGroupLayout, BindingResource, BindingType, Device, RenderPipeline, ShaderStages, TextureFormat, TextureUsages,
+    BindGroupLayout, BindingResource, BindingType, Device, RenderPipeline, ShaderStages, TextureFormat,
+    TextureSampleType, TextureUsages,
     TextureViewDimension::{D2, D2Array},
 };
 
@@ -48,6 +49,7 @@ enum Work {
         pipeline: wgpu::ComputePipeline,
         /// The pixels that a workgroup writes.
         tile: [usize; 2],
+        is_strip: bool,
     },
     /// One for each four outputs.
     Draw(Vec<RenderPipeline>),
@@ -71,13 +73,15 @@ struct StageRole {
     /// The array layers that it writes.
     groups: usize,
     writes: TextureFormat,
+    /// That of the arrays which it reads.
+    hidden: TextureFormat,
     depth: DepthTexture,
 }
 
 impl Chain {
     pub fn new(device: &Device, style: &Style, options: EffectOptions, variant: Variant) -> Self {
         let formats = Formats {
-            hidden: if style.notes.half_precision { StorageFormat::Rgba16Float } else { StorageFormat::Rgba32Float },
+            hidden: StorageFormat::hidden(style, matches!(options.path, Path::Fused | Path::Auto)),
             target: variant.target_storage.unwrap_or(stand_in_for(variant.target)),
         };
         let method = match options.path {
@@ -109,6 +113,7 @@ impl Chain {
                 array: (!is_last).then_some(array),
                 groups: shader.groups,
                 writes: if is_last { needs.finished.unwrap_or(variant.target) } else { needs.hidden },
+                hidden: needs.hidden,
                 depth: variant.depth,
             };
             stages.push(Stage::new(device, shader, role, &overrides));
@@ -157,12 +162,12 @@ impl Chain {
                 resources.push((*binding, BindingResource::TextureView(&scratch.hidden[array].whole)));
             }
             match &stage.work {
-                Work::Dispatch { pipeline, tile } => {
+                Work::Dispatch { pipeline, tile, is_strip } => {
                     let written = hidden.map_or(result, |hidden| &hidden.whole);
                     resources.push((RESULT, BindingResource::TextureView(written)));
                     let bindings = textures::bind(device, &stage.bindings, resources);
                     let size = size_at(stage.role.level, frame.colour.size());
-                    waiting.push(Dispatch { pipeline, bindings, workgroups: self.workgroups(size, *tile) });
+                    waiting.push(Dispatch { pipeline, bindings, workgroups: workgroups(size, *tile, *is_strip) });
                     // A pass of its own would take longer than the work at a small level does.
                     if !self.is_fused || stage.role.level == Level::Full {
                         recorder.dispatch(&waiting);
@@ -184,17 +189,17 @@ impl Chain {
         }
         passes
     }
+}
 
-    fn workgroups(&self, [width, height]: [u32; 2], [columns, rows]: [usize; 2]) -> [u32; 2] {
-        let across = width.div_ceil(columns as u32);
-        let down = height.div_ceil(rows as u32);
-        // Strips take long, so a few too many would leave most of a large card idle while they run. This makes their
-        // number just under a multiple of what an H100 or H200 runs at once. A smaller card runs many waves, and hardly
-        // minds.
-        let wave = 132 * 512 / columns.next_power_of_two() as u32;
-        let waves = (across * down + wave / 2) / wave;
-        if self.is_fused && waves > 0 { [across, (waves * wave / across).clamp(1, height)] } else { [across, down] }
-    }
+fn workgroups([width, height]: [u32; 2], [columns, rows]: [usize; 2], is_strip: bool) -> [u32; 2] {
+    let across = width.div_ceil(columns as u32);
+    let down = height.div_ceil(rows as u32);
+    // Strips take long, so a few too many would leave most of a large card idle while they run. This makes their
+    // number just under a multiple of what an H100 or H200 runs at once. A smaller card runs many waves, and hardly
+    // minds.
+    let wave = 132 * 512 / columns.next_power_of_two() as u32;
+    let waves = (across * down + wave / 2) / wave;
+    if is_strip && waves > 0 { [across, (waves * wave / across).clamp(1, height)] } else { [across, down] }
 }
 
 /// The format of the picture that waits for a blit into a target.
@@ -239,7 +244,15 @@ impl Stage {
             (DEPTH, sampled(D2, role.depth == DepthTexture::Multisampled)),
             (CONTROLS, textures::UNIFORM),
         ];
-        bindings.extend(role.reads.iter().map(|&(binding, _)| (binding, sampled(D2Array, false))));
+        let array = match role.hidden {
+            TextureFormat::Rgba32Sint => BindingType::Texture {
+                sample_type: TextureSampleType::Sint,
+                view_dimension: D2Array,
+                multisampled: false,
+            },
+            _ => sampled(D2Array, false),
+        };
+        bindings.extend(role.reads.iter().map(|&(binding, _)| (binding, array)));
         let Some(tile) = shader.tile else {
             let module = Module::new(device, &shader.wgsl, ShaderStages::FRAGMENT, bindings, overrides);
             let draws = (0..role.groups).map(|group| module.fullscreen(&format!("cnn_fragment{group}"), role.writes));
@@ -252,7 +265,11 @@ impl Stage {
         };
         bindings.push((RESULT, storage));
         let module = Module::new(device, &shader.wgsl, ShaderStages::COMPUTE, bindings, overrides);
-        Self { work: Work::Dispatch { pipeline: module.compute(), tile }, bindings: module.bindings, role }
+        Self {
+            work: Work::Dispatch { pipeline: module.compute(), tile, is_strip: shader.is_strip },
+            bindings: module.bindings,
+            role,
+        }
     }
 }
 

@@ -48,6 +48,7 @@ pub(super) fn texture_format(format: StorageFormat) -> TextureFormat {
         StorageFormat::Rgba8Unorm => TextureFormat::Rgba8Unorm,
         StorageFormat::Rgba16Float => TextureFormat::Rgba16Float,
         StorageFormat::Rgba32Float => TextureFormat::Rgba32Float,
+        StorageFormat::Rgba32Sint => TextureFormat::Rgba32Sint,
     }
 }
 

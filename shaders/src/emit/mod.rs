@@ -8,6 +8,8 @@
 //! | `strip` | a workgroup down a strip of columns, with the weights as literals | time |
 //! | `tape` | the same walk, as calls whose arguments are the packed weights | bytes |
 //!
+//! Cells have a tape of their own, which takes a square of pixels at a time and serves both for bytes and for time.
+//!
 //! `pixel` and `strip` read other levels through the functions of `levels`.
 
 pub(crate) mod constants;

@@ -37,11 +37,6 @@ fn gain(plan: &Plan, value: Value) -> f32 {
     }
 }
 
-/// The type of four channels.
-pub(super) fn vector(is_half: bool) -> &'static str {
-    if is_half { "vec4h" } else { "vec4f" }
-}
-
 /// One convolution, with its weights scaled by the gains.
 pub(super) struct Products {
     pub blocks: Vec<Block>,
@@ -49,9 +44,6 @@ pub(super) struct Products {
     pub groups: usize,
     activation: Activation,
     is_half: bool,
-    bias_row: usize,
-    /// What is added to the sums is first multiplied by this.
-    added_gain: f32,
     /// By row, and then by group.
     weights: Vec<[f32; 4]>,
 }
@@ -69,14 +61,12 @@ impl Products {
             weights.push(weight * sum_gain / input_gain);
         }
         let weights = weights.as_chunks().0.to_vec();
-        let added_gain = convolution.reads.added.map_or(0.0, |added| sum_gain / gain(plan, added));
-        let Convolution { activation, bias_row, .. } = *convolution;
-        Self { blocks, groups: columns / 4, activation, is_half, bias_row, added_gain, weights }
+        Self { blocks, groups: columns / 4, activation: convolution.activation, is_half, weights }
     }
 
     /// The type that it works in.
     pub fn vector(&self) -> &'static str {
-        vector(self.is_half)
+        if self.is_half { "vec4h" } else { "vec4f" }
     }
 
     fn literal(&self, numbers: [f32; 4]) -> String {
@@ -84,12 +74,7 @@ impl Products {
     }
 
     pub fn biases(&self, group: usize) -> String {
-        self.literal(self.weights[self.bias_row * self.groups + group])
-    }
-
-    /// `sum` plus a group of the value that is added to it.
-    pub fn add_plainly(&self, sum: &str, added: &str) -> String {
-        format!("{sum} + {} * {}({added})", self.literal([self.added_gain; 4]), self.vector())
+        self.literal(self.weights[4 * self.blocks.len() * self.groups + group])
     }
 
     /// `sum` plus a block's `input` times its weights. It runs from left to right, so that each term is one
@@ -119,10 +104,7 @@ impl Products {
             Activation::Leaky => format!("{x} + {} * abs({x})", (1.0 - Activation::LEAK) / (1.0 + Activation::LEAK)),
             Activation::Silu => format!("{x} / (1.0 + exp2({x}))"),
             Activation::Gate => format!("{x} / (1.0 + exp2({x}.wxyz))"),
-            Activation::Clamp => {
-                let limit = self.literal([Activation::LIMIT; 4]);
-                format!("clamp({x}, -{limit}, {limit})")
-            }
+            Activation::Clamp => unreachable!("cells have a form of their own"),
         }
     }
 }

@@ -5,14 +5,10 @@ use std::collections::HashMap;
 
 use scumble_model::{
     Style,
-    plan::{Filter, Level, Operation, PERCEPTION, Plan, Reads, Value, perceived_taps},
+    plan::{Filter, Level, Operation, Plan, Reads, Value},
 };
 
-use super::{
-    levels,
-    products::{Products, vector},
-    syntax::WGSL,
-};
+use super::{formulas, levels, products::Products, syntax::WGSL};
 use crate::schedule::{self, Handed, Pass, Slot, StripLimits};
 
 const FRAME: &str = include_str!("../../wgsl/frames/strip.wgsl");
@@ -39,7 +35,7 @@ pub(crate) fn write(style: &Style, pass: &Pass, limits: StripLimits, store: Stor
             Operation::Source(_) => unreachable!("sources belong to no pass"),
             // It is worked out where it is read or stored.
             Operation::Resample(_) => {}
-            Operation::Perceive(perceived) => walk.perceive(value, *perceived, vector(limits.is_half(plan, value))),
+            Operation::Perceive(_) => unreachable!("cells have a form of their own"),
             Operation::Convolve(convolution) => {
                 let products = Products::new(style, convolution, limits.is_half(plan, value));
                 walk.convolve(value, &convolution.reads, &products);
@@ -126,7 +122,7 @@ impl<'a> Walk<'a> {
             return format!("cnn_hidden_at({at}, {texture})");
         }
         match self.plan.step(slot.value).operation {
-            Operation::Source(source) => levels::source_call(source, self.pass.level, &at, &WGSL),
+            Operation::Source(source) => formulas::source_call(source, &at, &WGSL),
             Operation::Resample(_) => format!("{}({at})", levels::resampled_function(slot)),
             Operation::Convolve(_) | Operation::Perceive(_) => {
                 unreachable!("the schedule cuts where a value outlives its stage")
@@ -165,17 +161,8 @@ impl<'a> Walk<'a> {
         let mut sums: Vec<String> = if reads.windowed.is_empty() {
             (0..products.groups).map(|group| products.biases(group)).collect()
         } else {
-            let taps = self.exchange(&reads.windowed, reads.dilation, products.vector());
-            let add_row = |walk: &mut Self, sum: &str, row, group| walk.add_row(sum, row, &taps, products, group);
-            let biases = Vec::from_iter((0..products.groups).map(|group| products.biases(group)));
-            self.sum_window(reads.dilation, products.vector(), &biases, add_row)
+            self.sum_window(reads, products)
         };
-        if let Some(added) = reads.added {
-            for (group, sum) in sums.iter_mut().enumerate() {
-                let read = self.read(Slot { value: added, group });
-                *sum = self.bind("sum", &products.add_plainly(sum, &read));
-            }
-        }
         for (index, block) in products.blocks.iter().enumerate().filter(|(_, block)| block.tap.is_none()) {
             let read = self.read(Slot { value: block.value, group: block.group });
             let input = self.bind("input", &format!("{}({read})", products.vector()));
@@ -189,26 +176,11 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn perceive(&mut self, value: Value, perceived: Value, vector: &str) {
-        let groups = self.plan.step(perceived).groups;
-        let taps = self.exchange(&[perceived], 1, vector);
-        let add_row = |walk: &mut Self, sum: &str, row: usize, group: usize| {
-            let slot = Slot { value: perceived, group: group % groups };
-            let in_row = perceived_taps(group / groups).filter(|tap| tap.dy + 1 == row as i32);
-            let terms: String = in_row.map(|tap| format!(" + {:?} * {}", tap.weight, taps[&(slot, tap.dx)])).collect();
-            walk.bind("sum", &format!("{sum}{terms}"))
-        };
-        let zeros = vec![format!("{vector}()"); PERCEPTION.len() * groups];
-        for (group, sum) in self.sum_window(1, vector, &zeros, add_row).into_iter().enumerate() {
-            self.at_hand.insert(Slot { value, group }, sum);
-        }
-    }
-
     /// Passes a row of the windowed values through workgroup memory, and opens the next stage.
-    fn exchange(&mut self, windowed: &[Value], dilation: usize, vector: &str) -> Taps {
+    fn exchange(&mut self, reads: &Reads, vector: &str) -> Taps {
         let mut rows = Vec::new();
         let mut stores = String::new();
-        for slot in windowed.iter().flat_map(|&value| schedule::slots(self.plan, value)) {
+        for slot in reads.windowed.iter().flat_map(|&value| schedule::slots(self.plan, value)) {
             let row = self.new_name("row");
             put!(self.globals, "var<workgroup> {row}: array<{vector}, LANES>;");
             put!(stores, "{row}[strip.lane] = {vector}({});", self.read(slot));
@@ -221,11 +193,11 @@ impl<'a> Walk<'a> {
         // What is exchanged is `lag` rows behind the row being read. Its own first `lag` rows lacked their halo, and
         // those above the picture don't exist. The stage starts after both.
         let start = self.before_loop("let", "start", &format!("{0} + max({0}, -strip.first.y)", self.lag));
-        self.lag += dilation;
+        self.lag += reads.dilation;
         put!(self.body, "if row >= {start} {{\nlet y = strip.first.y + row - {};", self.lag);
         self.at_hand.clear();
 
-        let dilation = dilation as i32;
+        let dilation = reads.dilation as i32;
         let mut taps = Taps::new();
         for dx in [-dilation, 0, dilation] {
             let lane = self.before_loop("let", "lane", &format!("cnn_lane(strip, {dx})"));
@@ -253,26 +225,21 @@ impl<'a> Walk<'a> {
         (0..length).map(|_| self.before_loop("var", "waiting", &format!("{vector}()"))).collect()
     }
 
-    /// Adds this row to the three windows that it lies in, and gives the sums of the one that is now complete. Each group
-    /// has its own start, and `add_row` takes a sum, the window's row and the group.
-    fn sum_window(
-        &mut self,
-        dilation: usize,
-        vector: &str,
-        starts: &[String],
-        add_row: impl Fn(&mut Self, &str, usize, usize) -> String,
-    ) -> Vec<String> {
+    /// Adds this row to the three windows that it lies in, and gives the sums of the one that is now complete.
+    fn sum_window(&mut self, reads: &Reads, products: &Products) -> Vec<String> {
+        let vector = products.vector();
+        let taps = self.exchange(reads, vector);
         // The picture's first row also stands for those above it. A product does that without the copies and the
         // unpacking of 16-bit pairs that a choice costs.
-        let is_first = self.bind("is_first", &format!("{vector}(vec4(f32(y == -{dilation})))"));
-        let last = dilation - 1;
+        let is_first = self.bind("is_first", &format!("{vector}(vec4(f32(y == -{})))", reads.dilation));
+        let last = reads.dilation - 1;
         let mut complete = Vec::new();
-        for (group, start) in starts.iter().enumerate() {
-            let with_one_row = self.queue(dilation, vector);
-            let with_two_rows = self.queue(dilation, vector);
-            complete.push(add_row(self, &with_two_rows[0], 2, group));
-            let two_rows = add_row(self, &with_one_row[0], 1, group);
-            let one_row = add_row(self, start, 0, group);
+        for group in 0..products.groups {
+            let with_one_row = self.queue(reads.dilation, vector);
+            let with_two_rows = self.queue(reads.dilation, vector);
+            complete.push(self.add_row(&with_two_rows[0], 2, &taps, products, group));
+            let two_rows = self.add_row(&with_one_row[0], 1, &taps, products, group);
+            let one_row = self.add_row(&products.biases(group), 0, &taps, products, group);
             for place in 0..last {
                 put!(self.body, "{} = {} + {is_first} * {one_row};", with_one_row[place], with_one_row[place + 1]);
                 put!(self.body, "{} = {};", with_two_rows[place], with_two_rows[place + 1]);

@@ -12,6 +12,7 @@ use crate::{
         pixel::{self, Textures},
         strip,
         syntax::WGSL,
+        tape::cells::{self, Surroundings},
     },
     schedule::{self, Pass},
 };
@@ -74,6 +75,7 @@ pub enum StorageFormat {
     Rgba8Unorm,
     Rgba16Float,
     Rgba32Float,
+    Rgba32Sint,
 }
 
 impl StorageFormat {
@@ -82,6 +84,18 @@ impl StorageFormat {
             Self::Rgba8Unorm => "rgba8unorm",
             Self::Rgba16Float => "rgba16float",
             Self::Rgba32Float => "rgba32float",
+            Self::Rgba32Sint => "rgba32sint",
+        }
+    }
+
+    /// What a style's passes hand on. The fused rounds of cells keep two channels in each integer.
+    pub fn hidden(style: &Style, is_fused: bool) -> Self {
+        if is_fused && style.network().plan().has_cells() {
+            Self::Rgba32Sint
+        } else if style.notes.half_precision {
+            Self::Rgba16Float
+        } else {
+            Self::Rgba32Float
         }
     }
 }
@@ -97,9 +111,10 @@ pub struct PassShader {
     pub handed: Vec<Handed>,
     /// The array layers that it writes.
     pub groups: usize,
-    /// For a compute shader, the pixels that a workgroup writes. A fused pass shares the rows among as many workgroups
-    /// as there are.
+    /// For a compute shader, the pixels that a workgroup writes.
     pub tile: Option<[usize; 2]>,
+    /// Whether it shares the rows among as many workgroups as there are, whatever its tile.
+    pub is_strip: bool,
 }
 
 /// The shaders that run a style, in order.
@@ -107,6 +122,7 @@ pub fn shaders(style: &Style, method: Method, depth: DepthTexture) -> Vec<PassSh
     let plan = style.network().plan();
     let passes = match method {
         Method::Fragment | Method::PingPong(_) => schedule::by_step(plan),
+        Method::Fused(formats, _) if plan.has_cells() => return fused_rounds(style, formats, depth),
         Method::Fused(_, limits) => schedule::fused(plan, limits),
     };
     let mut shaders = Vec::new();
@@ -118,7 +134,7 @@ pub fn shaders(style: &Style, method: Method, depth: DepthTexture) -> Vec<PassSh
                 let strip = strip::write(style, pass, limits, &|index, value| store(pass, index, value));
                 let directive = if limits.half { "enable f16;\n" } else { "" };
                 let stem = if plan.halvings() > 0 { "#include <activations>\n" } else { "" };
-                (format!("{directive}{stem}{}{}", result_binding(pass, formats), strip.wgsl), Some(strip.tile))
+                (format!("{directive}{stem}{}{}", result_binding(pass.is_last, formats), strip.wgsl), Some(strip.tile))
             }
         };
         shaders.push(PassShader {
@@ -127,6 +143,40 @@ pub fn shaders(style: &Style, method: Method, depth: DepthTexture) -> Vec<PassSh
             handed: handed(pass).collect(),
             groups: pass.writes.len(),
             tile,
+            is_strip: matches!(method, Method::Fused(..)),
+        });
+    }
+    shaders
+}
+
+/// A shader for each round of a style's cells.
+fn fused_rounds(style: &Style, formats: Formats, depth: DepthTexture) -> Vec<PassShader> {
+    let mut shaders = Vec::new();
+    for (index, round) in cells::rounds(style.network().plan()).iter().enumerate() {
+        let is_last = round.level == Level::Full;
+        let handed = (index > 0).then_some(if round.is_doubled { Handed::Coarser } else { Handed::Own });
+        let mut text = format!("#include <output>\n{}", result_binding(is_last, formats));
+        if let Some(handed) = handed {
+            put!(text, "@group(0) @binding({}) var cnn_state: texture_2d_array<i32>;", binding(handed));
+        }
+        let surroundings = Surroundings {
+            declarations: "",
+            begin: "",
+            frame_size: "cnn_size()",
+            colour: "cnn_colour_at(pixel)",
+            kept: if handed.is_some() { "textureLoad(cnn_state, a, 0, 0)" } else { "vec4i()" },
+            keep: if is_last { "" } else { "textureStore(cnn_result, pixel, 0, x);" },
+            write: if is_last { "textureStore(cnn_result, pixel, cnn_output(pixel, c));" } else { "" },
+            picture_pixel: "cnn_pixel_at(pixel * a)",
+            seed: "cnn_seed_at(pixel)",
+        };
+        shaders.push(PassShader {
+            wgsl: generated(&text, depth) + &cells::one_round(style, index, round, &surroundings),
+            level: round.level,
+            handed: Vec::from_iter(handed),
+            groups: 1,
+            tile: Some([cells::TILE; 2]),
+            is_strip: false,
         });
     }
     shaders
@@ -196,7 +246,7 @@ fn fragment(style: &Style, pass: &Pass) -> String {
 }
 
 fn ping_pong(style: &Style, pass: &Pass, formats: Formats) -> String {
-    let mut text = output_functions(style, pass) + &result_binding(pass, formats);
+    let mut text = output_functions(style, pass) + &result_binding(pass.is_last, formats);
     put!(text, "@compute @workgroup_size({}, {})", STEP_TILE[0], STEP_TILE[1]);
     put!(text, "fn main(@builtin(global_invocation_id) id: vec3u) {{");
     put!(text, "    let pixel = vec2i(id.xy);");
@@ -212,8 +262,8 @@ fn ping_pong(style: &Style, pass: &Pass, formats: Formats) -> String {
 }
 
 /// The declaration of what a compute pass writes to.
-fn result_binding(pass: &Pass, formats: Formats) -> String {
-    let texture = if pass.is_last {
+fn result_binding(is_last: bool, formats: Formats) -> String {
+    let texture = if is_last {
         format!("texture_storage_2d<{}, write>", formats.target.name())
     } else {
         format!("texture_storage_2d_array<{}, write>", formats.hidden.name())

@@ -1,8 +1,9 @@
-// What effect.wgsl needs besides tape.wgsl to run cells. Each round is an entry, in which a workgroup takes 16×16 pixels
+// What a shader needs besides tape.wgsl to run cells. Each round is an entry, in which a workgroup takes 16×16 pixels
 // of the round's level. The entry calls `perceive`, and then its cell with the round's biases. The cell pushes the change
 // to the state, and calls `end_round`.
 //
-// A level is named by how many of the frame's pixels one of its own spans: 1, 2, 4 and so on.
+// A level is named by how many of the frame's pixels one of its own spans: 1, 2, 4 and so on. The words in capitals are how the
+// shader reads and writes: see `Surroundings` in cells.rs.
 
 alias Pixel = vec2i;
 alias State = mat2x4f;
@@ -12,26 +13,16 @@ struct Invocation {
     @builtin(local_invocation_index) lane: Word
 }
 
-// The state, in 16 bits a channel. Even and odd rounds write alternate rows.
-@group(0) @binding(4) var<storage, read_write> scratch: array<vec4i>;
-
 // The state of the workgroup's pixels and those round them: 18×18.
 var<workgroup> tile: array<State, 324>;
 // This invocation's, and the colour under it from -1 to 1.
 var<private> state: State;
 var<private> under: Value;
-// The row of each two that this round writes.
-var<private> side = 0;
 var<private> level = 0;
 
-// The index in `scratch` of pixel `a`, as this round writes it or, if `b` is 1, as the last one did.
-fn place(a: Pixel, b: i32) -> i32 {
-    return (2 * a.y + (side + b) % 2) * (Pixel(textureDimensions(colour)).x / 2 + 3) + a.x;
-}
-
-// Each word holds two channels. The lower one is too small to matter to the upper.
+// The state is kept in 16 bits a channel, two to a word. The lower one is too small to matter to the upper.
 fn load(a: Pixel) -> State {
-    let x = scratch[place(a, 1)];
+    let x = KEPT;
     return State(Value(x * 65536), Value(x));
 }
 
@@ -48,17 +39,15 @@ fn push_state(a: State) {
 // Pushes the perceived state, the colour and the grain. `b` is the level, and `c` counts the rounds. `x` is 1 if the last
 // round ran at the coarser level, and `d` is 1 if this one sees the picture.
 fn perceive(a: Invocation, b: i32, c: i32, x: i32, d: i32) {
-    // Keeps the binding in a layout that is derived from the shader.
-    _ = depth;
+    BEGIN
     level = b;
-    side = c;
-    last = Pixel(textureDimensions(colour)) - 1;
+    last = FRAME_SIZE - 1;
     let lane = i32(a.lane);
     let corner = Pixel(a.corner.xy) * 16;
     let own = corner + Pixel(lane % 16, lane / 16);
     for (var turn = 0; turn < b * b * d; turn++) {
         pixel = own * b - 2 * b + 2 + Pixel(turn % b, turn / b);
-        under += (saturate(texel(colour)) * 2 - 1) / f32(b * b);
+        under += (COLOUR * 2 - 1) / f32(b * b);
     }
     pixel = own;
     last = (last - 4 + 4 * b) / b;
@@ -67,7 +56,7 @@ fn perceive(a: Invocation, b: i32, c: i32, x: i32, d: i32) {
         let own = clamp(corner + Pixel(turn % 18, turn / 18) - 1, Pixel(), last);
         let near = own / (1 + x) + x;
         let far = near + x * (own % 2 * 2 - 1);
-        // The first round starts from zeros.
+        // The first round starts from zeros. The divisor is the blend's 16, times 8,191 × 65,536.
         tile[turn] = (load(near) * 9 + (load(Pixel(far.x, near.y)) + load(Pixel(near.x, far.y))) * 3 + load(far))
             * (f32(c > 0) / 8588886016);
     }
@@ -93,13 +82,13 @@ fn end_round() {
     let b = updated(1);
     if all(pixel <= last) {
         if level > 1 {
-            scratch[place(pixel, 0)] = vec4i(round(a * 8191)) + vec4i(round(b * 8191)) * 65536;
+            let x = vec4i(round(a * 8191)) + vec4i(round(b * 8191)) * 65536;
+            KEEP
         } else {
             push_state(State(a, b));
             push(under);
             let c = output();
-            let x = under / 2 + 0.5;
-            textureStore(result, pixel, FINISHED);
+            WRITE
         }
     }
 }

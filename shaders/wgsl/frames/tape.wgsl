@@ -1,4 +1,4 @@
-// The code that every effect.wgsl has, before minifying. The emitter adds the constants in capitals. Locals share the
+// The code that every shader of calls has, before minifying. The emitter adds the constants in capitals. Locals share the
 // names a, b, c and x, since only 52 names are one letter.
 //
 // A network is a straight list of calls whose arguments are the weights. Once a driver has inlined them, every index
@@ -6,12 +6,6 @@
 
 alias Value = vec4f;
 alias Word = u32;
-alias Picture = texture_2d<f32>;
-
-@group(0) @binding(0) var colour: Picture;
-@group(0) @binding(1) var depth: Picture;
-@group(0) @binding(2) var result: texture_storage_2d<rgba8unorm, write>;
-@group(0) @binding(3) var<uniform> controls: Value;
 
 // Where the current layer is being worked out, and the picture's bottom right pixel.
 var<private> pixel: vec2i;
@@ -32,10 +26,6 @@ fn push(x: Value) {
 fn take() -> Value {
     cursor++;
     return tape[(cursor - 1) % TAPE];
-}
-
-fn texel(x: Picture) -> Value {
-    return textureLoad(x, clamp(pixel, vec2(0), last), 0);
 }
 
 // The four digits of `a` in base `b`, lowest first, with the upper half of the digits standing for negative numbers.

@@ -50,6 +50,9 @@ impl DialogPurpose {
             Self::TrainingPicture(side) | Self::TrainingFolder(side) => match side {
                 Side::Before => "Choose what is before the look",
                 Side::After => "Choose what is after the look",
+                Side::Painting => "Choose a painting",
+                Side::Also => "Choose more unpainted frames",
+                Side::Test => "Choose a picture to show the look on",
             },
             Self::ExportFolder => "Choose a folder for the look",
         }

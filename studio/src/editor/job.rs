@@ -42,6 +42,11 @@ impl<T> JobContext<T> {
         pictures::texture(&self.window, frame)
     }
 
+    /// The same, whose pixels stay sharp when it is enlarged.
+    pub fn zoomable_texture(&self, frame: &Frame) -> TextureHandle {
+        pictures::zoomable_texture(&self.window, frame)
+    }
+
     /// The channel closes first, so that the frame that this asks for finds the job over.
     fn finish(self) {
         drop(self.messages);

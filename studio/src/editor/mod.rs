@@ -28,7 +28,7 @@ use std::path::{Path, PathBuf};
 use eframe::egui::{self, Context, Ui, ViewportCommand};
 use scumble_graph::{Graph, Problem, Purpose};
 
-pub use self::looks::{Trainer, TrainerError, TrainingEvent, TrainingRequest};
+pub use self::looks::{Matching, Material, Trainer, TrainerError, TrainingEvent, TrainingRequest};
 use self::{
     canvas::{Canvas, Palette},
     code::CodePanel,

@@ -1,13 +1,25 @@
 //! Making frames fit to be shown.
 
-use eframe::egui::{ColorImage, Context, TextureHandle, TextureOptions};
+use eframe::egui::{ColorImage, Context, TextureFilter, TextureHandle, TextureOptions};
 use scumble_model::Frame;
 
 /// A picture that the window can show. Any thread can make one.
 pub(super) fn texture(context: &Context, frame: &Frame) -> TextureHandle {
+    context.load_texture("", image(frame), TextureOptions::LINEAR)
+}
+
+/// The same, whose pixels stay sharp when it is enlarged.
+pub(super) fn zoomable_texture(context: &Context, frame: &Frame) -> TextureHandle {
+    context.load_texture(
+        "",
+        image(frame),
+        TextureOptions { magnification: TextureFilter::Nearest, ..TextureOptions::LINEAR },
+    )
+}
+
+fn image(frame: &Frame) -> ColorImage {
     let pixels: Vec<_> = (0..frame.area()).map(|index| frame.pixels.eight(index)).collect();
-    let image = ColorImage::from_rgba_unmultiplied(frame.size(), pixels.as_flattened());
-    context.load_texture("", image, TextureOptions::LINEAR)
+    ColorImage::from_rgba_unmultiplied(frame.size(), pixels.as_flattened())
 }
 
 /// A picture with at most `max_side` pixels a side, by taking every so many.

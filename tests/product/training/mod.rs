@@ -1,10 +1,13 @@
 //! `scumble train`, and what it learns.
 
+mod align;
 mod alpha;
 mod choice;
 mod limits;
+mod painted;
 mod pairs;
 mod stops;
+mod unseen;
 
 use scumble_model::Frame;
 

@@ -89,7 +89,7 @@ fn crops(easel: &Easel, spots: &Spots, draw: &Draw) -> Vec<Crop> {
     for index in 0..count {
         // Each batch has as near to the right share as it can.
         let is_partnered =
-            !spots.partnered.is_empty() && (index as f32 + rng.f32()) / (count as f32) < knob("SHARE", 0.5);
+            !spots.partnered.is_empty() && (index as f32 + rng.f32()) / (count as f32) < knob("SHARE", 0.65);
         let among = if is_partnered { &spots.partnered } else { &spots.unpartnered };
         let Spot { window, corner, odds } = &among[rng.usize(..among.len())];
         let window = &easel.pool.windows[*window];

@@ -1,19 +1,14 @@
 //! The pictures in the report of a painted look, which is judged by eye on what it has not seen.
 
-use std::path::Path;
-
 use scumble_model::{Controls, Style};
 use scumble_pictures::{Frame, Sample, codecs};
 
 use super::{Exhibit, exhibit::Figure};
 use crate::data::Dataset;
 
-/// A frame of the built-in scene.
-const HARBOUR: &[u8] = include_bytes!("../../pictures/harbour.jpg");
-
 /// `pairs` are those of the pairs that were held back.
 pub(crate) fn exhibits(style: &Style, data: &Dataset, mut pairs: Vec<Exhibit>) -> Vec<Exhibit> {
-    let harbour = codecs::read_embedded(Path::new("harbour.jpg"), HARBOUR).expect("it is a JPEG");
+    let harbour = codecs::harbour();
     let own = data.unpainted.unseen.iter().map(|(name, frame)| (name.as_str(), frame));
     let mut exhibits = Vec::new();
     for (name, before) in own.chain([("A frame of the built-in scene", &harbour)]) {

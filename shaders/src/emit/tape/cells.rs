@@ -6,14 +6,37 @@ use scumble_model::{
 };
 
 use super::{
-    TAPE_FRAME, finish,
-    functions::{activation_function, grain_function},
+    BINDINGS, TAPE_FRAME, finish,
+    functions::{activation_function, grain_function, substitute},
     level_tile,
     words::{SCALE_LEVELS, digits, put_call},
 };
 use crate::{Effect, EffectPass, emit::list};
 
 const CELLS_FRAME: &str = include_str!("../../../wgsl/frames/cells.wgsl");
+const SCRATCH: &str = include_str!("../../../wgsl/frames/cells_scratch.wgsl");
+
+/// The side of the square of its level that a workgroup takes.
+pub(crate) const TILE: usize = 16;
+
+/// How a shader of cells reads and writes, in the names of the frame.
+pub(crate) struct Surroundings<'a> {
+    /// What the others use, unless it is added after minifying.
+    pub declarations: &'a str,
+    /// Statements that start round `c`.
+    pub begin: &'a str,
+    pub frame_size: &'a str,
+    /// In 0..1, at `pixel` of the frame.
+    pub colour: &'a str,
+    /// What the last round kept at its pixel `a`.
+    pub kept: &'a str,
+    /// Statements that keep `x` at `pixel`, and that write the result there from the change `c`.
+    pub keep: &'a str,
+    pub write: &'a str,
+    /// The whole picture's column and row, for `pixel` of the level `a`.
+    pub picture_pixel: &'static str,
+    pub seed: &'static str,
+}
 
 /// Two rows of 16 bytes for each row of the first level, with its margin, over a frame of 64×64.
 const SCRATCH_BYTES_PER_PIXEL: usize = (2 * 34 * 35 * 16_usize).div_ceil(64 * 64);
@@ -22,10 +45,10 @@ const SCRATCH_BYTES_PER_PIXEL: usize = (2 * 34 * 35 * 16_usize).div_ceil(64 * 64
 const PUSHED: usize = 9;
 
 /// The steps of one round.
-struct Round<'a> {
-    level: Level,
+pub(crate) struct Round<'a> {
+    pub level: Level,
     /// Whether its state comes from the coarser level.
-    is_doubled: bool,
+    pub is_doubled: bool,
     sees: bool,
     hidden: &'a Convolution,
     update: &'a Convolution,
@@ -49,33 +72,46 @@ impl<'a> Round<'a> {
     }
 }
 
-pub(crate) fn write(style: &Style) -> Effect {
-    let plan = style.network().plan();
-    let rounds = Vec::from_iter(plan.steps().filter_map(|(value, _)| Round::starting_at(plan, value)));
-    let mut writer = Writer { style, text: TAPE_FRAME.to_owned(), weight_bytes: 0 };
-    // What is called most is declared first, and so gets a name of one letter.
-    writer.text.extend([Activation::Gate, Activation::Linear].map(activation_function));
-    writer.text += CELLS_FRAME;
-    writer.text += &grain_function();
-    writer.output();
+pub(crate) fn rounds(plan: &Plan) -> Vec<Round<'_>> {
+    plan.steps().filter_map(|(value, _)| Round::starting_at(plan, value)).collect()
+}
+
+/// `effect.wgsl`, which has an entry for each round.
+pub(crate) fn effect(style: &Style) -> Effect {
+    let surroundings = Surroundings {
+        declarations: &format!("{BINDINGS}{SCRATCH}"),
+        // The first keeps the binding in a layout that is derived from the shader.
+        begin: "_ = depth; side = c;",
+        frame_size: "Pixel(textureDimensions(colour))",
+        colour: "saturate(texel(colour))",
+        kept: "scratch[place(a, 1)]",
+        keep: "scratch[place(pixel, 0)] = x;",
+        write: "let x = under / 2 + 0.5; textureStore(result, pixel, FINISHED);",
+        picture_pixel: "vec2u(pixel * a)",
+        seed: "Word(controls.w)",
+    };
+    let rounds = rounds(style.network().plan());
+    let mut writer = Writer::new(style, &surroundings);
     for cell in rounds.chunk_by(|a, b| a.hidden.matrix == b.hidden.matrix) {
         writer.cell(&cell[0]);
     }
-    let mut entries = Vec::new();
+    let mut passes = Vec::new();
     for (index, round) in rounds.iter().enumerate() {
         let entry = if round.level == Level::Full { "main".into() } else { format!("pass_{index}") };
         writer.entry(&entry, index, round);
-        entries.push(EffectPass { entry, tile: [level_tile(round.level); 2] });
+        passes.push(EffectPass { entry, tile: [level_tile(round.level); 2] });
     }
-    // The hidden groups are read while the change is written after them.
-    let tape_length = PUSHED + plan.most_groups() + 2;
-    let wgsl = finish(writer.text, &[("TAPE", tape_length)], &mut entries);
-    Effect {
-        wgsl,
-        passes: entries,
-        scratch_bytes_per_pixel: SCRATCH_BYTES_PER_PIXEL,
-        weight_bytes: writer.weight_bytes,
-    }
+    let weight_bytes = writer.weight_bytes;
+    let wgsl = writer.finish(&mut passes);
+    Effect { wgsl, passes, scratch_bytes_per_pixel: SCRATCH_BYTES_PER_PIXEL, weight_bytes }
+}
+
+/// One round, which has this index, as the entry `main`.
+pub(crate) fn one_round(style: &Style, index: usize, round: &Round, surroundings: &Surroundings) -> String {
+    let mut writer = Writer::new(style, surroundings);
+    writer.cell(round);
+    writer.entry("main", index, round);
+    writer.finish(&mut [EffectPass { entry: "main".into(), tile: [TILE; 2] }])
 }
 
 struct Writer<'a> {
@@ -85,6 +121,35 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
+    /// With all but the cells and the entries.
+    fn new(style: &'a Style, surroundings: &Surroundings) -> Self {
+        let Surroundings { declarations, begin, frame_size, colour, kept, keep, write, picture_pixel, seed } =
+            *surroundings;
+        let words = [
+            ("BEGIN", begin),
+            ("FRAME_SIZE", frame_size),
+            ("COLOUR", colour),
+            ("KEPT", kept),
+            ("KEEP", keep),
+            ("WRITE", write),
+        ];
+        // What is called most is declared first, and so gets a name of one letter.
+        let mut text = TAPE_FRAME.to_owned();
+        text.extend([Activation::Gate, Activation::Linear].map(activation_function));
+        text += declarations;
+        text += &substitute(CELLS_FRAME, &words);
+        text += &grain_function(picture_pixel, seed);
+        let mut writer = Self { style, text, weight_bytes: 0 };
+        writer.output();
+        writer
+    }
+
+    fn finish(self, entries: &mut [EffectPass]) -> String {
+        // The hidden groups are read while the change is written after them.
+        let tape_length = PUSHED + self.style.network().plan().most_groups() + 2;
+        finish(self.text, &[("TAPE", tape_length)], entries)
+    }
+
     fn weights(&self, convolution: &Convolution) -> &'a QuantisedMatrix {
         &self.style.quantised()[convolution.matrix.index()]
     }

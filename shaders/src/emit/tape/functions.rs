@@ -60,11 +60,11 @@ pub(super) fn source_function(source: Source) -> String {
     format!("fn {}({parameters}) {{ {} }}\n", source.name(), push_formula(source.formula(), &arguments))
 }
 
-/// `push_grain(a)`, for the level whose pixels each span `a` of the frame's.
-pub(super) fn grain_function() -> String {
+/// `push_grain(a)`, for the level whose pixels each span `a` of the frame's. It takes the expressions for what is given.
+pub(super) fn grain_function(pixel: &'static str, seed: &'static str) -> String {
     let arguments = [
-        Argument { name: Given::Pixel.name(), expression: "vec2u(pixel * a)", variable: "c" },
-        Argument { name: Given::Seed.name(), expression: "Word(controls.w)", variable: "b" },
+        Argument { name: Given::Pixel.name(), expression: pixel, variable: "c" },
+        Argument { name: Given::Seed.name(), expression: seed, variable: "b" },
         Argument { name: Source::CONSTANTS, expression: "vec2u(Pixel(a))", variable: "x" },
     ];
     format!("fn push_grain(a: i32) {{ {} }}\n", push_formula(Source::Grain(1).formula(), &arguments))

@@ -23,6 +23,7 @@ use crate::{
 };
 
 const TAPE_FRAME: &str = include_str!("../../../wgsl/frames/tape.wgsl");
+const BINDINGS: &str = include_str!("../../../wgsl/frames/bindings.wgsl");
 const STRIP_FRAME: &str = include_str!("../../../wgsl/frames/compact.wgsl");
 const LEVELS_FRAME: &str = include_str!("../../../wgsl/frames/levels.wgsl");
 /// The side of a workgroup at a halved level.
@@ -53,7 +54,7 @@ pub(crate) fn write(style: &Style, passes: &[Pass]) -> Effect {
     let calls = program.last_pass(last_pass, first_levels);
 
     // The minifier drops whichever of these functions are not called.
-    let mut text = format!("{TAPE_FRAME}{STRIP_FRAME}");
+    let mut text = format!("{TAPE_FRAME}{BINDINGS}{STRIP_FRAME}");
     text.extend(Activation::ALL.map(activation_function));
     text.extend(Source::all().map(source_function));
     text.extend(program.dilations.iter().map(|&dilation| window_function(dilation)));

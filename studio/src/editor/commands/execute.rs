@@ -74,7 +74,8 @@ impl Studio {
                 self.document.replace_graph(*bred);
                 self.canvas = Canvas::new();
             }
-            Command::Train => self.looks.train(context),
+            Command::Train => self.looks.train(false, context),
+            Command::Resume => self.looks.train(true, context),
             Command::Export => match self.looks.export() {
                 Ok(shader) => self.document.notify(format!("Exported {}", shader.display())),
                 Err(error) => self.alert(error),

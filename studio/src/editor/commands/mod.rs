@@ -35,6 +35,7 @@ pub(super) enum Command {
     /// Puts a bred graph in place of the canvas's.
     TakeBred(Box<Graph>),
     Train,
+    Resume,
     Export,
 }
 
@@ -61,6 +62,7 @@ impl Command {
             Self::ShowAll => "Show all",
             Self::TakeBred(_) => "Take it into the canvas",
             Self::Train => "Train",
+            Self::Resume => "Resume",
             Self::Export => "Export",
         }
     }

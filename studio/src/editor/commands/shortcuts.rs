@@ -35,7 +35,7 @@ impl Command {
             AddNode => &[(PLAIN, Key::Space)],
             Arrange => &[(CTRL, Key::L)],
             ShowAll => &[(PLAIN, Key::F), (PLAIN, Key::Home)],
-            New(_) | Browse(_) | Load(_) | SaveAs(_) | TakeBred(_) | Train | Export => &[],
+            New(_) | Browse(_) | Load(_) | SaveAs(_) | TakeBred(_) | Train | Resume | Export => &[],
         };
         keys.iter().map(|&(modifiers, key)| KeyboardShortcut::new(modifiers, key))
     }

@@ -12,12 +12,13 @@ pub(super) struct CurvePoint {
     pub share: f32,
     /// In dB.
     pub psnr: f64,
+    pub paint_loss: Option<f64>,
 }
 
 impl CurvePoint {
     /// An exact match would otherwise be off any scale.
     fn plotted_score(&self) -> f32 {
-        self.psnr.clamp(0.0, 100.0) as f32
+        self.psnr.clamp(-100.0, 100.0) as f32
     }
 }
 
@@ -26,8 +27,8 @@ struct ScoreAxis {
     /// The dB between two lines.
     step: f32,
     /// Counted in steps from 0 dB.
-    lowest_line: u32,
-    highest_line: u32,
+    lowest_line: i32,
+    highest_line: i32,
 }
 
 impl ScoreAxis {
@@ -36,10 +37,10 @@ impl ScoreAxis {
         let least = points.iter().map(CurvePoint::plotted_score).reduce(f32::min).unwrap_or(20.0);
         let most = points.iter().map(CurvePoint::plotted_score).reduce(f32::max).unwrap_or(50.0);
         let step = [1.0, 2.0, 5.0, 10.0].into_iter().find(|step| (most - least) / step < 5.0).unwrap_or(20.0);
-        Self { step, lowest_line: (least / step) as u32, highest_line: (most / step) as u32 + 1 }
+        Self { step, lowest_line: (least / step).floor() as i32, highest_line: (most / step).floor() as i32 + 1 }
     }
 
-    fn score_at(&self, line: u32) -> f32 {
+    fn score_at(&self, line: i32) -> f32 {
         line as f32 * self.step
     }
 

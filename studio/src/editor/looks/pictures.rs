@@ -1,6 +1,7 @@
-//! What the look makes of a picture, large, beside the pair that it learns from.
+//! The pictures that a look learns from, beside the large view of it.
 
 use eframe::egui::{Align2, Color32, FontId, Image, Rect, Sense, TextureHandle, Ui, vec2};
+use scumble_model::Frame;
 
 use crate::editor::theme;
 
@@ -8,42 +9,55 @@ use crate::editor::theme;
 const GAP: f32 = 10.0;
 /// The most of the height that they take. The rest is for the curve.
 const HEIGHT_SHARE: f32 = 0.68;
+/// The most of the width that the small ones take.
+const WIDTH_SHARE: f32 = 0.3;
 
 pub(super) struct PairPictures {
-    pub before: TextureHandle,
+    /// A painting alone has none.
+    pub before: Option<TextureHandle>,
     pub after: TextureHandle,
 }
 
-/// Before lies over after, and the styled picture beside them is as tall as both.
-pub(super) fn show(ui: &mut Ui, pair: Option<&PairPictures>, styled: Option<&TextureHandle>) {
-    let aspect = pair.map_or(1.5, |pair| pair.before.aspect_ratio()).clamp(0.25, 4.0);
-    let to_fit_height = (HEIGHT_SHARE * ui.available_height() - GAP) / 2.0;
-    let to_fit_width = (ui.available_width() - GAP * (1.0 + aspect)) / (3.0 * aspect);
-    let small_height = to_fit_height.min(to_fit_width).max(1.0);
-    let small = small_height * vec2(aspect, 1.0);
-    let large = (2.0 * small_height + GAP) * vec2(aspect, 1.0);
-
-    let (area, _) = ui.allocate_exact_size(vec2(ui.available_width(), large.y), Sense::hover());
-    let corner = area.center_top() - vec2((small.x + GAP + large.x) / 2.0, 0.0);
-    let before_rect = Rect::from_min_size(corner, small);
-    let after_rect = Rect::from_min_size(corner + vec2(0.0, small.y + GAP), small);
-    let styled_rect = Rect::from_min_size(corner + vec2(small.x + GAP, 0.0), large);
-
-    let drop_hint = "Drop a picture or a folder";
-    paint_cell(ui, before_rect, "Before", pair.map(|pair| &pair.before), drop_hint);
-    paint_cell(ui, after_rect, "After", pair.map(|pair| &pair.after), drop_hint);
-    paint_cell(ui, styled_rect, "The look", styled, "What it learns is shown here, on the first picture");
+/// At most so many pixels each way of a picture.
+pub(super) fn middle(frame: &Frame, max_side: usize) -> Frame {
+    let width = frame.width.min(max_side);
+    let height = frame.height.min(max_side);
+    frame.crop(scumble_model::Rect { x: (frame.width - width) / 2, y: (frame.height - height) / 2, width, height })
 }
 
-/// The picture, or the hint in its place, with the name in a corner.
-fn paint_cell(ui: &Ui, rect: Rect, name: &str, picture: Option<&TextureHandle>, hint: &str) {
-    let painter = ui.painter();
-    painter.rect_filled(rect, 6, theme::PANEL);
-    if let Some(picture) = picture {
-        Image::new(picture).corner_radius(6).paint_at(ui, rect);
-    } else {
-        painter.text(rect.center(), Align2::CENTER_CENTER, hint, FontId::proportional(14.0), theme::FAINT);
+/// Before lies over after. Gives the room that is left beside them.
+pub(super) fn show(ui: &mut Ui, pair: Option<&PairPictures>) -> Rect {
+    let aspect = pair.map_or(1.5, |pair| pair.after.aspect_ratio()).clamp(0.25, 4.0);
+    let (area, _) = ui.allocate_exact_size(ui.available_size() * vec2(1.0, HEIGHT_SHARE), Sense::hover());
+    let height = ((area.height() - GAP) / 2.0).min(WIDTH_SHARE * area.width() / aspect).max(1.0);
+    let upper = Rect::from_min_size(area.min, height * vec2(aspect, 1.0));
+    let lower = upper.translate(vec2(0.0, height + GAP));
+    match pair {
+        Some(PairPictures { before: None, after }) => paint_cell(ui, upper, "Painting", Some(after)),
+        _ => {
+            paint_cell(ui, upper, "Before", pair.and_then(|pair| pair.before.as_ref()));
+            paint_cell(ui, lower, "After", pair.map(|pair| &pair.after));
+        }
     }
+    area.with_min_x(upper.right() + GAP)
+}
+
+/// The picture, or a hint in its place, with the name in a corner.
+fn paint_cell(ui: &Ui, rect: Rect, name: &str, picture: Option<&TextureHandle>) {
+    ui.painter().rect_filled(rect, 6, theme::PANEL);
+    match picture {
+        Some(picture) => Image::new(picture).corner_radius(6).paint_at(ui, rect),
+        None => paint_hint(ui, rect, "Drop a picture or a folder"),
+    }
+    paint_name(ui, rect, name);
+}
+
+pub(super) fn paint_hint(ui: &Ui, rect: Rect, hint: &str) {
+    ui.painter().text(rect.center(), Align2::CENTER_CENTER, hint, FontId::proportional(14.0), theme::FAINT);
+}
+
+pub(super) fn paint_name(ui: &Ui, rect: Rect, name: &str) {
+    let painter = ui.painter();
     let name = painter.layout_no_wrap(name.into(), FontId::proportional(13.0), theme::TEXT);
     let tag = Rect::from_min_size(rect.min + vec2(14.0, 11.0), name.size());
     painter.rect_filled(tag.expand2(vec2(6.0, 3.0)), 4, Color32::from_black_alpha(170));

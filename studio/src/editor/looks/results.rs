@@ -2,13 +2,10 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{RichText, TextureHandle, Ui};
+use eframe::egui::{RichText, Ui};
 use scumble_model::Style;
 
-use super::{
-    curve::{self, CurvePoint},
-    pictures::{self, PairPictures},
-};
+use super::curve::{self, CurvePoint};
 use crate::editor::{theme, widgets};
 
 /// A line from the trainer.
@@ -34,8 +31,6 @@ struct LearnedLook {
 
 #[derive(Default)]
 pub(super) struct Results {
-    /// What the look so far makes of the first picture.
-    pub styled_picture: Option<TextureHandle>,
     pub curve: Vec<CurvePoint>,
     pub notices: Vec<Notice>,
     /// None until training has ended.
@@ -53,21 +48,28 @@ impl Results {
 
     /// Ends the curve at the final score, and drops the notices that were only about progress.
     pub fn finish(&mut self, style: Arc<Style>) {
-        if let Some(scores) = &style.notes.scores {
-            self.curve.push(CurvePoint { share: self.share_done(), psnr: scores.psnr });
+        let share = self.share_done();
+        if let Some(scores) = &style.notes.paint_scores {
+            self.curve.push(CurvePoint { share, psnr: -10.0 * scores.loss.log10(), paint_loss: Some(scores.loss) });
+        } else if let Some(scores) = &style.notes.scores {
+            self.curve.push(CurvePoint { share, psnr: scores.psnr, paint_loss: None });
         }
         self.notices.retain(|notice| matches!(notice, Notice::Warning(_)));
         let shader_bytes = scumble_shaders::Effect::new(&style).wgsl.len();
         self.look = Some(LearnedLook { style, shader_bytes });
     }
 
-    pub fn show(&self, ui: &mut Ui, first_pair: Option<&PairPictures>) {
-        pictures::show(ui, first_pair, self.styled_picture.as_ref());
-        ui.add_space(8.0);
+    /// Whether its look is only the best so far.
+    pub fn was_stopped(&self) -> bool {
+        self.style().and_then(|style| style.notes.training.as_ref()).is_some_and(|training| training.was_stopped)
+    }
+
+    pub fn show(&self, ui: &mut Ui, is_training: bool) {
         if let Some(latest) = self.curve.last() {
+            let score = latest.paint_loss.map_or(format!("{:.2} dB", latest.psnr), |loss| format!("Loss {loss:.3}"));
             ui.horizontal(|ui| {
-                ui.label(RichText::new(format!("{:.2} dB", latest.psnr)).size(26.0).color(theme::ACCENT));
-                ui.weak(self.about_final_score().unwrap_or_else(|| "so far".into()));
+                ui.label(RichText::new(score).size(26.0).color(theme::ACCENT));
+                ui.weak(self.about_final_score().filter(|_| !is_training).unwrap_or_else(|| "so far".into()));
             });
         }
         curve::show(ui, &self.curve, ui.available_height().max(60.0));
@@ -75,8 +77,14 @@ impl Results {
 
     fn about_final_score(&self) -> Option<String> {
         let look = self.look.as_ref()?;
-        let scores = look.style.notes.scores.as_ref()?;
         let bytes = look.shader_bytes;
+        if let Some(scores) = &look.style.notes.paint_scores {
+            return Some(format!(
+                "in {bytes} bytes, on pictures held back. The input scores {:.3}.",
+                scores.input_loss
+            ));
+        }
+        let scores = look.style.notes.scores.as_ref()?;
         Some(format!("in {bytes} bytes, on {}. The input scores {:.2}.", scores.measured_on, scores.input_psnr))
     }
 }

@@ -1,31 +1,26 @@
-//! Training on one thread, and showing its drafts from another, so that neither waits.
+//! Training on a thread of its own, and what it tells the window.
 
 use std::{
     fs, io,
-    path::Path,
-    sync::{
-        Arc,
-        mpsc::{self, Receiver},
-    },
-    thread,
-    time::{Duration, Instant},
+    panic::{self, AssertUnwindSafe},
+    path::{Path, PathBuf},
+    sync::Arc,
 };
 
-use eframe::egui::TextureHandle;
-use scumble_model::{
-    Controls, Frame, Rect, Style,
-    pictures::{self, DepthEncoding, PairFiles, PictureError},
-};
+use scumble_model::{Frame, Style};
+use scumble_pictures::codecs::{self, DepthEncoding, PictureError, ReadOptions};
 
 use super::{
-    Trainer, TrainerError, TrainingEvent, TrainingRequest, curve::CurvePoint, export::TrainingFiles,
-    pictures::PairPictures, results::Notice,
+    Material, Trainer, TrainerError, TrainingEvent, TrainingRequest,
+    curve::CurvePoint,
+    export::TrainingFiles,
+    pictures::{PairPictures, middle},
+    results::Notice,
 };
 use crate::editor::job::JobContext;
 
-/// A look works on pixels, so the middle of a larger picture is shown in place of all of it shrunk.
-const MAX_SHOWN_SIDE: usize = 768;
-const DRAFT_INTERVAL: Duration = Duration::from_millis(400);
+/// The most that is shown of what a look learns from.
+const MAX_SHOWN_SIDE: usize = 1024;
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum TrainingError {
@@ -33,6 +28,10 @@ pub(super) enum TrainingError {
     TemporaryFolder(io::Error),
     #[error(transparent)]
     Pictures(#[from] PictureError),
+    #[error("{0}, or tick Align")]
+    Sizes(PictureError),
+    #[error("cannot resume: {0}")]
+    Checkpoint(io::Error),
     #[error(transparent)]
     Trainer(#[from] TrainerError),
     #[error("cannot read the trained look back: {0}")]
@@ -42,9 +41,9 @@ pub(super) enum TrainingError {
 }
 
 pub(super) enum Message {
-    FirstPair(PairPictures),
-    /// What the look so far makes of the first picture.
-    Styled(TextureHandle),
+    /// With the picture that the look is to be shown on.
+    FirstPair(PairPictures, Frame),
+    Draft(Arc<Style>),
     Notice(Notice),
     Progress(CurvePoint),
     Done {
@@ -54,20 +53,32 @@ pub(super) enum Message {
     Failed(TrainingError),
 }
 
-/// Sends the first pair to the window, and gives its before picture as it is shown there.
-pub(super) fn load_first_pair(job: &JobContext<Message>, before: &Path, after: &Path) -> Result<Frame, TrainingError> {
-    let pairing = pictures::pair(before, after)?;
-    let [before, after] = pairing.pairs[0].read(Some(DepthEncoding::Reversed))?;
-    let before = middle(&before);
-    let after = middle(&after);
-    job.send(Message::FirstPair(PairPictures { before: job.texture(&before), after: job.texture(&after) }));
-    Ok(before)
-}
-
-fn middle(frame: &Frame) -> Frame {
-    let width = frame.width.min(MAX_SHOWN_SIDE);
-    let height = frame.height.min(MAX_SHOWN_SIDE);
-    frame.crop(Rect { x: (frame.width - width) / 2, y: (frame.height - height) / 2, width, height })
+/// Sends the first pair, or the painting, to the window.
+pub(super) fn load_first_pair(job: &JobContext<Message>, request: &TrainingRequest) -> Result<(), TrainingError> {
+    let texture = |frame: &Frame| job.texture(&middle(frame, MAX_SHOWN_SIDE));
+    let mut options = ReadOptions::default().with_depth(Some(DepthEncoding::Reversed));
+    match &request.material {
+        Material::Pairs { before, after, align, .. } => {
+            options.align = *align;
+            let [before, after] = match codecs::pair(before, after)?.pairs[0].read_with(&options, &mut Vec::new()) {
+                Err(error @ PictureError::Mismatch { .. }) if !align => return Err(TrainingError::Sizes(error)),
+                read => read?,
+            };
+            job.send(Message::FirstPair(
+                PairPictures { before: Some(texture(&before)), after: texture(&after) },
+                before,
+            ));
+        }
+        Material::Painting { path, .. } => {
+            let pictures = PairPictures { before: None, after: texture(&codecs::read(path)?) };
+            let scene = match &request.also {
+                Some(scenes) => codecs::list(scenes)?[0].read_with(&options, &mut Vec::new())?,
+                None => codecs::harbour(),
+            };
+            job.send(Message::FirstPair(pictures, scene));
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn train(
@@ -75,61 +86,51 @@ pub(super) fn train(
     trainer: &Trainer,
     request: &TrainingRequest,
 ) -> Result<(), TrainingError> {
-    let first_picture = load_first_pair(job, &request.before, &request.after)?;
-    let pairs = pictures::pair(&request.before, &request.after)?.pairs;
-    let (sender, events) = mpsc::channel();
-    let stop = &*job.stop;
-    let joined = thread::scope(|scope| {
-        let training = scope.spawn(move || {
-            trainer(request, stop, &mut |event| {
-                // Training goes on even if nothing listens.
-                _ = sender.send(event);
-            })
+    load_first_pair(job, request)?;
+    let pictures = pictures_of(request)?;
+    let mut forward = |event| {
+        job.send(match event {
+            TrainingEvent::Notice(text) => Message::Notice(Notice::Info(text)),
+            TrainingEvent::Warning(text) => Message::Notice(Notice::Warning(text)),
+            TrainingEvent::Progress { share, psnr, paint_loss } => {
+                Message::Progress(CurvePoint { share, psnr, paint_loss })
+            }
+            TrainingEvent::Draft(style) => Message::Draft(style.into()),
         });
-        forward_events(job, events, &first_picture);
-        training.join()
-    });
-    let trained = joined.map_err(|_| TrainingError::TrainerPanicked)?;
-    let style = trained?;
-    send_styled(job, &style, &first_picture);
-    job.send(Message::Done { style: Arc::new(style), files: training_files(pairs, &request.out)? });
+    };
+    let trained = panic::catch_unwind(AssertUnwindSafe(|| trainer(request, &job.stop, &mut forward)));
+    let style = trained.map_err(|_| TrainingError::TrainerPanicked)??;
+    job.send(Message::Done { style: Arc::new(style), files: training_files(pictures, &request.out)? });
     Ok(())
 }
 
-/// What the trainer wrote is kept in memory, so that its temporary folder lasts no longer than training does.
-fn training_files(pairs: Vec<PairFiles>, folder: &Path) -> io::Result<TrainingFiles> {
-    let mut files = TrainingFiles::default();
-    for pair in pairs {
-        files.pictures.extend([pair.input.path, pair.target]);
-        files.pictures.extend(pair.input.depth);
+/// Every file that training reads.
+fn pictures_of(request: &TrainingRequest) -> Result<Vec<PathBuf>, PictureError> {
+    let mut paths = Vec::from_iter(request.features.clone());
+    let mut befores = request.also.as_deref().map(codecs::list).transpose()?.unwrap_or_default();
+    match &request.material {
+        Material::Pairs { before, after, .. } => {
+            for pair in codecs::pair(before, after)?.pairs {
+                befores.push(pair.input);
+                paths.push(pair.target);
+            }
+        }
+        Material::Painting { path, .. } => paths.push(path.clone()),
     }
+    for before in befores {
+        paths.push(before.path);
+        paths.extend(before.depth);
+    }
+    Ok(paths)
+}
+
+/// What the trainer wrote is kept in memory, so that its temporary folder lasts no longer than training does.
+fn training_files(pictures: Vec<PathBuf>, folder: &Path) -> io::Result<TrainingFiles> {
+    let mut files = TrainingFiles::default();
+    files.pictures.extend(pictures);
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         files.written.insert(entry.file_name(), fs::read(entry.path())?);
     }
     Ok(files)
-}
-
-/// Runs until the trainer has ended. Drafts that come too soon after the last are passed over.
-fn forward_events(job: &JobContext<Message>, events: Receiver<TrainingEvent>, first_picture: &Frame) {
-    let mut draft_shown_at: Option<Instant> = None;
-    for event in events {
-        match event {
-            TrainingEvent::Notice(text) => job.send(Message::Notice(Notice::Info(text))),
-            TrainingEvent::Warning(text) => job.send(Message::Notice(Notice::Warning(text))),
-            TrainingEvent::Progress { share, psnr } => job.send(Message::Progress(CurvePoint { share, psnr })),
-            TrainingEvent::Draft(style) => {
-                if draft_shown_at.is_none_or(|time| time.elapsed() >= DRAFT_INTERVAL) {
-                    send_styled(job, &style, first_picture);
-                    draft_shown_at = Some(Instant::now());
-                }
-            }
-        }
-    }
-}
-
-fn send_styled(job: &JobContext<Message>, style: &Style, picture: &Frame) {
-    let mut styled = picture.clone();
-    scumble_cpu::apply(style, &mut styled, Controls::default());
-    job.send(Message::Styled(job.texture(&styled)));
 }

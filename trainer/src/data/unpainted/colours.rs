@@ -92,9 +92,13 @@ pub(crate) fn sample_changes(pool: &Pool, side: isize, count: usize) -> Vec<Chan
 
 /// What these changes suggest for every colour. Among the colours that they show, it is their mean change. Away from
 /// those it fades into their overall trend, and where they show no trend, colours stay as they are.
-pub(crate) fn fit(changes: &[Change]) -> ColourMap {
+///
+/// `caution` is how much less a trend is believed for all that it leaves unexplained.
+pub(crate) fn fit(changes: &[Change], caution: f64) -> ColourMap {
     /// The variance of colour below which a trend is not believed.
-    const RIDGE: f64 = 3e-4;
+    const RIDGE: f64 = 2e-5;
+    /// A trend that leaves less variance than this is the look itself, and may lead to any colour.
+    const EXACT: f64 = 3e-4;
     /// How far a change counts for the colours round it.
     const SPREAD: f32 = 0.08;
     /// The share of the changes that must lie near a colour to count for half.
@@ -105,7 +109,12 @@ pub(crate) fn fit(changes: &[Change]) -> ColourMap {
     let terms = Array2::from(Vec::from_iter(changes.iter().map(|change| terms_of(change.before))));
     let gaps =
         Array2::from_shape_fn((changes.len(), 3), |(row, c)| f64::from(changes[row].after[c] - changes[row].before[c]));
-    let trend = algebra::solve(terms.t().dot(&terms) / count + RIDGE * Array2::eye(4), terms.t().dot(&gaps) / count);
+    let solve = |ridge: f64| {
+        algebra::solve(terms.t().dot(&terms) / count + ridge * Array2::eye(4), terms.t().dot(&gaps) / count)
+    };
+    let unexplained = (&gaps - terms.dot(&solve(RIDGE))).pow2().mean().unwrap_or(0.0);
+    let trend = solve(RIDGE + caution * unexplained);
+    let trust = (-unexplained / EXACT).exp() as f32;
     let by_trend = |colour: Colour| -> Colour {
         let terms = terms_of(colour);
         std::array::from_fn(|c| colour[c] + (0..4).map(|term| terms[term] * trend[[term, c]]).sum::<f64>() as f32)
@@ -120,8 +129,26 @@ pub(crate) fn fit(changes: &[Change]) -> ColourMap {
             changes.iter().map(|change| (-squared_distance(colour, change.before) / (2.0 * SPREAD * SPREAD)).exp());
         let rest = weighted_mean(weights.map(f64::from).zip(rests.iter().copied()), DOUBT * count);
         let expected = by_trend(colour);
-        std::array::from_fn(|c| (expected[c] + rest[c]).clamp(0.0, 1.0))
+        let guess = std::array::from_fn(|c| (expected[c] + rest[c]).clamp(0.0, 1.0));
+        let tame = tamed(guess, changes.iter().map(|change| change.after).chain([colour]));
+        std::array::from_fn(|c| tame[c] + trust * (guess[c] - tame[c]))
     })
+}
+
+/// A colour made no lighter, darker or more saturated in its hue than some of these are.
+fn tamed(colour: Colour, known: impl Iterator<Item = Colour>) -> Colour {
+    let [brightness, warmth, greenness] = to_opponent(colour);
+    let square = (warmth * warmth + greenness * greenness).max(1e-9);
+    let mut darkest = 1.0_f32;
+    let mut lightest = 0.0_f32;
+    let mut share_of_hue = 0.0_f32;
+    for other in known.map(to_opponent) {
+        darkest = darkest.min(other[0]);
+        lightest = lightest.max(other[0]);
+        share_of_hue = share_of_hue.max((other[1] * warmth + other[2] * greenness) / square).min(1.0);
+    }
+    let tame = from_opponent([brightness.min(lightest).max(darkest), share_of_hue * warmth, share_of_hue * greenness]);
+    tame.map(|value| value.clamp(0.0, 1.0))
 }
 
 #[cfg(test)]
@@ -135,9 +162,25 @@ mod tests {
     }
 
     #[test]
+    fn a_rough_trend_does_not_lead_to_neon() {
+        // Within a narrow band of greys, the redder ones turn far redder, give or take.
+        let change = |step: u8| {
+            let redness = f32::from(step % 10) / 200.0;
+            let scatter = f32::from(step % 3) / 10.0;
+            Change {
+                before: [0.5 + redness, 0.5, 0.5],
+                after: [0.4 + 4.0 * redness + scatter, 0.4 + scatter, 0.4 + scatter],
+            }
+        };
+        let before = [0.7, 0.5, 0.5];
+        let [_, warmth, _] = to_opponent(fit(&Vec::from_iter((0..240).map(change)), 0.0).at(before));
+        assert!(warmth < to_opponent(before)[1] + 0.02, "{warmth}");
+    }
+
+    #[test]
     fn a_fit_follows_the_colours_that_it_saw_and_keeps_the_hues_that_it_did_not() {
         let darkened = |step: u8| Change { before: [f32::from(step) / 100.0; 3], after: [f32::from(step) / 200.0; 3] };
-        let map = fit(&Vec::from_iter((0..=100).map(darkened)));
+        let map = fit(&Vec::from_iter((0..=100).map(darkened)), 0.5);
         assert!(squared_distance(map.at([0.6; 3]), [0.3; 3]) < 1e-4);
         let [brightness, warmth, _] = to_opponent(map.at([0.9, 0.6, 0.3]));
         assert!((brightness - 0.3).abs() < 0.02 && (warmth - 0.3).abs() < 0.02, "{brightness}, {warmth}");

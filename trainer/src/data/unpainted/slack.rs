@@ -14,6 +14,9 @@ use crate::data::{Pool, Window};
 /// The slack that every guess has, since it is a guess.
 const LEAST_SLACK: f32 = 0.1;
 
+/// See [`colours::fit`]. A filter's trend mostly does go on.
+const CAUTION: f64 = 0.02;
+
 /// Within the first of these distances from a colour of the pairs, a look is free. From the second on, it is held.
 const NEAR: f32 = 0.08;
 const FAR: f32 = 0.16;
@@ -26,7 +29,7 @@ const WITHIN: f32 = 0.99;
 
 /// The windows as one pool, with a guess and its slack in each target.
 pub(crate) fn with_guesses(mut windows: Vec<Pool>, pairs: &Pool) -> Pool {
-    let guesses = colours::fit(&colours::sample_changes(pairs, 3, 2048));
+    let guesses = colours::fit(&colours::sample_changes(pairs, 5, 2048), CAUTION);
     let seen = colours::sample_changes(pairs, 1, 4096);
     let freedom = ColourMap::from_fn(|colour| {
         let nearest = seen.iter().map(|change| squared_distance(colour, change.before)).fold(f32::MAX, f32::min);

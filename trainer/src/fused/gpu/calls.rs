@@ -3,6 +3,8 @@
 //! A step's shape reaches the passes as constants, and no array in it is indexed by a variable. A driver can then fold
 //! each call into code for that shape alone.
 
+use std::mem;
+
 use scumble_model::plan::{Filter, Level, Operation, Plan, Value};
 
 use super::{
@@ -66,6 +68,13 @@ impl<'a> Speller<'a> {
         let Some(table) = &mut self.table else { return number.to_string() };
         table.push(number as i32);
         format!("number({})", table.len() - 1)
+    }
+
+    /// Text whose numbers are counted from 0, and those numbers.
+    fn with_own_table(&mut self, spell: impl FnOnce(&mut Self) -> String) -> (String, Vec<i32>) {
+        let Some(table) = self.table.as_mut().map(mem::take) else { return (spell(self), Vec::new()) };
+        let text = spell(self);
+        (text, self.table.replace(table).unwrap_or_default())
     }
 
     fn level(&mut self, level: Level) -> String {
@@ -161,9 +170,23 @@ impl<'a> Speller<'a> {
         let mut calls = Vec::new();
         let mut jobs_before = 0;
         for (_, matrix) in self.plan.matrices() {
-            for (index, &user) in matrix.users.iter().enumerate() {
-                let flags = format!("{}, {}", index == 0, matrix.bias_rows > 1);
-                calls.push(format!("weight_gradient({}, {jobs_before}, {flags});", self.step(user)));
+            let spell = |speller: &mut Self, index: usize| {
+                let is_first = speller.place(usize::from(index == 0));
+                let step = speller.step(matrix.users[index]);
+                format!("weight_gradient({step}, {jobs_before}, {is_first} == 1, {});", matrix.bias_rows > 1)
+            };
+            // The steps that differ only in their places are one loop, which compiles far sooner.
+            let users = Vec::from_iter((0..matrix.users.len()).map(|index| self.with_own_table(|it| spell(it, index))));
+            for alike in users.chunk_by(|a, b| a.0 == b.0) {
+                let (call, numbers) = &alike[0];
+                calls.push(match &mut self.table {
+                    None => call.clone(),
+                    Some(table) => {
+                        table.extend(alike.iter().flat_map(|(_, numbers)| numbers));
+                        let next = format!("table_start += {};", numbers.len());
+                        format!("for (var user = min(size.x, 0); user < {}; user++) {{ {call} {next} }}", alike.len())
+                    }
+                });
             }
             jobs_before += self.scratch.gradient_jobs(matrix);
         }

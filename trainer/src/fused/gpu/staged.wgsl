@@ -34,9 +34,10 @@ struct Crop {
 
 var<private> THREADS: i32;
 var<private> part: i32;
+var<private> table_start: i32;
 
 fn number(index: i32) -> i32 {
-    return table[draw.first + index];
+    return table[table_start + index];
 }
 
 fn result_index(pixel: vec2i) -> i32 {
@@ -67,6 +68,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     _ = &part_gradients;
     _ = &results;
     THREADS = draw.threads;
+    table_start = draw.first;
     thread = i32(id.x);
     part = i32(id.y);
     base = part * PART_VECTORS;

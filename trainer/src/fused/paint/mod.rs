@@ -70,12 +70,12 @@ impl Balance {
             own_share: knob("OWN", 0.6),
             pulls: [
                 pull(
-                    [knob("L1", 0.0), knob("L4", 36.0), knob("L16", 12.0) - knob("L4", 36.0)],
-                    [0.0, knob("C4", 2.0), knob("C16", 4.0)],
+                    [knob("L1", 0.0), knob("L4", 20.0), knob("L16", 32.0) - knob("L4", 20.0)],
+                    [0.0, knob("C4", 2.0), knob("C16", 18.0)],
                 ),
                 pull(
-                    [knob("PL1", 2.0), knob("PL4", 40.0), knob("PL16", 18.0) - knob("PL4", 40.0)],
-                    [knob("PL1", 2.0), knob("PC4", 6.0), knob("PC16", 9.0)],
+                    [knob("PL1", 1.0), knob("PL4", 20.0), knob("PL16", 14.0) - knob("PL4", 20.0)],
+                    [knob("PL1", 1.0), knob("PC4", 5.0), knob("PC16", 9.0)],
                 ),
             ],
             overshoot: 10.0,
