@@ -37,9 +37,6 @@ pub(crate) fn needs_paint(style: &Style, data: &Dataset) -> bool {
             }
         }
     }
-    if std::env::var("K_SHOW").is_ok() {
-        eprintln!("unexplained {}", unexplained / detail);
-    }
     unexplained > MOST_UNEXPLAINED * detail
 }
 

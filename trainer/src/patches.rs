@@ -31,9 +31,6 @@ pub(crate) struct Setup {
 /// One patch in so many is of a picture that has no partner.
 pub(crate) const UNPARTNERED_SHARE: usize = 16;
 
-/// What such a patch's squared errors count for. Its target is only a guess, and must not cost the pairs their accuracy.
-pub(crate) const UNPARTNERED_WEIGHT: f32 = 1.0 / 16.0;
-
 /// The most context round a patch of cells. Their far reach is mostly over grain, which any context has.
 const CELL_MARGIN: usize = 32;
 
@@ -80,6 +77,25 @@ pub(crate) struct Draw {
     /// The matrices before this one need no gradient.
     pub first_matrix: MatrixId,
     pub objective: Objective,
+    pub trust: Trust,
+}
+
+/// How firmly a look is held to the guessed target of a patch that has no partner.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Trust {
+    /// What its squared errors count for.
+    pub weight: f32,
+    /// What its slack is multiplied by.
+    pub slack: f32,
+}
+
+impl Trust {
+    /// For a look with this score, in dB, on the pairs that are held back. One that fits them exactly has found their
+    /// rule, which says more of other colours than any guess. One that fits them badly has learned them by heart.
+    pub fn at(psnr: f64) -> Self {
+        let squared_error = 10_f32.powf(-psnr as f32 / 10.0);
+        Self { weight: (50.0 * squared_error).min(1.0), slack: ((psnr as f32 - 24.0) / 12.0).clamp(0.05, 2.0) }
+    }
 }
 
 /// A rectangle of a window, perhaps mirrored and transposed.
@@ -135,7 +151,14 @@ impl Draw {
     /// Upright patches for the pixel loss, which train every matrix.
     pub fn new(setup: Setup) -> Self {
         let setup = Arc::new(setup);
-        Self { setup, key: 0, symmetric: false, first_matrix: MatrixId::FIRST, objective: Objective::Pixel }
+        Self {
+            setup,
+            key: 0,
+            symmetric: false,
+            first_matrix: MatrixId::FIRST,
+            objective: Objective::Pixel,
+            trust: Trust::default(),
+        }
     }
 
     /// One of its patches. It lies around one of the pool's anchors, if there are any. Otherwise each texel is as likely

@@ -7,8 +7,8 @@ use crate::support::{Folder, map, opaque};
 /// Darker, and in bands, which a network follows with steep slopes that have no reason to end.
 fn banded(frame: &Frame) -> Frame {
     map(frame, |[red, green, blue, alpha]| {
-        let band = green / 12 * 12 - green / 8;
-        [red.saturating_add(band).saturating_sub(green), band, blue.saturating_add(band).saturating_sub(green), alpha]
+        let darkening = green % 12 + green / 8;
+        [red.saturating_sub(darkening), green - darkening.min(green), blue.saturating_sub(darkening), alpha]
     })
 }
 

@@ -96,7 +96,7 @@ impl Dataset {
         let files: Vec<_> = listing.pairs.iter().map(|pair| &pair.files).collect();
         matching::events(&files, &surveys, changes_alpha, listing.options.align).into_iter().for_each(&mut *observer);
         let mut pool = Pool::join(pools, changes_alpha);
-        if !is_painted && crate::fused::paint::knob("UNSEEN", 1.0) > 0.0 {
+        if !is_painted {
             pool.add_unpartnered(unpainted::with_guesses(mem::take(&mut unpainted.trained), &pool));
         }
         let is_painting = listing.is_painting;
@@ -127,15 +127,10 @@ impl Dataset {
 /// The pictures without a partner that a loss needs. One on pixels wants only the colours that the pairs lack.
 fn order_for(recipe: &Recipe) -> Order {
     if recipe.loss != Loss::Paint {
-        return Order { side: 128, count: 32, held: 0, vivid_share: 1 };
+        return Order { side: 128, count: 32, held: 0, vivid_share: 2 };
     }
     let side = paint::window_side(recipe);
-    Order {
-        side,
-        count: (40 * 256 * 256 / (side * side)).clamp(8, 40),
-        held: 6,
-        vivid_share: crate::fused::paint::knob("VIVID", 5.0) as usize,
-    }
+    Order { side, count: (40 * 256 * 256 / (side * side)).clamp(8, 40), held: 6, vivid_share: 5 }
 }
 
 /// A folder's pictures are mostly made alike, so after the first few that share a concern the rest are only counted.

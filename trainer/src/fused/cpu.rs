@@ -14,7 +14,7 @@ use scumble_pictures::{Rect, Sample};
 use super::{Kernels, Work, paint, texture};
 use crate::{
     data::Texel,
-    patches::{Draw, Objective, Patch, UNPARTNERED_WEIGHT},
+    patches::{Draw, Objective, Patch},
 };
 
 /// When curvature is measured, the size of the gradient of an output that the clamp hides, against 1 for the others.
@@ -85,14 +85,14 @@ impl Workspace {
     fn run(&mut self, kernel: &Kernel, draw: &Draw, patch: &Patch, scale: f32, gradient: &mut [f32]) -> f32 {
         let plan = &draw.setup.plan;
         let learns_alpha = draw.setup.learns_alpha && !patch.is_unpartnered;
-        let scale = if patch.is_unpartnered { scale * UNPARTNERED_WEIGHT } else { scale };
+        let scale = if patch.is_unpartnered { scale * draw.trust.weight } else { scale };
         let valid = patch.valid(plan);
         if valid.width == 0 || valid.height == 0 {
             return 0.0;
         }
         self.forward(kernel, draw, patch);
         if patch.is_unpartnered {
-            self.aim_within_slack(valid);
+            self.aim_within_slack(valid, draw.trust.slack);
         }
         let arch = pulp::Arch::new();
         let loss = vectorise(
@@ -130,13 +130,14 @@ impl Workspace {
         }
     }
 
-    /// Moves each guessed target as near to the result as its slack allows.
-    fn aim_within_slack(&mut self, valid: Rect) {
+    /// Moves each guessed target as near to the result as its slack, times `factor`, allows.
+    fn aim_within_slack(&mut self, valid: Rect, factor: f32) {
         let [colours @ .., slacks] = &mut self.targets;
         for (y, row) in (valid.y..).zip(valid.rows(self.width)) {
             for ((targets, inputs), changes) in colours.iter_mut().zip(&self.inputs).zip(self.tile.output(y)) {
                 for (index, change) in row.clone().zip(&changes[valid.x..]) {
-                    targets[index] += (inputs[index] + change - targets[index]).clamp(-slacks[index], slacks[index]);
+                    let slack = factor * slacks[index];
+                    targets[index] += (inputs[index] + change - targets[index]).clamp(-slack, slack);
                 }
             }
         }

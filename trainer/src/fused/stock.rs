@@ -15,7 +15,7 @@ use crate::{
     DeviceChoice,
     data::{Pool, Texel},
     device::Hardware,
-    patches::{Draw, Objective, Patch, Setup, UNPARTNERED_WEIGHT},
+    patches::{Draw, Objective, Patch, Setup, Trust},
 };
 
 /// One patch with its context, whose values are matrices with a row for each pixel and a column for each channel.
@@ -168,7 +168,9 @@ impl<'a> StockPatch<'a> {
         let target = self.channels(|_, _, texel| texel.target.map(Sample::to_unit));
         let result = input + self.change();
         let is_unpartnered = self.patch.is_unpartnered;
-        let slack = self.channels(|_, _, texel| [if is_unpartnered { texel.target[3].to_unit() } else { 0.0 }; 4]);
+        let slack = self.channels(|_, _, texel| {
+            [if is_unpartnered { self.draw.trust.slack * texel.target[3].to_unit() } else { 0.0 }; 4]
+        });
         let target = target.clone() + (result.clone().detach() - target).max_pair(-slack.clone()).min_pair(slack);
         let gap = result - target.clone();
         // The output is clamped, so passing a target of 0 or 1 is no error.
@@ -181,7 +183,7 @@ impl<'a> StockPatch<'a> {
             [is_visible, is_visible, is_visible, setup.learns_alpha && !is_unpartnered].map(f32::from)
         });
         let error = pick((over + under) * counts, 0, valid_pixels);
-        (error.clone() * error).sum() * self.draw.scale() * if is_unpartnered { UNPARTNERED_WEIGHT } else { 1.0 }
+        (error.clone() * error).sum() * self.draw.scale() * if is_unpartnered { self.draw.trust.weight } else { 1.0 }
     }
 }
 
@@ -247,7 +249,12 @@ fn test_draw(network: &Network, seed: u64, hidden_colour: f32) -> Draw {
         draws_unpartnered: true,
         ..Setup::new(Arc::new(pool), network.plan(), 5, patch)
     };
-    let mut draw = Draw { key: seed as u32, symmetric: seed % 4 != 1, ..Draw::new(setup) };
+    let mut draw = Draw {
+        key: seed as u32,
+        symmetric: seed % 4 != 1,
+        trust: Trust { weight: 0.5, slack: 1.5 },
+        ..Draw::new(setup)
+    };
     // With every other seed, one patch has no partner.
     while seed % 2 == 0 && (0..5).filter(|&index| draw.patch(index).is_unpartnered).count() != 1 {
         draw.key += 4;

@@ -9,10 +9,10 @@ use super::{
     Easel, draw_by_odds,
     easel::{JITTER, Spot, Spots},
 };
-use crate::{
-    fused::paint::knob,
-    patches::{Draw, Patch},
-};
+use crate::patches::{Draw, Patch};
+
+/// The share of the crops that are of pairs, if there are any.
+const PARTNERED_SHARE: f32 = 0.5;
 
 /// About how many crops the held-back loss is worked out on.
 const HELD_CROPS: usize = 12;
@@ -88,8 +88,7 @@ fn crops(easel: &Easel, spots: &Spots, draw: &Draw) -> Vec<Crop> {
     let mut crops = Vec::new();
     for index in 0..count {
         // Each batch has as near to the right share as it can.
-        let is_partnered =
-            !spots.partnered.is_empty() && (index as f32 + rng.f32()) / (count as f32) < knob("SHARE", 0.65);
+        let is_partnered = !spots.partnered.is_empty() && (index as f32 + rng.f32()) / (count as f32) < PARTNERED_SHARE;
         let among = if is_partnered { &spots.partnered } else { &spots.unpartnered };
         let Spot { window, corner, odds } = &among[rng.usize(..among.len())];
         let window = &easel.pool.windows[*window];

@@ -18,7 +18,7 @@ use crate::{
         Dataset, Pool, Texel,
         colours::{Colour, squared_distance, to_opponent, weighted_mean},
     },
-    fused::paint::{Balance, Critic, LARGEST_BLOCK, knob},
+    fused::paint::{Balance, Critic, LARGEST_BLOCK},
     recipe::Recipe,
 };
 
@@ -34,6 +34,9 @@ const MARGIN: usize = 32;
 
 /// The spots in each window that has no partner.
 const SPOTS: usize = 12;
+
+/// How much less alike a swatch may be and still be drawn, as a share of the mean squared distance between tones.
+const MATCH_BLUR: f64 = 0.07;
 
 pub(crate) struct Easel {
     /// Its targets are the guides.
@@ -89,7 +92,9 @@ impl Easel {
             Palette::of_pairs(&data.pool)
         };
         let (side, mut squares) = choose_squares(&data.pool, recipe.patch);
-        let held_pairs = Vec::from_iter(data.probes.iter().map(|probe| Pool::whole(&probe.before(), &probe.target)));
+        // A strip that is narrower than a crop says little of how the look does.
+        let probes = data.probes.iter().filter(|probe| probe.target.width.min(probe.target.height) >= side);
+        let held_pairs = Vec::from_iter(probes.map(|probe| Pool::whole(&probe.before(), &probe.target)));
         let mut rng = Rng::with_seed(1);
         squares.extend(held_pairs.iter().cycle().take(HELD_SWATCHES).map(|pool| Square::random(pool, side, &mut rng)));
 
@@ -204,7 +209,7 @@ fn match_spots(scenes: &[&Pool], windows_before: usize, swatches: &[Vec<Colour>]
 
     let distance = |(spot, swatch): (usize, usize)| f64::from(squared_distance(of_spots[spot], of_swatches[swatch]));
     let distances = Array2::from_shape_fn((spots.len(), swatches.len()), distance);
-    let blur = f64::from(knob("MATCH", 0.05)) * distances.mean().unwrap_or(0.0) + 1e-9;
+    let blur = MATCH_BLUR * distances.mean().unwrap_or(0.0) + 1e-9;
     let affinities = distances.mapv(|distance| (-distance / blur).max(-400.0).exp());
     let odds = &affinities * &transport::balance(&affinities);
     for (spot, odds) in spots.iter_mut().zip(odds.rows()) {

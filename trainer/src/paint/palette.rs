@@ -4,16 +4,23 @@ use fastrand::Rng;
 use ndarray::Array2;
 
 use super::transport;
-use crate::{
-    data::{
-        Pool,
-        colours::{self, Colour, ColourMap, from_opponent, squared_distance, to_opponent, weighted_mean},
-    },
-    fused::paint::knob,
+use crate::data::{
+    Pool,
+    colours::{self, Colour, ColourMap, from_opponent, squared_distance, to_opponent, weighted_mean},
 };
 
 /// The colours that stand for a painting, and for the scenes.
 const SAMPLES: usize = 1024;
+
+/// How far the colours that pairs suggest are moved towards their painting's own.
+const PULL_TO_PAINTING: f32 = 0.4;
+
+/// How much farther from a painting's mean its guide lies than its own colours do. Marks blend light with dark, and a
+/// look would otherwise be duller than the painting.
+const STRETCH: f32 = 0.18;
+
+/// What hue counts for beside brightness, in which the scene's shapes lie.
+const HUE_WEIGHT: f32 = 0.8;
 
 pub(super) struct Palette {
     /// What a colour is to become.
@@ -28,12 +35,18 @@ impl Palette {
     pub fn of_pairs(pairs: &Pool) -> Self {
         /// How near one of the painting's colours must be to stand for another.
         const SPREAD: f32 = 0.05;
-        let guide = colours::fit(&colours::sample_changes(pairs, 8, 4 * SAMPLES), knob("CAUTION", 0.5).into());
+        /// See [`colours::fit`].
+        const CAUTION: f64 = 0.1;
+        let guide = colours::fit(&colours::sample_changes(pairs, 8, 4 * SAMPLES), CAUTION);
         let painting = colours::sample_changes(pairs, 4, SAMPLES);
         let painted = ColourMap::from_fn(|colour| {
             let wanted = guide.at(colour);
             let weight = |after| f64::from(-squared_distance(wanted, after) / (2.0 * SPREAD * SPREAD)).exp();
             weighted_mean(painting.iter().map(|change| (weight(change.after), change.after)), 0.0)
+        });
+        let guide = ColourMap::from_fn(|colour| {
+            let [found, own] = [guide.at(colour), painted.at(colour)];
+            std::array::from_fn(|c| found[c] + PULL_TO_PAINTING * (own[c] - found[c]))
         });
         Self { guide, painted }
     }
@@ -41,13 +54,14 @@ impl Palette {
     /// The scenes' colours shared out over the painting's: dark to dark, light to light, warm to warm. `keep_colour` is
     /// how much of a scene's own hue stays.
     pub fn of_painting(painting: &Pool, scenes: &[Pool], keep_colour: f32) -> Self {
-        let blur = knob("EPS", 0.04);
+        /// The squared distance, in standard deviations, over which colours are blended.
+        const BLUR: f32 = 0.04;
         let colours_of = |pool, side, count| colours::sample_changes(pool, side, count).into_iter().map(|it| it.before);
         let of_scenes = scenes.iter().flat_map(|scene| colours_of(scene, 4, 256));
-        let scenes = Swarm::new(&Vec::from_iter(of_scenes), knob("SFLAT", 0.6));
-        let painting = Swarm::new(&Vec::from_iter(colours_of(painting, 2, 16 * SAMPLES)), knob("FLAT", 1.0));
+        let scenes = Swarm::new(&Vec::from_iter(of_scenes), 0.6);
+        let painting = Swarm::new(&Vec::from_iter(colours_of(painting, 2, 16 * SAMPLES)), 1.0);
 
-        let affinity = |from: [f32; 3], to: [f32; 3]| f64::from(-squared_distance(from, to) / blur).max(-400.0).exp();
+        let affinity = |from: [f32; 3], to: [f32; 3]| f64::from(-squared_distance(from, to) / BLUR).max(-400.0).exp();
         let affinities = Array2::from_shape_fn((SAMPLES, SAMPLES), |(row, column)| {
             affinity(scenes.places[row], painting.places[column])
         });
@@ -57,12 +71,11 @@ impl Palette {
             let odds = painting.places.iter().zip(&factors).map(|(&to, factor)| factor * affinity(from, to));
             weighted_mean(odds.zip(painting.colours.iter().copied()), f64::MIN_POSITIVE)
         });
-        let stretch = knob("STRETCH", 0.25);
         let guide = ColourMap::from_fn(|colour| {
             let own = to_opponent(colour);
             let found = to_opponent(painted.at(colour));
             let [brightness, warmth, greenness] =
-                std::array::from_fn(|c| found[c] + stretch * (found[c] - painting.mean[c]));
+                std::array::from_fn(|c| found[c] + STRETCH * (found[c] - painting.mean[c]));
             let kept =
                 [brightness, warmth + keep_colour * (own[1] - warmth), greenness + keep_colour * (own[2] - greenness)];
             from_opponent(kept).map(|value| value.clamp(0.0, 1.0))
@@ -89,8 +102,8 @@ impl Swarm {
         let mean = weighted_mean(opponents.iter().map(|&opponent| (1.0, opponent)), 0.0);
         let squares = opponents.iter().map(|opponent| (1.0, std::array::from_fn(|c| (opponent[c] - mean[c]).powi(2))));
         let [brightness, warmth, greenness] = weighted_mean(squares, 0.0);
-        // Hue counts for less, since the scene's shapes lie in its brightness. The floors are for a flat or grey picture.
-        let hue_unit = (warmth + greenness).sqrt().max(0.02) / knob("CW", 0.8);
+        // The floors are for a flat or grey picture.
+        let hue_unit = (warmth + greenness).sqrt().max(0.02) / HUE_WEIGHT;
         let units = [brightness.sqrt().max(0.01), hue_unit, hue_unit];
         let mut swarm = Self { colours, places: Vec::new(), mean, units };
         swarm.places = swarm.colours.iter().map(|&colour| swarm.place_of(colour)).collect();

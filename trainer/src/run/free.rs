@@ -1,6 +1,6 @@
 //! Training before any weight is rounded. This is the part of a run that a checkpoint records.
 
-use super::{Run, Schedule, Stretch, chance};
+use super::{Run, Schedule, Stretch, chance, trust};
 use crate::{
     Event, Loss, TrainError,
     checkpoint::{Checkpoint, MOST_SETBACKS, Point, Trial},
@@ -71,7 +71,8 @@ impl Run<'_> {
             }
 
             let round_end = (checkpoint.step + 1).next_multiple_of(round_steps).min(all.end);
-            let like = self.draw(checkpoint.step, checkpoint.symmetric.unwrap_or(true));
+            let mut like = self.draw(checkpoint.step, checkpoint.symmetric.unwrap_or(true));
+            like.trust = trust(&checkpoint.history);
             let stretch = Stretch { steps: checkpoint.step..round_end, like, schedule };
             let checkpoint_at = |snapshot, point| after_round(checkpoint, snapshot, point, best_psnr);
             let (snapshot, point) = self.learn_and_save(&checkpoint.latest, stretch, checkpoint_at)?;

@@ -26,7 +26,7 @@ use crate::{
     checkpoint::{Checkpoint, Point},
     export::StyleFolder,
     learner::{Learner, Snapshot},
-    patches::{Draw, Objective, Setup, key},
+    patches::{Draw, Objective, Setup, Trust, key},
     recipe::Recipe,
     subject::{Subject, loss_of},
 };
@@ -39,8 +39,13 @@ fn chance(loss: Loss) -> f64 {
         Loss::Pixel => 1.0,
         // It gives up some PSNR on purpose.
         Loss::Texture => f64::INFINITY,
-        Loss::Paint => 0.3,
+        Loss::Paint => 0.5,
     }
+}
+
+/// None until a round has been scored.
+fn trust(history: &[Point]) -> Trust {
+    history.last().map(|point| Trust::at(point.psnr)).unwrap_or_default()
 }
 
 pub(crate) struct Run<'a> {
@@ -163,6 +168,7 @@ impl<'a> Run<'a> {
             symmetric,
             first_matrix: MatrixId::FIRST,
             objective,
+            trust: Trust::default(),
         }
     }
 

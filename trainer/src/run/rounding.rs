@@ -2,7 +2,7 @@
 
 use scumble_model::{PaintScores, plan::MatrixId};
 
-use super::{Run, Stretch, Trained, chance};
+use super::{Run, Stretch, Trained, chance, trust};
 use crate::{
     Loss, TrainError, budget,
     checkpoint::{Checkpoint, Point},
@@ -32,7 +32,7 @@ impl Run<'_> {
         let mut snapshot = Snapshot { weights: checkpoint.best.clone(), ..checkpoint.latest };
         let mut quantised = Vec::new();
         for (id, matrix) in plan.matrices() {
-            let draw = Draw { first_matrix: id, ..self.draw(step, symmetric) };
+            let draw = Draw { first_matrix: id, trust: trust(&history), ..self.draw(step, symmetric) };
             let levels =
                 budget::next_levels(&self.recipe.network, self.setup.learns_alpha, &quantised, self.recipe.budget);
             let rounded = quantise(&draw, &snapshot.weights, levels, self.curvature_samples(id));
@@ -65,7 +65,7 @@ impl Run<'_> {
         }
         // A patch of cells takes long, and samples their matrices once for each round.
         if self.setup.plan.has_cells() {
-            return crate::fused::paint::knob("SAMPLES", 2.0) as usize;
+            return 2;
         }
         // Rare edges make up much of the curvature, above all the first matrix's. Too few samples miss them.
         if id == MatrixId::FIRST { 48 } else { 8 }

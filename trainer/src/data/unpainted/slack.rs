@@ -1,8 +1,8 @@
 //! What a loss on pixels holds a look to where a picture has no partner.
 //!
 //! A guess at the right colour is good only for telling neon and white from anything sensible. So each guess has a
-//! slack, within which the look is free: wide where the look strays from its own colours in the pairs too, as at edges,
-//! and boundless for the colours that the pairs show.
+//! slack, within which the look is free: as wide as the look strays from its own colours in the pairs, and widest at
+//! edges and for the colours that the pairs show.
 
 use fastrand::Rng;
 use rayon::prelude::*;
@@ -21,8 +21,8 @@ const CAUTION: f64 = 0.02;
 const NEAR: f32 = 0.08;
 const FAR: f32 = 0.16;
 
-/// The kinds of surroundings, from flat to busy, that have a slack of their own.
-const KINDS: usize = 5;
+/// The kinds of surroundings, from flat to busy, that have a slack of their own. In the last, a look is free.
+const KINDS: usize = 4;
 
 /// The share of the pairs' pixels that lie within the slack.
 const WITHIN: f32 = 0.99;
@@ -80,7 +80,7 @@ fn slacks(pairs: &Pool, guesses: &ColourMap) -> [f32; KINDS] {
     }
     let mut slacks = [1.0; KINDS];
     let mut slack = 1.0;
-    for (kind, gaps) in gaps.iter_mut().enumerate().rev() {
+    for (kind, gaps) in gaps.iter_mut().enumerate().rev().skip(1) {
         if gaps.len() >= 100 {
             let rank = (WITHIN * gaps.len() as f32) as usize;
             slack = LEAST_SLACK + *gaps.select_nth_unstable_by(rank, f32::total_cmp).1;

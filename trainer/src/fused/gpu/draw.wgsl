@@ -15,6 +15,9 @@ struct Draw {
     // Turns a sum of squared errors into their mean.
     scale: f32,
     steady_noise: f32,
+    // Those of `Trust`.
+    guess_weight: f32,
+    guess_slack: f32,
 }
 
 @group(0) @binding(1) var<storage, read_write> windows: array<Window>;

@@ -30,7 +30,8 @@ fn pixel_error(pixel: vec2i, change: vec4f) -> vec4f {
     var weights = vec4(vec3(f32(is_visible(texel))), LEARNS_ALPHA);
     if drawn.is_unpartnered {
         // A guessed target moves as near to the result as its slack allows.
-        after += clamp(result - after, -after.aaaa, after.aaaa);
+        let slack = draw.guess_slack * after.aaaa;
+        after += clamp(result - after, -slack, slack);
         weights.a = 0.0;
     }
     let gap = result - after;
@@ -42,7 +43,7 @@ fn pixel_error(pixel: vec2i, change: vec4f) -> vec4f {
 }
 
 fn patch_weight() -> f32 {
-    return select(1.0, UNPARTNERED_WEIGHT, drawn.is_unpartnered);
+    return select(1.0, draw.guess_weight, drawn.is_unpartnered);
 }
 
 // The output step goes straight on to the loss, and leaves the gradient of its sums.

@@ -25,7 +25,7 @@ use crate::{
     Loss,
     data::Pool,
     launch::{Program, empty, most_threads},
-    patches::{Draw, Objective, Setup, UNPARTNERED_SHARE, UNPARTNERED_WEIGHT, context_margin},
+    patches::{Draw, Objective, Setup, UNPARTNERED_SHARE, context_margin},
     recipe::Recipe,
 };
 
@@ -115,7 +115,7 @@ impl GpuKernel {
             ("BANK", texture::BANK),
         ];
         let generated = generate::wgsl(plan, &layout, &scratch, scratch::scales(loss));
-        let wgsl = format!("{PASSES}{MAIN}{generated}const UNPARTNERED_WEIGHT = {UNPARTNERED_WEIGHT:?};");
+        let wgsl = format!("{PASSES}{MAIN}{generated}");
         let directions: Vec<f32> = texture::DIRECTIONS.iter().flatten().copied().collect();
         Self {
             network: Program::new(&wgsl, &constants),
@@ -148,7 +148,8 @@ impl Kernels for Cube {
             &kernel.directions,
             &pool.anchors,
         ];
-        let uniforms = [draw.key, draw.symmetric.into(), draw.scale().to_bits(), draw.setup.steady_noise.to_bits()];
+        let floats = [draw.scale(), draw.setup.steady_noise, draw.trust.weight, draw.trust.slack].map(f32::to_bits);
+        let uniforms = [&[draw.key, draw.symmetric.into()][..], &floats, &[0, 0]].concat();
         kernel.network.launch(client, [kernel.parts, 1, 1], &bindings, &uniforms);
         [losses, gradients]
     }

@@ -26,10 +26,6 @@ const BLOCKS: [usize; 3] = [1, 4, LARGEST_BLOCK];
 /// A crop's side is a multiple of this.
 pub(crate) const LARGEST_BLOCK: usize = 16;
 
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(format!("K_{name}")).map_or(default, |text| text.parse().unwrap())
-}
-
 /// Where one map's matrix lies among a crop's.
 pub(crate) fn gram_span(map: usize) -> Range<usize> {
     let start = KEPT_CHANNELS[..map].iter().map(|channels| channels * channels).sum();
@@ -52,7 +48,6 @@ pub(crate) struct Balance {
 /// What the squared error from the guide counts for, at each size of block.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pull {
-    /// A negative weight takes back a part of what smaller blocks count, so that shapes matter more than broad tones.
     pub brightness: [f32; 3],
     pub hue: [f32; 3],
 }
@@ -64,20 +59,10 @@ impl Balance {
             let weaken = |weight: f32| weight / (mark_strength * mark_strength);
             Pull { brightness: brightness.map(weaken), hue: hue.map(weaken) }
         };
-        let tilt = knob("TILT", 0.0);
         Self {
-            maps: [0.15 - 3.0 * tilt, 0.2 - tilt, 0.3 + tilt, 0.35 + 3.0 * tilt],
-            own_share: knob("OWN", 0.6),
-            pulls: [
-                pull(
-                    [knob("L1", 0.0), knob("L4", 20.0), knob("L16", 32.0) - knob("L4", 20.0)],
-                    [0.0, knob("C4", 2.0), knob("C16", 18.0)],
-                ),
-                pull(
-                    [knob("PL1", 1.0), knob("PL4", 20.0), knob("PL16", 14.0) - knob("PL4", 20.0)],
-                    [knob("PL1", 1.0), knob("PC4", 5.0), knob("PC16", 9.0)],
-                ),
-            ],
+            maps: [0.14, 0.19, 0.31, 0.36],
+            own_share: 0.6,
+            pulls: [pull([0.0, 7.0, 9.0], [0.0, 2.0, 13.0]), pull([0.5, 4.0, 1.0], [0.5, 2.0, 5.0])],
             overshoot: 10.0,
         }
     }
