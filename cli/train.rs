@@ -145,7 +145,7 @@ pub struct Train {
     /// Patches in a step, from 1 to 1024, or to 32 for a painted look
     #[arg(long, value_name = "N", value_parser = count)]
     batch: Option<usize>,
-    /// A patch's side in pixels, from 1 to 512. It is raised to 4 more than twice the radius at full size
+    /// A patch's side in pixels, from 1 to 512, or to 256 for a painted look. It is raised to 4 more than twice the radius at full size
     #[arg(long, value_name = "N", value_parser = count)]
     patch: Option<usize>,
     /// The highest learning rate, from 1e-9 to 1e9

@@ -1,10 +1,13 @@
 //! The trainer, as the studio takes it.
 
-use std::sync::{Arc, atomic::AtomicBool};
+use std::{
+    io,
+    sync::{Arc, atomic::AtomicBool},
+};
 
 use scumble_model::Style;
 use scumble_studio::{Matching, Material, Trainer, TrainerError, TrainingEvent, TrainingRequest};
-use scumble_trainer::{Event, Job, Loss};
+use scumble_trainer::{Event, Job, Loss, TrainError};
 
 pub fn trainer() -> Trainer {
     Arc::new(train)
@@ -65,6 +68,16 @@ fn train(
         }
         _ => {}
     };
-    let outcome = scumble_trainer::train(&job, stop, &mut forward).map_err(TrainerError::new)?;
+    let outcome = scumble_trainer::train(&job, stop, &mut forward).map_err(with_advice)?;
     Ok(outcome.style)
+}
+
+/// The trainer's error, with the field that gets round it.
+fn with_advice(error: TrainError) -> TrainerError {
+    match error {
+        TrainError::Download(_) => {
+            TrainerError::new(io::Error::other(format!("{error}; give that file as the feature network")))
+        }
+        _ => TrainerError::new(error),
+    }
 }

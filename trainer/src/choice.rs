@@ -94,6 +94,9 @@ impl<'a> Chooser<'a> {
 
     fn fitting(&self, mut networks: Vec<Network>, what: &'static str) -> Result<Vec<Network>, TrainError> {
         if self.brief.position {
+            if networks[0].plan().has_cells() {
+                return Err(TrainError::Unsuited { setting: "the screen position", suits: "layers" });
+            }
             networks = networks.into_iter().map(Network::with_position).collect();
             if !networks[0].reads_position() {
                 return Err(TrainError::NoRoomForPosition);

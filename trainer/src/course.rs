@@ -13,6 +13,7 @@ use crate::{
     checkpoint::{Checkpoint, Point},
     data::Dataset,
     device::Hardware,
+    effort,
     export::StyleFolder,
     paint::Easel,
     precision,
@@ -124,8 +125,8 @@ impl Course<'_> {
         self.hardware.largest_buffer.is_none_or(|bytes| subject.gpu_bytes(recipe) <= bytes)
     }
 
-    fn train(&mut self, checkpoint: Checkpoint) -> Result<Graduate, TrainError> {
-        let recipe = checkpoint.recipe.clone();
+    fn train(&mut self, mut checkpoint: Checkpoint) -> Result<Graduate, TrainError> {
+        let mut recipe = checkpoint.recipe.clone();
         let easel = self.features.take().map(|features| Arc::new(Easel::new(self.data, &recipe, features)));
         let subject = easel.as_ref().map_or(Subject::Pairs(self.data), Subject::Painting);
         let mut hardware = self.hardware.clone();
@@ -134,6 +135,10 @@ impl Course<'_> {
                 "patches of this size don't fit the graphics adapter with these layers, so the CPU trains them";
             (self.observer)(Event::Warning(warning.into()));
             hardware = Hardware::cpu();
+            if checkpoint.step == 0 {
+                effort::suit_the_cpu(&mut recipe);
+                checkpoint.recipe = recipe.clone();
+            }
         }
         self.notice(starting_notice(&recipe, self.data, &hardware));
         let run = Run::new(&recipe, subject, &hardware.device, self.folder, self.stop, self.observer);

@@ -7,6 +7,9 @@ use crate::{Loss, recipe::Recipe};
 /// Weights times steps, for a loss on pixels: about a minute on two cores.
 const WORK: usize = 31_000_000;
 
+/// The most weights of a network that has one cell.
+const ONE_CELL: usize = 2500;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Effort {
     pub steps: usize,
@@ -50,5 +53,20 @@ impl Effort {
             field(if was_usual { &self } else { &kept })
         };
         Self { steps: carry(|it| it.steps), batch: carry(|it| it.batch), patch: carry(|it| it.patch) }
+    }
+}
+
+/// Whether a network gains by the longer training that a GPU has time for. With a painting alone, one cell doesn't: it
+/// gets better at the collages, and worse at real scenes.
+pub(crate) fn is_worth_more(network: &Network, is_painting: bool) -> bool {
+    !is_painting || network.weight_count() > ONE_CELL
+}
+
+/// Gives a recipe that has a GPU's usual steps and batch the CPU's.
+pub(crate) fn suit_the_cpu(recipe: &mut Recipe) {
+    let [on_cpu, on_gpu] = [false, true].map(|on_gpu| Effort::usual(&recipe.network, recipe.loss, on_gpu));
+    if recipe.steps == on_gpu.steps && recipe.batch == on_gpu.batch {
+        recipe.steps = on_cpu.steps;
+        recipe.batch = on_cpu.batch;
     }
 }

@@ -15,6 +15,7 @@ use crate::{
     course::Course,
     data::{Dataset, Listing},
     device::Hardware,
+    effort,
     export::{DraftFile, StyleFolder},
     paint,
     recipe::Recipe,
@@ -67,15 +68,11 @@ impl Job {
         let is_painting = self.painting.is_some();
         let loss = settings.loss.or(is_painting.then_some(Loss::Paint)).or(earlier.map(|it| it.loss));
         let is_painted = loss == Some(Loss::Paint);
-        let on_pixels = "the losses on pixels";
         let misfits = [
             (is_painting && !is_painted, "a loss on pixels", "pairs"),
             (!is_painting && settings.mark_size.is_some(), "the size of the marks", "a painting alone"),
             (!is_painting && settings.keep_colour.is_some(), "keeping the scene's colour", "a painting alone"),
             (!is_painted && settings.mark_strength.is_some(), "the strength of the marks", "the paint loss"),
-            (is_painted && settings.goal.is_some(), "a goal in dB", on_pixels),
-            (is_painted && settings.position, "the screen position", on_pixels),
-            (is_painted && settings.alpha == Some(Alpha::Learn), "learning alpha", on_pixels),
         ];
         match misfits.into_iter().find(|&(is_misfit, ..)| is_misfit) {
             Some((_, setting, suits)) => Err(TrainError::Unsuited { setting, suits }),
@@ -170,7 +167,8 @@ pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> R
     }
     let mut ladder = Vec::from_iter(earlier);
     for network in chooser.still_to_train(survey.as_ref())? {
-        let mut recipe = Recipe::new(settings, network, hardware.adapter.is_some(), earlier_recipe.as_ref())?;
+        let has_gpu_effort = hardware.adapter.is_some() && effort::is_worth_more(&network, data.is_painting);
+        let mut recipe = Recipe::new(settings, network, has_gpu_effort, earlier_recipe.as_ref())?;
         // With the position, the pairs might suggest something else when they are read again.
         recipe.alpha = Some(if data.changes_alpha { Alpha::Learn } else { Alpha::Keep });
         ladder.push(Checkpoint::initial(&recipe, &reading, data.fingerprint, survey.clone()));

@@ -11,6 +11,9 @@ use crate::{Alpha, Loss, Settings, TrainError, budget, effort::Effort, fused::pa
 const RATE: f64 = 0.01;
 const PAINT_RATE: f64 = 0.015;
 
+/// In one step of the paint loss. Each takes about 4 kB.
+const MOST_PAINTED_PIXELS: f64 = 1_048_576.0;
+
 pub(crate) const MOST_STEPS: usize = 1_000_000_000;
 /// The least is the 32-bit float nearest to a billionth, which is just below it.
 const RATES: RangeInclusive<f64> = 1e-9_f32 as f64..=1e9;
@@ -126,13 +129,31 @@ impl Recipe {
     pub fn check(&self) -> Result<(), TrainError> {
         check_range("number of steps", self.steps as f64, 1.0..=MOST_STEPS as f64)?;
         check_range("batch", self.batch as f64, 1.0..=if self.loss == Loss::Paint { 32.0 } else { 1024.0 })?;
-        check_range("patch", self.patch as f64, 1.0..=512.0)?;
+        check_range("patch", self.patch as f64, 1.0..=if self.loss == Loss::Paint { 256.0 } else { 512.0 })?;
+        if self.loss == Loss::Paint {
+            self.check_painted()?;
+        }
         check_range("steadiness", self.steady.into(), 0.0..=32.0)?;
         check_range("goal", self.goal.unwrap_or(0.0), 0.0..=PERFECT)?;
         check_range("size of the marks", self.marks.size.into(), 0.25..=4.0)?;
         check_range("strength of the marks", self.marks.strength.into(), 0.25..=4.0)?;
         check_range("share of the scene's colour", self.marks.keep_colour.into(), 0.0..=1.0)?;
         check_range("learning rate", self.rate, RATES)
+    }
+
+    fn check_painted(&self) -> Result<(), TrainError> {
+        let suits = "the losses on pixels";
+        if self.goal.is_some() {
+            return Err(TrainError::Unsuited { setting: "a goal in dB", suits });
+        }
+        if self.position || self.network.reads_position() {
+            return Err(TrainError::Unsuited { setting: "the screen position", suits });
+        }
+        if self.alpha == Some(Alpha::Learn) {
+            return Err(TrainError::Unsuited { setting: "learning alpha", suits });
+        }
+        let pixels = self.batch * self.patch * self.patch;
+        check_range("batch times the square of the patch", pixels as f64, 1.0..=MOST_PAINTED_PIXELS)
     }
 }
 

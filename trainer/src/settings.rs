@@ -72,7 +72,7 @@ pub struct Settings {
     pub steps: Option<usize>,
     /// Patches in a step: up to 1,024, or 32 for [`Loss::Paint`].
     pub batch: Option<usize>,
-    /// A patch's side in pixels: up to 512. It is raised if the network's radius would leave nothing of it.
+    /// A patch's side in pixels: up to 512, or 256 for [`Loss::Paint`]. It is raised if the network's radius would leave nothing of it.
     pub patch: Option<usize>,
     /// Seeds the initial weights and the choice of patches.
     pub seed: Option<u64>,

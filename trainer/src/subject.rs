@@ -65,7 +65,7 @@ impl Subject<'_> {
                     let parts = learner::read(fused::losses(Tensor::from_data(weights, device), Work::Crops(batch)))?;
                     loss += share * f64::from(parts.iter().sum::<f32>());
                 }
-                Ok((-10.0 * loss.log10()).min(scumble_pictures::score::PERFECT))
+                Ok((-10.0 * loss.log10()).clamp(f64::MIN, scumble_pictures::score::PERFECT))
             }
         }
     }

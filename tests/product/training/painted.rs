@@ -66,6 +66,7 @@ fn a_resumed_run_ends_as_it_did_and_must_have_the_same_pictures() {
     assert_says(&folder.run(&format!("{train} --input scenes --resume --device cpu")).stderr, &["resuming from step"]);
     assert_eq!(folder.text("look/effect.wgsl"), shader);
     folder.fails(&format!("{train} --resume"), &["same pictures"]);
+    folder.fails(&format!("{train} --input scenes --resume --mark-size 2"), &["marks of size 1"]);
     folder.fails("train --input red.png --target red.png --out look --resume", &["--painting"]);
 }
 
@@ -115,6 +116,7 @@ fn offline_the_error_says_how_to_give_the_features() {
 fn what_does_not_suit_a_painted_look_is_refused() {
     let folder = folder();
     folder.save("paintings/a.png", &painting([9, 9]));
+    folder.write("look/report.html", "");
     let painting = "train --painting painting.png --out look";
     let pair = "train --input red.png --target red.png --out look";
     for (line, words) in [
@@ -124,6 +126,10 @@ fn what_does_not_suit_a_painted_look_is_refused() {
         (format!("{painting} --mark-size 100"), "from 0.25 to 4"),
         (format!("{painting} --keep-colour 2"), "from 0 to 1"),
         (format!("{painting} --batch 33"), "from 1 to 32"),
+        (format!("{painting} --batch 32 --patch 256"), "square of the patch"),
+        (format!("{painting} --layers 4:position"), "screen position"),
+        (format!("{painting} --features look/report.html"), "is an input"),
+        (format!("{pair} --layers cell:4:1-1 --position"), "only for layers"),
         (format!("{painting} --budget 2000"), "minimum for a painted look"),
         (format!("{painting} --input nowhere"), "nowhere"),
         (format!("{pair} --mark-strength 2"), "only for the paint loss"),

@@ -136,6 +136,10 @@ impl Checkpoint {
         if self.reading != reading {
             return Err(ResumeError::OtherReading { earlier: self.reading, now: reading.into() }.in_folder(folder));
         }
+        if self.recipe.marks.size != recipe.marks.size {
+            let [earlier, now] = [&self.recipe, recipe].map(|it| format!("marks of size {}", it.marks.size));
+            return Err(ResumeError::OtherReading { earlier, now }.in_folder(folder));
+        }
         if self.recipe.network != recipe.network {
             let earlier = self.recipe.network.to_string();
             let now = recipe.network.to_string();

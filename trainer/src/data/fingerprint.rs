@@ -35,6 +35,14 @@ pub(super) fn checksum(pair: &Pair, is_for_validation: bool) -> u32 {
     hasher.finalize()
 }
 
+/// That of a picture with no partner.
+pub(super) fn checksum_alone(frame: &Frame) -> u32 {
+    let mut hasher = Hasher::new();
+    hasher.update(&(frame.width as u64).to_le_bytes());
+    add_frame(&mut hasher, frame);
+    hasher.finalize()
+}
+
 /// A row at a time, since the hasher is fast only on long runs of bytes.
 fn add_frame(hasher: &mut Hasher, frame: &Frame) {
     let mut samples = vec![[0; 4]; frame.width];

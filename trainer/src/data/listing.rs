@@ -48,7 +48,7 @@ pub(crate) struct Listing {
 }
 
 impl Listing {
-    /// A look that `is_painted` reads no depth.
+    /// A look that `is_painted` reads no depth, and nor do cells.
     pub fn new(job: &Job, is_painted: bool, observer: &mut dyn FnMut(Event)) -> Result<Self, TrainError> {
         let mut inputs = Inputs::default();
         let is_painting = job.painting.is_some();
@@ -58,7 +58,9 @@ impl Listing {
             None => find_pairs(&job.input, &job.target, &mut inputs, observer)?,
         };
         let unpainted = unpainted::list(&job.also, &mut inputs, observer)?;
-        let depth = if is_painted { None } else { choose_depth(&training, &job.settings, observer) };
+        inputs.extend(&job.settings.features);
+        let has_cells = job.settings.network.as_ref().is_some_and(|network| network.plan().has_cells());
+        let depth = if is_painted || has_cells { None } else { choose_depth(&training, &job.settings, observer) };
         let has_validation = job.validation.is_some() && !is_painting;
         let count = training.len();
         let mut pairs = Vec::new();

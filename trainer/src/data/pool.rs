@@ -234,7 +234,7 @@ impl Pool {
 }
 
 /// The place within `length` that shows at `at`, if mirror images go on to either side.
-fn mirror(at: isize, length: usize) -> usize {
+pub(super) fn mirror(at: isize, length: usize) -> usize {
     if (0..length as isize).contains(&at) {
         return at as usize;
     }

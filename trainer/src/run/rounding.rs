@@ -83,6 +83,7 @@ impl Run<'_> {
         scores.loss = loss_of(self.score(rounded)?);
         scores.unquantised_loss = loss_of(self.score(unquantised)?);
         scores.input_loss = loss_of(self.score(&vec![0.0; rounded.len()])?);
-        Ok(scores)
+        let sum = scores.loss + scores.unquantised_loss + scores.input_loss;
+        if (sum as f32).is_finite() { Ok(scores) } else { Err(TrainError::Diverged) }
     }
 }

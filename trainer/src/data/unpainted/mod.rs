@@ -12,10 +12,11 @@ use scumble_pictures::{
     Frame,
     codecs::{self, PictureError, PictureFile, ReadOptions, Warning},
     files::Inputs,
+    saturate,
 };
 
 pub(super) use self::slack::with_guesses;
-use super::{Pair, Pool, Texel, fingerprint};
+use super::{Pool, Texel, fingerprint, pool::mirror};
 use crate::Event;
 
 /// What shows where a picture is hidden.
@@ -73,25 +74,27 @@ impl Unpainted {
         let mut files = files;
         if let ([others @ .., last], true) = (files, order.held > 0 && files.len() > 1) {
             let frame = last.read_with(options, &mut unpainted.warnings)?;
-            unpainted.held = cut(frame.clone(), order.side, order.held, 0).windows;
+            unpainted.held = cut(&frame, order.side, order.held, 0);
             unpainted.unseen = Some((last.name.clone(), frame));
             files = others;
         }
 
         let own_count = 3 * order.count / 4;
-        let chosen = Vec::from_iter(files.iter().step_by(files.len().div_ceil(own_count).max(1)));
-        let read = |(index, file): (usize, &&PictureFile)| {
+        let file_count = files.len().min(own_count);
+        let read = |index: usize| {
             let mut warnings = Vec::new();
-            let frame = file.read_with(options, &mut warnings)?;
-            Ok((cut(frame, order.side, own_count / chosen.len(), index as u64), warnings))
+            let frame = files[index * files.len() / file_count].read_with(options, &mut warnings)?;
+            let count = (own_count + index) / file_count;
+            let windows = cut(&frame, order.side, count, index as u64);
+            Ok(Cuttings { windows, checksum: fingerprint::checksum_alone(&frame), warnings })
         };
         // Collecting every result makes the first fault the one that is reported.
-        let results: Vec<Result<_, PictureError>> = chosen.par_iter().enumerate().map(read).collect();
+        let results: Vec<Result<_, PictureError>> = (0..file_count).into_par_iter().map(read).collect();
         for result in results {
-            let (cuttings, warnings) = result?;
+            let cuttings = result?;
             unpainted.trained.extend(cuttings.windows);
             unpainted.checksums.push(cuttings.checksum);
-            unpainted.warnings.extend(warnings);
+            unpainted.warnings.extend(cuttings.warnings);
         }
 
         let collage = |seed: usize| {
@@ -106,23 +109,25 @@ impl Unpainted {
     }
 }
 
+/// What one of the user's pictures gives.
 struct Cuttings {
     windows: Vec<Pool>,
     checksum: u32,
+    warnings: Vec<Warning>,
 }
 
 /// So many windows at random places in a picture. One that is too small is mirrored to fill them.
-fn cut(frame: Frame, side: usize, count: usize, seed: u64) -> Cuttings {
-    let pair = Pair { target: Frame { depth: None, ..frame.clone() }, input: frame };
-    let whole = Pool::whole(&pair.input, &pair.target);
+fn cut(frame: &Frame, side: usize, count: usize, seed: u64) -> Vec<Pool> {
     let mut rng = Rng::with_seed(seed);
     let window = |_| {
-        let [left, top] = pair.input.size().map(|length| rng.usize(..=length.saturating_sub(side)));
+        let [left, top] = frame.size().map(|length| rng.usize(..=length.saturating_sub(side)));
         Pool::square(side, |x, y| {
-            let texel = whole.mirrored(&whole.windows[0], (left + x) as isize, (top + y) as isize);
-            let colour = if texel.is_visible() { texel.before() } else { BACKDROP };
-            Texel { depth: texel.depth, ..Texel::opaque(colour, [0.0; 3]) }
+            let index =
+                mirror((top + y) as isize, frame.height) * frame.width + mirror((left + x) as isize, frame.width);
+            let [red, green, blue, alpha] = frame.pixels.unit(index);
+            let depth = frame.depth.as_ref().map_or(0.0, |depth| saturate(depth[index]));
+            Texel { depth, ..Texel::opaque(if alpha > 0.0 { [red, green, blue] } else { BACKDROP }, [0.0; 3]) }
         })
     };
-    Cuttings { windows: (0..count).map(window).collect(), checksum: fingerprint::checksum(&pair, false) }
+    (0..count).map(window).collect()
 }

@@ -2,7 +2,7 @@
 //!
 //! A guess at the right colour is good only for telling neon and white from anything sensible. So each guess has a
 //! slack, within which the look is free: as wide as the look strays from its own colours in the pairs, and widest at
-//! edges and for the colours that the pairs show.
+//! edges and for the colours that the pairs show. A run [narrows it](crate::patches::Trust) for a look that scores badly.
 
 use fastrand::Rng;
 use rayon::prelude::*;
@@ -17,11 +17,11 @@ const LEAST_SLACK: f32 = 0.1;
 /// See [`colours::fit`]. A filter's trend mostly does go on.
 const CAUTION: f64 = 0.02;
 
-/// Within the first of these distances from a colour of the pairs, a look is free. From the second on, it is held.
+/// Within the first of these distances from a colour of the pairs, the slack is widest. From the second on, colour adds none.
 const NEAR: f32 = 0.08;
 const FAR: f32 = 0.16;
 
-/// The kinds of surroundings, from flat to busy, that have a slack of their own. In the last, a look is free.
+/// The kinds of surroundings, from flat to busy, that have a slack of their own. The last has the widest.
 const KINDS: usize = 4;
 
 /// The share of the pairs' pixels that lie within the slack.
