@@ -2,9 +2,10 @@
 
 mod support;
 
-use std::{collections::BTreeSet, fs};
+use std::{collections::BTreeSet, fs, sync::atomic::AtomicBool};
 
-use scumble_model::{Pixels, score};
+use scumble_features::{Vgg, Weights, Workspace};
+use scumble_model::{Frame, Pixels, score};
 use support::{Folder, assert_within};
 
 fn folder() -> Folder {
@@ -124,5 +125,40 @@ fn exported_models_are_framed_and_textured() {
         }
         assert!(covered_columns.len() > SIDE / 2, "{name} spans only {} columns", covered_columns.len());
         assert!(red_or_brown_pixels > 10, "{name} has lost its texture");
+    }
+}
+
+/// The mean distance between two pictures' Gram matrices on VGG-16's four maps, each relative to the painting's.
+fn distance_of_marks(vgg: &Vgg, result: &Frame, painting: &Frame) -> f32 {
+    let grams = |frame: &Frame| {
+        let rgb = Vec::from_iter((0..frame.area()).map(|index| std::array::from_fn(|c| frame.pixels.unit(index)[c])));
+        let mut workspace = Workspace::default();
+        vgg.forward(&mut workspace, &rgb, frame.size());
+        [0, 1, 2, 3].map(|map| workspace.gram(map).to_vec())
+    };
+    let relative_gap = |(found, wanted): (Vec<f32>, Vec<f32>)| {
+        let gap: f32 = found.iter().zip(&wanted).map(|(a, b)| (a - b) * (a - b)).sum();
+        (gap / wanted.iter().map(|b| b * b).sum::<f32>()).sqrt()
+    };
+    grams(result).into_iter().zip(grams(painting)).map(relative_gap).sum::<f32>() / 4.0
+}
+
+#[test]
+#[ignore = "needs ../shared, and downloads VGG-16"]
+fn painted_looks_have_their_paintings_marks() {
+    let folder = folder();
+    let vgg = Vgg::new(&Weights::cached_or_downloaded(&mut |_, _| {}, &AtomicBool::new(false)).unwrap());
+    let pair = "--input shared/painted/pencil/before.jpg --target shared/painted/pencil/after.jpg";
+    folder.run(&format!("train {pair} --loss paint --steps 300 --batch 2 --patch 64 --device cpu --out look"));
+    // Left as they are, these pictures are at 0.85, 0.88 and 1.35.
+    for (style, painting, test, most) in [
+        ("starry", "starry", "bridge.jpg", 0.29),
+        ("wave", "wave", "bridge.jpg", 0.42),
+        ("look", "pencil", "pencil/test.jpg", 0.5),
+    ] {
+        folder.run(&format!("apply {style} shared/painted/{test} --path cpu --out result.png"));
+        let painting = folder.picture(&format!("shared/painted/{painting}/after.jpg"));
+        let distance = distance_of_marks(&vgg, &folder.picture("result.png"), &painting);
+        assert!(distance <= most, "{style} is at {distance}");
     }
 }

@@ -11,8 +11,8 @@ macro_rules! trained {
 }
 
 /// `scripts/train-styles` makes these.
-static TRAINED: [(&str, &str); 9] =
-    trained!["bloom", "depth", "grade", "hatch", "ink", "paint", "pencil", "sharpen", "toon"];
+static TRAINED: [(&str, &str); 11] =
+    trained!["bloom", "depth", "grade", "hatch", "ink", "paint", "pencil", "sharpen", "starry", "toon", "wave"];
 
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {
     [IDENTITY].into_iter().chain(TRAINED.iter().map(|&(name, _)| name))

@@ -75,7 +75,7 @@ fn steady_makes_noise_count_for_less() {
 fn every_built_in_style_fits_the_default_budget_and_changes_a_picture() {
     let folder = Folder::new();
     folder.save("a.png", &testing::frame(20, 20, 0));
-    assert_eq!(Style::builtin_names().count(), 10);
+    assert_eq!(Style::builtin_names().count(), 12);
     for name in Style::builtin_names() {
         assert_says(&folder.run("info").stdout, &[name]);
         assert!(folder.json(&format!("info {name}"))["bytes"].as_u64().unwrap() <= 8192);

@@ -34,6 +34,37 @@ fn styles_and_checkpoints_of_every_version_open_whole() {
     }
 }
 
+/// The checkpoint is of version 5 and its style of version 4. The stored picture also pins the grain.
+#[test]
+fn a_painted_style_and_its_checkpoint_open_whole() {
+    let folder = Folder::new();
+    folder.link("pair", "tests/formats/v1");
+    folder.link("kept", "tests/formats/v5");
+    folder.run("apply kept pair/before.png --marks-seed 5 --out result.png --path cpu");
+    assert_within(1.0, &folder.picture("result.png").pixels, &folder.picture("kept/result.png").pixels, "version 5");
+    assert_eq!(Style::load(folder.path("kept")).unwrap().to_json(), folder.text("kept/style.json"));
+
+    folder.write("look/checkpoint.json", folder.bytes("kept/checkpoint.json"));
+    folder.write("vgg.safetensors", scumble_features::Weights::random(1).to_bytes());
+    let output =
+        folder.run("train --painting pair/after.png --features vgg.safetensors --out look --resume --device cpu");
+    assert_says(&output.stderr, &["resuming from step"]);
+    assert_says(&folder.text("look/checkpoint.json"), &[r#""marks":{"size":2.0,"strength":0.5,"keep_colour":0.25}"#]);
+
+    let text = folder.text("kept/style.json");
+    for (pointer, value, cause) in [
+        ("/cells/0/rounds", json!([]), "levels"),
+        ("/cells/0/blind", json!(u64::MAX), "blind"),
+        ("/cells/0/width", json!(12), "where its shape needs"),
+        ("/matrices", json!([]), "0 matrices"),
+        ("/depth", json!("log"), "no depth"),
+        ("/paint_scores/loss", json!(-1), "`loss`"),
+    ] {
+        folder.write("bad.json", edited(&text, pointer, value));
+        folder.fails("info bad.json", &["bad.json", cause]);
+    }
+}
+
 #[test]
 fn a_manifest_has_the_oldest_version_that_can_say_it() {
     let folder = Folder::new();

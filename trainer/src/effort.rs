@@ -25,7 +25,7 @@ impl Effort {
             return if on_gpu {
                 Self { steps: 6400, batch: 12, patch: 128 }
             } else {
-                Self { steps: 4800, batch: 4, patch: 128 }
+                Self { steps: 2400, batch: 4, patch: 128 }
             };
         }
         if plan.halvings() == 0 {
