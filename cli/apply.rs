@@ -1,5 +1,6 @@
 //! `scumble apply`.
 
+mod looks;
 mod video;
 
 use std::path::{self, PathBuf};
@@ -12,13 +13,12 @@ use scumble_pictures::{
     files::Inputs,
     folder::{Job, JobError, Queue},
 };
-use scumble_runtime::{
-    Path,
-    offscreen::{DeviceChoice, GpuError, Styler},
-};
+use scumble_runtime::{Path, offscreen::DeviceChoice};
 
+use self::looks::{Looks, NamedStyle};
 use crate::{
-    options::{self, ControlArgs},
+    controls::{BlendArgs, ControlArgs},
+    options,
     progress::Progress,
     reading::{self, PictureArgs},
 };
@@ -54,6 +54,7 @@ impl From<PathChoice> for DeviceChoice {
 Examples:
   scumble apply looks/mine photo.jpg --out styled.png
   scumble apply looks/mist shots --out styled --depth-scale 4
+  scumble apply ink frame.exr --out inked.exr --scale auto --hdr --mask hero.png
   scumble apply ink clip.mp4 --out inked.mp4")]
 pub struct Apply {
     /// A style's folder, its style.json, or a built-in name
@@ -66,8 +67,13 @@ pub struct Apply {
     /// How to run
     #[arg(long, default_value = "auto")]
     path: PathChoice,
+    /// Keep light above 1: the look sees the picture tone-mapped, and its result is mapped back. A folder gets NAME.exr
+    #[arg(long)]
+    hdr: bool,
     #[command(flatten)]
     controls: ControlArgs,
+    #[command(flatten)]
+    blend: BlendArgs,
     /// The picture's depth [default: NAME.depth.png or .exr beside it, or an EXR's own depth pass]
     #[arg(long, value_name = "FILE", help_heading = "Depth")]
     depth: Option<PathBuf>,
@@ -80,25 +86,32 @@ pub struct Apply {
 
 impl Apply {
     pub fn run(self) -> Result<()> {
-        let style = Style::load(&self.style)?;
-        let read_options = self.pictures.options_for(&style, self.controls.controls())?;
-        if self.depth.is_some() && !style.uses_depth() {
+        let load = |path| Ok((path, Style::load(path)?));
+        let styles = self.style_paths().map(load).collect::<Result<Vec<NamedStyle>>>()?;
+        let with_depth = styles.iter().find(|(_, style)| style.uses_depth());
+        let (_, style) = with_depth.unwrap_or(&styles[0]);
+        let read_options = self.pictures.options_for(style, self.controls.controls())?;
+        if self.depth.is_some() && with_depth.is_none() {
             note!("the style doesn't use depth, so --depth is ignored");
         }
         if self.is_for_video() {
-            return self.apply_to_video(&style);
+            return self.apply_to_video(&styles);
         }
         if !self.ffmpeg.is_empty() {
             bail!("options after -- are for ffmpeg, and {} is not a video; remove them", self.input.display());
         }
-        self.apply_to_pictures(&style, &read_options)
+        self.apply_to_pictures(&styles, &read_options)
     }
 
-    fn apply_to_pictures(&self, style: &Style, read_options: &ReadOptions) -> Result<()> {
+    /// The look's, and then that of any that it fades from.
+    fn style_paths(&self) -> impl Iterator<Item = &path::Path> {
+        [self.style.as_path()].into_iter().chain(self.blend.fade_from.as_deref())
+    }
+
+    fn apply_to_pictures(&self, styles: &[NamedStyle], read_options: &ReadOptions) -> Result<()> {
         let queue = self.queue()?;
         let total = queue.jobs().len();
-        let mut styler = Styler::new(style, self.path.into())?;
-        let controls = self.controls.controls();
+        let mut looks = Looks::new(self, styles)?;
 
         let mut progress = Progress::new("picture");
         progress.set(0, total, "");
@@ -106,9 +119,9 @@ impl Apply {
         let mut errors = Vec::new();
         queue.run(
             read_options,
-            |frame| styler.apply(frame, controls),
-            |_, outcome| {
-                match outcome.map_err(describe_job_error) {
+            |frame| looks.apply(frame),
+            |job, outcome| {
+                match outcome.map_err(|error| describe_job_error(error, job)) {
                     Ok(warnings) => {
                         for warning in &warnings {
                             progress.note(&reading::describe_warning(warning));
@@ -158,16 +171,21 @@ impl Apply {
         options::check_outputs(&inputs, [&self.out])?;
 
         let jobs = if self.input.is_dir() || self.is_out_a_folder() {
-            pictures.into_iter().map(|picture| Job::in_folder(picture, &self.out)).collect()
+            let mut jobs = Vec::from_iter(pictures.into_iter().map(|picture| Job::in_folder(picture, &self.out)));
+            for job in jobs.iter_mut().filter(|_| self.hdr) {
+                job.output.set_extension("exr");
+            }
+            jobs
         } else {
             vec![Job::new(pictures.remove(0), self.out.clone())]
         };
-        Queue::new(jobs, inputs).map_err(options::blame_out)
+        Ok(Queue::new(jobs, inputs).map_err(options::blame_out)?.with_hdr(self.hdr))
     }
 
     fn style_inputs(&self) -> Inputs {
         let mut inputs = Inputs::default();
-        inputs.add(Style::file_at(&self.style));
+        inputs.extend(self.style_paths().map(Style::file_at));
+        inputs.extend(&self.blend.mask);
         inputs
     }
 
@@ -176,10 +194,11 @@ impl Apply {
     }
 }
 
-fn describe_job_error(error: JobError<GpuError>) -> Error {
+fn describe_job_error(error: JobError<Error>, job: &Job) -> Error {
     match error {
         JobError::MissingDepth(missing) => anyhow!("{missing}, or give --depth FILE"),
         JobError::Picture(error) => reading::with_advice(error),
-        other => other.into(),
+        JobError::Filter(error) => anyhow!("{}: {error}", job.picture.path.display()),
+        other => anyhow!("{other}"),
     }
 }

@@ -9,7 +9,7 @@ use scumble_model::Style;
 use scumble_pictures::files::Inputs;
 use scumble_shaders::{BakeError, Export, Target};
 
-use crate::options;
+use crate::options::{self, WithArg};
 
 /// Write a style's shaders
 #[derive(Args)]
@@ -17,6 +17,7 @@ use crate::options;
 Examples:
   scumble bake looks/mine --out game/look
   scumble bake looks/mine --out game/look --check
+  scumble bake looks/mine --with scale,mask,hdr --out game/look
   scumble bake ink --to html --out ink.html")]
 pub struct Bake {
     /// A style's folder, its style.json, or a built-in name
@@ -27,6 +28,8 @@ pub struct Bake {
     /// What to write
     #[arg(long, default_value = "wgsl", value_parser = target_parser())]
     to: Target,
+    #[command(flatten)]
+    with: WithArg,
     /// Write nothing, and fail if what is there is stale
     #[arg(long)]
     check: bool,
@@ -49,10 +52,15 @@ fn advise(error: BakeError) -> anyhow::Error {
 impl Bake {
     pub fn run(self) -> Result<()> {
         let style = Style::load(&self.style)?;
-        let export = Export::new(&style, self.to, &self.out)
+        let options = self.with.options();
+        let export = Export::with_options(&style, self.to, options, &self.out)
             .map_err(advise)
             .with_context(|| format!("cannot bake {}", self.style.display()))?;
-        if let Some(caveat) = self.to.caveat(&style) {
+        let offered = self.to.offered(options).names();
+        for name in options.names().into_iter().filter(|name| !offered.contains(name)) {
+            note!("warning: --to {} can't supply what --with {name} needs, so that is left out", self.to.name());
+        }
+        if let Some(caveat) = self.to.caveat(&style, options) {
             note!("warning: {caveat}");
         }
         if self.check { self.check(&export) } else { self.write(&export) }

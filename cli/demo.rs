@@ -2,15 +2,17 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use scumble_runtime::scene::Loader;
 use scumble_studio::{DemoEvent, demo_with_observer};
 
-use crate::options::{ControlArgs, SceneArg};
+use crate::{controls::StylingArgs, options::SceneArg};
 
 /// Show a scene in a window, and follow its files as they are saved
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   scumble demo --style ink
+  scumble demo --style starry --scale auto --marks-follow --boil 4
   scumble demo data/scenes/harbour.toml --style looks/mine")]
 pub struct Demo {
     #[command(flatten)]
@@ -19,12 +21,20 @@ pub struct Demo {
     #[arg(long)]
     style: Option<PathBuf>,
     #[command(flatten)]
-    controls: ControlArgs,
+    styling: StylingArgs,
 }
 
 impl Demo {
     pub fn run(self) -> Result<()> {
-        Ok(demo_with_observer(self.scene.path, self.style, self.controls.controls(), &mut log)?)
+        let mut loader = Loader::with_drafts();
+        // The demo itself reports a style that can't be read.
+        if let Some(path) = &self.style
+            && let Ok(style) = loader.style(path)
+        {
+            self.styling.controls.for_style(&style, path)?;
+        }
+        let styling = self.styling.styling(&mut loader)?;
+        Ok(demo_with_observer(self.scene.path, self.style, styling, &mut log)?)
     }
 }
 

@@ -1,5 +1,7 @@
 //! `scumble eval`.
 
+mod sequence;
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -13,23 +15,29 @@ use scumble_trainer::{Evaluation, evaluate};
 use serde_json::{Value, json};
 
 use crate::{
-    options::ControlArgs,
+    controls::ControlArgs,
     progress::Progress,
     reading::{self, PictureArgs},
 };
 
-/// Score a style on pairs, and measure how steady it is
+/// Score a style on pairs, or measure how it flickers on a sequence
 #[derive(Args)]
-#[command(after_help = "Example:\n  scumble eval looks/mine --input shots/before --target shots/after")]
+#[command(after_help = "\
+Examples:
+  scumble eval looks/mine --input shots/before --target shots/after
+  scumble eval looks/mine --sequence frames")]
 pub struct Eval {
     /// A style's folder, its style.json, or a built-in name
     style: PathBuf,
     /// The picture before, or a folder of them
-    #[arg(long, value_name = "PATH")]
-    input: PathBuf,
+    #[arg(long, value_name = "PATH", required_unless_present = "sequence")]
+    input: Option<PathBuf>,
     /// The picture after, or a folder of them with the same names
-    #[arg(long, value_name = "PATH")]
-    target: PathBuf,
+    #[arg(long, value_name = "PATH", required_unless_present = "sequence")]
+    target: Option<PathBuf>,
+    /// A folder of frames or a video, on which to measure flicker
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["input", "target"])]
+    sequence: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -42,7 +50,11 @@ pub struct Eval {
 impl Eval {
     pub fn run(self) -> Result<()> {
         let style = Style::load(&self.style)?;
-        let pairing = codecs::pair(&self.input, &self.target)?;
+        let pairing = match (&self.sequence, &self.input, &self.target) {
+            (Some(sequence), ..) => return self.evaluate_sequence(&style, sequence),
+            (None, Some(input), Some(target)) => codecs::pair(input, target)?,
+            _ => unreachable!("clap asks for both"),
+        };
         for path in &pairing.alone {
             note!("warning: {} has no partner, so it is left out", path.display());
         }
@@ -56,8 +68,8 @@ impl Eval {
     }
 
     fn evaluate_each(&self, style: &Style, pairs: &[PairFiles]) -> Result<Vec<Evaluation>> {
-        let controls = self.controls.controls();
-        let options = self.pictures.options_for(style, controls)?;
+        let mut controls = self.controls.for_style(style, &self.style)?;
+        let options = self.pictures.options_for(style, self.controls.controls())?;
         let mut progress = Progress::new("picture");
         let mut evaluations = Vec::new();
         for pair in pairs {
@@ -68,7 +80,7 @@ impl Eval {
             for warning in &warnings {
                 progress.note(&reading::describe_warning(warning));
             }
-            evaluations.push(evaluate(style, &input, &target, controls));
+            evaluations.push(evaluate(style, &input, &target, controls.for_height(input.height)));
         }
         Ok(evaluations)
     }

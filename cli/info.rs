@@ -3,9 +3,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use scumble_model::Style;
-use scumble_shaders::Effect;
+use scumble_shaders::{BakeOptions, Effect};
 use scumble_trainer::Cost;
 use serde_json::{Value, json};
+
+use crate::options::WithArg;
 
 /// Describe a style, or list the built-in ones
 #[derive(Args)]
@@ -16,6 +18,8 @@ pub struct Info {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    with: WithArg,
 }
 
 fn builtin(name: &str) -> Style {
@@ -24,11 +28,12 @@ fn builtin(name: &str) -> Style {
 
 impl Info {
     pub fn run(self) -> Result<()> {
+        let options = self.with.options();
         match (self.style, self.json) {
-            (Some(style), true) => say!("{:#}", json(&Style::load(style)?)),
-            (Some(style), false) => describe(&Style::load(style)?)?,
+            (Some(style), true) => say!("{:#}", json(&Style::load(style)?, options)),
+            (Some(style), false) => describe(&Style::load(style)?, options)?,
             (None, true) => {
-                let mut report = json(&builtin("identity"));
+                let mut report = json(&builtin("identity"), options);
                 report["builtin_styles"] = Style::builtin_names().collect();
                 say!("{report:#}");
             }
@@ -37,7 +42,7 @@ impl Info {
                 for name in Style::builtin_names() {
                     let style = builtin(name);
                     let depth = if style.uses_depth() { ", needs depth" } else { "" };
-                    say!("  {name:10}{} bytes{depth}", Cost::of(&style).bytes);
+                    say!("  {name:10}{} bytes{depth}", Cost::with_options(&style, options).bytes);
                 }
             }
         }
@@ -45,9 +50,9 @@ impl Info {
     }
 }
 
-fn json(style: &Style) -> Value {
-    let cost = Cost::of(style);
-    let effect = Effect::new(style);
+fn json(style: &Style, options: BakeOptions) -> Value {
+    let cost = Cost::with_options(style, options);
+    let effect = Effect::with_options(style, options);
     let notes = &style.notes;
     json!({
         "bytes": cost.bytes,
@@ -63,6 +68,7 @@ fn json(style: &Style) -> Value {
         "waves": style.network().waves().iter().map(|wave| json!(wave.turns())).collect::<Value>(),
         "uses_depth": style.uses_depth(),
         "depth_range": notes.depth_range,
+        "learned_height": notes.learned_height,
         "changes_alpha": style.changes_alpha(),
         "half_precision": notes.half_precision,
         "scratch_bytes_per_pixel": effect.scratch_bytes_per_pixel,
@@ -74,8 +80,8 @@ fn json(style: &Style) -> Value {
     })
 }
 
-fn describe(style: &Style) -> Result<()> {
-    let cost = Cost::of(style);
+fn describe(style: &Style, options: BakeOptions) -> Result<()> {
+    let cost = Cost::with_options(style, options);
     let network = style.network();
     let notes = &style.notes;
     let bits: Vec<_> = style.quantised().iter().map(|layer| format!("{:.1}", f64::from(layer.levels).log2())).collect();
@@ -86,7 +92,7 @@ fn describe(style: &Style) -> Result<()> {
         cost.weight_bytes,
         cost.compressed_bytes
     );
-    let effect = Effect::new(style);
+    let effect = Effect::with_options(style, options);
     for pass in &effect.passes {
         say!("dispatch     {}, a workgroup for each {}x{} pixels", pass.entry, pass.tile[0], pass.tile[1]);
     }
@@ -104,6 +110,9 @@ fn describe(style: &Style) -> Result<()> {
         (false, _) => say!("depth        not used"),
         (true, None) => say!("depth        needed"),
         (true, Some([far, near])) => say!("depth        needed; it learned from near/z of {far:.4} to {near:.4}"),
+    }
+    if let Some(height) = notes.learned_height {
+        say!("height       learned at {height} pixels");
     }
     say!("alpha        {}", if style.changes_alpha() { "learned" } else { "carried through" });
     if let Some(training) = &notes.training {

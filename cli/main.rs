@@ -18,6 +18,7 @@ mod apply;
 mod bake;
 mod bench;
 mod compose;
+mod controls;
 mod demo;
 mod eval;
 mod evolve;

@@ -4,32 +4,48 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result, anyhow, bail};
 use clap::{Args, ValueEnum};
-use scumble_model::{Controls, Network};
+use scumble_model::Network;
 use scumble_pictures::{
     codecs::MAX_PIXELS,
     files::{Inputs, OutputError},
 };
 use scumble_runtime::scene::{Loader, Scene};
+use scumble_shaders::BakeOptions;
 use scumble_trainer::DeviceChoice;
 
-#[derive(Args)]
-pub struct ControlArgs {
-    /// How much of the look to apply: 0 is none, and above 1 exaggerates it
-    #[arg(long, value_name = "X", default_value = "1", value_parser = finite, allow_negative_numbers = true)]
-    strength: f32,
-    /// Multiplies depth, to make up for a near plane unlike the training pictures'
-    #[arg(long, value_name = "X", default_value = "1", value_parser = positive)]
-    depth_scale: f32,
-    /// Chooses where a painted look puts its marks
-    #[arg(long, value_name = "N", default_value = "0")]
-    marks_seed: u32,
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum BuiltIn {
+    /// The host gives the scale
+    Scale,
+    /// The host gives a mask
+    Mask,
+    /// The host gives an offset for the marks
+    Marks,
+    /// The host gives a picture to fade from, such as another look's result
+    Fade,
+    /// The frame is linear light
+    Linear,
+    /// The frame is linear light, and what lies above 1 is kept
+    Hdr,
 }
 
-impl ControlArgs {
-    pub fn controls(&self) -> Controls {
-        let mut controls = Controls::new(self.strength, self.depth_scale);
-        controls.marks_seed = self.marks_seed;
-        controls
+#[derive(Args)]
+pub struct WithArg {
+    /// What to build into the shaders, with commas between; each costs bytes
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', ignore_case = true)]
+    with: Vec<BuiltIn>,
+}
+
+impl WithArg {
+    pub fn options(&self) -> BakeOptions {
+        let mut options = BakeOptions::default();
+        options.scale = self.with.contains(&BuiltIn::Scale);
+        options.mask = self.with.contains(&BuiltIn::Mask);
+        options.marks = self.with.contains(&BuiltIn::Marks);
+        options.fade = self.with.contains(&BuiltIn::Fade);
+        options.linear = self.with.contains(&BuiltIn::Linear);
+        options.hdr = self.with.contains(&BuiltIn::Hdr);
+        options
     }
 }
 

@@ -1,6 +1,9 @@
 //! A bar with an estimate on a terminal, and a few plain lines otherwise.
 
-use std::{fmt::Display, time::Duration};
+use std::{
+    fmt::Display,
+    time::{Duration, Instant},
+};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -16,6 +19,8 @@ pub struct Progress {
     /// Which of the [`LINES`] parts the work was in at the last update.
     last_part: usize,
     updates: usize,
+    /// When the pace began to count, and how much was done by then.
+    start: (Instant, usize),
 }
 
 /// Such as `step 3/10` or `30%`.
@@ -29,7 +34,7 @@ impl Progress {
         let template = format!("{{bar:30}} {}  {{msg}}{{eta}} left", count(unit, "{pos}", "{len}"));
         let style = ProgressStyle::with_template(&template).expect("the template is well formed");
         let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-        Self { bar, unit, last_part: 0, updates: 0 }
+        Self { bar, unit, last_part: 0, updates: 0, start: (Instant::now(), 0) }
     }
 
     /// Shows how far the work is, with a `detail` such as its score. Work of a single piece shows nothing.
@@ -45,13 +50,17 @@ impl Progress {
         // other has waited for shaders to compile.
         if self.updates < 2 {
             self.bar.reset_eta();
+            self.start = (Instant::now(), done);
         }
 
         let detail = if detail.is_empty() { String::new() } else { format!("{detail}, ") };
         let part = done * LINES / total;
         let begins_a_part = self.updates > 0 && self.last_part < part && part < LINES;
         if begins_a_part && self.bar.is_hidden() && self.bar.elapsed() > QUIET {
-            note!("{}: {detail}{} left", count(self.unit, done, total), HumanDuration(self.bar.eta()));
+            // The bar's own estimate is smoothed over many seconds, and lags far behind work that comes in bursts.
+            let (began, done_by_then) = self.start;
+            let left = began.elapsed().mul_f64((total - done) as f64 / done.saturating_sub(done_by_then).max(1) as f64);
+            note!("{}: {detail}{} left", count(self.unit, done, total), HumanDuration(left));
         }
         self.bar.set_message(detail);
         self.last_part = part;

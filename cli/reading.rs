@@ -132,6 +132,8 @@ pub fn describe_warning(warning: &Warning) -> String {
         Concern::Depth(DepthWarning::OutOfRange { better_scale, .. }) => {
             format!("try --depth-scale {}, or another --depth-kind", three_figures(better_scale))
         }
+        Concern::LightCutOff => "tone-map it first, or give apply --hdr".into(),
+        Concern::LightNotWritten => "to keep it, end --out in .exr".into(),
         Concern::Aligned(_) => return warning.to_string(),
         _ => return format!("warning: {warning}"),
     };

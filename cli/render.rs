@@ -7,7 +7,8 @@ use scumble_pictures::files::Inputs;
 use scumble_runtime::{offscreen::Gpu, scene::Renderer};
 
 use crate::{
-    options::{self, ControlArgs, SceneArg, finite, frame_count, positive},
+    controls::StylingArgs,
+    options::{self, SceneArg, finite, frame_count, positive},
     progress::Progress,
 };
 
@@ -17,6 +18,7 @@ use crate::{
 Examples:
   scumble render --out scene.png
   scumble render knight.glb --style toon --out knight.png
+  scumble render --size 3840x2160 --style ink --scale auto --out ink.png
   scumble render data/scenes/harbour.toml --frames 60 --out frames")]
 pub struct Render {
     #[command(flatten)]
@@ -39,11 +41,11 @@ pub struct Render {
     /// Frames a second
     #[arg(long, value_name = "X", default_value = "30", value_parser = positive)]
     fps: f32,
-    #[command(flatten)]
-    controls: ControlArgs,
     /// Also print each pass's median time on the GPU
     #[arg(long)]
     times: bool,
+    #[command(flatten)]
+    styling: StylingArgs,
 }
 
 impl Render {
@@ -51,7 +53,11 @@ impl Render {
         let (mut loader, mut scene) = self.scene.load()?;
         if let Some(path) = &self.style {
             let style = loader.style(path)?;
-            scene.push_style(&path.display().to_string(), style, self.controls.controls());
+            // This only notes a scale that is past the limits, which the scene works out itself.
+            self.styling.controls.for_style(&style, path)?.for_height(self.size[1]);
+            scene.push_style_with(&path.display().to_string(), style, self.styling.styling(&mut loader)?);
+        } else if self.styling.is_given() {
+            note!("warning: the look's options are for --style; a scene's own passes take them as keys of [[post]]");
         }
         let mut inputs = Inputs::default();
         inputs.extend(loader.files());

@@ -9,7 +9,7 @@ use std::{
     sync::LazyLock,
 };
 
-use scumble_model::{Frame, Network, Pixels, Style, files::Batch, pictures, testing};
+use scumble_model::{Controls, DepthCurve, Frame, Network, Pixels, Style, files::Batch, pictures, testing};
 use scumble_runtime::offscreen::Gpu;
 use serde_json::Value;
 
@@ -145,6 +145,35 @@ pub fn opaque([width, height]: [usize; 2], seed: u64) -> Frame {
 /// A look that is quick to learn.
 pub fn tint(frame: &Frame) -> Frame {
     map(frame, |[r, g, b, a]| [g, r / 2 + 60, b / 2 + r / 4, a])
+}
+
+/// Each square of so many pixels a side as its mean.
+pub fn shrunk(frame: &Frame, times: usize) -> Frame {
+    Frame::from_fn(frame.width / times, frame.height / times, |x, y| {
+        let square = (0..times * times).map(|index| (y * times + index / times) * frame.width + x * times + index % times);
+        let sum = |channel: usize| square.clone().map(|index| f32::from(frame.pixels.eight(index)[channel])).sum::<f32>();
+        [0, 1, 2, 3].map(|channel| (sum(channel) / (times * times) as f32).round() as u8)
+    })
+}
+
+/// Controls with this scale, and the marks moved by no whole number of pixels.
+pub fn moved(scale: f32) -> Controls {
+    let mut controls = Controls::new(0.9, 1.0);
+    controls.scale = scale;
+    controls.marks_offset = [-21.3, 5.0];
+    controls
+}
+
+/// A style of each kind that a scale treats in a way of its own: near with depth, with waves, with levels, and of cells.
+pub fn steered_styles() -> [Style; 4] {
+    let layers = |text: &str| text.parse::<Network>().unwrap();
+    let networks = [
+        layers("4:3x3:position,4:3x3:d2:input").with_depth(Some(DepthCurve::Log)),
+        layers("4:3x3:waves,4"),
+        layers("4,4:down,4:down:3x3,4:up,4:up:noise").with_depth(Some(DepthCurve::Log)),
+        layers("cell:4:1-1-1"),
+    ];
+    networks.map(|network| testing::style(network, 1))
 }
 
 /// Whether Tint accepts all these shaders, and what it says of them.

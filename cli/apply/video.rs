@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use anyhow::{Error, Result, anyhow, bail};
-use scumble_model::Style;
 use scumble_pictures::video::{self, Event, Notice, VideoError};
-use scumble_runtime::offscreen::Styler;
 
-use super::Apply;
+use super::{
+    Apply,
+    looks::{Looks, NamedStyle},
+};
 use crate::{interrupt, options, progress::Progress};
 
 /// Files that can be read both as a video and as a picture.
@@ -22,9 +23,12 @@ impl Apply {
         video::is_video(&self.input) && !(is_still_wanted && has_extension(&self.input, &ANIMATIONS))
     }
 
-    pub(super) fn apply_to_video(&self, style: &Style) -> Result<()> {
-        if style.uses_depth() {
-            let name = self.style.display();
+    pub(super) fn apply_to_video(&self, styles: &[NamedStyle]) -> Result<()> {
+        if self.hdr {
+            bail!("--hdr is for pictures of floats, and {} is a video; tone-map it first", self.input.display());
+        }
+        if let Some((path, _)) = styles.iter().find(|(_, style)| style.uses_depth()) {
+            let name = path.display();
             bail!("{name}: the style learned from depth, and video has none; train it again with --no-depth");
         }
         let mut job = video::Job::new(&self.input, &self.out);
@@ -33,15 +37,14 @@ impl Apply {
         }
         job.encoder_options.clone_from(&self.ffmpeg);
         job.other_inputs = self.style_inputs();
-        let mut styler = Styler::new(style, self.path.into())?;
-        let controls = self.controls.controls();
+        let mut looks = Looks::new(self, styles)?;
 
         interrupt::catch("stopping");
         let mut progress = Progress::new("frame");
         let outcome = video::filter(
             &job,
             &interrupt::STOP,
-            |frame| styler.apply(frame, controls).map_err(Error::from),
+            |frame| looks.apply(frame),
             |event| match event {
                 Event::Progress { done, total } => progress.set(done, total, ""),
                 Event::Notice(notice) => progress.note(&describe_notice(notice, &job)),

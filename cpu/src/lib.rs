@@ -29,7 +29,7 @@ mod tests;
 mod tile;
 mod vector;
 
-pub use self::picture::apply;
+pub use self::picture::{apply, apply_with};
 // What the trainer needs. It is not part of the promised API.
 #[doc(hidden)]
 pub use self::{

@@ -4,8 +4,11 @@ use std::{cell::RefCell, convert::Infallible, ops::Range};
 
 use rayon::prelude::*;
 use scumble_model::{
-    Controls, Style,
-    plan::{Level, Plan, Site, surround},
+    Controls, Extras, Style,
+    plan::{
+        Level, Plan, Site,
+        surround::{self, Engine, Grid, Placement},
+    },
 };
 use scumble_pictures::{Frame, Pixels, Place, Rect, Sample};
 
@@ -20,18 +23,45 @@ thread_local!(static TILE: RefCell<Tile> = RefCell::default());
 
 /// Applies a style to a picture in place. A missing depth counts as sky.
 pub fn apply(style: &Style, frame: &mut Frame, controls: Controls) {
+    apply_with(style, frame, controls, Extras::default());
+}
+
+/// The same as [`apply`], with a mask or over another picture.
+pub fn apply_with(style: &Style, frame: &mut Frame, controls: Controls, extras: Extras) {
     let plan = style.network().plan();
+    if !extras.is_empty() || Grid::new(plan, controls, frame.size()).is_some() {
+        frame.pixels = surround::apply(&AllCores, style, frame, controls, extras);
+        return;
+    }
     let kernel = Kernel::new(plan, &style.weights());
     let filter = |part: &Frame, place| Ok::<_, Infallible>(kernel.apply(part, place, controls));
     let Ok(()) = frame.filter_in_tiles(LARGEST_PART, plan.halo(), filter);
 }
 
+struct AllCores;
+
+impl Engine for AllCores {
+    fn changes(&self, style: &Style, picture: &Frame, placement: Placement, controls: Controls) -> Vec<[f32; 4]> {
+        let kernel = Kernel::new(style.network().plan(), &style.weights());
+        match &picture.pixels {
+            Pixels::Eight(pixels) => Filter::new(&kernel, picture, pixels, placement, controls).run(|_, it| it),
+            Pixels::Sixteen(pixels) => Filter::new(&kernel, picture, pixels, placement, controls).run(|_, it| it),
+        }
+    }
+
+    fn for_each_row<T: Send>(&self, values: &mut [T], width: usize, work: impl Fn(usize, &mut [T]) + Sync) {
+        values.par_chunks_mut(width).enumerate().for_each(|(y, row)| work(y, row));
+    }
+}
+
 impl Kernel<'_> {
-    /// The pixels that the plan makes of a frame, which is clamped at its own edges.
+    /// The pixels that the plan makes of a frame at a scale of 1. The frame is clamped at its own edges.
     pub fn apply(&self, frame: &Frame, place: Place, controls: Controls) -> Pixels {
         match &frame.pixels {
-            Pixels::Eight(pixels) => Pixels::Eight(Filter::new(self, frame, pixels, place, controls).run()),
-            Pixels::Sixteen(pixels) => Pixels::Sixteen(Filter::new(self, frame, pixels, place, controls).run()),
+            Pixels::Eight(pixels) => Pixels::Eight(Filter::new(self, frame, pixels, place.into(), controls).finished()),
+            Pixels::Sixteen(pixels) => {
+                Pixels::Sixteen(Filter::new(self, frame, pixels, place.into(), controls).finished())
+            }
         }
     }
 }
@@ -56,32 +86,52 @@ struct Filter<'a, T> {
     kernel: &'a Kernel<'a>,
     frame: &'a Frame,
     pixels: &'a [[T; 4]],
-    place: Place,
+    place: Placement,
     controls: Controls,
     /// A row of depths, for a frame that has none.
     sky: Vec<f32>,
 }
 
 impl<'a, T: Sample> Filter<'a, T> {
-    fn new(kernel: &'a Kernel, frame: &'a Frame, pixels: &'a [[T; 4]], place: Place, controls: Controls) -> Self {
+    fn new(kernel: &'a Kernel, frame: &'a Frame, pixels: &'a [[T; 4]], place: Placement, controls: Controls) -> Self {
         Self { kernel, frame, pixels, place, controls, sky: vec![0.0; frame.width] }
     }
 
-    /// Each core takes a band of rows at a time, and works along it a tile at a time.
-    fn run(&self) -> Vec<[T; 4]> {
+    fn finished(&self) -> Vec<[T; 4]> {
+        let strength = self.controls.strength;
+        self.run(
+            #[inline(always)]
+            move |before, [red, green, blue, alpha]| {
+                let finish = |c: usize, change| T::from_unit(surround::finish(before[c].to_unit(), change, strength));
+                [finish(0, red), finish(1, green), finish(2, blue), finish(3, alpha)]
+            },
+        )
+    }
+
+    /// What `output` makes of each pixel and its change. Each core takes a band of rows at a time, and works along it a
+    /// tile at a time.
+    fn run<O: Copy + Default + Send>(&self, output: impl Fn([T; 4], [f32; 4]) -> O + Copy + Sync) -> Vec<O> {
         let width = self.frame.width;
         let [across, down] = kept_size(self.kernel.plan, self.frame.size());
-        let mut result = vec![[T::default(); 4]; self.pixels.len()];
+        let mut result = vec![O::default(); self.pixels.len()];
         result.par_chunks_mut(down * width).with_max_len(1).enumerate().for_each(|(index, band)| {
             for x in (0..width).step_by(across) {
                 let kept = Rect { x, y: index * down, width: across.min(width - x), height: band.len() / width };
-                TILE.with_borrow_mut(|tile| self.filter_tile(tile, kept, band));
+                TILE.with_borrow_mut(|tile| {
+                    let read = self.filter_tile(tile, kept);
+                    vectorise(
+                        self.kernel.arch,
+                        #[inline(always)]
+                        || self.write_result(tile, read, kept, band, output),
+                    );
+                });
             }
         });
         result
     }
 
-    fn filter_tile(&self, tile: &mut Tile, kept: Rect, band: &mut [[T; 4]]) {
+    /// Runs the plan for a part of the frame, and gives the part that the tile holds.
+    fn filter_tile(&self, tile: &mut Tile, kept: Rect) -> Rect {
         let Kernel { plan, arch, .. } = self.kernel;
         let read = kept.grown(plan.near_radius(), self.frame.size());
         let context = plan.halo().around(kept, self.frame.size());
@@ -102,14 +152,10 @@ impl<'a, T: Sample> Filter<'a, T> {
         vectorise(
             *arch,
             #[inline(always)]
-            || tile.fill_level_sources(self.controls.seed(), |x, y| surround::pixel(place, x, y)),
+            || tile.fill_level_sources(self.controls.seed(), |x, y| place.pixel(x, y)),
         );
         self.kernel.forward(tile);
-        vectorise(
-            *arch,
-            #[inline(always)]
-            || self.write_result(tile, read, kept, band),
-        );
+        read
     }
 
     #[inline(always)]
@@ -127,8 +173,8 @@ impl<'a, T: Sample> Filter<'a, T> {
                 move |(x, (&[red, green, blue, alpha], &depth))| Site {
                     colour: [red.to_unit(), green.to_unit(), blue.to_unit(), alpha.to_unit()],
                     depth: surround::scaled_depth(depth, depth_scale),
-                    uv: surround::uv(place, x, y),
-                    pixel: surround::pixel(place, x, y),
+                    uv: place.uv(x, y),
+                    pixel: place.pixel(x, y),
                     seed,
                 },
             );
@@ -138,19 +184,21 @@ impl<'a, T: Sample> Filter<'a, T> {
 
     /// Writes the `kept` part of a tile into the band that holds its rows.
     #[inline(always)]
-    fn write_result(&self, tile: &mut Tile, read: Rect, kept: Rect, band: &mut [[T; 4]]) {
+    fn write_result<O>(
+        &self,
+        tile: &mut Tile,
+        read: Rect,
+        kept: Rect,
+        band: &mut [O],
+        output: impl Fn([T; 4], [f32; 4]) -> O,
+    ) {
         let width = self.frame.width;
         for (y, (row, band_row)) in kept.rows(width).zip(band.chunks_mut(width)).enumerate() {
-            let changes = tile.output(kept.y - read.y + y).map(|channel| &channel[kept.x - read.x..][..kept.width]);
-            finish_row(&self.pixels[row], changes, self.controls.strength, &mut band_row[kept.x..][..kept.width]);
+            let [r, g, b, a] = tile.output(kept.y - read.y + y).map(|channel| &channel[kept.x - read.x..][..kept.width]);
+            let results = band_row[kept.x..][..kept.width].iter_mut().zip(&self.pixels[row]);
+            for (((((result, &pixel), &r), &g), &b), &a) in results.zip(r).zip(g).zip(b).zip(a) {
+                *result = output(pixel, [r, g, b, a]);
+            }
         }
-    }
-}
-
-#[inline(always)]
-fn finish_row<T: Sample>(pixels: &[[T; 4]], [r, g, b, a]: [&[f32]; 4], strength: f32, result: &mut [[T; 4]]) {
-    let finish = |before: T, change: f32| T::from_unit(surround::finish(before.to_unit(), change, strength));
-    for (((((result, pixel), &r), &g), &b), &a) in result.iter_mut().zip(pixels).zip(r).zip(g).zip(b).zip(a) {
-        *result = [finish(pixel[0], r), finish(pixel[1], g), finish(pixel[2], b), finish(pixel[3], a)];
     }
 }

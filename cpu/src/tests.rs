@@ -5,7 +5,7 @@ use fastrand::Rng;
 use pulp::Arch;
 use scumble_model::{
     Controls, Style,
-    plan::{Level, MatrixId, Plan, Site, surround},
+    plan::{Level, MatrixId, Plan, Site, surround::Placement},
     reference, testing,
 };
 use scumble_pictures::{Frame, Rect};
@@ -76,8 +76,8 @@ impl<'a> LinearLoss<'a> {
         Site {
             colour: self.frame.pixels.unit(index),
             depth: self.frame.depth.as_ref().unwrap()[index],
-            uv: surround::uv(self.frame.whole(), x, y),
-            pixel: surround::pixel(self.frame.whole(), x, y),
+            uv: Placement::from(self.frame.whole()).uv(x, y),
+            pixel: Placement::from(self.frame.whole()).pixel(x, y),
             seed: 0,
         }
     }
@@ -92,7 +92,7 @@ impl<'a> LinearLoss<'a> {
                 tile.fill_sources(level, y, (0..self.frame.width).map(|x| self.site(x, y)));
             }
         }
-        tile.fill_level_sources(0, |x, y| surround::pixel(self.frame.whole(), x, y));
+        tile.fill_level_sources(0, |x, y| Placement::from(self.frame.whole()).pixel(x, y));
         kernel.forward(tile);
         for (y, factors) in self.factors.chunks(self.frame.width).enumerate() {
             for (channel, row) in tile.output(y).into_iter().enumerate() {

@@ -20,7 +20,7 @@ mod style;
 #[doc(hidden)]
 pub mod testing;
 
-pub use controls::Controls;
+pub use controls::{Controls, Extras};
 pub use network::{DepthCurve, Network, NetworkError};
 pub use scumble_pictures::{Frame, Pixels, Rect};
 pub use style::{Notes, PaintScores, Scores, Style, StyleError, Training};

@@ -3,11 +3,13 @@
 use std::cell::Cell;
 
 use ndarray::{Array3, ArrayView2, Axis, s};
-use scumble_pictures::Place;
 
 use crate::{
-    Controls, Frame, Pixels, Style,
-    plan::{Convolution, Filter, Level, Operation, PERCEPTION, Plan, Site, Source, perceived_taps, surround},
+    Controls, Extras, Frame, Pixels, Style,
+    plan::{
+        Convolution, Filter, Level, Operation, PERCEPTION, Plan, Site, Source, perceived_taps,
+        surround::{self, Engine, Placement},
+    },
 };
 
 /// Values by row, column and channel.
@@ -15,16 +17,24 @@ type Image = Array3<f32>;
 
 /// Applies a style to a whole picture. A missing depth counts as sky.
 pub fn apply(style: &Style, frame: &Frame, controls: Controls) -> Pixels {
-    apply_at(style, frame, frame.whole(), controls)
+    apply_with(style, frame, controls, Extras::default())
 }
 
-fn apply_at(style: &Style, frame: &Frame, place: Place, controls: Controls) -> Pixels {
-    let plan = style.network().plan();
-    let changes = changes(plan, &style.weights(), frame, place, controls, |value| value);
-    frame.pixels.alike(changes.iter().enumerate().map(|(index, change)| {
-        let before = frame.pixels.unit(index);
-        std::array::from_fn(|channel| surround::finish(before[channel], change[channel], controls.strength))
-    }))
+/// The same as [`apply`], with a mask or over another picture.
+pub fn apply_with(style: &Style, frame: &Frame, controls: Controls, extras: Extras) -> Pixels {
+    surround::apply(&Plainly, style, frame, controls, extras)
+}
+
+struct Plainly;
+
+impl Engine for Plainly {
+    fn changes(&self, style: &Style, picture: &Frame, placement: Placement, controls: Controls) -> Vec<[f32; 4]> {
+        changes(style.network().plan(), &style.weights(), picture, placement, controls, |value| value)
+    }
+
+    fn for_each_row<T: Send>(&self, values: &mut [T], width: usize, work: impl Fn(usize, &mut [T]) + Sync) {
+        values.chunks_mut(width).enumerate().for_each(|(y, row)| work(y, row));
+    }
 }
 
 /// The change that a plan makes to each pixel of a frame. `round` is applied to every number that a shader would hold
@@ -34,10 +44,11 @@ pub fn changes(
     plan: &Plan,
     weights: &[f32],
     frame: &Frame,
-    place: Place,
+    place: impl Into<Placement>,
     controls: Controls,
     round: impl Fn(f32) -> f32,
 ) -> Vec<[f32; 4]> {
+    let place = place.into();
     let mut values: Vec<Image> = Vec::new();
     for (value, step) in plan.steps() {
         let image = match &step.operation {
@@ -80,18 +91,18 @@ fn groups(image: &mut Image) -> &mut [[f32; 4]] {
     image.as_slice_mut().expect("images are in standard order").as_chunks_mut().0
 }
 
-fn source_image(source: Source, level: Level, frame: &Frame, place: Place, controls: Controls) -> Image {
+fn source_image(source: Source, level: Level, frame: &Frame, place: Placement, controls: Controls) -> Image {
     let [width, height] = level.size(frame.size());
     let mut image = Image::zeros((height, width, 4 * source.groups()));
     for (index, channels) in groups(&mut image).chunks_mut(source.groups()).enumerate() {
         let x = (index % width) << level.halvings();
         let y = (index / width) << level.halvings();
-        let mut site = Site { pixel: surround::pixel(place, x, y), seed: controls.seed(), ..Site::default() };
+        let mut site = Site { pixel: place.pixel(x, y), seed: controls.seed(), ..Site::default() };
         if level.halvings() == 0 {
             let depth = frame.depth.as_ref().map_or(0.0, |depth| depth[index]);
             site.colour = frame.pixels.unit(index);
             site.depth = surround::scaled_depth(depth, controls.depth_scale);
-            site.uv = surround::uv(place, x, y);
+            site.uv = place.uv(x, y);
         }
         channels.fill(source.at(site));
     }
@@ -210,7 +221,11 @@ mod tests {
             let style = testing::style(network, seed);
             let mut frame = testing::frame(61 + 3 * halo.radius, 47 + 3 * halo.radius, seed);
             let whole = apply(&style, &frame, Controls::default());
-            let filter = |tile: &_, place| Ok::<_, ()>(apply_at(&style, tile, place, Controls::default()));
+            let filter = |tile: &Frame, place: scumble_pictures::Place| {
+                let changes = Plainly.changes(&style, tile, place.into(), Controls::default());
+                let finish = |index: usize, c: usize| surround::finish(tile.pixels.unit(index)[c], changes[index][c], 1.0);
+                Ok::<_, ()>(tile.pixels.alike((0..tile.area()).map(|index| [0, 1, 2, 3].map(|c| finish(index, c)))))
+            };
             frame.filter_in_tiles([3 * halo.radius + 25, 3 * halo.radius + 18], halo, filter).unwrap();
             assert!(frame.pixels == whole, "seed {seed}");
         }

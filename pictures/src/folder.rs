@@ -21,7 +21,7 @@ use std::{
 
 use crate::{
     Frame,
-    codecs::{self, PictureError, PictureFile, ReadOptions, Warning},
+    codecs::{self, Gains, PictureError, PictureFile, ReadOptions, Warning},
     files::{Inputs, OutputError},
     overlap::overlap,
 };
@@ -84,6 +84,7 @@ pub fn require_depth(picture: &PictureFile, options: &ReadOptions) -> Result<(),
 pub struct Queue {
     jobs: Vec<Job>,
     inputs: Inputs,
+    is_hdr: bool,
 }
 
 impl Queue {
@@ -94,7 +95,12 @@ impl Queue {
             inputs.extend(&job.picture.depth);
         }
         inputs.check_outputs(jobs.iter().map(|job| &job.output))?;
-        Ok(Self { jobs, inputs })
+        Ok(Self { jobs, inputs, is_hdr: false })
+    }
+
+    /// With `is_hdr`, the filter is given each picture tone-mapped, and its result is mapped back.
+    pub fn with_hdr(self, is_hdr: bool) -> Self {
+        Self { is_hdr, ..self }
     }
 
     /// The jobs, in the order in which they run.
@@ -110,7 +116,7 @@ impl Queue {
         mut filter: impl FnMut(&mut Frame) -> Result<(), E>,
         mut report: impl FnMut(&Job, Result<Vec<Warning>, JobError<E>>) + Send,
     ) {
-        let pictures = self.jobs.iter().map(|job| (job, read(&job.picture, options)));
+        let pictures = self.jobs.iter().map(|job| (job, read(&job.picture, options, self.is_hdr)));
         let Ok(_) = overlap::<_, _, Infallible>(
             pictures,
             |(job, picture)| Ok((job, filtered(picture, &mut filter))),
@@ -121,9 +127,12 @@ impl Queue {
         );
     }
 
-    fn write<E>(&self, job: &Job, picture: Picture) -> Result<Vec<Warning>, JobError<E>> {
+    fn write<E>(&self, job: &Job, mut picture: Picture) -> Result<Vec<Warning>, JobError<E>> {
         let mut batch = self.inputs.batch();
-        codecs::add(&mut batch, &job.output, &picture.frame)?;
+        match &picture.gains {
+            Some(gains) => codecs::add_hdr(&mut batch, &job.output, &picture.frame, gains, &mut picture.warnings)?,
+            None => codecs::add(&mut batch, &job.output, &picture.frame)?,
+        }
         batch.commit().map_err(PictureError::Write)?;
         Ok(picture.warnings)
     }
@@ -132,14 +141,19 @@ impl Queue {
 /// A picture on its way through the queue.
 struct Picture {
     frame: Frame,
+    gains: Option<Gains>,
     warnings: Vec<Warning>,
 }
 
-fn read<E>(file: &PictureFile, options: &ReadOptions) -> Result<Picture, JobError<E>> {
+fn read<E>(file: &PictureFile, options: &ReadOptions, is_hdr: bool) -> Result<Picture, JobError<E>> {
     require_depth(file, options)?;
     let mut warnings = Vec::new();
-    let frame = file.read_with(options, &mut warnings)?;
-    Ok(Picture { frame, warnings })
+    let (frame, gains) = if is_hdr {
+        file.read_hdr(options, &mut warnings).map(|(frame, gains)| (frame, Some(gains)))?
+    } else {
+        (file.read_with(options, &mut warnings)?, None)
+    };
+    Ok(Picture { frame, gains, warnings })
 }
 
 fn filtered<E>(

@@ -23,8 +23,8 @@ pub mod offscreen;
 pub mod scene;
 mod textures;
 
-pub use effect::{CnnEffect, EffectError, EffectOptions, Path, View};
-pub use scumble_model::{Controls, Style, StyleError};
+pub use effect::{CnnEffect, EffectError, EffectOptions, ExtraViews, Path, View};
+pub use scumble_model::{Controls, Extras, Style, StyleError};
 pub use scumble_shaders::{Effect, EffectPass};
 /// The wgpu that this crate is built with. Devices and textures must come from the same version.
 pub use wgpu;

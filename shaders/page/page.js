@@ -2,9 +2,9 @@ const $ = (selector) => document.querySelector(selector);
 const say = (text) => ($("#message").textContent = text);
 const look = JSON.parse($("#look").textContent);
 const canvas = $("canvas");
-const NEEDS = look.usesDepth
+const NEEDS = (look.usesDepth
   ? "This look reads depth, so drop a picture here together with its NAME.depth.png."
-  : "Drop a picture or video here.";
+  : "Drop a picture or video here.") + (look.hasMask ? " A grey NAME.mask.png sets the strength." : "");
 
 function start(device, isSlow) {
   const module = (name) => device.createShaderModule({ code: $(`#${name}-wgsl`).textContent });
@@ -17,13 +17,12 @@ function start(device, isSlow) {
   const show = device.createRenderPipeline({ layout: "auto", ...stages });
   const context = canvas.getContext("webgpu");
   context.configure({ device, format, alphaMode: "premultiplied" });
-  const uniforms = new Map([...effects, scene, show].map((pipeline) => [
-    pipeline,
-    device.createBuffer({ size: 16, usage: GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST }),
-  ]));
+  const uniform = () => device.createBuffer({ size: 16, usage: GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST });
+  const uniforms = new Map([...effects, scene, show].map((pipeline) => [pipeline, uniform()]));
+  const scaling = uniform();
 
   // What is shown is the scene, a video, or else a picture that is already in `colour`.
-  let [colour, depth, result, scratch, isScene, video] = [];
+  let [colour, depth, result, scratch, mask, isScene, video] = [];
   let [time, isPaused, isStale] = [0, false, true];
 
   function resize(width, height) {
@@ -41,6 +40,16 @@ function start(device, isSlow) {
     [colour, depth, result] = ["rgba8unorm", "r32float", "rgba8unorm"].map((format) =>
       device.createTexture({ size: [width, height], format, usage }));
     [canvas.width, canvas.height, isStale] = [width, height, true];
+    $("#size").value = height / (look.learnedHeight ?? height);
+  }
+
+  function setMask(source) {
+    const { TEXTURE_BINDING, COPY_DST, RENDER_ATTACHMENT } = GPUTextureUsage;
+    const size = [source.width, source.height];
+    mask?.destroy();
+    mask = device.createTexture({ size, format: "rgba8unorm", usage: TEXTURE_BINDING | COPY_DST | RENDER_ATTACHMENT });
+    device.queue.copyExternalImageToTexture({ source }, { texture: mask, premultipliedAlpha: true }, size);
+    isStale = true;
   }
 
   function choose(next, width, height) {
@@ -66,12 +75,11 @@ function start(device, isSlow) {
     isStale = true;
   }
 
-  // The textures are bound from 0, then the numbers, and then any storage buffer.
-  function bind(pass, pipeline, textures, numbers, storage) {
+  // The textures are bound from 0, then the numbers, and then whichever of the further resources there are.
+  function bind(pass, pipeline, textures, numbers, further = []) {
     device.queue.writeBuffer(uniforms.get(pipeline), 0, new Float32Array(numbers));
     const resources = [...textures.map((texture) => texture.createView()), { buffer: uniforms.get(pipeline) }];
-    if (storage) resources.push({ buffer: storage });
-    const entries = resources.map((resource, binding) => ({ binding, resource }));
+    const entries = [...resources, ...further].map((resource, binding) => ({ binding, resource })).filter((it) => it.resource);
     pass.setPipeline(pipeline);
     pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
   }
@@ -79,13 +87,16 @@ function start(device, isSlow) {
   function draw(split) {
     const encoder = device.createCommandEncoder();
     const passes = encoder.beginComputePass();
-    const cover = ([across, down]) => passes.dispatchWorkgroups(Math.ceil(colour.width / across), Math.ceil(colour.height / down));
+    const [width, height] = [colour.width, colour.height].map((side) => Math.max(side, look.hasScale ? 64 : 1));
+    const cover = ([across, down]) => passes.dispatchWorkgroups(Math.ceil(width / across), Math.ceil(height / down));
+    device.queue.writeBuffer(scaling, 0, new Float32Array([$("#size").value]));
+    const further = [scratch && { buffer: scratch }, look.hasScale && { buffer: scaling }, look.hasMask && mask.createView()];
     if (isScene) {
       bind(passes, scene, [colour, depth], [time, isSlow ? 1 : 4]);
       cover([8, 8]);
     }
     look.passes.forEach(({ tile }, index) => {
-      bind(passes, effects[index], [colour, depth, result], [$("#strength").value, 2 ** $("#scale").value], scratch);
+      bind(passes, effects[index], [colour, depth, result], [$("#strength").value, 2 ** $("#scale").value], further);
       cover(tile);
     });
     passes.end();
@@ -98,6 +109,13 @@ function start(device, isSlow) {
   }
 
   async function open(files) {
+    const maskFile = look.hasMask && files.find((file) => /\.mask\.png$/i.test(file.name));
+    if (maskFile) {
+      const bitmap = createImageBitmap(maskFile, { colorSpaceConversion: "none" });
+      setMask(await bitmap.catch(() => Promise.reject(new Error(`This browser can't read ${maskFile.name}.`))));
+      files = files.filter((file) => file !== maskFile);
+      if (!files.length) return;
+    }
     const isDepth = (file) => /\.depth\.png$/i.test(file.name);
     const stem = ({ name }) => name.toLowerCase().replace(/(\.depth)?\.\w+$/, "");
     const file = files.find((file) => !isDepth(file));
@@ -137,6 +155,8 @@ function start(device, isSlow) {
     isStale = true;
   };
   $("#scene").onclick();
+  if (look.hasMask) setMask(new ImageData(new Uint8ClampedArray([255, 255, 255, 255]), 1));
+  $("#sizing").hidden = !look.hasScale;
   $("figure").hidden = $("nav").hidden = false;
   $("#depth").hidden = !look.usesDepth;
 

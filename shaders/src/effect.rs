@@ -2,7 +2,7 @@
 
 use scumble_model::Style;
 
-use crate::{emit::tape, schedule};
+use crate::{BakeOptions, emit::tape};
 
 /// The minified shader that ships, and how to dispatch it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,8 +35,13 @@ impl Effect {
 
     /// Bakes a style. The same style gives the same text on any machine.
     pub fn new(style: &Style) -> Self {
-        let plan = style.network().plan();
-        if plan.has_cells() { tape::cells::effect(style) } else { tape::write(style, &schedule::compact(plan)) }
+        Self::with_options(style, BakeOptions::default())
+    }
+
+    /// The same as [`Effect::new`], with more built in. With `scale` or `marks`, dispatch as for a frame whose sides are
+    /// at least 64.
+    pub fn with_options(style: &Style, options: BakeOptions) -> Self {
+        tape::effect(style, options)
     }
 
     /// The size of the storage buffer at binding 4, for a frame of this size.

@@ -30,10 +30,11 @@ mod effect;
 mod emit;
 mod export;
 mod hosts;
+mod options;
 mod schedule;
 mod snippets;
 
-pub use bake::{BakeError, BakedFile, Target, bake};
+pub use bake::{BakeError, BakedFile, Target, bake, bake_with};
 pub use compose::{ComposeError, Shader, WgslLimit};
 pub use effect::{Effect, EffectPass};
 pub use export::{Export, ExportError};
@@ -46,4 +47,5 @@ pub use hosts::{
     mpv::bake_mpv,
     wgsl::{bake_layers, bake_wgsl},
 };
+pub use options::BakeOptions;
 pub use snippets::snippet_names;

@@ -1,9 +1,10 @@
 // Runs baked GLSL in WebGL 2, knowing only its manifest: node webgl.mjs JOBS.json
-// A job has the folder, the size, the controls and the raw files of colour and depth. The result is FOLDER/result.raw.
+// A job has the folder, the size, the controls, any view, and the raw files of colour, depth, and any mask and picture
+// under the look. The result is FOLDER/result.raw.
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { withPage } from "./chromium.mjs";
 
-function host({ files, size, controls, colour, depth }) {
+function host({ files, size, controls, view, depth, ...colours }) {
   const manifest = JSON.parse(files["manifest.json"]);
   const gl = document.createElement("canvas").getContext("webgl2");
   gl.getExtension("EXT_color_buffer_float");
@@ -15,8 +16,11 @@ function host({ files, size, controls, colour, depth }) {
     for (const filter of [gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER]) gl.texParameteri(gl.TEXTURE_2D, filter, gl.NEAREST);
     return texture;
   };
-  const textures = { cnn_colour: create(gl.RGBA8, size) };
-  gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, ...size, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(colour));
+  const textures = {};
+  for (const name of ["colour", "mask", "under"].filter((name) => colours[name])) {
+    textures[`cnn_${name}`] = create(gl.RGBA8, size);
+    gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, ...size, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(colours[name]));
+  }
   textures.cnn_depth = create(gl.R32F, size);
   gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, ...size, gl.RED, gl.FLOAT, new Float32Array(new Uint8Array(depth).buffer));
   gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer());
@@ -42,6 +46,7 @@ function host({ files, size, controls, colour, depth }) {
       gl.uniform1i(gl.getUniformLocation(program, name), unit);
     });
     gl.uniform4fv(gl.getUniformLocation(program, "cnn_controls"), controls);
+    if (view) gl.uniform4fv(gl.getUniformLocation(program, "cnn_view"), view);
     gl.drawArrays(gl.TRIANGLES, 0, 3);
   }
   const result = new Uint8Array(4 * size[0] * size[1]);
@@ -53,7 +58,7 @@ function host({ files, size, controls, colour, depth }) {
 await withPage(async (page) => {
   for (const job of JSON.parse(readFileSync(process.argv[2]))) {
     const files = Object.fromEntries(readdirSync(job.folder).map((name) => [name, readFileSync(`${job.folder}/${name}`, "utf8")]));
-    const [colour, depth] = [job.colour, job.depth].map((name) => [...readFileSync(name)]);
-    writeFileSync(`${job.folder}/result.raw`, new Uint8Array(await page.evaluate(host, { ...job, files, colour, depth })));
+    const [colour, depth, mask, under] = [job.colour, job.depth, job.mask, job.under].map((name) => name && [...readFileSync(name)]);
+    writeFileSync(`${job.folder}/result.raw`, new Uint8Array(await page.evaluate(host, { ...job, files, colour, depth, mask, under })));
   }
 });

@@ -5,7 +5,8 @@ use scumble_shaders::Target;
 use serde_json::json;
 
 use crate::{
-    assert_close, assert_matches, bake_branching, cases, colour_bytes, depth_bytes, input,
+    STEERED_FLAGS, STEERED_STYLES, STEERED_VIEW, STEERED_WITH, assert_close, assert_matches, bake_branching, cases,
+    colour_bytes, depth_bytes, input, steering_pictures,
     support::{Folder, assert_says, assert_within},
     tool,
 };
@@ -39,6 +40,16 @@ fn the_page_runs_the_shipped_shader_on_dropped_pictures() {
         assert_matches(&folder, style, "", &folder.picture(&format!("{style}.png")));
     }
     assert_matches(&folder, "depth", "--strength 0.5 --depth-scale 0.5", &folder.picture("weak.png"));
+}
+
+#[test]
+fn the_page_takes_a_scale_and_a_mask() {
+    let (folder, _) = cases(false);
+    steering_pictures(&folder);
+    let baking = folder.run("bake trained --to html --with scale,mask,hdr --out look.html");
+    assert_says(&baking.stderr, &["can't supply what --with hdr needs"]);
+    node(&folder, "page.mjs open=look.html drop=in.mask.png,in.png set=size,2.5 save=out.png");
+    assert_matches(&folder, "trained", "--scale 2.5 --mask in.mask.png", &folder.picture("out.png"));
 }
 
 #[test]
@@ -86,7 +97,8 @@ fn the_glsl_runs_in_webgl_2_either_way_up_and_is_valid_for_opengl() {
     let (folder, styles) = cases(true);
     let frame = input(&folder);
     let [width, height] = frame.size();
-    for (name, bytes) in [("colour", colour_bytes(&frame)), ("depth", depth_bytes(&frame))] {
+    let [mask, under] = steering_pictures(&folder).each_ref().map(colour_bytes);
+    for (name, bytes) in [("colour", colour_bytes(&frame)), ("depth", depth_bytes(&frame)), ("mask", mask), ("under", under)] {
         folder.write(&format!("flipped-{name}"), upside_down(&bytes, width));
         folder.write(&format!("upright-{name}"), bytes);
     }
@@ -118,6 +130,22 @@ fn the_glsl_runs_in_webgl_2_either_way_up_and_is_valid_for_opengl() {
             "depth": "flipped-depth",
         }));
     }
+    for style in STEERED_STYLES {
+        folder.run(&format!("bake {style} --to glsl --with {STEERED_WITH} --out {style}-steered"));
+        validate_for_opengl(&folder, &format!("{style}-steered"));
+        jobs.push(json!({
+            "folder": format!("{style}-steered"),
+            "size": [width, height],
+            "controls": [1, 1, 1, 0],
+            "view": STEERED_VIEW,
+            "colour": "flipped-colour",
+            "depth": "flipped-depth",
+            "mask": "flipped-mask",
+            "under": "flipped-under",
+        }));
+    }
+    folder.run("bake ink --to glsl --with hdr,fade --out hdr");
+    validate_for_opengl(&folder, "hdr");
     folder.write("jobs.json", json!(jobs).to_string());
     node(&folder, "webgl.mjs jobs.json");
 
@@ -129,5 +157,9 @@ fn the_glsl_runs_in_webgl_2_either_way_up_and_is_valid_for_opengl() {
     for style in flipped {
         let turned_back = picture(upside_down(&folder.bytes(&format!("{style}-flipped/result.raw")), width));
         assert_matches(&folder, style, "--strength 0.5 --depth-scale 0.5", &turned_back);
+    }
+    for style in STEERED_STYLES {
+        let turned_back = picture(upside_down(&folder.bytes(&format!("{style}-steered/result.raw")), width));
+        assert_matches(&folder, style, STEERED_FLAGS, &turned_back);
     }
 }

@@ -5,24 +5,21 @@ use std::collections::HashMap;
 use scumble_model::{Frame, Pixels};
 use scumble_shaders::Target;
 use serde_json::Value;
-use wgpu::{BindingResource, BindingType, ShaderModule, TextureFormat, TextureUsages as Usage, util::DeviceExt};
+use wgpu::{BindingResource, BindingType, ShaderModule, TextureFormat, TextureUsages as Usage};
 
 use crate::{
-    assert_close, assert_matches, bake_branching, cases, colour_bytes, depth_bytes, input,
+    STEERED_FLAGS, STEERED_STYLES, STEERED_VIEW, STEERED_WITH, assert_close, assert_matches, bake_branching, cases,
+    colour_bytes, depth_bytes, input, steering_pictures,
     support::{Folder, GPU, describe, glslang},
 };
 
 /// `glslang` moves `t0` to this binding.
 const FIRST_TEXTURE: u32 = 4;
 
-/// The controls at `b0`, and the inputs from `t0` on.
+/// The controls at `b0`, the view at `b1`, and the inputs from `t0` on.
 fn bind(inputs: &[wgpu::TextureView]) -> (wgpu::BindGroupLayout, wgpu::BindGroup) {
     let device = GPU.device();
-    let controls = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-        label: None,
-        contents: bytemuck::bytes_of(&[1.0_f32, 1.0, 0.0, 0.0]),
-        usage: wgpu::BufferUsages::UNIFORM,
-    });
+    let buffers = [[1.0, 1.0, 0.0, 0.0], STEERED_VIEW].map(|numbers| GPU.filled(&numbers, wgpu::BufferUsages::UNIFORM));
     let uniform =
         BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: false, min_binding_size: None };
     let texture = BindingType::Texture {
@@ -38,7 +35,7 @@ fn bind(inputs: &[wgpu::TextureView]) -> (wgpu::BindGroupLayout, wgpu::BindGroup
     };
     // wgpu closes any gaps between bindings, which a shader that is passed through knows nothing of.
     for binding in 0..FIRST_TEXTURE {
-        add(binding, uniform, controls.as_entire_binding());
+        add(binding, uniform, buffers[usize::from(binding == 1)].as_entire_binding());
     }
     for (binding, view) in (FIRST_TEXTURE..).zip(inputs) {
         add(binding, texture, BindingResource::TextureView(view));
@@ -84,7 +81,7 @@ fn pipeline(
     })
 }
 
-fn draw(folder: &Folder, baked: &str) -> Frame {
+fn draw(folder: &Folder, baked: &str, further: &[(&str, Frame)]) -> Frame {
     let frame = input(folder);
     let usage = Usage::TEXTURE_BINDING | Usage::RENDER_ATTACHMENT | Usage::COPY_SRC | Usage::COPY_DST;
     let create = |size, format| GPU.device().create_texture(&describe(size, format, usage));
@@ -94,6 +91,9 @@ fn draw(folder: &Folder, baked: &str) -> Frame {
     ]);
     GPU.upload(&textures["cnn_colour"], &colour_bytes(&frame));
     GPU.upload(&textures["cnn_depth"], &depth_bytes(&frame));
+    for (name, picture) in further {
+        GPU.upload(textures.entry(name).or_insert(create(picture.size(), TextureFormat::Rgba8Unorm)), &colour_bytes(picture));
+    }
 
     let manifest: Value = serde_json::from_str(&folder.text(&format!("{baked}/manifest.json"))).unwrap();
     let compile = |files: &Value, stage| {
@@ -137,8 +137,19 @@ fn the_hlsl_draws_the_look() {
     let (folder, styles) = cases(true);
     for style in styles {
         folder.run(&format!("bake {style} --to hlsl --out baked"));
-        assert_matches(&folder, &style, "", &draw(&folder, "baked"));
+        assert_matches(&folder, &style, "", &draw(&folder, "baked", &[]));
     }
     let expected = bake_branching(&folder, Target::Hlsl, "branching");
-    assert_close("branching", &draw(&folder, "branching"), &expected);
+    assert_close("branching", &draw(&folder, "branching", &[]), &expected);
+}
+
+#[test]
+fn the_hlsl_takes_a_scale_an_offset_a_mask_and_a_fade() {
+    let (folder, _) = cases(true);
+    let [mask, under] = steering_pictures(&folder);
+    let further = [("cnn_mask", mask), ("cnn_under", under)];
+    for style in STEERED_STYLES {
+        folder.run(&format!("bake {style} --to hlsl --with {STEERED_WITH} --out baked"));
+        assert_matches(&folder, style, STEERED_FLAGS, &draw(&folder, "baked", &further));
+    }
 }

@@ -42,6 +42,20 @@ fn cases(with_depth: bool) -> (Folder, Vec<String>) {
     (folder, ["trained", "classic", "every", "levels", "cells"].into_iter().chain(builtin).map(String::from).collect())
 }
 
+/// What hosts are given to try every option that keeps colour encoded: `--with`, `cnn_view`, and the same for `apply`.
+const STEERED_WITH: &str = "scale,marks,mask,fade";
+const STEERED_VIEW: [f32; 4] = [2.5, 0.0, -21.3, 5.0];
+const STEERED_FLAGS: &str = "--scale 2.5 --marks-offset -21.3,5 --mask in.mask.png --fade-from grade";
+const STEERED_STYLES: [&str; 5] = ["classic", "every", "levels", "cells", "hatch"];
+
+/// Writes `in.mask.png`, and gives that mask and the picture that the flags fade from.
+fn steering_pictures(folder: &Folder) -> [Frame; 2] {
+    let mask = Frame::from_fn(151, 67, |x, y| [(50 + x + y / 2) as u8; 4]);
+    folder.save("in.mask.png", &support::map(&mask, |[grey, ..]| [grey, grey, grey, 255]));
+    folder.run("apply grade in.png --path cpu --out under.png");
+    [mask, folder.picture("under.png")]
+}
+
 /// Bakes a plan with branches and shared weights into the folder `out`, and gives what it should make of `in.png`.
 fn bake_branching(folder: &Folder, target: Target, out: &str) -> Frame {
     let style = testing::style(testing::branching_network(3), 3);

@@ -1,5 +1,7 @@
 //! The user shader in mpv, and in ffmpeg's libplacebo filter.
 
+use scumble_model::Style;
+
 use crate::{
     assert_close, cases,
     support::{Folder, map},
@@ -9,8 +11,16 @@ use crate::{
 #[test]
 fn libplacebo_runs_the_user_shader() {
     let (folder, styles) = cases(false);
-    for style in styles {
-        folder.run(&format!("bake {style} --to mpv --out look.glsl"));
+    let plain = styles.into_iter().map(|style| (style, "", ""));
+    // The picture is 67 pixels high.
+    let scaled = ["classic", "levels", "cells"].map(|name| {
+        let mut style = Style::load(folder.path(name)).unwrap();
+        style.notes.learned_height = Some(25);
+        folder.write(&format!("{name}.json"), style.to_json());
+        (format!("{name}.json"), "--with scale", "--scale auto")
+    });
+    for (style, with, flags) in plain.chain(scaled) {
+        folder.run(&format!("bake {style} --to mpv --out look.glsl {with}"));
         let filter = "format=rgba,hwupload,libplacebo=custom_shader_path=look.glsl:dithering=-1,hwdownload,format=rgba";
         tool(
             &folder,
@@ -18,7 +28,7 @@ fn libplacebo_runs_the_user_shader() {
                 "ffmpeg -y -init_hw_device vulkan=vk -filter_hw_device vk -i in.png -vf {filter} -update 1 out.png"
             ),
         );
-        folder.run(&format!("apply {style} in.png --path cpu --out expected.png"));
+        folder.run(&format!("apply {style} in.png --path cpu --out expected.png {flags}"));
         let expected = map(&folder.picture("expected.png"), |[r, g, b, _]| [r, g, b, 255]);
         assert_close(&style, &folder.picture("out.png"), &expected);
     }

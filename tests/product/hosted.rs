@@ -1,87 +1,129 @@
 //! Baked shaders, hosted with plain wgpu calls.
 
-use scumble_model::{Controls, DepthCurve, Frame, Network, Pixels, Style, reference, testing};
+use half::f16;
+use scumble_model::{Controls, DepthCurve, Extras, Frame, Network, Pixels, Style, reference, testing};
+use scumble_pictures::colour;
 use scumble_shaders::{Effect, Shader, bake_wgsl};
 use serde_json::json;
-use wgpu::{TextureFormat, TextureUsages as Usage, util::DeviceExt};
+use wgpu::{BufferUsages, TextureFormat, TextureUsages as Usage, util::DeviceExt};
 
-use crate::support::{Folder, assert_within, describe};
+use crate::support::{Folder, assert_within, describe, moved, steered_styles};
 
 /// Runs `effect.wgsl` as `docs/hosting.md` describes, on a device with WebGPU's default limits and no features.
-fn host(wgsl: &str, info: &serde_json::Value, frame: &Frame, controls: Controls) -> Pixels {
-    let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default())).unwrap();
-    let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
-    let size = wgpu::Extent3d { width: frame.width as u32, height: frame.height as u32, depth_or_array_layers: 1 };
-    let texture = |format, usage, bytes: &[u8]| {
-        device.create_texture_with_data(&queue, &describe(frame.size(), format, usage), Default::default(), bytes)
-    };
-    let Pixels::Eight(pixels) = &frame.pixels else { panic!("the frame has 8 bits") };
-    let textures = [
-        texture(TextureFormat::Rgba8Unorm, Usage::TEXTURE_BINDING, pixels.as_flattened()),
-        texture(TextureFormat::R32Float, Usage::TEXTURE_BINDING, bytemuck::cast_slice(frame.depth.as_ref().unwrap())),
-        texture(TextureFormat::Rgba8Unorm, Usage::STORAGE_BINDING | Usage::COPY_SRC, &vec![0; 4 * frame.area()]),
-    ];
-    let views = textures.each_ref().map(|texture| texture.create_view(&Default::default()));
-    let uniform = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-        label: None,
-        contents: bytemuck::bytes_of(&[controls.strength, controls.depth_scale, 0.0, controls.marks_seed as f32]),
-        usage: wgpu::BufferUsages::UNIFORM,
-    });
-    let rounded_area = frame.width.next_multiple_of(64) * frame.height.next_multiple_of(64);
-    let scratch_bytes = info["scratch_bytes_per_pixel"].as_u64().unwrap() as usize * rounded_area;
-    // It starts as NaNs, so that reading what no pass has written shows.
-    let scratch = (scratch_bytes > 0).then(|| {
-        let contents = &vec![0xff; scratch_bytes];
-        device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: None,
-            contents,
-            usage: wgpu::BufferUsages::STORAGE,
-        })
-    });
-    let buffers = [&uniform].into_iter().chain(&scratch).map(wgpu::Buffer::as_entire_binding);
-    let resources = views.iter().map(wgpu::BindingResource::TextureView).chain(buffers);
-    let entries: Vec<_> =
-        (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+pub struct Host {
+    wgsl: String,
+    info: serde_json::Value,
+    /// Whether it has binding 5.
+    has_view: bool,
+}
 
-    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-        label: None,
-        source: wgpu::ShaderSource::Wgsl(wgsl.into()),
-    });
-    let mut encoder = device.create_command_encoder(&Default::default());
-    for pass in info["passes"].as_array().unwrap() {
-        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: None,
-            layout: None,
-            module: &module,
-            entry_point: pass["entry"].as_str(),
-            compilation_options: Default::default(),
-            cache: None,
-        });
-        let layout = &pipeline.get_bind_group_layout(0);
-        let bindings = device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries });
-        let tile = [0, 1].map(|axis| pass["tile"][axis].as_u64().unwrap() as u32);
-        let mut compute = encoder.begin_compute_pass(&Default::default());
-        compute.set_pipeline(&pipeline);
-        compute.set_bind_group(0, &bindings, &[]);
-        compute.dispatch_workgroups(size.width.div_ceil(tile[0]), size.height.div_ceil(tile[1]), 1);
+/// A texture's binding, size, format and contents.
+type Picture = (u32, [usize; 2], TextureFormat, Vec<u8>);
+
+fn eight_bit(binding: u32, frame: &Frame) -> Picture {
+    let bytes = (0..frame.area()).flat_map(|index| frame.pixels.eight(index)).collect();
+    (binding, frame.size(), TextureFormat::Rgba8Unorm, bytes)
+}
+
+fn floats(binding: u32, size: [usize; 2], format: TextureFormat, values: &[f32]) -> Picture {
+    (binding, size, format, bytemuck::cast_slice(values).to_vec())
+}
+
+impl Host {
+    pub fn baked(folder: &Folder, style: &str, with: &str) -> Self {
+        folder.run(&format!("bake {style} --with {with} --out baked"));
+        let info = folder.json(&format!("info {style} --with {with}"));
+        assert_eq!(info["bytes"], folder.text("baked/effect.wgsl").len());
+        Self { wgsl: folder.text("baked/effect.wgsl"), info, has_view: with.contains("scale") || with.contains("marks") }
     }
 
-    let stride = (4 * size.width).next_multiple_of(256);
-    let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
-    let bytes = u64::from(stride * size.height);
-    let buffer =
-        device.create_buffer(&wgpu::BufferDescriptor { label: None, size: bytes, usage, mapped_at_creation: false });
-    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
-    encoder.copy_texture_to_buffer(
-        textures[2].as_image_copy(),
-        wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-        size,
-    );
-    queue.submit([encoder.finish()]);
-    buffer.map_async(wgpu::MapMode::Read, .., Result::unwrap);
-    device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
-    let mapped = buffer.get_mapped_range(..).unwrap();
-    Pixels::Eight(mapped.chunks(stride as usize).flat_map(|row| row.as_chunks().0[..frame.width].to_vec()).collect())
+    fn pixels(&self, frame: &Frame, controls: Controls, extras: Extras) -> Pixels {
+        let depth = floats(1, frame.size(), TextureFormat::R32Float, frame.depth.as_ref().unwrap());
+        let mut pictures = vec![eight_bit(0, frame), depth];
+        pictures.extend(extras.mask.map(|mask| eight_bit(6, mask)));
+        pictures.extend(extras.under.map(|under| eight_bit(10, under)));
+        Pixels::Eight(self.run(&pictures, TextureFormat::Rgba8Unorm, controls))
+    }
+
+    /// For a shader with `hdr`, and no depth.
+    pub fn light(&self, size: [usize; 2], light: &[f32], controls: Controls) -> Vec<f32> {
+        let pictures = [0, 1].map(|binding| floats(binding, size, TextureFormat::Rgba32Float, light));
+        self.run(&pictures, TextureFormat::Rgba16Float, controls).into_iter().map(f16::to_f32).collect()
+    }
+
+    fn run<T: bytemuck::Pod>(&self, pictures: &[Picture], result_format: TextureFormat, controls: Controls) -> Vec<T> {
+        let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default())).unwrap();
+        let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
+        let size = pictures[0].1;
+        let result = device.create_texture(&describe(size, result_format, Usage::STORAGE_BINDING | Usage::COPY_SRC));
+        let mut views = vec![(2, result.create_view(&Default::default()))];
+        for (binding, size, format, bytes) in pictures {
+            let descriptor = describe(*size, *format, Usage::TEXTURE_BINDING);
+            let texture = device.create_texture_with_data(&queue, &descriptor, Default::default(), bytes);
+            views.push((*binding, texture.create_view(&Default::default())));
+        }
+
+        let buffer = |contents: &[u8], usage| {
+            device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+        };
+        let uniform = |numbers: [f32; 4]| buffer(bytemuck::bytes_of(&numbers), BufferUsages::UNIFORM);
+        let mut buffers = vec![(3, uniform([controls.strength, controls.depth_scale, 0.0, controls.marks_seed as f32]))];
+        let rounded_area = size[0].next_multiple_of(64) * size[1].next_multiple_of(64);
+        let scratch_bytes = self.info["scratch_bytes_per_pixel"].as_u64().unwrap() as usize * rounded_area;
+        // It starts as NaNs, so that reading what no pass has written shows.
+        buffers.extend((scratch_bytes > 0).then(|| (4, buffer(&vec![0xff; scratch_bytes], BufferUsages::STORAGE))));
+        let [right, down] = controls.marks_offset;
+        buffers.extend(self.has_view.then(|| (5, uniform([controls.scale, controls.at_learned_size.into(), right, down]))));
+
+        let views = views.iter().map(|(binding, view)| (*binding, wgpu::BindingResource::TextureView(view)));
+        let resources = views.chain(buffers.iter().map(|(binding, buffer)| (*binding, buffer.as_entire_binding())));
+        let entries = Vec::from_iter(resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }));
+        let mut encoder = device.create_command_encoder(&Default::default());
+        self.dispatch(&device, &mut encoder, &entries, size.map(|side| side.max(if self.has_view { 64 } else { 1 })));
+
+        let row_bytes = size[0] * result_format.block_copy_size(None).unwrap() as usize;
+        let stride = row_bytes.next_multiple_of(256);
+        let copy = buffer(&vec![0; stride * size[1]], BufferUsages::COPY_DST | BufferUsages::MAP_READ);
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride as u32), ..Default::default() };
+        encoder.copy_texture_to_buffer(result.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer: &copy, layout }, result.size());
+        queue.submit([encoder.finish()]);
+        copy.map_async(wgpu::MapMode::Read, .., Result::unwrap);
+        device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        let mapped = copy.get_mapped_range(..).unwrap();
+        mapped.chunks(stride).flat_map(|row| bytemuck::cast_slice(&row[..row_bytes]).to_vec()).collect()
+    }
+
+    fn dispatch(
+        &self,
+        device: &wgpu::Device,
+        encoder: &mut wgpu::CommandEncoder,
+        entries: &[wgpu::BindGroupEntry],
+        size: [usize; 2],
+    ) {
+        let source = wgpu::ShaderSource::Wgsl(self.wgsl.as_str().into());
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        for pass in self.info["passes"].as_array().unwrap() {
+            let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: None,
+                layout: None,
+                module: &module,
+                entry_point: pass["entry"].as_str(),
+                compilation_options: Default::default(),
+                cache: None,
+            });
+            let layout = &pipeline.get_bind_group_layout(0);
+            let bindings = device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries });
+            let [across, down] = [0, 1].map(|axis| size[axis].div_ceil(pass["tile"][axis].as_u64().unwrap() as usize));
+            let mut compute = encoder.begin_compute_pass(&Default::default());
+            compute.set_pipeline(&pipeline);
+            compute.set_bind_group(0, &bindings, &[]);
+            compute.dispatch_workgroups(across as u32, down as u32, 1);
+        }
+    }
+}
+
+fn host(wgsl: &str, info: &serde_json::Value, frame: &Frame, controls: Controls) -> Pixels {
+    Host { wgsl: wgsl.into(), info: info.clone(), has_view: false }.pixels(frame, controls, Extras::default())
 }
 
 fn styles() -> impl Iterator<Item = Style> {
@@ -132,6 +174,45 @@ fn effect_wgsl_runs_levels_in_several_passes() {
         let result = host(&folder.text("baked/effect.wgsl"), &info, &frame, controls);
         assert_within(1.0, &result, &reference::apply(&style, &frame, controls), &style.network().to_string());
     }
+}
+
+#[test]
+fn effect_wgsl_takes_a_scale_an_offset_a_mask_and_a_fade() {
+    let folder = Folder::new();
+    let pictures = [testing::frame(9, 70, 1), testing::frame(37, 92, 2)];
+    let mut extras = Extras::default();
+    [extras.mask, extras.under] = pictures.each_ref().map(Some);
+    for style in steered_styles() {
+        folder.write("style.json", style.to_json());
+        let host = Host::baked(&folder, "style.json", "scale,marks,mask,fade");
+        assert!(host.info["scratch_bytes_per_pixel"].as_u64().unwrap() <= 16);
+        // The first has no room to spare in the buffer, and the last none in its workgroups.
+        for (scale, [width, height]) in [(1.0, [64, 64]), (2.7, [401, 30]), (4.0, [17, 64])] {
+            let frame = testing::frame(width, height, 1);
+            let expected = reference::apply_with(&style, &frame, moved(scale), extras);
+            let what = format!("'{}' at {scale}", style.network());
+            assert_within(2.0, &host.pixels(&frame, moved(scale), extras), &expected, &what);
+        }
+    }
+}
+
+#[test]
+fn a_mask_or_linear_light_adds_no_pass_to_effect_wgsl() {
+    let folder = Folder::new();
+    let style = folder.style("look", Network::classic());
+    let frame = testing::frame(140, 20, 1);
+    let mask = testing::frame(140, 20, 2);
+    let mut extras = Extras::default();
+    extras.mask = Some(&mask);
+    let host = Host::baked(&folder, "look", "mask,linear");
+    assert_eq!(host.info["passes"], folder.json("info look")["passes"]);
+
+    let light = |[red, green, blue, alpha]: [f32; 4]| [colour::linear(red), colour::linear(green), colour::linear(blue), alpha];
+    let light = Vec::from_iter((0..frame.area()).flat_map(|index| light(frame.pixels.unit(index))));
+    let [colour, depth] = [0, 1].map(|binding| floats(binding, frame.size(), TextureFormat::Rgba32Float, &light));
+    let result = host.run(&[colour, depth, eight_bit(6, &mask)], TextureFormat::Rgba8Unorm, Controls::default());
+    let expected = reference::apply_with(&style, &frame, Controls::default(), extras);
+    assert_within(1.0, &Pixels::Eight(result), &expected, "linear light with a mask");
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod long_wgsl;
 mod noise;
 mod paths;
 mod pictures;
+mod steering;
 #[path = "../support.rs"]
 mod support;
 mod tint;

@@ -7,11 +7,11 @@ use scumble_graph::{Graph, Purpose};
 use scumble_model::{DepthCurve, Network, Style, testing};
 use scumble_runtime::scene::{Loader, Renderer, Scene};
 use scumble_shaders::{
-    Shader, Target, bake, bake_html, snippet_names,
-    wgpu::{self as runtime, DepthTexture, Formats, Method, StorageFormat, StripLimits},
+    BakeOptions, Shader, Target, bake, bake_html, bake_with, snippet_names,
+    wgpu::{self as runtime, DepthTexture, Encodings, Formats, Method, StorageFormat, StripLimits},
 };
 
-use crate::support::{Folder, GPU, ROOT, assert_tint_accepts, run_tint};
+use crate::support::{Folder, GPU, ROOT, assert_tint_accepts, run_tint, steered_styles};
 
 /// The built-in looks, and networks with every feature. Random weights change alpha too.
 fn styles() -> Vec<Style> {
@@ -76,6 +76,32 @@ fn every_shader_of_the_runtime_passes_tint() {
                 shaders.extend(runtime::shaders(&style, method, depth).into_iter().map(|shader| shader.wgsl));
             }
         }
+    }
+    assert_all_accepted(shaders);
+}
+
+#[test]
+fn every_option_passes_naga_and_tint_alone_and_with_the_others() {
+    let formats = Formats { hidden: StorageFormat::Rgba16Float, target: StorageFormat::Rgba16Float };
+    let limits = StripLimits { lanes: 256, memory_bytes: 16 << 10, half: true };
+    let mut shaders = BTreeSet::new();
+    for style in steered_styles().into_iter().chain(Style::builtin("identity")) {
+        for bits in [1, 2, 4, 8, 16, 32, 63] {
+            let mut options = BakeOptions::default();
+            let BakeOptions { scale, marks, mask, fade, linear, hdr, .. } = &mut options;
+            for (bit, option) in [scale, marks, mask, fade, linear, hdr].into_iter().enumerate() {
+                *option = bits >> bit & 1 == 1;
+            }
+            shaders.extend(bake_with(&style, Target::Wgsl, options).unwrap().into_iter().skip(1).map(|file| file.text));
+            let hidden = StorageFormat::hidden(&style, true);
+            for method in [Method::Fused(Formats { hidden, ..formats }, limits), Method::PingPong(formats)] {
+                let passes = runtime::shaders_with(&style, method, DepthTexture::Multisampled, options, Encodings::default());
+                shaders.extend(passes.into_iter().map(|shader| shader.wgsl));
+            }
+        }
+    }
+    for shader in &shaders {
+        Shader::compose("shader.wgsl", shader).unwrap().validate().unwrap();
     }
     assert_all_accepted(shaders);
 }

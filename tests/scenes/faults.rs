@@ -27,8 +27,8 @@ fn every_mistake_names_its_place_and_its_cause() {
     let object = |lines: &str| format!("{STAGE}[[object]]\n{lines}");
     let material = |keys: &str| object(&format!("shape = 'box'\nmaterial = {{ {keys} }}"));
     for (text, words) in [
-        (String::new(), &["version = 1"][..]),
-        ("version = 2\nnew = 1".into(), &["version 2", "newer"]),
+        (String::new(), &["version = 2"][..]),
+        ("version = 3\nnew = 1".into(), &["version 3", "newer"]),
         ("version = 1\n[camera".into(), &["line 2"]),
         (object("shape = 'ball'"), &["line 6", "ball", "sphere"]),
         (object("shape = 'box'\npositon = 1"), &["line 7", "positon"]),
@@ -46,6 +46,11 @@ fn every_mistake_names_its_place_and_its_cause() {
         (material("graph = 'flat.json', parameters = { tint = [1, 2] }"), &["tint", "2 numbers"]),
         (format!("{STAGE}[[post]]\ngraph = 'flat.json'"), &["scene.toml:5", "ScreenOutput"]),
         (format!("{STAGE}[[post]]\nstyle = 'inky'"), &["scene.toml:5", "inky", "pencil"]),
+        (format!("{STAGE}[[post]]\nstyle = 'ink'\nscale = 9"), &["line 7", "0.5 to 8"]),
+        (format!("{STAGE}[[post]]\nstyle = 'identity'\nscale = 'auto'"), &["scene.toml:5", "height"]),
+        (format!("{STAGE}[[post]]\nstyle = 'ink'\nmask = 'gone.png'"), &["scene.toml:5", "gone.png"]),
+        (format!("{STAGE}[[post]]\nstyle = 'ink'\nloop = 2"), &["scene.toml:5", "keys"]),
+        (format!("{STAGE}[[post]]\ngraph = 'screen.json'\nboil = 2"), &["scene.toml:5", "either a graph"]),
         ("version = 1\ncamera.keys = [{ time = 1 }, { time = 1 }]".into(), &["two camera keys"]),
     ] {
         folder.write("scene.toml", text);

@@ -10,6 +10,7 @@ mod opengl;
 mod outputs;
 mod quad;
 mod reloading;
+mod styling;
 #[path = "../support.rs"]
 mod support;
 mod textures;

@@ -1,7 +1,7 @@
 //! Fitting `effect.wgsl` into a number of bytes: which layers, and how many levels for their weights.
 
 use scumble_model::{Network, Style, plan::QuantisedMatrix};
-use scumble_shaders::Effect;
+use scumble_shaders::{BakeOptions, Effect};
 
 use crate::TrainError;
 
@@ -34,7 +34,12 @@ pub struct Cost {
 impl Cost {
     /// Measures a style.
     pub fn of(style: &Style) -> Self {
-        let Effect { wgsl, weight_bytes, .. } = Effect::new(style);
+        Self::with_options(style, BakeOptions::default())
+    }
+
+    /// Measures it with more built into `effect.wgsl`.
+    pub fn with_options(style: &Style, options: BakeOptions) -> Self {
+        let Effect { wgsl, weight_bytes, .. } = Effect::with_options(style, options);
         Self {
             bytes: wgsl.len(),
             code_bytes: wgsl.len() - weight_bytes,

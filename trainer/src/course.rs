@@ -152,6 +152,7 @@ impl Course<'_> {
         style.notes.paint_scores = trained.paint_scores;
         style.notes.half_precision = precision::survives_half(&style, &self.data.probes);
         style.notes.depth_range = self.data.depth_range;
+        style.notes.learned_height = Some(self.data.height);
         style.notes.training = Some(training_notes(&recipe, self.data, &hardware, trained.steps));
         style.notes.scores = (!self.data.is_painting).then_some(scores);
         Ok(Graduate { style, history: trained.history, exhibits })

@@ -1,7 +1,6 @@
 //! Scoring a style on a pair, and measuring how steady it is in motion.
 
 use fastrand::Rng;
-use scumble_cpu::Kernel;
 use scumble_model::{Controls, Style};
 use scumble_pictures::{Frame, Rect, score};
 use serde::Serialize;
@@ -28,8 +27,11 @@ pub struct Evaluation {
 
 /// Applies a style on the CPU, and compares the result with a target of the same size.
 pub fn evaluate(style: &Style, input: &Frame, target: &Frame, controls: Controls) -> Evaluation {
-    let kernel = Kernel::new(style.network().plan(), &style.weights());
-    let apply = |frame: &Frame| frame.with_pixels(kernel.apply(frame, frame.whole(), controls));
+    let apply = |frame: &Frame| {
+        let mut result = frame.clone();
+        scumble_cpu::apply(style, &mut result, controls);
+        result
+    };
     let result = apply(input);
 
     // Two crops, a column apart.

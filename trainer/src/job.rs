@@ -184,8 +184,9 @@ pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> R
     }
 
     let mut draft = DraftFile::new(&folder);
-    let mut drafting_observer = |event| {
-        if let Event::Draft(style) = &event {
+    let mut drafting_observer = |mut event| {
+        if let Event::Draft(style) = &mut event {
+            style.notes.learned_height = Some(data.height);
             draft.offer(style);
         }
         observer(event);

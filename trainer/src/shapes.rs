@@ -136,11 +136,11 @@ pub(crate) fn ladder(needs: &Needs) -> Vec<Network> {
 #[cfg(test)]
 mod tests {
     use scumble_model::{
-        DepthCurve,
+        DepthCurve, Style,
         plan::{Level, Source, Wave},
         testing,
     };
-    use scumble_shaders::Effect;
+    use scumble_shaders::{BakeOptions, Effect};
 
     use super::*;
     use crate::budget::MOST_SCRATCH_BYTES;
@@ -157,11 +157,21 @@ mod tests {
                     let plan = network.plan();
                     let mut halved = plan.sources().filter(|&(value, _)| plan.step(value).level == Level::Stem);
                     assert!(halved.all(|(_, source)| source == Source::Colour), "{network}");
-                    let effect = Effect::new(&testing::style(network.clone().with_depth(Some(DepthCurve::Log)), 0));
+                    let style = testing::style(network.clone().with_depth(Some(DepthCurve::Log)), 0);
+                    let effect = Effect::new(&style);
                     assert_eq!(effect.passes.len() > 1, matches!(sight, Sight::Far { .. }), "{network}");
-                    assert!(effect.scratch_bytes_per_pixel <= MOST_SCRATCH_BYTES, "{network}");
+                    assert!(most_scratch_bytes(&style) <= MOST_SCRATCH_BYTES, "{network}");
                 }
             }
         }
+        for network in cells() {
+            assert!(most_scratch_bytes(&testing::style(network.clone(), 0)) <= MOST_SCRATCH_BYTES, "{network}");
+        }
+    }
+
+    fn most_scratch_bytes(style: &Style) -> usize {
+        let mut options = BakeOptions::default();
+        [options.scale, options.marks] = [true; 2];
+        Effect::with_options(style, options).scratch_bytes_per_pixel
     }
 }

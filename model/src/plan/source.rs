@@ -17,7 +17,8 @@ pub enum Given {
     /// `uv: vec2f`, running from -1 to 1 across and down the whole picture.
     Uv,
     /// `pixel: vec2u`, the column and row from the top left of the whole picture. At a halved level, the level's own
-    /// column and row, times the pixels that one of them spans.
+    /// column and row, times the pixels that one of them spans. On a [grid](super::surround::Grid) it counts learned
+    /// pixels, or parts of them, from where the marks have been moved to.
     Pixel,
     /// `seed: u32`, which chooses the marks, and is the same all over the picture.
     Seed,

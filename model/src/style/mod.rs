@@ -226,6 +226,12 @@ impl Style {
         self.weights.iter().flat_map(QuantisedMatrix::values).collect()
     }
 
+    /// The [scale](crate::Controls::scale) at which it covers as much of a frame of this height as it did of its training
+    /// pictures. `None` if it doesn't record their height.
+    pub fn scale_for(&self, height: usize) -> Option<f32> {
+        self.notes.learned_height.map(|learned| height as f32 / learned as f32)
+    }
+
     /// Whether it needs a depth picture.
     pub fn uses_depth(&self) -> bool {
         self.network.plan().needs(Given::Depth)

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 const DECIBELS: RangeInclusive<f64> = -1.0..=101.0;
 const SIMILARITY: RangeInclusive<f64> = -1.01..=1.01;
 const COUNT: RangeInclusive<f64> = 0.0..=1e9;
+const HEIGHT: RangeInclusive<f64> = 1.0..=1e9;
 const PAINT_LOSS: RangeInclusive<f64> = 0.0..=f32::MAX as f64;
 const DEPTH: RangeInclusive<f64> = 0.0..=f32::MAX as f64;
 
@@ -19,6 +20,9 @@ pub struct Notes {
     pub half_precision: bool,
     /// The farthest and nearest depth (near/z) in the training pictures, leaving out the sky and a few outliers.
     pub depth_range: Option<[f32; 2]>,
+    /// The height in pixels of the pictures that it learned from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub learned_height: Option<usize>,
     /// How it was trained.
     pub training: Option<Training>,
     /// How well it did.
@@ -94,6 +98,9 @@ impl Notes {
     pub(super) fn check(&self) -> Result<(), ImpossibleNote> {
         for end in self.depth_range.into_iter().flatten() {
             check_note("depth_range", end.into(), DEPTH)?;
+        }
+        if let Some(height) = self.learned_height {
+            check_note("learned_height", height as f64, HEIGHT)?;
         }
         if let Some(scores) = &self.paint_scores {
             check_note("loss", scores.loss, PAINT_LOSS)?;

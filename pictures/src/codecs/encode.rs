@@ -8,7 +8,7 @@ use std::{
 use image::{DynamicImage, ImageBuffer, ImageFormat, Rgb, Rgba, codecs::jpeg::JpegEncoder};
 
 use super::{
-    PictureError,
+    Concern, Gains, PictureError, Warning,
     formats::{
         self,
         png::{self, Compression},
@@ -30,6 +30,26 @@ pub fn add(batch: &mut Batch, path: &Path, frame: &Frame) -> Result<(), PictureE
     }
     batch.add_with(path, |file| encode(file, frame, format))?;
     Ok(())
+}
+
+/// Stages a picture that was [read tone-mapped](super::PictureFile::read_hdr), with its light taken back. Only an EXR
+/// holds what lies above 1, and for any other format this adds to `warnings` if some is lost.
+pub fn add_hdr(
+    batch: &mut Batch,
+    path: &Path,
+    frame: &Frame,
+    gains: &Gains,
+    warnings: &mut Vec<Warning>,
+) -> Result<(), PictureError> {
+    if formats::named_by(path) == Some(ImageFormat::OpenExr) {
+        let light = premultiplied(frame, |index| gains.light(frame, index));
+        return Ok(batch.add_with(path, |file| light.write_to(file, ImageFormat::OpenExr).map_err(io::Error::other))?);
+    }
+    let (frame, is_light_lost) = gains.cut_off(frame);
+    if is_light_lost {
+        warnings.push(Warning::new(path, Concern::LightNotWritten));
+    }
+    add(batch, path, &frame)
 }
 
 /// Stages a frame's depth, if it has any, as a 16-bit `NAME.depth.png` beside the picture at `path`.
@@ -62,7 +82,7 @@ fn encode(file: &mut (impl Write + Seek), frame: &Frame, format: ImageFormat) ->
         ImageFormat::Png => return png::write_colour(file, frame, Compression::Fast),
         ImageFormat::Tiff => return tiff::write(file, frame).map_err(io::Error::other),
         ImageFormat::Jpeg => over_white(frame).write_with_encoder(JpegEncoder::new_with_quality(file, JPEG_QUALITY)),
-        ImageFormat::OpenExr => premultiplied_light(frame).write_to(file, format),
+        ImageFormat::OpenExr => premultiplied(frame, |index| light(frame, index)).write_to(file, format),
         _ => eight_bit(frame).write_to(file, format),
     };
     written.map_err(io::Error::other)
@@ -80,13 +100,17 @@ fn over_white(frame: &Frame) -> DynamicImage {
     image_buffer(frame, blend).into()
 }
 
-fn premultiplied_light(frame: &Frame) -> DynamicImage {
-    let light = |index| {
-        let [red, green, blue, alpha] = frame.pixels.unit(index);
-        let [red, green, blue] = [red, green, blue].map(|value| colour::linear(value) * alpha);
-        Rgba([red, green, blue, alpha])
+fn light(frame: &Frame, index: usize) -> [f32; 4] {
+    let [red, green, blue, alpha] = frame.pixels.unit(index);
+    [colour::linear(red), colour::linear(green), colour::linear(blue), alpha]
+}
+
+fn premultiplied(frame: &Frame, light: impl Fn(usize) -> [f32; 4]) -> DynamicImage {
+    let pixel = |index| {
+        let [red, green, blue, alpha] = light(index);
+        Rgba([red * alpha, green * alpha, blue * alpha, alpha])
     };
-    image_buffer(frame, light).into()
+    image_buffer(frame, pixel).into()
 }
 
 /// A picture of a frame's size, from a function of a pixel's index.

@@ -9,7 +9,10 @@ use std::{
 use image::ImageFormat;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Concern, PictureError, ReadOptions, Warning, depth, error::check_same_size, formats, read_with};
+use super::{
+    Concern, Gains, PictureError, ReadOptions, Warning, depth, error::check_same_size, formats, picture::read_hdr,
+    read_with,
+};
 use crate::{Frame, depth::DepthEncoding};
 
 /// What a depth picture's stem ends in.
@@ -66,7 +69,16 @@ impl PictureFile {
 
     /// Reads the picture and, if the options ask for it, its depth if it has any. It adds to `warnings`.
     pub fn read_with(&self, options: &ReadOptions, warnings: &mut Vec<Warning>) -> Result<Frame, PictureError> {
-        let mut frame = read_with(&self.path, options, warnings)?;
+        self.add_depth(read_with(&self.path, options, warnings)?, options, warnings)
+    }
+
+    /// The same as [`PictureFile::read_with`], tone-mapped. [`add_hdr`](super::add_hdr) takes it back with the gains.
+    pub fn read_hdr(&self, options: &ReadOptions, warnings: &mut Vec<Warning>) -> Result<(Frame, Gains), PictureError> {
+        let (frame, gains) = read_hdr(&self.path, options, warnings)?;
+        Ok((self.add_depth(frame, options, warnings)?, gains))
+    }
+
+    fn add_depth(&self, mut frame: Frame, options: &ReadOptions, warnings: &mut Vec<Warning>) -> Result<Frame, PictureError> {
         if let Some(expected) = options.depth
             && let Some(path) = self.depth_file(options)
         {

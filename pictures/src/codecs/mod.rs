@@ -8,7 +8,9 @@ mod depth;
 mod encode;
 mod error;
 mod formats;
+mod hdr;
 mod listing;
+mod mask;
 mod options;
 mod pairing;
 mod picture;
@@ -16,7 +18,9 @@ mod stored;
 mod warning;
 
 pub use self::{
-    encode::{add, add_depth, png_bytes},
+    encode::{add, add_depth, add_hdr, png_bytes},
+    hdr::Gains,
+    mask::read_mask,
     error::PictureError,
     listing::{PictureFile, list, list_with},
     options::{DepthPacking, ReadOptions},

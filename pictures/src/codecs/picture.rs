@@ -6,6 +6,7 @@ use super::{
     Concern, PictureError, ReadOptions, Warning,
     colour_space::{self, ColourSpace},
     formats::{self, Pass},
+    hdr::{Excess, Gains},
     stored::{AlphaKind, Stored},
 };
 use crate::{Frame, Pixels, Sample, saturate};
@@ -18,6 +19,32 @@ pub fn read(path: &Path) -> Result<Frame, PictureError> {
 
 /// Reads a picture as [`read`] does, with options, and adds to `warnings`.
 pub fn read_with(path: &Path, options: &ReadOptions, warnings: &mut Vec<Warning>) -> Result<Frame, PictureError> {
+    let mut excess = Excess::default();
+    let frame = read_by_the_rules(path, options, &mut excess, warnings)?;
+    if excess.is_cut_off {
+        warnings.push(Warning::new(path, Concern::LightCutOff));
+    }
+    Ok(frame)
+}
+
+/// The same as [`read_with`], tone-mapped so that light above 1 can be brought back.
+pub(super) fn read_hdr(
+    path: &Path,
+    options: &ReadOptions,
+    warnings: &mut Vec<Warning>,
+) -> Result<(Frame, Gains), PictureError> {
+    let mut excess = Excess::kept();
+    let mut frame = read_by_the_rules(path, options, &mut excess, warnings)?;
+    let gains = excess.tone_map(&mut frame);
+    Ok((frame, gains))
+}
+
+fn read_by_the_rules(
+    path: &Path,
+    options: &ReadOptions,
+    excess: &mut Excess,
+    warnings: &mut Vec<Warning>,
+) -> Result<Frame, PictureError> {
     let mut stored = formats::decode_file(path, Pass::Colour(options.layer.as_deref()))?;
     let mut warn = |concern| warnings.push(Warning::new(path, concern));
     if stored.has_more_frames {
@@ -29,7 +56,7 @@ pub fn read_with(path: &Path, options: &ReadOptions, warnings: &mut Vec<Warning>
     let alpha = stored.alpha;
     let stated = stored.colour_space.clone();
 
-    let mut frame = into_frame(stored);
+    let mut frame = into_frame(stored, excess);
     colour_space::convert_to_srgb(&mut frame, &stated, &mut warn);
     if is_transparency(&frame, alpha, &mut warn) {
         frame.replace_hidden_colour();
@@ -42,12 +69,12 @@ pub fn read_with(path: &Path, options: &ReadOptions, warnings: &mut Vec<Warning>
 /// Reads a texture, whose numbers are data, as an engine would: profiles are not applied, and colour under alpha 0
 /// stays. Premultiplied colour is made straight, and float pictures become 16-bit sRGB.
 pub fn read_texture(path: &Path) -> Result<Frame, PictureError> {
-    formats::decode_file(path, Pass::Colour(None)).map(into_frame)
+    formats::decode_file(path, Pass::Colour(None)).map(|stored| into_frame(stored, &mut Excess::default()))
 }
 
 /// Reads a texture from memory, as [`read_texture`] does from a file. Errors call it `name`.
 pub fn read_embedded(name: &Path, bytes: &[u8]) -> Result<Frame, PictureError> {
-    formats::decode(name, &mut Cursor::new(bytes), Pass::Colour(None)).map(into_frame)
+    formats::decode(name, &mut Cursor::new(bytes), Pass::Colour(None)).map(|stored| into_frame(stored, &mut Excess::default()))
 }
 
 /// Whether a frame's fourth channel says what is visible. Games leave zeros and other things in that of a screenshot.
@@ -82,13 +109,13 @@ fn make_opaque(frame: &mut Frame) {
 }
 
 /// Straight alpha in 8 or 16 bits. Linear light becomes sRGB here, before it is cut off at 1.
-fn into_frame(stored: Stored) -> Frame {
+fn into_frame(stored: Stored, excess: &mut Excess) -> Frame {
     let [width, height] = stored.size();
     let is_premultiplied = stored.alpha == AlphaKind::Premultiplied;
     let pixels = match stored.bytes_per_sample() {
         1 => Pixels::Eight(integer_pixels(stored.image.into_rgba8().into_raw(), is_premultiplied)),
         2 => Pixels::Sixteen(integer_pixels(stored.image.into_rgba16().into_raw(), is_premultiplied)),
-        _ => Pixels::Sixteen(float_pixels(&stored.image.into_rgba32f(), is_premultiplied, &stored.colour_space)),
+        _ => Pixels::Sixteen(float_pixels(&stored.image.into_rgba32f(), is_premultiplied, &stored.colour_space, excess)),
     };
     Frame { width, height, pixels, depth: None }
 }
@@ -106,12 +133,14 @@ fn integer_pixels<T: Sample + bytemuck::Pod>(samples: Vec<T>, is_premultiplied: 
     pixels
 }
 
-fn float_pixels(samples: &[f32], is_premultiplied: bool, stated: &ColourSpace) -> Vec<[u16; 4]> {
+fn float_pixels(samples: &[f32], is_premultiplied: bool, stated: &ColourSpace, excess: &mut Excess) -> Vec<[u16; 4]> {
     let encode = stated.encoder_of_floats();
     let mut pixels = Vec::with_capacity(samples.len() / 4);
     for &pixel in samples.as_chunks().0 {
         let [red, green, blue, alpha] = if is_premultiplied { divide_by_alpha(pixel) } else { pixel };
-        let [red, green, blue] = encode([red, green, blue]);
+        // Dividing by a small alpha makes much of a rounding error.
+        let shown = if is_premultiplied && alpha > 0.0 { alpha } else { 1.0 };
+        let [red, green, blue] = excess.take(encode([red, green, blue]), shown, stated);
         pixels.push([red, green, blue, alpha].map(Sample::from_unit));
     }
     pixels

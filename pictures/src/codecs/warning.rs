@@ -72,4 +72,8 @@ pub enum Concern {
     /// What had been done to it, in words.
     #[error("was {0}, which has been undone")]
     Aligned(String),
+    #[error("has light above 1, which is cut off")]
+    LightCutOff,
+    #[error("can't hold light above 1, which is cut off")]
+    LightNotWritten,
 }

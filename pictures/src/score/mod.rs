@@ -2,10 +2,12 @@
 //!
 //! The second picture is the target. Where its alpha is 0 it has no colour, so scores of colour leave those pixels out.
 
+mod flicker;
 mod psnr;
 mod ssim;
 mod texture;
 
+pub use flicker::Flicker;
 pub use psnr::{PERFECT, alpha_psnr, psnr};
 pub use ssim::ssim;
 pub use texture::texture_distance;

@@ -28,6 +28,8 @@ pub enum VideoError {
     Encode { path: PathBuf, complaints: String },
     #[error("stopped, so {} was not written", .0.display())]
     Stopped(PathBuf),
+    #[error("stopped before the end of {}", .0.display())]
+    StoppedReading(PathBuf),
     #[error(transparent)]
     Output(#[from] OutputError),
     #[error(transparent)]

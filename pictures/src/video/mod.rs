@@ -36,7 +36,7 @@ mod timing;
 mod transcode;
 
 use std::{
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::atomic::{AtomicBool, Ordering},
 };
 
@@ -45,7 +45,7 @@ pub use self::{
     formats::is_video,
     notice::{Event, Notice, Tag},
 };
-use self::{formats::Format, options::UserOptions, output::Output, probe::Video, process::Tools, transcode::transcode};
+use self::{decode::Decoder, formats::Format, options::UserOptions, output::Output, probe::Video, process::Tools, transcode::transcode};
 use crate::{Frame, files::Inputs};
 
 /// Without these, ffmpeg's conversions darken a picture and smear its colours.
@@ -120,6 +120,32 @@ pub fn filter<E: From<VideoError>>(
     let frames = outcome?;
     batch.commit().map_err(VideoError::Write)?;
     Ok(frames)
+}
+
+/// Hands each frame of a video to `take`. The only notice that `report` may hear is [`Notice::Damaged`]. Setting `stop`
+/// ends the work with [`VideoError::StoppedReading`].
+pub fn read<E: From<VideoError>>(
+    path: &Path,
+    stop: &AtomicBool,
+    mut take: impl FnMut(Frame) -> Result<(), E>,
+    mut report: impl FnMut(Event),
+) -> Result<(), E> {
+    if path.exists() && !path.is_file() {
+        return Err(VideoError::NotAFile(path.into()).into());
+    }
+    let outcome = Tools::supervise(stop, |tools| {
+        let video = Video::probe(tools, path)?;
+        let (decoder, frames) = Decoder::start(tools, &video)?;
+        for (done, timed) in frames.enumerate() {
+            report(Event::Progress { done, total: video.frames.max(done + 1) });
+            take(timed.frame)?;
+        }
+        if let Some(complaints) = decoder.finish()? {
+            report(Event::Notice(Notice::Damaged(complaints)));
+        }
+        Ok(())
+    });
+    if stop.load(Ordering::Relaxed) { Err(VideoError::StoppedReading(path.into()).into()) } else { outcome }
 }
 
 /// A frame, and when it is shown.

@@ -2,30 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use scumble_model::{Style, plan::Level};
+use scumble_model::{Controls, Style, plan::Level};
 use scumble_shaders::wgpu::{
-    DepthTexture, Formats, Method, PassShader, StorageFormat, StripLimits, binding, blit, shaders,
+    Encodings, Formats, Method, StorageFormat, StripLimits, Written, binding, blit, shaders_with,
 };
 use wgpu::{
-    BindGroupLayout, BindingResource, BindingType, Device, RenderPipeline, ShaderStages, TextureFormat,
-    TextureSampleType, TextureUsages,
-    TextureViewDimension::{D2, D2Array},
+    BindGroupLayout, BindingResource, Buffer, Device, Queue, RenderPipeline, ShaderStages, TextureFormat,
+    TextureUsages, TextureView, TextureViewDimension::D2, util::DeviceExt,
 };
 
 use super::{
     EffectOptions, Frame, Path,
     pipelines::{Module, sampled},
     recorder::{Dispatch, Recorder},
-    scratch::{ArrayId, Needs, Scratch, size_at},
+    scratch::{ArrayId, Needs, Scratch},
+    stage::{Input, Stage, StageRole, Work},
     variant::{Encoding, Variant, texture_format},
 };
 use crate::textures;
-
-/// The bindings of group 0, besides those of what earlier passes wrote.
-const COLOUR: u32 = 0;
-const DEPTH: u32 = 1;
-const RESULT: u32 = 2;
-const CONTROLS: u32 = 3;
 
 #[derive(Debug)]
 pub(super) struct Chain {
@@ -36,25 +30,6 @@ pub(super) struct Chain {
     pub needs: Needs,
 }
 
-#[derive(Debug)]
-struct Stage {
-    role: StageRole,
-    bindings: BindGroupLayout,
-    work: Work,
-}
-
-#[derive(Debug)]
-enum Work {
-    Dispatch {
-        pipeline: wgpu::ComputePipeline,
-        /// The pixels that a workgroup writes.
-        tile: [usize; 2],
-        is_strip: bool,
-    },
-    /// One for each four outputs.
-    Draw(Vec<RenderPipeline>),
-}
-
 /// The copy into a target that compute shaders can't write.
 #[derive(Debug)]
 struct Blit {
@@ -62,20 +37,30 @@ struct Blit {
     pipeline: RenderPipeline,
 }
 
-/// Where a stage lies in its chain, and so what it binds.
+/// The controls, as shaders take them.
 #[derive(Debug)]
-struct StageRole {
-    level: Level,
-    /// Each with its binding.
-    reads: Vec<(u32, ArrayId)>,
-    /// `None` is the result.
-    array: Option<ArrayId>,
-    /// The array layers that it writes.
-    groups: usize,
-    writes: TextureFormat,
-    /// That of the arrays which it reads.
-    hidden: TextureFormat,
-    depth: DepthTexture,
+pub(super) struct Uniforms([Buffer; 2]);
+
+impl Uniforms {
+    pub fn new(device: &Device) -> Self {
+        Self(Self::numbers(Controls::default()).map(|numbers| {
+            device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: Some("scumble controls"),
+                contents: bytemuck::bytes_of(&numbers),
+                usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
+            })
+        }))
+    }
+
+    pub fn write(&self, queue: &Queue, controls: Controls) {
+        for (buffer, numbers) in self.0.iter().zip(Self::numbers(controls)) {
+            queue.write_buffer(buffer, 0, bytemuck::bytes_of(&numbers));
+        }
+    }
+
+    fn numbers(controls: Controls) -> [[f32; 4]; 2] {
+        [[controls.strength, controls.depth_scale, 0.0, controls.seed() as f32], controls.view()]
+    }
 }
 
 impl Chain {
@@ -92,32 +77,45 @@ impl Chain {
         let is_compute = options.path != Path::Fragment;
         let needs_blit = is_compute && variant.target_storage.is_none();
         let overrides = overrides(variant, options, needs_blit);
+        let encodings = Encodings {
+            colour: variant.colour.is_linear,
+            under: variant.is_under_linear,
+            result: Encoding::of(variant.target, options).is_linear && !needs_blit,
+        };
+        let shaders = shaders_with(style, method, variant.depth, variant.built_in, encodings);
+        let has_grid = shaders[0].written == Written::Prepared;
+        let format_of = |written: Written| texture_format(written.format(formats));
         let mut needs = Needs {
             groups: BTreeMap::new(),
-            hidden: texture_format(formats.hidden),
+            hidden: format_of(Written::Hidden),
             usage: if is_compute { TextureUsages::STORAGE_BINDING } else { TextureUsages::RENDER_ATTACHMENT },
-            finished: needs_blit.then(|| texture_format(formats.target)),
+            prepared: has_grid.then(|| format_of(Written::Prepared)),
+            change: has_grid.then(|| format_of(Written::Change)),
+            finished: needs_blit.then(|| format_of(Written::Result)),
         };
 
-        let shaders = shaders(style, method, variant.depth);
         let mut stages = Vec::new();
         // For each number of halvings, the array that was written last.
         let mut latest: BTreeMap<usize, ArrayId> = BTreeMap::new();
-        for (index, shader) in shaders.iter().enumerate() {
-            let is_last = index + 1 == shaders.len();
+        for shader in &shaders {
             let halvings = shader.level.halvings();
             let array = ArrayId { level: shader.level, is_odd: latest.get(&halvings).is_some_and(|it| !it.is_odd) };
+            let mut reads = frame_inputs(variant, shader.written, has_grid);
+            let handed = shader.handed.iter();
+            reads.extend(handed.map(|&it| (binding::of_level(it), Input::Array(latest[&it.halvings(halvings)]))));
+            let is_target = shader.written == Written::Result && !needs_blit;
             let role = StageRole {
                 level: shader.level,
-                reads: shader.handed.iter().map(|&it| (binding(it), latest[&it.halvings(halvings)])).collect(),
-                array: (!is_last).then_some(array),
+                reads,
+                written: shader.written,
+                array,
                 groups: shader.groups,
-                writes: if is_last { needs.finished.unwrap_or(variant.target) } else { needs.hidden },
+                format: if is_target { variant.target } else { format_of(shader.written) },
                 hidden: needs.hidden,
                 depth: variant.depth,
             };
             stages.push(Stage::new(device, shader, role, &overrides));
-            if !is_last {
+            if shader.written == Written::Hidden {
                 let groups = needs.groups.entry(array).or_default();
                 *groups = shader.groups.max(*groups);
                 latest.insert(halvings, array);
@@ -127,11 +125,11 @@ impl Chain {
         Self { variant, is_fused: options.path == Path::Fused, stages, blit, needs }
     }
 
-    /// The array that a stage writes and how many of its layers, unless it gives the result.
+    /// The array that a stage writes and how many of its layers, if it writes one.
     #[cfg(feature = "scenes")]
     pub fn written_by(&self, stage: usize) -> Option<(ArrayId, usize)> {
         let role = &self.stages.get(stage)?.role;
-        Some((role.array?, role.groups))
+        (role.written == Written::Hidden).then_some((role.array, role.groups))
     }
 
     /// Gives the number of passes before any blit.
@@ -140,44 +138,53 @@ impl Chain {
         device: &Device,
         mut recorder: Recorder,
         frame: Frame,
-        controls: &wgpu::Buffer,
+        Uniforms([controls, view]): &Uniforms,
         scratch: &Scratch,
     ) -> u32 {
         let colour = frame.colour.view();
-        // A style without depth still has the binding.
-        let depth = frame.depth.map_or_else(|| colour.clone(), |depth| depth.view());
+        let [depth, mask, under] = [frame.depth, frame.mask, frame.under].map(|image| image.map(|image| image.view()));
         let target = frame.target.view();
         let result = scratch.finished.as_ref().unwrap_or(&target);
+        let read = |input: Input| match input {
+            Input::Colour => &colour,
+            // A style without depth still has the binding.
+            Input::Depth => depth.as_ref().unwrap_or(&colour),
+            Input::Mask => present(&mask),
+            Input::Under => present(&under),
+            Input::Prepared => present(&scratch.prepared),
+            Input::Change => present(&scratch.change),
+            Input::Array(array) => &scratch.hidden[&array].whole,
+        };
         let count = frame.last_layer.map_or(self.stages.len(), |last| last + 1);
 
         let mut waiting = Vec::new();
-        for stage in &self.stages[..count] {
-            let hidden = stage.role.array.map(|array| &scratch.hidden[&array]);
-            let mut resources = vec![
-                (COLOUR, BindingResource::TextureView(&colour)),
-                (DEPTH, BindingResource::TextureView(&depth)),
-                (CONTROLS, controls.as_entire_binding()),
-            ];
-            for (binding, array) in &stage.role.reads {
-                resources.push((*binding, BindingResource::TextureView(&scratch.hidden[array].whole)));
-            }
-            match &stage.work {
+        for Stage { role, bindings, work } in &self.stages[..count] {
+            let mut resources =
+                vec![(binding::CONTROLS, controls.as_entire_binding()), (binding::VIEW, view.as_entire_binding())];
+            resources.extend(role.reads.iter().map(|&(index, input)| (index, BindingResource::TextureView(read(input)))));
+            let written = match role.written {
+                Written::Prepared => present(&scratch.prepared),
+                Written::Hidden => &scratch.hidden[&role.array].whole,
+                Written::Change => present(&scratch.change),
+                Written::Result => result,
+            };
+            match work {
                 Work::Dispatch { pipeline, tile, is_strip } => {
-                    let written = hidden.map_or(result, |hidden| &hidden.whole);
-                    resources.push((RESULT, BindingResource::TextureView(written)));
-                    let bindings = textures::bind(device, &stage.bindings, resources);
-                    let size = size_at(stage.role.level, frame.colour.size());
-                    waiting.push(Dispatch { pipeline, bindings, workgroups: workgroups(size, *tile, *is_strip) });
+                    resources.push((binding::RESULT, BindingResource::TextureView(written)));
+                    let bindings = textures::bind(device, bindings, resources);
+                    waiting.push(Dispatch { pipeline, bindings, workgroups: role.workgroups(scratch.sizes, *tile, *is_strip) });
                     // A pass of its own would take longer than the work at a small level does.
-                    if !self.is_fused || stage.role.level == Level::Full {
+                    if !self.is_fused || role.level == Level::Full {
                         recorder.dispatch(&waiting);
                         waiting.clear();
                     }
                 }
                 Work::Draw(pipelines) => {
-                    let bindings = textures::bind(device, &stage.bindings, resources);
+                    let bindings = textures::bind(device, bindings, resources);
+                    let is_array = role.written == Written::Hidden;
                     for (group, pipeline) in pipelines.iter().enumerate() {
-                        recorder.draw(pipeline, &bindings, hidden.map_or(result, |hidden| &hidden.layers[group]));
+                        let layer = if is_array { &scratch.hidden[&role.array].layers[group] } else { written };
+                        recorder.draw(pipeline, &bindings, layer);
                     }
                 }
             }
@@ -191,15 +198,22 @@ impl Chain {
     }
 }
 
-fn workgroups([width, height]: [u32; 2], [columns, rows]: [usize; 2], is_strip: bool) -> [u32; 2] {
-    let across = width.div_ceil(columns as u32);
-    let down = height.div_ceil(rows as u32);
-    // Strips take long, so a few too many would leave most of a large card idle while they run. This makes their
-    // number just under a multiple of what an H100 or H200 runs at once. A smaller card runs many waves, and hardly
-    // minds.
-    let wave = 132 * 512 / columns.next_power_of_two() as u32;
-    let waves = (across * down + wave / 2) / wave;
-    if is_strip && waves > 0 { [across, (waves * wave / across).clamp(1, height)] } else { [across, down] }
+fn present(view: &Option<TextureView>) -> &TextureView {
+    view.as_ref().expect("a chain binds only what its variant has")
+}
+
+/// What a stage that writes this reads, besides the arrays of earlier passes. Each has its binding.
+fn frame_inputs(variant: Variant, written: Written, has_grid: bool) -> Vec<(u32, Input)> {
+    let is_last = written == Written::Result;
+    let all = [
+        (true, binding::COLOUR, Input::Colour),
+        (true, binding::DEPTH, Input::Depth),
+        (is_last && variant.built_in.mask, binding::MASK, Input::Mask),
+        (is_last && variant.built_in.fade, binding::UNDER, Input::Under),
+        (has_grid && !is_last && written != Written::Prepared, binding::PREPARED, Input::Prepared),
+        (has_grid && is_last, binding::CHANGE, Input::Change),
+    ];
+    all.into_iter().filter_map(|(is_read, index, input)| is_read.then_some((index, input))).collect()
 }
 
 /// The format of the picture that waits for a blit into a target.
@@ -235,42 +249,6 @@ fn overrides(variant: Variant, options: EffectOptions, needs_blit: bool) -> [(&'
         ("cnn_beyond_right", variant.beyond.right as f64),
         ("cnn_beyond_bottom", variant.beyond.bottom as f64),
     ]
-}
-
-impl Stage {
-    fn new(device: &Device, shader: &PassShader, role: StageRole, overrides: &[(&str, f64)]) -> Self {
-        let mut bindings = vec![
-            (COLOUR, sampled(D2, false)),
-            (DEPTH, sampled(D2, role.depth == DepthTexture::Multisampled)),
-            (CONTROLS, textures::UNIFORM),
-        ];
-        let array = match role.hidden {
-            TextureFormat::Rgba32Sint => BindingType::Texture {
-                sample_type: TextureSampleType::Sint,
-                view_dimension: D2Array,
-                multisampled: false,
-            },
-            _ => sampled(D2Array, false),
-        };
-        bindings.extend(role.reads.iter().map(|&(binding, _)| (binding, array)));
-        let Some(tile) = shader.tile else {
-            let module = Module::new(device, &shader.wgsl, ShaderStages::FRAGMENT, bindings, overrides);
-            let draws = (0..role.groups).map(|group| module.fullscreen(&format!("cnn_fragment{group}"), role.writes));
-            return Self { work: Work::Draw(draws.collect()), bindings: module.bindings, role };
-        };
-        let storage = BindingType::StorageTexture {
-            access: wgpu::StorageTextureAccess::WriteOnly,
-            format: role.writes,
-            view_dimension: if role.array.is_none() { D2 } else { D2Array },
-        };
-        bindings.push((RESULT, storage));
-        let module = Module::new(device, &shader.wgsl, ShaderStages::COMPUTE, bindings, overrides);
-        Self {
-            work: Work::Dispatch { pipeline: module.compute(), tile, is_strip: shader.is_strip },
-            bindings: module.bindings,
-            role,
-        }
-    }
 }
 
 impl Blit {

@@ -40,6 +40,16 @@ impl<'a> From<&'a TextureView> for View<'a> {
     }
 }
 
+/// Textures that steer a look. Each needs the usage `TEXTURE_BINDING`, and is stretched over the frame with no filtering.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct ExtraViews<'a> {
+    /// Its red multiplies the strength at each pixel.
+    pub mask: Option<View<'a>>,
+    /// What a strength of 0 gives, in place of the frame. With another look's result here, the two cross-fade.
+    pub under: Option<View<'a>>,
+}
+
 /// A picture that the effect reads or writes.
 #[derive(Clone, Copy)]
 pub(crate) enum Image<'a> {
@@ -96,6 +106,8 @@ pub(crate) struct Frame<'a> {
     pub colour: Image<'a>,
     pub depth: Option<Image<'a>>,
     pub target: Image<'a>,
+    pub mask: Option<Image<'a>>,
+    pub under: Option<Image<'a>>,
     /// Set if they are a tile of a larger picture.
     pub place: Option<Place>,
     /// Set to stop early, on a path that has a pass for each layer.
@@ -108,6 +120,6 @@ impl<'a> Frame<'a> {
     }
 
     pub fn of_images(colour: Image<'a>, depth: Option<Image<'a>>, target: Image<'a>) -> Self {
-        Self { colour, depth, target, place: None, last_layer: None }
+        Self { colour, depth, target, mask: None, under: None, place: None, last_layer: None }
     }
 }

@@ -5,14 +5,25 @@ mod frame;
 mod pipelines;
 mod recorder;
 mod scratch;
+mod stage;
 mod variant;
 
-use scumble_model::{Controls, Style, plan::Given};
-use wgpu::{CommandEncoder, Device, Queue, Texture, TextureFormat, TextureUsages, util::DeviceExt};
+use std::sync::Mutex;
 
-pub(crate) use self::frame::Frame;
-pub use self::frame::View;
-use self::{chain::Chain, frame::Image, recorder::Recorder, scratch::Scratch, variant::Variant};
+use scumble_model::{
+    Controls, Style,
+    plan::{Given, Level, surround::Grid},
+};
+use wgpu::{CommandEncoder, Device, Queue, Texture, TextureFormat, TextureUsages};
+
+pub(crate) use self::frame::{Frame, Image};
+pub use self::frame::{ExtraViews, View};
+use self::{
+    chain::{Chain, Uniforms},
+    recorder::Recorder,
+    scratch::{Scratch, Sizes},
+    variant::Variant,
+};
 
 /// How a network is run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -39,6 +50,8 @@ pub struct EffectOptions {
     pub path: Path,
     /// Set it if float textures hold sRGB-encoded colour. By default they hold linear light, as sRGB textures do.
     pub encoded_floats: bool,
+    /// Keeps light above 1. The look sees the frame tone-mapped, and its result is mapped back.
+    pub hdr: bool,
 }
 
 /// Why an effect can't be recorded with these textures.
@@ -58,18 +71,22 @@ pub enum EffectError {
     Multisampled(&'static str),
     #[error("the {0} texture is {1:?}, which does not hold floats or normalised values")]
     Format(&'static str, TextureFormat),
+    #[error("at this scale the look needs textures of {w}x{h}, and the device's limit is {1}; raise the scale", w = .0[0], h = .0[1])]
+    GridSize([u32; 2], u32),
 }
 
 /// A style, compiled for a device.
 ///
 /// Textures are allocated on the first frame and when the size changes. A pipeline is compiled on the first frame
-/// with textures of another kind than was expected, and then kept.
+/// with textures of another kind than was expected, or with a scale, an offset or a mask, and then kept.
 #[derive(Debug)]
 pub struct CnnEffect {
     device: Device,
     style: Style,
     options: EffectOptions,
-    controls: wgpu::Buffer,
+    /// What was last set, which decides the passes that are recorded.
+    controls: Mutex<Controls>,
+    uniforms: Uniforms,
     /// The one used last comes last.
     chains: Vec<Chain>,
     scratch: Scratch,
@@ -101,13 +118,15 @@ impl CnnEffect {
         if options.path == Path::Fragment && has_compute && device.adapter_info().backend == wgpu::Backend::Gl {
             options.path = Path::PingPong;
         }
-        let controls = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: Some("scumble controls"),
-            contents: bytemuck::bytes_of(&uniform(Controls::default())),
-            usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
-        });
-        let chains = vec![Chain::new(device, style, options, Variant::expected(format, options))];
-        Self { device: device.clone(), style: style.clone(), options, controls, chains, scratch: Scratch::default() }
+        Self {
+            device: device.clone(),
+            style: style.clone(),
+            options,
+            controls: Mutex::default(),
+            uniforms: Uniforms::new(device),
+            chains: vec![Chain::new(device, style, options, Variant::expected(format, options))],
+            scratch: Scratch::default(),
+        }
     }
 
     /// The path that it runs on, which is never [`Path::Auto`].
@@ -122,16 +141,18 @@ impl CnnEffect {
         self.style = style.clone();
     }
 
-    /// Sets the strength and the depth scale, from the next submission on.
+    /// Sets the controls, from the next submission on. A scale or an offset also decides what is recorded, so set those
+    /// before encoding.
     pub fn set_controls(&self, queue: &Queue, controls: Controls) {
-        queue.write_buffer(&self.controls, 0, bytemuck::bytes_of(&uniform(controls)));
+        *self.controls.lock().expect("nothing panics while it is held") = controls;
+        self.uniforms.write(queue, controls);
     }
 
     /// Records the passes that read `colour` and `depth` and write all of `target`.
     ///
     /// The inputs need the usage `TEXTURE_BINDING`. `depth` may be a depth attachment, multisampled or not, or any
     /// float texture. `target` needs `STORAGE_BINDING`, or `RENDER_ATTACHMENT`, which costs a compute path one more
-    /// copy. Colour is clamped to 0..1 with NaN as 0, so tone-map first.
+    /// copy. Colour is clamped to 0..1 with NaN as 0, so tone-map first, or set [`EffectOptions::hdr`].
     pub fn encode(
         &mut self,
         encoder: &mut CommandEncoder,
@@ -151,7 +172,23 @@ impl CnnEffect {
         depth: Option<View>,
         target: View,
     ) -> Result<(), EffectError> {
-        let frame = Frame::of_images(Image::View(colour), depth.map(Image::View), Image::View(target));
+        self.encode_with(encoder, colour, depth, target, ExtraViews::default())
+    }
+
+    /// The same as [`CnnEffect::encode_views`], with a mask or over another picture.
+    pub fn encode_with(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        colour: View,
+        depth: Option<View>,
+        target: View,
+        extras: ExtraViews,
+    ) -> Result<(), EffectError> {
+        let frame = Frame {
+            mask: extras.mask.map(Image::View),
+            under: extras.under.map(Image::View),
+            ..Frame::of_images(Image::View(colour), depth.map(Image::View), Image::View(target))
+        };
         self.record(encoder, frame, None).map(drop)
     }
 
@@ -180,22 +217,26 @@ impl CnnEffect {
         if !plan.needs(Given::Uv) && !plan.needs(Given::Pixel) {
             frame.place = None;
         }
-        let variant = Variant::of(frame, self.options)?;
+        let controls = *self.controls.get_mut().expect("nothing panics while it is held");
+        let size = frame.colour.size();
+        let grid = Grid::new(plan, controls, size.map(|side| side as usize));
+        let variant = Variant::of(frame, self.options, grid.is_some())?;
+        let sizes = Sizes::new(size, grid);
+        let limit = self.device.limits().max_texture_dimension_2d;
+        if sizes.of_level(Level::Full).into_iter().any(|side| side > limit) {
+            return Err(EffectError::GridSize(sizes.of_level(Level::Full), limit));
+        }
         let chain = match self.chains.iter().position(|chain| chain.variant == variant) {
             Some(index) => self.chains.remove(index),
             None => Chain::new(&self.device, &self.style, self.options, variant),
         };
-        self.scratch.fit(&self.device, &chain.needs, frame.colour.size());
+        self.scratch.fit(&self.device, &chain.needs, sizes);
         let recorder = Recorder::new(encoder, timestamps);
-        let passes = chain.record(&self.device, recorder, frame, &self.controls, &self.scratch);
+        let passes = chain.record(&self.device, recorder, frame, &self.uniforms, &self.scratch);
         if self.chains.len() == Self::KEPT {
             self.chains.remove(0);
         }
         self.chains.push(chain);
         Ok(passes)
     }
-}
-
-fn uniform(controls: Controls) -> [f32; 4] {
-    [controls.strength, controls.depth_scale, 0.0, controls.seed() as f32]
 }

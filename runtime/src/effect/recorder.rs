@@ -8,7 +8,7 @@ use super::Timestamps;
 pub(super) struct Dispatch<'a> {
     pub pipeline: &'a ComputePipeline,
     pub bindings: BindGroup,
-    pub workgroups: [u32; 2],
+    pub workgroups: [u32; 3],
 }
 
 pub(super) struct Recorder<'a> {
@@ -39,10 +39,10 @@ impl<'a> Recorder<'a> {
         });
         let descriptor = wgpu::ComputePassDescriptor { label: Some("scumble"), timestamp_writes };
         let mut pass = self.encoder.begin_compute_pass(&descriptor);
-        for Dispatch { pipeline, bindings, workgroups: [across, down] } in dispatches {
+        for Dispatch { pipeline, bindings, workgroups: [across, down, deep] } in dispatches {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, bindings, &[]);
-            pass.dispatch_workgroups(*across, *down, 1);
+            pass.dispatch_workgroups(*across, *down, *deep);
         }
     }
 

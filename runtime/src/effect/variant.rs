@@ -1,6 +1,9 @@
 //! Checking a frame's textures, and what about them changes the shaders.
 
-use scumble_shaders::wgpu::{DepthTexture, StorageFormat};
+use scumble_shaders::{
+    BakeOptions,
+    wgpu::{DepthTexture, StorageFormat},
+};
 use wgpu::{TextureFormat, TextureSampleType, TextureUsages};
 
 use super::{EffectError, EffectOptions, Frame, Path, frame::Image};
@@ -14,6 +17,8 @@ pub(super) struct Variant {
     /// Set if the last compute pass can write the target itself.
     pub target_storage: Option<StorageFormat>,
     pub beyond: Margins,
+    pub built_in: BakeOptions,
+    pub is_under_linear: bool,
 }
 
 /// For a tile, how many of the picture's pixels lie beyond each side.
@@ -57,7 +62,11 @@ impl Variant {
     pub fn expected(target: TextureFormat, options: EffectOptions) -> Self {
         let storage_formats = [StorageFormat::Rgba8Unorm, StorageFormat::Rgba16Float, StorageFormat::Rgba32Float];
         let storage = storage_formats.into_iter().find(|&format| texture_format(format) == target);
+        let mut built_in = BakeOptions::default();
+        built_in.hdr = options.hdr;
         Self {
+            built_in,
+            is_under_linear: false,
             colour: Encoding::of(target, options),
             depth: DepthTexture::Plain,
             target,
@@ -67,9 +76,9 @@ impl Variant {
     }
 
     /// The variant of a frame whose textures can be used.
-    pub fn of(frame: Frame, options: EffectOptions) -> Result<Self, EffectError> {
-        let Frame { colour, depth, target, place, .. } = frame;
-        if target.is(colour) || depth.is_some_and(|depth| target.is(depth)) {
+    pub fn of(frame: Frame, options: EffectOptions, has_grid: bool) -> Result<Self, EffectError> {
+        let Frame { colour, depth, target, mask, under, place, .. } = frame;
+        if [Some(colour), depth, mask, under].into_iter().flatten().any(|input| target.is(input)) {
             return Err(EffectError::InPlace);
         }
         let mut variant = Self::expected(target.format(), options);
@@ -91,6 +100,15 @@ impl Variant {
                 variant.depth = DepthTexture::Multisampled;
             }
         }
+        for (name, image) in [("mask", mask), ("under", under)] {
+            image.map_or(Ok(()), |image| check_colour(name, image, image.size(), TextureUsages::TEXTURE_BINDING))?;
+        }
+        variant.built_in.mask = mask.is_some();
+        variant.built_in.fade = under.is_some();
+        variant.is_under_linear = under.is_some_and(|under| Encoding::of(under.format(), options).is_linear);
+        // One set of shaders serves every grid, so a host that moves either control compiles only once.
+        variant.built_in.scale = has_grid;
+        variant.built_in.marks = has_grid;
         if let Some(place) = place {
             let [left, top] = place.origin;
             let right = place.picture[0] - left - size[0] as usize;

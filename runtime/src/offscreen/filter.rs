@@ -1,19 +1,29 @@
 //! Applying a style to pictures in memory.
 
-use scumble_model::{Controls, Frame, Pixels, Style};
-use scumble_pictures::{Halo, Place, Sample};
-use wgpu::{Texture, TextureFormat};
+use scumble_model::{
+    Controls, Extras, Frame, Pixels, Style,
+    plan::surround::Grid,
+};
+use scumble_pictures::{Halo, Place};
+use wgpu::TextureFormat;
 
 use super::{Gpu, GpuError};
-use crate::{CnnEffect, EffectOptions, Path, effect};
+use crate::{
+    CnnEffect, EffectOptions, Path,
+    effect::{self, Image},
+};
 
 /// What one tile may take on the device, at the worst.
 const TILE_BYTES: usize = 768 << 20;
+
+/// With a scale, an offset or extras, a picture is not cut up. It may then be as large as so many tiles.
+const TILES_AT_ONCE: usize = 4;
 
 /// A style, ready to be applied to pictures of any size.
 #[derive(Debug)]
 pub struct Filter {
     gpu: Gpu,
+    style: Style,
     effect: CnnEffect,
     halo: Halo,
     /// The largest tile.
@@ -23,7 +33,7 @@ pub struct Filter {
 impl Filter {
     /// Compiles a style.
     pub fn new(gpu: &Gpu, style: &Style, path: Path) -> Self {
-        let options = EffectOptions { path, encoded_floats: true };
+        let options = EffectOptions { path, encoded_floats: true, hdr: false };
         let effect = CnnEffect::with_options(gpu.device(), style, TextureFormat::Rgba8Unorm, options);
         let plan = style.network().plan();
         let side = gpu.device().limits().max_texture_dimension_2d as usize;
@@ -32,41 +42,46 @@ impl Filter {
         let across = side.min(4096);
         let halo = plan.halo();
         let down = side.min((TILE_BYTES / bytes_per_pixel / across).max(3 * halo.radius + 2 * halo.alignment));
-        Self { gpu: gpu.clone(), effect, halo, limit: [across, down] }
+        Self { gpu: gpu.clone(), style: style.clone(), effect, halo, limit: [across, down] }
     }
 
     /// Applies the style to a picture in place, in tiles if it is large.
     pub fn apply(&mut self, frame: &mut Frame, controls: Controls) -> Result<(), GpuError> {
-        self.effect.set_controls(self.gpu.queue(), controls);
-        frame.filter_in_tiles(self.limit, self.halo, |tile, place| self.filter(tile, place))
+        self.apply_with(frame, controls, Extras::default())
     }
 
-    fn filter(&mut self, frame: &Frame, place: Place) -> Result<Pixels, GpuError> {
-        let colour = match &frame.pixels {
-            Pixels::Eight(pixels) => self.upload(frame, TextureFormat::Rgba8Unorm, pixels.as_flattened())?,
-            Pixels::Sixteen(pixels) => {
-                let floats: Vec<f32> = pixels.as_flattened().iter().map(|sample| sample.to_unit()).collect();
-                self.upload(frame, TextureFormat::Rgba32Float, bytemuck::cast_slice(&floats))?
-            }
-        };
-        let depth = match &frame.depth {
-            Some(depth) => Some(self.upload(frame, TextureFormat::R32Float, bytemuck::cast_slice(depth))?),
-            None => None,
-        };
+    /// The same as [`Filter::apply`], with a mask or over another picture. With those, a scale or an offset, a picture
+    /// that is too large for the device is left to the CPU.
+    pub fn apply_with(&mut self, frame: &mut Frame, controls: Controls, extras: Extras) -> Result<(), GpuError> {
+        self.effect.set_controls(self.gpu.queue(), controls);
+        let grid = Grid::new(self.style.network().plan(), controls, frame.size());
+        if grid.is_none() && extras.is_empty() {
+            return frame.filter_in_tiles(self.limit, self.halo, |tile, place| self.filter(tile, place, extras));
+        }
+        let mut sizes = Vec::from_iter([Some(&*frame), extras.mask, extras.under].into_iter().flatten().map(Frame::size));
+        sizes.extend(grid.map(|grid| grid.size.map(|side| side * grid.phases)));
+        let most_pixels = TILES_AT_ONCE * self.limit[0] * self.limit[1];
+        if sizes.into_iter().all(|size| self.gpu.extent(size).is_ok() && size[0] * size[1] <= most_pixels) {
+            frame.pixels = self.filter(frame, frame.whole(), extras)?;
+        } else {
+            scumble_cpu::apply_with(&self.style, frame, controls, extras);
+        }
+        Ok(())
+    }
+
+    fn filter(&mut self, frame: &Frame, place: Place, extras: Extras) -> Result<Pixels, GpuError> {
+        let colour = self.gpu.texture_of(frame)?;
+        let mask = extras.mask.map(|mask| self.gpu.texture_of(mask)).transpose()?;
+        let under = extras.under.map(|under| self.gpu.texture_of(under)).transpose()?;
+        let upload_depth = |depth: &Vec<f32>| self.gpu.filled_texture(frame.size(), TextureFormat::R32Float, depth);
+        let depth = frame.depth.as_ref().map(upload_depth).transpose()?;
         let target = self.gpu.texture(frame.size(), colour.format())?;
         let mut encoder = self.gpu.encoder();
-        let textures = effect::Frame { place: Some(place), ..effect::Frame::new(&colour, depth.as_ref(), &target) };
+        let textures = effect::Frame { place: Some(place), mask: mask.as_ref().map(Image::Texture), under: under.as_ref().map(Image::Texture), ..effect::Frame::new(&colour, depth.as_ref(), &target) };
         self.effect.record(&mut encoder, textures, None)?;
         Ok(match frame.pixels {
             Pixels::Eight(_) => Pixels::Eight(self.gpu.download(encoder, &target)?),
             Pixels::Sixteen(_) => frame.pixels.alike(self.gpu.download(encoder, &target)?.into_iter()),
         })
-    }
-
-    /// A texture of a frame's size that holds these bytes.
-    fn upload(&self, frame: &Frame, format: TextureFormat, bytes: &[u8]) -> Result<Texture, GpuError> {
-        let texture = self.gpu.texture(frame.size(), format)?;
-        self.gpu.upload(&texture, bytes);
-        Ok(texture)
     }
 }

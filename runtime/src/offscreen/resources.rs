@@ -1,6 +1,7 @@
 //! Making buffers and textures on a [`Gpu`], and reading them back.
 
 use scumble_model::{Frame, Pixels};
+use scumble_pictures::Sample;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, QuerySet, Texture, TextureFormat, TextureUsages};
 
 use super::{Gpu, GpuError};
@@ -43,6 +44,29 @@ impl Gpu {
         let allowed_by_adapter = self.adapter.get_texture_format_features(format).allowed_usages;
         let usage = wanted & allowed_by_webgpu & allowed_by_adapter;
         Ok(textures::create(&self.device, self.extent(size)?, format, usage))
+    }
+
+    /// The same, holding these values.
+    pub(crate) fn filled_texture<T: bytemuck::Pod>(
+        &self,
+        size: [usize; 2],
+        format: TextureFormat,
+        values: &[T],
+    ) -> Result<Texture, GpuError> {
+        let texture = self.texture(size, format)?;
+        self.upload(&texture, bytemuck::cast_slice(values));
+        Ok(texture)
+    }
+
+    /// A texture of a picture's colour, with its numbers as they are. Sixteen bits become floats.
+    pub(crate) fn texture_of(&self, frame: &Frame) -> Result<Texture, GpuError> {
+        match &frame.pixels {
+            Pixels::Eight(pixels) => self.filled_texture(frame.size(), TextureFormat::Rgba8Unorm, pixels),
+            Pixels::Sixteen(pixels) => {
+                let floats = Vec::from_iter(pixels.as_flattened().iter().map(|sample| sample.to_unit()));
+                self.filled_texture(frame.size(), TextureFormat::Rgba32Float, &floats)
+            }
+        }
     }
 
     /// Submits an encoder, and reads what an `Rgba8Unorm` texture then holds.

@@ -1,6 +1,6 @@
 //! Applying a style to pictures in memory, on whichever device suits.
 
-use scumble_model::{Controls, Frame, Style};
+use scumble_model::{Controls, Extras, Frame, Style};
 
 use super::{Filter, Gpu, GpuError};
 use crate::Path;
@@ -39,9 +39,14 @@ impl<'a> Styler<'a> {
 
     /// Applies the style to a picture in place. Only a GPU can fail.
     pub fn apply(&mut self, frame: &mut Frame, controls: Controls) -> Result<(), GpuError> {
+        self.apply_with(frame, controls, Extras::default())
+    }
+
+    /// The same as [`Styler::apply`], with a mask or over another picture.
+    pub fn apply_with(&mut self, frame: &mut Frame, controls: Controls, extras: Extras) -> Result<(), GpuError> {
         match &mut self.gpu_filter {
-            Some(filter) => filter.apply(frame, controls)?,
-            None => scumble_cpu::apply(self.style, frame, controls),
+            Some(filter) => filter.apply_with(frame, controls, extras)?,
+            None => scumble_cpu::apply_with(self.style, frame, controls, extras),
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ use scumble_model::{Controls, Frame, Style, pictures::PictureError};
 use toml::Spanned;
 
 use super::{
-    Loader, PostPass, Scene, SceneError, StylePass,
+    Loader, PostPass, Scene, SceneError, Styling,
     camera::Camera,
     draw::MAX_LAMPS,
     file::{self, SceneFile, Shape},
@@ -23,6 +23,7 @@ use super::{
     object::{Copies, MAX_COPIES, Object},
     read::FileKey,
     shapes::{ShapeError, Shapes},
+    styling::{Envelope, EnvelopeError, StylePass},
     values::{Colour, NameOr, RelativePath},
 };
 
@@ -53,8 +54,12 @@ enum TableError {
     NotShapeOrModel,
     #[error("size, bevel, profile and tiles are for shapes; give a model a scale")]
     ModelWithShapeKeys,
-    #[error("a pass is either a graph with its parameters, or a style with its strength and depth_scale")]
+    #[error("a pass is either a graph with its parameters, or a style with its strength and other controls")]
     NotGraphOrStyle,
+    #[error("{0} doesn't record the height that it learned at; give its scale as a number")]
+    NoLearnedHeight(String),
+    #[error(transparent)]
+    Keys(#[from] EnvelopeError),
     #[error("a scene has at most {MAX_COPIES} copies of meshes, counting each part of a model; repeat fewer")]
     TooManyCopies,
     #[error("the object reaches further than {MAX_COORDINATE:e} from the origin; make it smaller")]
@@ -290,23 +295,40 @@ impl<'a> SceneBuilder<'a> {
                 let program = graphs::load_screen_pass(self.loader, &self.resolve(graph), &table.parameters)?;
                 Ok(PostPass::Graph(Arc::new(program)))
             }
-            (None, Some(style)) if table.parameters.is_empty() => {
-                let name = style.0.display().to_string();
-                let style = Arc::new(self.style(&self.resolve(style), &name)?);
-                let strength = table.strength.map_or(1.0, |strength| strength.0);
-                let depth_scale = table.depth_scale.map_or(1.0, |scale| scale.0);
-                Ok(PostPass::Style(StylePass { name, style, controls: Controls::new(strength, depth_scale) }))
-            }
+            (None, Some(style)) if table.parameters.is_empty() => Ok(PostPass::Style(self.style_pass(style, table)?)),
             _ => Err(TableError::NotGraphOrStyle),
         }
     }
 
-    /// A folder beside the scene comes before a built-in style of the same name, even if its style is broken.
-    fn style(&mut self, path: &Path, name: &str) -> Result<Style, SceneError> {
-        match self.loader.style(path) {
-            Err(error) if !path.join(Style::FILE).exists() => Style::builtin(name).ok_or(error),
-            result => result,
+    fn style_pass(&mut self, file: &RelativePath, table: &file::Post) -> Result<StylePass, TableError> {
+        let strength = table.strength.map_or(1.0, |strength| strength.0);
+        let mut styling = Styling::new(Controls::new(strength, table.depth_scale.map_or(1.0, |scale| scale.0)));
+        styling.controls.scale = table.scale.and_then(|scale| scale.0).unwrap_or(1.0);
+        styling.controls.at_learned_size = table.at_learned_size.unwrap_or(false);
+        styling.controls.marks_seed = table.marks_seed.unwrap_or(0);
+        styling.is_scale_auto = table.scale.is_some_and(|scale| scale.0.is_none());
+        styling.marks_follow = table.marks_follow.unwrap_or(false);
+        styling.boil = table.boil.map_or(0.0, |rate| rate.0);
+        if let Some(mask) = &table.mask {
+            styling.mask = Some(self.loader.mask(&self.resolve(mask))?);
         }
+        if let Some(other) = &table.fade_from {
+            styling.fade_from = Some(Arc::new(self.style(other, styling.is_scale_auto)?));
+        }
+        let style = self.style(file, styling.is_scale_auto)?;
+        let envelope = Envelope::new(&table.keys, table.period.map(|period| period.0))?;
+        Ok(StylePass { envelope, ..StylePass::new(&file.0.display().to_string(), style, styling) })
+    }
+
+    /// A folder beside the scene comes before a built-in style of the same name, even if its style is broken.
+    fn style(&mut self, file: &RelativePath, is_scale_auto: bool) -> Result<Style, TableError> {
+        let name = file.0.display().to_string();
+        let path = self.resolve(file);
+        let style = match self.loader.style(&path) {
+            Err(error) if !path.join(Style::FILE).exists() => Style::builtin(&name).ok_or(error),
+            result => result,
+        }?;
+        if is_scale_auto && style.notes.learned_height.is_none() { Err(TableError::NoLearnedHeight(name)) } else { Ok(style) }
     }
 }
 

@@ -7,16 +7,17 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::values::{
-    Colour, Direction, Fov, Fraction, NameOr, NonNegative, Number, Numbers, Point, Positive, RelativePath, Scale, Tiles,
+    Colour, Direction, Fov, Fraction, LookScale, NameOr, NonNegative, Number, Numbers, Point, Positive, RelativePath, Scale, Tiles,
 };
 
-const VERSION: i64 = 1;
+/// Version 2 adds the keys of a style's pass after `depth_scale`.
+const VERSION: i64 = 2;
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum ParseError {
     #[error("{}", .0.to_string().trim_end())]
     Toml(#[from] toml::de::Error),
-    #[error("the scene has format version {0}, and this Scumble reads version {VERSION}; install a newer Scumble")]
+    #[error("the scene has format version {0}, and this Scumble reads versions 1 to {VERSION}; install a newer Scumble")]
     NewerVersion(i64),
     #[error("a scene starts with its format version; make its first line: version = {VERSION}")]
     NoVersion,
@@ -49,7 +50,7 @@ impl SceneFile {
         }
         let header: Header = toml::from_str(text)?;
         match header.version {
-            Some(VERSION) => Ok(toml::from_str(text)?),
+            Some(1..=VERSION) => Ok(toml::from_str(text)?),
             Some(version) if version > VERSION => Err(ParseError::NewerVersion(version)),
             _ => Err(ParseError::NoVersion),
         }
@@ -225,11 +226,38 @@ pub(super) struct Post {
     pub style: Option<RelativePath>,
     pub strength: Option<Number>,
     pub depth_scale: Option<Positive>,
+    pub scale: Option<LookScale>,
+    pub at_learned_size: Option<bool>,
+    pub mask: Option<RelativePath>,
+    pub fade_from: Option<RelativePath>,
+    pub marks_seed: Option<u32>,
+    pub marks_follow: Option<bool>,
+    pub boil: Option<NonNegative>,
+    pub keys: Vec<StrengthKey>,
+    #[serde(rename = "loop")]
+    pub period: Option<Positive>,
 }
 
 impl Post {
     /// Whether it has any key that only a style takes.
     pub fn has_style_controls(&self) -> bool {
-        self.strength.is_some() || self.depth_scale.is_some()
+        self.strength.is_some()
+            || self.depth_scale.is_some()
+            || self.scale.is_some()
+            || self.at_learned_size.is_some()
+            || self.mask.is_some()
+            || self.fade_from.is_some()
+            || self.marks_seed.is_some()
+            || self.marks_follow.is_some()
+            || self.boil.is_some()
+            || !self.keys.is_empty()
+            || self.period.is_some()
     }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct StrengthKey {
+    pub time: Number,
+    pub strength: Number,
 }

@@ -34,6 +34,7 @@ pub struct Loader {
     pictures: HashMap<FileKey, Arc<Frame>>,
     /// Materials' textures.
     colour_pictures: HashMap<FileKey, Arc<Frame>>,
+    masks: HashMap<FileKey, Arc<Frame>>,
     /// The picture files that models name, which glTF has read exactly as they are stored.
     pub(super) model_images: HashMap<FileKey, Arc<Frame>>,
     follows_drafts: bool,
@@ -91,6 +92,7 @@ impl Loader {
             self.models.clear();
             self.pictures.clear();
             self.colour_pictures.clear();
+            self.masks.clear();
             self.model_images.clear();
         }
     }
@@ -156,6 +158,12 @@ impl Loader {
     pub(super) fn colour_picture(&mut self, path: &Path) -> Result<Arc<Frame>, PictureError> {
         self.watch_cached(path);
         read_once(&mut self.colour_pictures, path, codecs::read)
+    }
+
+    /// Reads a look's mask.
+    pub fn mask(&mut self, path: &Path) -> Result<Arc<Frame>, PictureError> {
+        self.watch_cached(path);
+        read_once(&mut self.masks, path, codecs::read_mask)
     }
 
     pub(super) fn model(&mut self, path: &Path) -> Result<Arc<Model>, SceneError> {

@@ -16,6 +16,7 @@ mod error;
 mod material;
 mod mesh;
 mod object;
+mod styling;
 mod view;
 
 // Reading one. `loader` opens the files, `file` parses the TOML, and `builder` turns its tables into a `Scene`.
@@ -43,11 +44,12 @@ use scumble_model::{Controls, Style};
 
 #[doc(hidden)]
 pub use self::loader::Loader;
-use self::{camera::Camera, march::MarchShader, material::Program, mesh::Bounds, object::Object};
+use self::{camera::Camera, march::MarchShader, material::Program, mesh::Bounds, object::Object, styling::StylePass};
 pub use self::{
     draw::{PassTime, Renderer},
     error::SceneError,
     pairs::{Pair, PairFolder, PairRenderer},
+    styling::Styling,
     view::View,
 };
 
@@ -77,14 +79,6 @@ enum PostPass {
     Style(StylePass),
 }
 
-#[derive(Clone, Debug)]
-struct StylePass {
-    /// What the pass is called where it is timed.
-    name: String,
-    style: Arc<Style>,
-    controls: Controls,
-}
-
 impl Scene {
     /// Reads a scene's TOML file, a ray-marched WGSL file, or a glTF model.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, SceneError> {
@@ -108,8 +102,12 @@ impl Scene {
 
     /// Ends its chain with a style.
     pub fn push_style(&mut self, name: &str, style: Style, controls: Controls) {
-        let pass = StylePass { name: name.into(), style: Arc::new(style), controls };
-        self.post.push(PostPass::Style(pass));
+        self.push_style_with(name, style, Styling::new(controls));
+    }
+
+    /// The same as [`Scene::push_style`], with what changes over time or across the frame.
+    pub fn push_style_with(&mut self, name: &str, style: Style, styling: Styling) {
+        self.post.push(PostPass::Style(StylePass::new(name, style, styling)));
     }
 
     /// Ends its chain with the screen graph in a file.

@@ -3,6 +3,7 @@
 use std::{fmt, marker::PhantomData, ops::RangeInclusive, path::PathBuf};
 
 use glam::{Vec2, Vec3};
+use scumble_model::Controls;
 use scumble_pictures::colour;
 use serde::{
     Deserialize, Deserializer,
@@ -25,6 +26,8 @@ pub(super) enum ValueError {
     Fraction,
     #[error("write degrees, from {} to {}", Fov::MIN, Fov::MAX)]
     Fov,
+    #[error("write a number from {} to {}, or \"auto\"", Controls::SCALES.start(), Controls::SCALES.end())]
+    LookScale,
     #[error("write one to four numbers")]
     ListLength,
     #[error("write numbers without quotes, and a colour as \"#ff8800\" or [1, 0.5, 0]")]
@@ -111,6 +114,23 @@ impl TryFrom<f64> for Fov {
 
     fn try_from(degrees: f64) -> Result<Self, ValueError> {
         within(degrees, f64::from(Self::MIN)..=f64::from(Self::MAX)).map(Self).ok_or(ValueError::Fov)
+    }
+}
+
+/// A look's scale. `None` is `"auto"`.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub(super) struct LookScale(pub Option<f32>);
+
+impl TryFrom<toml::Value> for LookScale {
+    type Error = ValueError;
+
+    fn try_from(value: toml::Value) -> Result<Self, ValueError> {
+        if value.as_str().is_some_and(|word| word.trim().eq_ignore_ascii_case("auto")) {
+            return Ok(Self(None));
+        }
+        let number = value.as_float().or(value.as_integer().map(|whole| whole as f64)).map(|number| number as f32);
+        number.filter(|scale| Controls::SCALES.contains(scale)).map(|scale| Self(Some(scale))).ok_or(ValueError::LookScale)
     }
 }
 

@@ -42,6 +42,17 @@ impl View {
         Self { position: self.position + shift, target: self.target + shift, ..self }
     }
 
+    /// How far what an earlier view looked at has moved from the middle of the frame, right and down, in the frame's
+    /// heights. After a cut, when it is out of sight, that counts as no move.
+    pub(super) fn drift_from(self, earlier: Self) -> [f32; 2] {
+        let axes = self.axes();
+        let offset = earlier.target - self.position;
+        let frame_height = 2.0 * offset.dot(axes.forward) * self.tan_half_fov();
+        let moved = earlier.target - self.target;
+        let drift = [moved.dot(axes.right) / frame_height, -moved.dot(axes.up) / frame_height];
+        if frame_height > 0.0 && drift.iter().all(|share| share.abs() <= 1.0) { drift } else { [0.0; 2] }
+    }
+
     /// To its target.
     pub(super) fn distance(self) -> f32 {
         self.position.distance(self.target)

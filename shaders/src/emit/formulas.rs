@@ -74,7 +74,7 @@ pub(crate) fn finish(syntax: &Syntax) -> String {
     syntax.function("cnn_finish", &parameters, Type::Float4, &body(surround::FINISH, syntax))
 }
 
-pub(crate) fn given_type(given: Given) -> Type {
+fn given_type(given: Given) -> Type {
     Type::from_wgsl(given.type_name()).expect("the syntax tables have the type of everything that is given")
 }
 

@@ -7,13 +7,13 @@ use scumble_model::{
 
 use super::{
     formulas,
-    pixel::{self, Textures},
+    pixel::{self, Load},
     syntax::{Syntax, Type},
 };
 use crate::schedule::{self, Handed, Pass, Slot};
 
 /// How a level's width or height follows from the frame's: `(side + add) / divide`, rounded down.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct SizeRule {
     pub add: usize,
     pub divide: usize,
@@ -42,7 +42,7 @@ pub(super) fn neighbour_function(level: Level) -> &'static str {
 
 /// The expression for a step that is a source, at a pixel of its level.
 pub(super) fn source_call(source: Source, level: Level, at: &str, syntax: &Syntax) -> String {
-    let at = if level.halvings() == 0 { at.to_owned() } else { format!("cnn_in_frame({at})") };
+    let at = if level.halvings() == 0 { at.to_owned() } else { format!("{at} * {}", 1 << level.halvings()) };
     formulas::source_call(source, &at, syntax)
 }
 
@@ -62,26 +62,20 @@ pub(super) fn second_share(index: &str, syntax: &Syntax) -> String {
 }
 
 /// Those functions, as far as a pass needs them. They call those of the stem's sources and activations.
-pub(crate) fn functions(style: &Style, pass: &Pass, syntax: &Syntax, textures: Textures) -> String {
+pub(crate) fn functions(style: &Style, pass: &Pass, syntax: &Syntax, load: Load) -> String {
     let plan = style.network().plan();
-    let writer = Writer { style, pass, syntax, textures };
+    let writer = Writer { style, pass, syntax, load };
     let resamplings = pass.resamplings(plan);
     let mut text = String::new();
     if pass.level != Level::Full {
         text += &writer.neighbour();
     }
-    if pass.level != Level::Full || !resamplings.is_empty() {
-        text += &writer.upright();
-    }
-    if pass.level != Level::Full && plan.has_cells() {
-        text += &writer.in_frame();
-    }
     if resamplings.iter().any(|(_, resampling)| resampling.filter != Filter::Double) {
         let finer = pass.level.finer().expect("what is halved has a finer level");
-        text += &writer.tap("cnn_finer_tap", finer, &format!("2 * pixel - {}", Filter::LEAD));
+        text += &writer.tap("cnn_finer_tap", finer, &format!("2 * at - {}", Filter::LEAD));
     }
     if resamplings.iter().any(|(_, resampling)| resampling.filter == Filter::Double) {
-        text += &writer.tap("cnn_coarser_tap", Level::Halved(pass.level.halvings() + 1), "(pixel + 1) / 2");
+        text += &writer.tap("cnn_coarser_tap", Level::Halved(pass.level.halvings() + 1), "(at + 1) / 2");
     }
     for (value, resampling) in resamplings {
         for slot in schedule::slots(plan, value) {
@@ -95,7 +89,7 @@ struct Writer<'a> {
     style: &'a Style,
     pass: &'a Pass,
     syntax: &'a Syntax,
-    textures: Textures<'a>,
+    load: Load<'a>,
 }
 
 const PIXEL_AND_OFFSET: [(Type, &str); 3] = [(Type::Int2, "at"), (Type::Int, "x"), (Type::Int, "y")];
@@ -103,60 +97,36 @@ const PIXEL_AND_OFFSET: [(Type, &str); 3] = [(Type::Int2, "at"), (Type::Int, "x"
 impl Writer<'_> {
     fn neighbour(&self) -> String {
         let int2 = self.syntax.name(Type::Int2);
-        let down = self.textures.down;
-        let body = format!("return clamp(at + {int2}(x, y * {down}), {int2}(0, 0), {} - 1);", size(self.pass.level));
+        let body = format!("return clamp(at + {int2}(x, y), {int2}(0, 0), {} - 1);", size(self.pass.level));
         self.syntax.function(neighbour_function(self.pass.level), &PIXEL_AND_OFFSET, Type::Int2, &[body])
-    }
-
-    /// Levels start at the top left, so where textures start with the bottom row, this turns a pixel over and back.
-    fn upright(&self) -> String {
-        let int2 = self.syntax.name(Type::Int2);
-        let down = self.textures.down;
-        let body = format!("return {int2}(at.x, at.y * {down} + (size.y - 1) * (1 - {down}) / 2);");
-        self.syntax.function("cnn_upright", &[(Type::Int2, "at"), (Type::Int2, "size")], Type::Int2, &[body])
-    }
-
-    /// A function that gives the frame's pixel for which a source is worked out at one of this level's.
-    fn in_frame(&self) -> String {
-        let span = 1 << self.pass.level.halvings();
-        let statements = [self.upright_pixel(), format!("return cnn_upright(pixel * {span}, cnn_size());")];
-        self.syntax.function("cnn_in_frame", &[(Type::Int2, "at")], Type::Int2, &statements)
-    }
-
-    fn upright_pixel(&self) -> String {
-        self.syntax.variable(Type::Int2, "pixel", &format!("cnn_upright(at, {})", size(self.pass.level)))
     }
 
     /// A function that gives one of a pixel's taps in another level, counting from the `first`.
     fn tap(&self, name: &str, other: Level, first: &str) -> String {
         let int2 = self.syntax.name(Type::Int2);
-        let statements = [
-            self.upright_pixel(),
-            self.syntax.variable(Type::Int2, "size", &size(other)),
-            format!("return cnn_upright(clamp({first} + {int2}(x, y), {int2}(0, 0), size - 1), size);"),
-        ];
-        self.syntax.function(name, &PIXEL_AND_OFFSET, Type::Int2, &statements)
+        let body = format!("return clamp({first} + {int2}(x, y), {int2}(0, 0), {} - 1);", size(other));
+        self.syntax.function(name, &PIXEL_AND_OFFSET, Type::Int2, &[body])
     }
 
     fn resampled(&self, slot: Slot, resampling: Resampling) -> String {
         let read = Slot { value: resampling.value, group: slot.group };
         let load = |handed: Handed, at: &str| {
             let texture = self.pass.texture_of(handed, read).expect("the schedule keeps what a later pass resamples");
-            (self.textures.load)(handed, texture, at)
+            (self.load)(handed, texture, at)
         };
         let mut text = String::new();
         let statements = match resampling.filter {
             Filter::Mean => {
                 let stem = format!("cnn_stem{}_{}", read.value.index(), read.group);
-                text += &pixel::function(&stem, self.style, self.pass, read, self.syntax, self.textures);
+                text += &pixel::function(&stem, self.style, self.pass, read, self.syntax, self.load);
                 self.halving(Filter::Mean, |at| format!("{stem}({at})"))
             }
             Filter::Average | Filter::Halve => self.halving(resampling.filter, |at| load(Handed::Finer, at)),
             Filter::Double => {
                 text += &self.coarser_row(slot, |at| load(Handed::Coarser, at));
                 let row = row_function(slot);
-                let share = second_share("pixel.y", self.syntax);
-                vec![self.upright_pixel(), format!("return {}({row}(at, 0), {row}(at, 1), {share});", self.syntax.mix)]
+                let share = second_share("at.y", self.syntax);
+                vec![format!("return {}({row}(at, 0), {row}(at, 1), {share});", self.syntax.mix)]
             }
         };
         text + &self.syntax.function(&resampled_function(slot), &[(Type::Int2, "at")], Type::Float4, &statements)

@@ -10,17 +10,32 @@
 //!
 //! Cells have a tape of their own, which takes a square of pixels at a time and serves both for bytes and for time.
 //!
-//! `pixel` and `strip` read other levels through the functions of `levels`.
+//! `pixel` and `strip` read other levels through the functions of `levels`, and all read the frame through `surround`.
 
 pub(crate) mod constants;
 pub(crate) mod formulas;
 pub(crate) mod levels;
+mod library;
 mod minify;
 pub(crate) mod pixel;
 mod products;
 pub(crate) mod strip;
+pub(crate) mod surround;
 pub(crate) mod syntax;
 pub(crate) mod tape;
+
+use scumble_model::plan::tokens;
+
+/// Shader text with other text in place of some of its names.
+fn substitute(original: &str, replacements: &[(&str, &str)]) -> String {
+    let mut text = String::new();
+    for token in tokens(original) {
+        let is_member = text.ends_with('.');
+        let replacement = replacements.iter().find(|&&(name, _)| name == token && !is_member);
+        text += replacement.map_or(token, |&(_, other)| other);
+    }
+    text
+}
 
 /// Items with commas between them.
 fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {

@@ -13,14 +13,8 @@ use super::{
 };
 use crate::schedule::{Handed, Pass, Slot};
 
-/// How a host reads the textures that a pass is handed.
-#[derive(Clone, Copy)]
-pub(crate) struct Textures<'a> {
-    /// The expression that reads one, from its index and a pixel.
-    pub load: &'a dyn Fn(Handed, usize, &str) -> String,
-    /// The expression that is 1 if their rows run downwards, and otherwise -1.
-    pub down: &'static str,
-}
+/// How a host reads the textures that a pass is handed: the expression for one of them, from its index and a pixel.
+pub(crate) type Load<'a> = &'a dyn Fn(Handed, usize, &str) -> String;
 
 /// A function with this name that gives one of the slots that a pass writes, at `pixel`. A pass may have a window only
 /// in its first step.
@@ -33,9 +27,9 @@ pub(crate) fn function(
     pass: &Pass,
     slot: Slot,
     syntax: &Syntax,
-    textures: Textures,
+    load: Load,
 ) -> String {
-    let mut writer = Writer { style, pass, syntax, textures, statements: Vec::new(), variables: HashMap::new() };
+    let mut writer = Writer { style, pass, syntax, load, statements: Vec::new(), variables: HashMap::new() };
     let result = writer.read(Read { slot, dx: 0, dy: 0 });
     writer.statements.push(format!("return {result};"));
     syntax.function(name, &[(Type::Int2, "pixel")], Type::Float4, &writer.statements)
@@ -69,7 +63,7 @@ struct Writer<'a> {
     style: &'a Style,
     pass: &'a Pass,
     syntax: &'a Syntax,
-    textures: Textures<'a>,
+    load: Load<'a>,
     statements: Vec<String>,
     /// What has been read or computed so far.
     variables: HashMap<Read, String>,
@@ -86,7 +80,7 @@ impl Writer<'_> {
         let neighbour = levels::neighbour_function(self.pass.level);
         let at = if is_here { "pixel".into() } else { format!("{neighbour}(pixel, {dx}, {dy})") };
         let variable = if let Some(texture) = self.pass.texture_of(Handed::Own, slot) {
-            self.fetch(&(self.textures.load)(Handed::Own, texture, &at))
+            self.fetch(&(self.load)(Handed::Own, texture, &at))
         } else {
             let step = self.style.network().plan().step(slot.value);
             match &step.operation {

@@ -13,7 +13,7 @@ use crate::schedule::{self, Handed, Pass, Slot, StripLimits};
 
 const FRAME: &str = include_str!("../../wgsl/frames/strip.wgsl");
 
-/// The compute entry `main` with all that it needs but the snippets and the [functions of its level](levels::functions).
+/// The compute entry `main` with all that it needs but `cnn_begin_phase`, the snippets and the [functions of its level](levels::functions).
 pub(crate) struct Strip {
     pub wgsl: String,
     /// The columns that a workgroup writes, and the rows that it is best given.

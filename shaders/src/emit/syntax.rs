@@ -44,6 +44,10 @@ pub(crate) struct Syntax {
     pub mix: &'static str,
     /// Clamping to 0..1.
     saturate: &'static str,
+    /// What a global variable's declaration starts with.
+    global: &'static str,
+    /// Whether a vector can be made of one number.
+    has_splat: bool,
     /// Definitions of whatever above is not built in.
     pub prelude: &'static str,
 }
@@ -63,6 +67,8 @@ pub(crate) const WGSL: Syntax = Syntax {
     product: |numbers, inputs| format!("mat4x4f({numbers}) * {inputs}"),
     mix: "mix",
     saturate: "saturate",
+    global: "var<private> ",
+    has_splat: true,
     prelude: "",
 };
 
@@ -81,6 +87,8 @@ pub(crate) const GLSL: Syntax = Syntax {
     product: |numbers, inputs| format!("mat4({numbers}) * {inputs}"),
     mix: "mix",
     saturate: "cnn_saturate",
+    global: "",
+    has_splat: true,
     prelude: "vec4 cnn_saturate(vec4 x) { return clamp(x, 0.0, 1.0); }\n",
 };
 
@@ -99,6 +107,8 @@ pub(crate) const HLSL: Syntax = Syntax {
     product: |numbers, inputs| format!("mul({inputs}, float4x4({numbers}))"),
     mix: "lerp",
     saturate: "saturate",
+    global: "static ",
+    has_splat: false,
     prelude: "",
 };
 
@@ -126,13 +136,37 @@ impl Syntax {
         format!("{keyword}{} = {value};", self.typed(kind, name))
     }
 
+    /// What comes before the `=` that gives a local its first value. `keyword` is WGSL's.
+    pub fn local(&self, keyword: &str, kind: Type, name: &str) -> String {
+        match self.declarations {
+            Declarations::TypeLast => format!("{keyword} {name}"),
+            Declarations::TypeFirst => self.typed(kind, name),
+        }
+    }
+
+    /// The declaration of a variable that each invocation has for itself.
+    pub fn global(&self, kind: Type, name: &str) -> String {
+        format!("{}{};", self.global, self.typed(kind, name))
+    }
+
+    /// A vector with one number throughout.
+    pub fn splat(&self, kind: Type, number: &str) -> String {
+        let width = if matches!(kind, Type::Float4 | Type::Uint4) { 4 } else { 2 };
+        format!("{}({})", self.name(kind), list(vec![number; if self.has_splat { 1 } else { width }]))
+    }
+
+    /// What comes before a function's body.
+    pub fn signature(&self, name: &str, parameters: &[(Type, &str)], result: Type) -> String {
+        let parameters = list(parameters.iter().map(|&(kind, name)| self.typed(kind, name)));
+        match self.declarations {
+            Declarations::TypeLast => format!("fn {name}({parameters}) -> {}", self.name(result)),
+            Declarations::TypeFirst => format!("{} {name}({parameters})", self.name(result)),
+        }
+    }
+
     /// A whole function, and a blank line.
     pub fn function(&self, name: &str, parameters: &[(Type, &str)], result: Type, statements: &[String]) -> String {
-        let parameters = list(parameters.iter().map(|&(kind, name)| self.typed(kind, name)));
-        let mut text = match self.declarations {
-            Declarations::TypeLast => format!("fn {name}({parameters}) -> {} {{\n", self.name(result)),
-            Declarations::TypeFirst => format!("{} {name}({parameters}) {{\n", self.name(result)),
-        };
+        let mut text = self.signature(name, parameters, result) + " {\n";
         for statement in statements {
             put!(text, "    {statement}");
         }

@@ -13,7 +13,7 @@ use scumble_model::{
 };
 
 use crate::{
-    BakeError, BakedFile, Target, bake,
+    BakeError, BakeOptions, BakedFile, Target, bake_with,
     hosts::{Layout, manifest},
 };
 
@@ -47,7 +47,12 @@ pub struct Export {
 impl Export {
     /// Bakes a style for `out`: a folder, or the file itself for a target that is one file.
     pub fn new(style: &Style, target: Target, out: &Path) -> Result<Self, BakeError> {
-        let files = files_at(style, target, out)?;
+        Self::with_options(style, target, BakeOptions::default(), out)
+    }
+
+    /// The same as [`Export::new`], with more built in.
+    pub fn with_options(style: &Style, target: Target, options: BakeOptions, out: &Path) -> Result<Self, BakeError> {
+        let files = files_at(style, target, options, out)?;
         let wanted: Vec<&Path> = files.iter().map(|(path, _)| path.as_path()).collect();
         let mut export = Self { leftovers: earlier::generated_files(target, out, &wanted), ..Self::default() };
         if let Layout::Folder { numbered, are_optional, has_manifest, .. } = target.host().layout {
@@ -56,7 +61,7 @@ impl Export {
                 export.optional.extend(paths.take_while(|path| wanted.contains(&path.as_path())));
             }
             if has_manifest {
-                export.spare_current_neighbours(style, out);
+                export.spare_current_neighbours(style, options, out);
                 let is_foreign = earlier::manifest_in(out) == manifest::Found::Foreign;
                 export.foreign_manifest = is_foreign.then(|| out.join(manifest::FILE));
             }
@@ -65,12 +70,12 @@ impl Export {
     }
 
     /// The manifest that is being replaced may be another host's. Its shaders stay if they are of this style too.
-    fn spare_current_neighbours(&mut self, style: &Style, folder: &Path) {
+    fn spare_current_neighbours(&mut self, style: &Style, options: BakeOptions, folder: &Path) {
         if self.leftovers.is_empty() {
             return;
         }
         for &host in Target::ALL.iter().filter(|host| host.host().layout.has_manifest()) {
-            let mut shaders = files_at(style, host, folder).unwrap_or_default();
+            let mut shaders = files_at(style, host, options, folder).unwrap_or_default();
             shaders.retain(|(path, _)| !path.ends_with(manifest::FILE));
             if shaders.iter().all(|(path, text)| holds(path, text)) {
                 self.leftovers.retain(|leftover| shaders.iter().all(|(path, _)| path != leftover));
@@ -134,12 +139,12 @@ impl Export {
 }
 
 /// Each baked file's path and text.
-fn files_at(style: &Style, target: Target, out: &Path) -> Result<Vec<(PathBuf, String)>, BakeError> {
+fn files_at(style: &Style, target: Target, options: BakeOptions, out: &Path) -> Result<Vec<(PathBuf, String)>, BakeError> {
     let place = |file: BakedFile| match target.host().layout {
         Layout::File { .. } => (out.into(), file.text),
         Layout::Folder { .. } => (out.join(file.name), file.text),
     };
-    Ok(bake(style, target)?.into_iter().map(place).collect())
+    Ok(bake_with(style, target, options)?.into_iter().map(place).collect())
 }
 
 /// Whether a file has this text, with any line endings. Those can at most double its size.

@@ -4,10 +4,13 @@ use scumble_model::Style;
 
 use super::{
     Host, Layout,
-    draws::{self, Wrapping},
+    draws::{Drawing, Wrapping},
     manifest::{self, Dialect},
 };
-use crate::{BakeError, BakedFile, emit::syntax::GLSL};
+use crate::{
+    BakeError, BakeOptions, BakedFile,
+    emit::{surround::Room, syntax::GLSL},
+};
 
 pub(crate) const HOST: Host = Host {
     name: "glsl",
@@ -19,7 +22,8 @@ pub(crate) const HOST: Host = Host {
         fixed: &["vertex.vert", "vertex.es.vert"],
         has_manifest: true,
     },
-    bake: bake_glsl,
+    offers: BakeOptions::ALL,
+    bake,
 };
 
 const DIALECTS: [Dialect; 2] = [
@@ -44,9 +48,8 @@ const HEAD: &str = "\
 uniform vec4 cnn_controls;
 out vec4 cnn_result;
 
-ivec2 cnn_size() { return textureSize(cnn_colour, 0); }
-int cnn_down() { return cnn_controls.z > 0.5 ? -1 : 1; }
-vec4 cnn_colour_at(ivec2 at) { return cnn_saturate(texelFetch(cnn_colour, at, 0)); }
+// Looks count rows from the top. This turns a pixel of the host's textures over, or back.
+ivec2 cnn_upright(ivec2 at, ivec2 size) { return cnn_controls.z > 0.5 ? ivec2(at.x, size.y - 1 - at.y) : at; }
 
 ";
 
@@ -60,12 +63,21 @@ const WRAPPING: Wrapping = Wrapping {
     syntax: &GLSL,
     texture: |name, _| format!("uniform sampler2D {name};\n"),
     load: |name, at| format!("texelFetch({name}, {at}, 0)"),
+    load_colour: |_| "texelFetch(cnn_colour, at, 0)".into(),
+    size: |name| vec![format!("return textureSize({name}, 0);")],
     head: HEAD,
+    view: |_| "uniform vec4 cnn_view;\n".into(),
     main: MAIN,
+    may_be_flipped: true,
     has_alpha: true,
+    room: Room::Any,
 };
 
 /// Fragment passes for OpenGL 3.3 and WebGL 2, with a `manifest.json` of their order, inputs and formats.
 pub fn bake_glsl(style: &Style) -> Result<Vec<BakedFile>, BakeError> {
-    Ok(manifest::folder(style, &draws::limited_draws(style)?, &WRAPPING, VERTEX_SHADER, &DIALECTS))
+    bake(style, BakeOptions::default())
+}
+
+fn bake(style: &Style, options: BakeOptions) -> Result<Vec<BakedFile>, BakeError> {
+    Ok(manifest::folder(&Drawing::new(style, options, &WRAPPING).limited()?, VERTEX_SHADER, &DIALECTS))
 }

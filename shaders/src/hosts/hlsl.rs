@@ -4,10 +4,13 @@ use scumble_model::Style;
 
 use super::{
     Host, Layout,
-    draws::{self, Wrapping},
+    draws::{Drawing, Wrapping},
     manifest::{self, Dialect},
 };
-use crate::{BakedFile, emit::syntax::HLSL};
+use crate::{
+    BakeOptions, BakedFile,
+    emit::{surround::Room, syntax::HLSL},
+};
 
 pub(crate) const HOST: Host = Host {
     name: "hlsl",
@@ -19,7 +22,8 @@ pub(crate) const HOST: Host = Host {
         fixed: &["vertex.hlsl"],
         has_manifest: true,
     },
-    bake: |style| Ok(bake_hlsl(style)),
+    offers: BakeOptions::ALL,
+    bake: |style, options| Ok(bake(style, options)),
 };
 
 const DIALECT: Dialect = Dialect { name: "hlsl", vertex_ending: ".hlsl", fragment_ending: ".hlsl", first_lines: "" };
@@ -35,15 +39,6 @@ const HEAD: &str = "\
 // Strength, depth scale, 0 and marks seed.
 cbuffer Controls : register(b0) { float4 cnn_controls; };
 
-int2 cnn_size() {
-    uint width, height;
-    cnn_colour.GetDimensions(width, height);
-    return int2(width, height);
-}
-
-int cnn_down() { return 1; }
-float4 cnn_colour_at(int2 at) { return saturate(cnn_colour.Load(int3(at, 0))); }
-
 ";
 
 const MAIN: &str = "\
@@ -56,12 +51,23 @@ const WRAPPING: Wrapping = Wrapping {
     syntax: &HLSL,
     texture: |name, index| format!("Texture2D<float4> {name} : register(t{index});\n"),
     load: |name, at| format!("{name}.Load(int3({at}, 0))"),
+    load_colour: |_| "cnn_colour.Load(int3(at, 0))".into(),
+    size: |name| {
+        vec!["uint width, height;".into(), format!("{name}.GetDimensions(width, height);"), "return int2(width, height);".into()]
+    },
     head: HEAD,
+    view: |_| "cbuffer View : register(b1) { float4 cnn_view; };\n".into(),
     main: MAIN,
+    may_be_flipped: false,
     has_alpha: true,
+    room: Room::Any,
 };
 
 /// Fragment passes for shader model 5, with a `manifest.json` of their order, inputs and formats.
 pub fn bake_hlsl(style: &Style) -> Vec<BakedFile> {
-    manifest::folder(style, &draws::draws(style), &WRAPPING, VERTEX_SHADER, &[DIALECT])
+    bake(style, BakeOptions::default())
+}
+
+fn bake(style: &Style, options: BakeOptions) -> Vec<BakedFile> {
+    manifest::folder(&Drawing::new(style, options, &WRAPPING), VERTEX_SHADER, &[DIALECT])
 }

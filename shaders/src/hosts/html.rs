@@ -4,7 +4,7 @@ use scumble_model::Style;
 use serde_json::json;
 
 use super::{Host, Layout};
-use crate::{BakedFile, Effect, compose::generated, snippets::DepthTexture};
+use crate::{BakeOptions, BakedFile, Effect, compose::generated, snippets::DepthTexture};
 
 const FILE: &str = "look.html";
 
@@ -13,18 +13,27 @@ pub(crate) const HOST: Host = Host {
     label: "Web page",
     summary: "One WebGPU page that shows the look",
     layout: Layout::File { name: FILE },
-    bake: |style| Ok(vec![BakedFile { name: FILE.into(), text: bake_html(style) }]),
+    // The browser decodes pictures, to 8 bits.
+    offers: BakeOptions { marks: false, fade: false, linear: false, hdr: false, ..BakeOptions::ALL },
+    bake: |style, options| Ok(vec![BakedFile { name: FILE.into(), text: page(style, options) }]),
 };
 
 /// A page that needs nothing but WebGPU. It shows the style on the built-in scene, or on a picture or video of the
 /// viewer's.
 pub fn bake_html(style: &Style) -> String {
-    let effect = Effect::new(style);
+    page(style, BakeOptions::default())
+}
+
+fn page(style: &Style, options: BakeOptions) -> String {
+    let effect = Effect::with_options(style, options);
     let passes = Vec::from_iter(effect.passes.iter().map(|pass| json!({ "entry": pass.entry, "tile": pass.tile })));
     let look = json!({
         "passes": passes,
         "scratchBytesPerPixel": effect.scratch_bytes_per_pixel,
         "usesDepth": style.uses_depth(),
+        "hasScale": options.scale,
+        "hasMask": options.mask,
+        "learnedHeight": style.notes.learned_height,
     });
     // The page is a format string, so a name that is missing on either side fails to compile.
     format!(

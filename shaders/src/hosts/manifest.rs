@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use scumble_model::Style;
 use serde_json::{Value, json};
 
-use super::draws::{Draw, Wrapping};
+use super::draws::{Drawing, Job};
 use crate::{BakedFile, bake::MARK, emit::levels::SizeRule};
 
 pub(crate) const FILE: &str = "manifest.json";
@@ -23,13 +22,9 @@ pub(super) struct Dialect {
 }
 
 /// The vertex shader and each draw in every dialect, and then the manifest.
-pub(super) fn folder(
-    style: &Style,
-    draws: &[Draw],
-    host: &Wrapping,
-    vertex_shader: &str,
-    dialects: &[Dialect],
-) -> Vec<BakedFile> {
+pub(super) fn folder(drawing: &Drawing, vertex_shader: &str, dialects: &[Dialect]) -> Vec<BakedFile> {
+    let style = &drawing.surround.style;
+    let options = drawing.surround.options;
     let mut files = Vec::new();
     let mut add = |dialect: &Dialect, name: String, text: &str| {
         files.push(BakedFile { name: name.clone(), text: format!("{}{MARK}\n{text}", dialect.first_lines) });
@@ -40,12 +35,17 @@ pub(super) fn folder(
     for dialect in dialects {
         vertex_files[dialect.name] = add(dialect, format!("vertex{}", dialect.vertex_ending), vertex_shader);
     }
-    let hidden_format = if style.notes.half_precision { "rgba16f" } else { "rgba32f" };
-    // Version 2 adds each pass's size. Only a look with levels needs it.
-    let version = if style.network().plan().halvings() > 0 { 2 } else { 1 };
+    // Version 2 adds each pass's size, and what options need. A plain look without levels has no use for it.
+    let version = if style.network().plan().halvings() > 0 || !options.is_plain() { 2 } else { 1 };
     let mut passes = Vec::new();
-    for (index, draw) in draws.iter().enumerate() {
-        let shader = draw.shader(style, host);
+    for (index, draw) in drawing.draws.iter().enumerate() {
+        let shader = drawing.shader(draw);
+        let format = match draw.job {
+            _ if draw.output.is_none() && !options.is_linear() => "rgba8",
+            Job::Prepare => "rgba32f",
+            Job::Network(ref pass, _) if !pass.is_last && !style.notes.half_precision => "rgba32f",
+            Job::Network(..) | Job::Spread => "rgba16f",
+        };
         let mut pass_files = json!({});
         for dialect in dialects {
             pass_files[dialect.name] = add(dialect, format!("pass_{index}{}", dialect.fragment_ending), &shader);
@@ -54,16 +54,20 @@ pub(super) fn folder(
             "files": pass_files,
             "inputs": draw.inputs,
             "output": draw.output.as_deref().unwrap_or("result"),
-            "format": if draw.output.is_some() { hidden_format } else { "rgba8" },
+            "format": format,
         });
         if version > 1 {
-            let SizeRule { add, divide } = SizeRule::of(draw.level());
+            let SizeRule { add, divide } = drawing.size_rule(draw);
             pass["size"] = json!({ "add": add, "divide": divide });
         }
         passes.push(pass);
     }
-    let manifest =
+    let mut manifest =
         json!({ "version": version, "uses_depth": style.uses_depth(), "vertex": vertex_files, "passes": passes });
+    if !options.is_plain() {
+        manifest["with"] = options.names().into();
+        manifest["learned_height"] = style.notes.learned_height.into();
+    }
     files.push(BakedFile { name: FILE.into(), text: format!("{manifest:#}\n") });
     files
 }

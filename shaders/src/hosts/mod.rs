@@ -11,7 +11,7 @@ pub(crate) mod wgsl;
 
 use scumble_model::Style;
 
-use crate::{BakeError, BakedFile};
+use crate::{BakeError, BakeOptions, BakedFile};
 
 /// The textures that a pass can read in mpv, and at the least in OpenGL 3.3 and WebGL 2.
 pub(crate) const MOST_TEXTURES: usize = 16;
@@ -22,7 +22,8 @@ pub(crate) struct Host {
     pub label: &'static str,
     pub summary: &'static str,
     pub layout: Layout,
-    pub bake: fn(&Style) -> Result<Vec<BakedFile>, BakeError>,
+    pub offers: BakeOptions,
+    pub bake: fn(&Style, BakeOptions) -> Result<Vec<BakedFile>, BakeError>,
 }
 
 /// How a host's files lie on disk.

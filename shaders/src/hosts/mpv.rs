@@ -1,18 +1,15 @@
 //! A user shader for mpv and libplacebo.
 
-use scumble_model::{Style, plan::Level};
+use scumble_model::Style;
 
 use super::{
     Host, Layout, MOST_TEXTURES,
-    draws::{self, Draw, Wrapping},
+    draws::{self, Draw, Drawing, Wrapping},
 };
 use crate::{
-    BakeError, BakedFile,
+    BakeError, BakeOptions, BakedFile,
     bake::MARK,
-    emit::{
-        levels::{self, SizeRule},
-        syntax::GLSL,
-    },
+    emit::{levels::SizeRule, surround::Room, syntax::GLSL},
 };
 
 const FILE: &str = "mpv.glsl";
@@ -22,22 +19,28 @@ pub(crate) const HOST: Host = Host {
     label: "mpv",
     summary: "One user shader for mpv and libplacebo",
     layout: Layout::File { name: FILE },
-    bake: |style| Ok(vec![BakedFile { name: FILE.into(), text: bake_mpv(style)? }]),
+    offers: BakeOptions { marks: false, mask: false, fade: false, ..BakeOptions::ALL },
+    bake: |style, options| Ok(vec![BakedFile { name: FILE.into(), text: bake(style, options)? }]),
 };
 
 const HEAD: &str = "\
 // The first number is the strength, which the last pass reads. The last is the marks seed, which each pass reads.
 const vec4 cnn_controls = vec4(1.0, 1.0, 0.0, 0.0);
 
-ivec2 cnn_size() { return ivec2(HOOKED_size); }
-int cnn_down() { return 1; }
+";
 
-// The picture comes in 16-bit floats. Rounding it to quarters of a 255th gives 8-bit values back exactly.
-vec4 cnn_colour_at(ivec2 at) {
-    return floor(cnn_saturate(HOOKED_mul * texelFetch(HOOKED_raw, at, 0)) * 1020.0 + 0.5) / 1020.0;
+/// The expression for the picture's texel `at`.
+fn load_colour(options: BakeOptions) -> String {
+    let texel = "HOOKED_mul * texelFetch(HOOKED_raw, at, 0)";
+    // The picture comes in 16-bit floats. Rounding it to quarters of a 255th gives 8-bit values back exactly.
+    if options.is_linear() { texel.into() } else { format!("floor({texel} * 1020.0 + 0.5) / 1020.0") }
 }
 
-";
+/// A video has its own height, so the scale follows from that.
+fn view(style: &Style) -> String {
+    let scale = style.notes.learned_height.map_or("1.0".into(), |height| format!("HOOKED_size.y / {height}.0"));
+    format!("// The scale, from 1 to 8, and 1 to run only at the learned size.\n#define cnn_view vec4({scale}, 0.0, 0.0, 0.0)\n")
+}
 
 /// The texture of one pixel that tells whether the player's textures can hold a negative number.
 const PROBE: &str = "cnn_probe";
@@ -77,35 +80,36 @@ const WRAPPING: Wrapping = Wrapping {
     // The player declares whatever a pass binds.
     texture: |_, _| String::new(),
     load: |name, at| format!("cnn_unsqueeze({name}_mul * texelFetch({name}_raw, {at}, 0))"),
+    load_colour,
+    size: |_| vec!["return ivec2(HOOKED_size);".into()],
     head: HEAD,
+    view,
     // It differs from pass to pass.
     main: "",
+    may_be_flipped: false,
     // Players would premultiply by it.
     has_alpha: false,
+    room: Room::Frame,
 };
 
-/// The expression for the pixel that is being drawn.
-fn pixel(draw: &Draw) -> String {
-    match draw.level() {
-        Level::Full => "ivec2(HOOKED_pos * HOOKED_size)".into(),
-        level => format!("ivec2(HOOKED_pos * vec2({}))", levels::size(level)),
-    }
+/// The expression for the pixel that is being drawn, in a texture of this size.
+fn pixel(SizeRule { add, divide }: SizeRule) -> String {
+    format!("ivec2(HOOKED_pos * vec2((ivec2(HOOKED_size) + {add}) / {divide}))")
 }
 
-/// The lines that give a level's size. The player rounds to the nearest whole number, and the rule rounds down.
-fn size_directives(level: Level) -> String {
-    let SizeRule { add, divide } = SizeRule::of(level);
+/// The lines that give a texture's size. The player rounds to the nearest whole number, and the rule rounds down.
+fn size_directives(SizeRule { add, divide }: SizeRule) -> String {
     let rest = format!("{add}.5 + {divide} / 0.5 -");
     format!("//!WIDTH HOOKED.w {rest}\n//!HEIGHT HOOKED.h {rest}\n")
 }
 
-fn plain_hook(draw: &Draw) -> String {
-    format!("vec4 hook() {{\n    return cnn_draw({});\n}}\n", pixel(draw))
+fn plain_hook(size: SizeRule) -> String {
+    format!("vec4 hook() {{\n    return cnn_draw({});\n}}\n", pixel(size))
 }
 
 /// The entry point of a pass that binds the probe. With a call in each branch, floats pay for no squeezing.
-fn probing_hook(draw: &Draw) -> String {
-    let pixel = pixel(draw);
+fn probing_hook(draw: &Draw, size: SizeRule) -> String {
+    let pixel = pixel(size);
     let unsigned_result = if draw.output.is_some() { "cnn_squeeze(cnn_draw(pixel))" } else { "cnn_draw(pixel)" };
     format!(
         "\
@@ -123,21 +127,26 @@ fn has_room_for_probe(draws: &[Draw]) -> bool {
     draws.iter().all(|draw| draw.inputs.len() < MOST_TEXTURES)
 }
 
-pub(crate) fn caveat(style: &Style) -> Option<&'static str> {
-    (!has_room_for_probe(&draws::draws(style))).then_some(NEEDS_FLOATS)
+pub(crate) fn caveat(style: &Style, options: BakeOptions) -> Option<&'static str> {
+    (!has_room_for_probe(&Drawing::new(style, options, &WRAPPING).draws)).then_some(NEEDS_FLOATS)
 }
 
 /// A user shader for mpv and libplacebo.
 pub fn bake_mpv(style: &Style) -> Result<String, BakeError> {
+    bake(style, BakeOptions::default())
+}
+
+fn bake(style: &Style, options: BakeOptions) -> Result<String, BakeError> {
     if style.uses_depth() {
         return Err(BakeError::NeedsDepth);
     }
-    let draws = draws::limited_draws(style)?;
+    let drawing = Drawing::new(style, options, &WRAPPING).limited()?;
+    let draws = &drawing.draws;
     let mut text = format!("{MARK}\n");
-    if let Some(caveat) = caveat(style) {
-        put!(text, "// Note that {caveat}.");
+    if !has_room_for_probe(draws) {
+        put!(text, "// Note that {NEEDS_FLOATS}.");
     }
-    let has_probe = draws.len() > 1 && has_room_for_probe(&draws);
+    let has_probe = draws.len() > 1 && has_room_for_probe(draws);
     if has_probe {
         text += PROBE_PASS;
     }
@@ -153,12 +162,13 @@ pub fn bake_mpv(style: &Style) -> Result<String, BakeError> {
         if let Some(output) = &draw.output {
             put!(text, "//!SAVE {output}\n//!COMPONENTS 4");
         }
-        if draw.level() != Level::Full {
-            text += &size_directives(draw.level());
+        let size = drawing.size_rule(draw);
+        if size.add > 0 {
+            text += &size_directives(size);
         }
         text += SQUEEZE;
-        text += &draw.shader(style, &WRAPPING);
-        text += &if has_probe { probing_hook(draw) } else { plain_hook(draw) };
+        text += &drawing.shader(draw);
+        text += &if has_probe { probing_hook(draw, size) } else { plain_hook(size) };
     }
     Ok(text)
 }

@@ -4,10 +4,10 @@ use scumble_model::Style;
 
 use super::{
     Host, Layout,
-    wgpu::{self, Handed, PassShader},
+    wgpu::{self, Encodings, Handed, PassShader, Written, binding},
 };
 use crate::{
-    BakedFile, Effect,
+    BakeOptions, BakedFile, Effect,
     bake::MARK,
     emit::{constants, levels::SizeRule},
     snippets::DepthTexture,
@@ -26,32 +26,46 @@ pub(crate) const HOST: Host = Host {
         fixed: &[WEIGHTS_FILE],
         has_manifest: false,
     },
-    bake: |style| Ok([bake_wgsl(style), bake_layers(style)].concat()),
+    offers: BakeOptions::ALL,
+    bake: |style, options| Ok([effect_files(style, options), layer_files(style, options)].concat()),
 };
 
 /// `cnn_weights_generated.wgsl` and `effect.wgsl`.
 pub fn bake_wgsl(style: &Style) -> Vec<BakedFile> {
+    effect_files(style, BakeOptions::default())
+}
+
+fn effect_files(style: &Style, options: BakeOptions) -> Vec<BakedFile> {
     vec![
         BakedFile { name: WEIGHTS_FILE.into(), text: weights_file(style) },
-        BakedFile { name: Effect::FILE.into(), text: Effect::new(style).wgsl },
+        BakedFile { name: Effect::FILE.into(), text: Effect::with_options(style, options).wgsl },
     ]
 }
 
 /// `layer_N.wgsl` for each layer, from 0: a readable fragment shader that needs nothing else.
 pub fn bake_layers(style: &Style) -> Vec<BakedFile> {
-    let shaders = wgpu::shaders(style, wgpu::Method::Fragment, DepthTexture::Plain);
+    layer_files(style, BakeOptions::default())
+}
+
+fn layer_files(style: &Style, options: BakeOptions) -> Vec<BakedFile> {
+    let shaders = wgpu::shaders_with(style, wgpu::Method::Fragment, DepthTexture::Plain, options, Encodings::of(options));
+    let has_sizes = shaders.iter().any(|shader| shader.size.add > 0 || shader.written == Written::Change);
     let last = shaders.len() - 1;
     let mut files = Vec::new();
     for (index, shader) in shaders.iter().enumerate() {
-        let advice = if index == last {
-            "Draw cnn_fragment0 into the final target."
-        } else if style.network().plan().halvings() > 0 {
-            "Draw each cnn_fragmentN into array layer N of a texture of its own."
-        } else {
-            "Draw each cnn_fragmentN into array layer N of the texture that the next layer reads."
+        let advice = match shader.written {
+            Written::Prepared => {
+                format!("Draw cnn_fragment0 into an rgba32float texture, which later layers read at {}.", binding::PREPARED)
+            }
+            Written::Hidden if has_sizes => "Draw each cnn_fragmentN into array layer N of a texture of its own.".into(),
+            Written::Hidden => "Draw each cnn_fragmentN into array layer N of the texture that the next layer reads.".into(),
+            Written::Change => {
+                format!("Draw cnn_fragment0 into an rgba16float texture, which the last layer reads at {}.", binding::CHANGE)
+            }
+            Written::Result => "Draw cnn_fragment0 into the final target.".into(),
         };
         let mut text = format!("{MARK} Layer {index} of 0 to {last}.\n// {advice}\n");
-        if style.network().plan().halvings() > 0 {
+        if has_sizes {
             text += &level_advice(shader, &shaders[..index]);
         }
         text += &format!("\n{}", shader.wgsl);
@@ -63,7 +77,7 @@ pub fn bake_layers(style: &Style) -> Vec<BakedFile> {
 /// How large a layer's texture is, and which earlier ones it reads.
 fn level_advice(shader: &PassShader, earlier: &[PassShader]) -> String {
     let mut text = String::new();
-    if let SizeRule { add, divide: divide @ 2.. } = SizeRule::of(shader.level) {
+    if let SizeRule { add: add @ 1.., divide } = shader.size {
         put!(text, "// Each of its sides is (the frame's + {add}) / {divide}, rounded down.");
     }
     let writer = |handed: Handed| {
@@ -71,7 +85,7 @@ fn level_advice(shader: &PassShader, earlier: &[PassShader]) -> String {
         earlier.iter().rposition(|it| it.level.halvings() == halvings).expect("what is handed on has been written")
     };
     for &handed in &shader.handed {
-        put!(text, "// Bind what layer {} drew at {}.", writer(handed), wgpu::binding(handed));
+        put!(text, "// Bind what layer {} drew at {}.", writer(handed), binding::of_level(handed));
     }
     text
 }

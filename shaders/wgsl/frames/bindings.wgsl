@@ -4,7 +4,7 @@ alias Picture = texture_2d<f32>;
 
 @group(0) @binding(0) var colour: Picture;
 @group(0) @binding(1) var depth: Picture;
-@group(0) @binding(2) var result: texture_storage_2d<rgba8unorm, write>;
+@group(0) @binding(2) var result: texture_storage_2d<RESULT_FORMAT, write>;
 @group(0) @binding(3) var<uniform> controls: Value;
 
 fn texel(x: Picture) -> Value {

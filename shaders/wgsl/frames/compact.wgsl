@@ -44,18 +44,19 @@ fn push_window(a: Value, b: Value, c: Value, x: i32) {
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) a: vec3u, @builtin(local_invocation_index) b: Word) {
-    last = vec2i(textureDimensions(colour)) - 1;
+    BEGIN
+    last = vec2i(DIMENSIONS) - 1;
     for (var row = -RADIUS; row < END_ROW; row++) {
-        pixel = vec2i(a.xy) * vec2(COLUMNS, ROWS) + vec2(i32(b) - RADIUS, row);
+        pixel = CORNER * vec2(COLUMNS, ROWS) + vec2(i32(b) - RADIUS, row);
         top = 0;
         cursor = 0;
         kept = 0;
         levels = FIRST_LEVELS;
         // The change, and the colour before it.
         let c = network();
-        let x = saturate(texel(colour));
+        let x = COLOUR;
         if row >= RADIUS && b - RADIUS < COLUMNS && all(pixel <= last) {
-            textureStore(result, pixel, FINISHED);
+            WRITE
         }
     }
 }

@@ -10,13 +10,13 @@
 alias Id = vec3u;
 alias Pixel = vec2i;
 
-@group(0) @binding(4) var<storage, read_write> scratch: array<Value>;
+@group(0) @binding(4) var<storage, read_write> scratch: array<KEPT_TYPE>;
 
 var<private> level = 1;
 
 // The bottom right pixel of level `a`.
 fn last_of(a: i32) -> Pixel {
-    return (Pixel(textureDimensions(colour)) - 5 + 4 * a) / a;
+    return (Pixel(DIMENSIONS) - 5 + 4 * a) / a;
 }
 
 // The index in `scratch` of pixel `c` of region `b`, which is of level `a`.
@@ -32,6 +32,7 @@ fn begin(a: Id, b: i32) -> bool {
     _ = depth;
     _ = result;
     _ = controls;
+    USE_BINDINGS
     level = b;
     last = last_of(b);
     pixel = clamp(Pixel(a.xy), vec2(0), last);
@@ -41,7 +42,7 @@ fn begin(a: Id, b: i32) -> bool {
 }
 
 fn load(a: i32, b: i32, c: Pixel) -> Value {
-    return scratch[place(a, b, c)];
+    return KEPT;
 }
 
 // Pixel `c` of region `b` at level `a`, blended 3 to 1 with its neighbours in the direction `d`.
@@ -84,5 +85,5 @@ fn fetch_window(a: i32, b: i32) {
 
 // Takes a value from the tape, and keeps it in region `a`.
 fn keep(a: i32) {
-    scratch[place(level, a, pixel)] = take();
+    KEEP
 }

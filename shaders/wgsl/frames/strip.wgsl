@@ -1,4 +1,5 @@
-// The frame of a fused pass. The emitter adds the constants in capitals, `cnn_pass_size` and `cnn_walk`.
+// The frame of a fused pass. The emitter adds the constants in capitals, `cnn_pass_size`, `cnn_begin_phase` and
+// `cnn_walk`.
 //
 // A workgroup walks down a strip of the picture, an invocation to a column. Each row of a 3×3 layer's input
 // crosses workgroup memory once, and is scattered into running sums for the three rows of output that it touches. So a
@@ -26,6 +27,7 @@ fn main(
     @builtin(num_workgroups) groups: vec3u,
     @builtin(local_invocation_index) lane: u32,
 ) {
+    cnn_begin_phase(i32(group.z));
     let rows = (vec2i(0, 1) + i32(group.y)) * cnn_pass_size().y / i32(groups.y);
     let first = vec2(i32(group.x) * COLUMNS, rows[0]) - RADIUS;
     let x = first.x + i32(lane);

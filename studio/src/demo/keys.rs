@@ -13,10 +13,12 @@ use super::{DemoEvent, app::Demo};
 use crate::orbit::Orbit;
 
 /// What to press, and what it does.
-pub(super) const HELP: [(&str, &str); 9] = [
+pub(super) const HELP: [(&str, &str); 11] = [
     ("drag, right drag, wheel", "orbit, pan, zoom"),
     ("left, right", "style"),
     ("up, down", "strength"),
+    ("minus, plus, A", "scale, or auto"),
+    ("F, B", "marks follow, marks boil"),
     ("L, shift+L", "a layer's activations"),
     ("space", "pause"),
     ("R", "the scene's camera"),
@@ -49,6 +51,11 @@ impl Demo<'_> {
                 Key::ArrowRight => self.live.step_style(1),
                 Key::ArrowDown => self.live.step_strength(-0.1),
                 Key::ArrowUp => self.live.step_strength(0.1),
+                Key::Minus => self.live.step_scale(-0.5),
+                Key::Plus | Key::Equals => self.live.step_scale(0.5),
+                Key::A => self.live.restyle(|styling| styling.is_scale_auto = !styling.is_scale_auto),
+                Key::F => self.live.restyle(|styling| styling.marks_follow = !styling.marks_follow),
+                Key::B => self.live.toggle_boil(),
                 Key::L if modifiers.shift => self.step_layer(-1),
                 Key::L => self.step_layer(1),
                 Key::Space => self.is_paused = !self.is_paused,

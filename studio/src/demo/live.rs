@@ -8,13 +8,16 @@ use std::{
 use scumble_model::{Controls, Style};
 use scumble_runtime::{
     offscreen::Gpu,
-    scene::{Loader, Renderer, Scene, SceneError},
+    scene::{Loader, Renderer, Scene, SceneError, Styling},
 };
 
 use super::DemoEvent;
 
 /// How often the files are looked at.
 pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+/// How many times a second the marks boil, once that is turned on.
+const BOIL_RATE: f32 = 4.0;
 
 /// The files, and the last scene and style from them that could be shown.
 pub(super) struct Sources {
@@ -26,14 +29,14 @@ pub(super) struct Sources {
     style_choices: Vec<Option<PathBuf>>,
     chosen_style: usize,
     pub style: Option<Style>,
-    pub controls: Controls,
+    pub styling: Styling,
 }
 
 impl Sources {
     pub fn open(
         scene_path: Option<PathBuf>,
         style_path: Option<PathBuf>,
-        controls: Controls,
+        styling: Styling,
     ) -> Result<Self, SceneError> {
         let mut loader = Loader::with_drafts();
         let scene = loader.scene(scene_path.as_deref())?;
@@ -50,7 +53,7 @@ impl Sources {
                 1
             }
         };
-        Ok(Self { loader, scene_path, scene, style_choices, chosen_style, style, controls })
+        Ok(Self { loader, scene_path, scene, style_choices, chosen_style, style, styling })
     }
 
     pub fn style_name(&self) -> String {
@@ -75,7 +78,7 @@ impl Sources {
     fn combine(&self, scene: &Scene, style: Option<&Style>) -> Scene {
         let mut scene = scene.clone();
         if let Some(style) = style {
-            scene.push_style(&self.style_name(), style.clone(), self.controls);
+            scene.push_style_with(&self.style_name(), style.clone(), self.styling.clone());
         }
         scene
     }
@@ -125,9 +128,26 @@ impl LiveScene {
 
     /// The strength stays a whole number of tenths, from 0 to 4.
     pub fn step_strength(&mut self, by: f32) {
-        let controls = &mut self.sources.controls;
-        let tenths = (10.0 * (controls.strength + by)).round().clamp(0.0, 40.0);
-        controls.strength = tenths / 10.0;
+        self.restyle(|Styling { controls, .. }| {
+            controls.strength = (10.0 * (controls.strength + by)).round().clamp(0.0, 40.0) / 10.0;
+        });
+    }
+
+    /// The scale stays a whole number of halves.
+    pub fn step_scale(&mut self, by: f32) {
+        self.restyle(|styling| {
+            let halves = (2.0 * (styling.controls.scale + by)).round();
+            styling.controls.scale = (halves / 2.0).clamp(*Controls::SCALES.start(), *Controls::SCALES.end());
+            styling.is_scale_auto = false;
+        });
+    }
+
+    pub fn toggle_boil(&mut self) {
+        self.restyle(|styling| styling.boil = if styling.boil > 0.0 { 0.0 } else { BOIL_RATE });
+    }
+
+    pub fn restyle(&mut self, change: impl FnOnce(&mut Styling)) {
+        change(&mut self.sources.styling);
         self.show(self.sources.scene.clone(), self.sources.style.clone());
     }
 

@@ -13,6 +13,7 @@ use std::{
 };
 
 use scumble_model::Controls;
+use scumble_runtime::scene::Styling;
 
 use self::{
     app::Demo,
@@ -44,21 +45,21 @@ pub enum DemoEvent<'a> {
 ///
 /// Warnings and errors are shown in the window. [`demo_with_observer`] hands them to the caller too.
 pub fn demo(scene: Option<PathBuf>, style: Option<PathBuf>, controls: Controls) -> Result<(), WindowError> {
-    demo_with_observer(scene, style, controls, &mut |_| {})
+    demo_with_observer(scene, style, Styling::new(controls), &mut |_| {})
 }
 
-/// As [`demo()`], telling `observer` of warnings, reloads, screenshots and failures as they happen.
+/// As [`demo()`], with all of a styling, and telling `observer` of warnings, reloads, screenshots and failures as they happen.
 pub fn demo_with_observer(
     scene: Option<PathBuf>,
     style: Option<PathBuf>,
-    controls: Controls,
+    styling: Styling,
     observer: &mut dyn FnMut(DemoEvent),
 ) -> Result<(), WindowError> {
     let title = match &scene {
         Some(path) => format!("Scumble: {}", path.display()),
         None => "Scumble".into(),
     };
-    let sources = Sources::open(scene, style, controls)?;
+    let sources = Sources::open(scene, style, styling)?;
     for warning in sources.scene.warnings() {
         observer(DemoEvent::Warning(warning));
     }

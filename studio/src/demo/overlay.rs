@@ -1,6 +1,7 @@
 //! What the demo writes over its picture.
 
 use eframe::egui::{self, Align2, Color32, Context, RichText, Ui};
+use scumble_runtime::scene::Styling;
 
 use super::{app::Demo, keys};
 
@@ -38,7 +39,8 @@ impl Demo<'_> {
         ui.label(RichText::new(sources.style_name()).size(17.0));
         if let Some(style) = &sources.style {
             let state = if style.notes.training.is_none() { ", still training" } else { "" };
-            ui.label(format!("strength {:.1}{state}", sources.controls.strength));
+            ui.label(format!("strength {:.1}{state}", sources.styling.controls.strength));
+            ui.label(describe(&sources.styling));
         }
         if let Some(layer) = self.layer {
             ui.label(format!("activations of layer {layer}"));
@@ -59,6 +61,18 @@ impl Demo<'_> {
             ui.label(line);
         }
     }
+}
+
+/// Its scale, and what its marks do.
+fn describe(styling: &Styling) -> String {
+    let scale = if styling.is_scale_auto { "auto".into() } else { styling.controls.scale.to_string() };
+    let marks = match (styling.marks_follow, styling.boil > 0.0) {
+        (false, false) => "",
+        (true, false) => ", marks follow",
+        (false, true) => ", marks boil",
+        (true, true) => ", marks follow and boil",
+    };
+    format!("scale {scale}{marks}")
 }
 
 fn corner_panel(context: &Context, corner: Align2, fill: Color32, contents: impl FnOnce(&mut Ui)) {

@@ -27,6 +27,17 @@ fn filters_are_joined_to_the_conversion_of_colours() {
 }
 
 #[test]
+fn a_video_flickers_as_its_frames_do() {
+    let folder = Folder::new();
+    ffmpeg(&folder, &format!("{PICTURE} -c:v png -pix_fmt rgb24 in.mov"));
+    std::fs::create_dir(folder.path("frames")).unwrap();
+    ffmpeg(&folder, "-i in.mov frames/%d.png");
+    let figures = folder.json("eval toon --sequence in.mov");
+    assert!(figures["flicker"].as_f64().unwrap() > 0.0);
+    assert_eq!(figures, folder.json("eval toon --sequence frames"));
+}
+
+#[test]
 fn options_that_change_the_number_of_frames_are_obeyed() {
     let folder = Folder::new();
     ffmpeg(&folder, &format!("{PICTURE} -f lavfi -i sine=d=0.4 -c:a pcm_s16le in.avi"));

@@ -47,7 +47,7 @@ impl Held {
 
 impl Probe {
     pub(super) fn new(files: &PairFiles, pair: &Pair, part: Rect, halo: Halo) -> Self {
-        let Pair { input, target } = pair;
+        let Pair { input, target, .. } = pair;
         let read = halo.around(part, input.size());
         let target = target.crop(part);
         Self {

@@ -37,6 +37,7 @@ pub(super) struct Loader<'a> {
 pub(super) struct LoadedPair {
     pub warnings: Vec<Warning>,
     pub checksum: u32,
+    pub height: usize,
     /// Whether it has no pixel that is visible both before and after.
     pub is_blank: bool,
     /// Set if it is trained on, and its target's alpha differs from its input's.
@@ -94,6 +95,7 @@ impl<'a> Loader<'a> {
         Ok(LoadedPair {
             warnings,
             checksum,
+            height: pair.height,
             is_blank: visibility.count(whole) == 0,
             alpha_evidence,
             survey: Survey::new(&pair, &visibility),

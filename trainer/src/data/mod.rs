@@ -45,6 +45,8 @@ pub(crate) struct Dataset {
     /// For the paint loss. With the others, these pictures are in the pool.
     pub unpainted: Unpainted,
     pub trained_pairs: usize,
+    /// The median of the pictures'.
+    pub height: usize,
     pub changes_alpha: bool,
     pub depth_range: Option<[f32; 2]>,
     /// Everything that is scored at the end.
@@ -82,6 +84,8 @@ impl Dataset {
 
         let measured_on = describe_held(&listing, &loaded);
         let depth_range = loaded.iter().filter_map(|pair| pair.depth_range).reduce(range_holding_both);
+        let mut heights = Vec::from_iter(loaded.iter().map(|pair| pair.height));
+        heights.sort_unstable();
         let mut surveys = Vec::new();
         let mut pools = Vec::new();
         let mut held = Vec::new();
@@ -108,6 +112,7 @@ impl Dataset {
             is_painting,
             unpainted,
             trained_pairs,
+            height: heights[heights.len() / 2],
             changes_alpha,
             depth_range,
             held,

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use burn::cubecl::{client::Client, server::Handle};
 use fastrand::Rng;
-use scumble_model::plan::surround;
+use scumble_model::plan::surround::Placement;
 use scumble_pictures::{Frame, Place, Rect, Sample, saturate};
 
 use super::visible::sixteen_bits;
@@ -71,13 +71,13 @@ impl Window {
         let top = u32::from(part.y == 0);
         let right = u32::from(part.x + part.width == picture[0]);
         let bottom = u32::from(part.y + part.height == picture[1]);
-        let whole = Place { origin: [0, 0], picture };
+        let whole = Placement::from(Place { origin: [0, 0], picture });
         Self {
             start: start as u32,
             edges: left | top << 1 | right << 2 | bottom << 3,
             size: [part.width as u32, part.height as u32],
-            origin: surround::pixel(whole, part.x, part.y),
-            uv: surround::uv(whole, part.x, part.y),
+            origin: whole.pixel(part.x, part.y),
+            uv: whole.uv(part.x, part.y),
             uv_step: picture.map(|side| 2.0 / side as f32),
         }
     }

@@ -56,7 +56,9 @@ impl ActivationViewer {
         let mut encoder = FrameEncoder::new(gpu, None);
         let mut frame = effect::Frame::new(colour, Some(depth), &picture);
         frame.last_layer = Some(layer);
-        self.effect.set_controls(gpu.queue(), controls);
+        let mut unscaled = Controls::new(controls.strength, controls.depth_scale);
+        unscaled.marks_seed = controls.marks_seed;
+        self.effect.set_controls(gpu.queue(), unscaled);
         encoder.effect("hidden layers", &mut self.effect, frame)?;
 
         let (activations, channel_count) = self.effect.activations(layer);

@@ -3,32 +3,26 @@
 use std::{mem, sync::Arc};
 
 use scumble_graph::Interpreter;
-use scumble_model::Style;
 use wgpu::{BindGroup, Buffer, BufferUsages, RenderPipeline, Texture};
 
 use super::{
-    COLOUR_FORMAT, Resources,
+    Resources,
     encoder::{Attachments, ColourTarget, FrameEncoder},
     pipelines::{PipelineKind, ShaderSource},
+    style::{CompiledStyle, SpareStyles},
     targets::Targets,
 };
 use crate::{
-    CnnEffect, effect,
     offscreen::{FrameUniform, Gpu, GpuError},
-    scene::{PostPass, SceneError, StylePass, material::Program},
+    scene::{PostPass, SceneError, material::Program, styling::{Moment, StylePass}},
     textures,
 };
-
-/// How many styles stay compiled once they have left the chain.
-const MAX_SPARE_STYLES: usize = 10;
 
 /// A scene's post passes, compiled.
 #[derive(Debug)]
 pub(in crate::scene) struct Chain {
     passes: Vec<CompiledPass>,
-    /// The one that left the chain last comes last.
-    spare_styles: Vec<CompiledStyle>,
-    compiled_styles: usize,
+    spare_styles: SpareStyles,
     /// The [`FrameUniform`] that screen graphs read.
     frame_buffer: Buffer,
 }
@@ -36,7 +30,7 @@ pub(in crate::scene) struct Chain {
 #[derive(Debug)]
 enum CompiledPass {
     Graph(CompiledGraph),
-    Style(StylePass, CompiledStyle),
+    Style(Box<CompiledStyle>),
 }
 
 #[derive(Debug)]
@@ -47,12 +41,6 @@ struct CompiledGraph {
     bindings: Option<BindGroup>,
 }
 
-#[derive(Debug)]
-struct CompiledStyle {
-    style: Arc<Style>,
-    effect: Box<CnnEffect>,
-}
-
 pub(in crate::scene) struct LastStyle<'a> {
     pub pass: &'a StylePass,
     /// Its place in the chain, which is also that of the stage that it reads.
@@ -61,26 +49,26 @@ pub(in crate::scene) struct LastStyle<'a> {
 
 /// What one pass reads and writes.
 #[derive(Clone, Copy)]
-struct PassTextures<'a> {
-    colour: &'a Texture,
-    depth: &'a Texture,
-    target: &'a Texture,
+pub(super) struct PassTextures<'a> {
+    pub colour: &'a Texture,
+    pub depth: &'a Texture,
+    pub target: &'a Texture,
 }
 
 impl Chain {
     pub(super) fn new(gpu: &Gpu) -> Self {
         let frame_buffer = gpu.buffer(size_of::<FrameUniform>(), BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-        Self { passes: Vec::new(), spare_styles: Vec::new(), compiled_styles: 0, frame_buffer }
+        Self { passes: Vec::new(), spare_styles: SpareStyles::default(), frame_buffer }
     }
 
     pub fn compiled_styles(&self) -> usize {
-        self.compiled_styles
+        self.spare_styles.compiled
     }
 
     pub fn last_style(&self) -> Option<LastStyle<'_>> {
         for (index, compiled) in self.passes.iter().enumerate().rev() {
-            if let CompiledPass::Style(pass, _) = compiled {
-                return Some(LastStyle { pass, index });
+            if let CompiledPass::Style(style) = compiled {
+                return Some(LastStyle { pass: &style.pass, index });
             }
         }
         None
@@ -98,30 +86,19 @@ impl Chain {
         let mut graphs = graphs.into_iter();
 
         for old in mem::take(&mut self.passes) {
-            if let CompiledPass::Style(_, style) = old {
-                self.spare_styles.push(style);
+            if let CompiledPass::Style(style) = old {
+                self.spare_styles.keep(*style);
             }
         }
         for pass in post {
             let compiled = match pass {
                 PostPass::Graph(_) => CompiledPass::Graph(graphs.next().expect("each graph was compiled above")),
-                PostPass::Style(pass) => {
-                    CompiledPass::Style(pass.clone(), self.reuse_or_compile(&resources.gpu, &pass.style))
-                }
+                PostPass::Style(pass) => CompiledPass::Style(Box::new(self.spare_styles.compile(&resources.gpu, pass))),
             };
             self.passes.push(compiled);
         }
-        let excess = self.spare_styles.len().saturating_sub(MAX_SPARE_STYLES);
-        self.spare_styles.drain(..excess);
+        self.spare_styles.trim();
         Ok(())
-    }
-
-    fn reuse_or_compile(&mut self, gpu: &Gpu, style: &Arc<Style>) -> CompiledStyle {
-        if let Some(index) = self.spare_styles.iter().position(|spare| spare.style == *style) {
-            return self.spare_styles.remove(index);
-        }
-        self.compiled_styles += 1;
-        CompiledStyle { style: style.clone(), effect: Box::new(CnnEffect::new(gpu.device(), style, COLOUR_FORMAT)) }
     }
 
     /// Call it when the targets are replaced.
@@ -139,21 +116,17 @@ impl Chain {
         resources: &mut Resources,
         encoder: &mut FrameEncoder,
         targets: &Targets,
-        time: f32,
+        moment: Moment,
     ) -> Result<(), GpuError> {
         // A screen graph sees the camera of its preview, and has no use for the matrix.
-        let frame = FrameUniform { view_projection: [[0.0; 4]; 4], camera_position: Interpreter::CAMERA, time };
+        let frame = FrameUniform { view_projection: [[0.0; 4]; 4], camera_position: Interpreter::CAMERA, time: moment.time };
         resources.gpu.queue().write_buffer(&self.frame_buffer, 0, bytemuck::bytes_of(&frame));
 
         for (pass, stages) in self.passes.iter_mut().zip(targets.stages.windows(2)) {
             let io = PassTextures { colour: &stages[0], depth: &targets.depth, target: &stages[1] };
             match pass {
                 CompiledPass::Graph(graph) => graph.record(resources, encoder, &self.frame_buffer, io),
-                CompiledPass::Style(pass, compiled) => {
-                    compiled.effect.set_controls(resources.gpu.queue(), pass.controls);
-                    let frame = effect::Frame::new(io.colour, Some(io.depth), io.target);
-                    encoder.effect(&pass.name, &mut compiled.effect, frame)?;
-                }
+                CompiledPass::Style(style) => style.record(&resources.gpu, encoder, io, moment)?,
             }
         }
         Ok(())

@@ -10,6 +10,7 @@ mod materials;
 mod mipmaps;
 mod pipelines;
 mod shadow;
+mod style;
 mod targets;
 mod timing;
 mod uniform;
@@ -35,7 +36,7 @@ use self::{
     uniform::ViewUniform,
     uploads::Uploads,
 };
-use super::{Scene, SceneError, View};
+use super::{Scene, SceneError, View, styling::Moment};
 use crate::{
     offscreen::{Gpu, GpuError},
     textures,
@@ -67,6 +68,9 @@ pub struct Renderer {
     targets: Targets,
     /// `None` if the adapter has no timestamps.
     queries: Option<QuerySet>,
+    /// The last frame's, and how far the picture has moved in all frames so far, in its own heights.
+    last_view: Option<View>,
+    drift: [f32; 2],
     /// Made when activations are first asked for.
     activation_viewer: Option<ActivationViewer>,
 }
@@ -90,6 +94,8 @@ impl Renderer {
             chain,
             targets: Targets::new(gpu, [1, 1])?,
             queries: timing::create_queries(gpu.device()),
+            last_view: None,
+            drift: [0.0; 2],
             activation_viewer: None,
         })
     }
@@ -158,7 +164,7 @@ impl Renderer {
 
         self.activation_viewer.take_if(|viewer| !viewer.shows(&last.pass.style));
         let viewer = self.activation_viewer.get_or_insert_with(|| ActivationViewer::new(gpu, &last.pass.style));
-        viewer.draw(gpu, input, &self.targets.depth, last.pass.controls, layer).map(Some)
+        viewer.draw(gpu, input, &self.targets.depth, last.pass.styling.controls, layer).map(Some)
     }
 
     fn record(&mut self, encoder: &mut FrameEncoder, size: [usize; 2], time: f32, view: View) -> Result<(), GpuError> {
@@ -175,7 +181,11 @@ impl Renderer {
         }
         self.record_scene(encoder);
         self.depth_resolver.record(gpu, encoder, &self.view_buffer, &self.geometry, &self.targets);
-        self.chain.record(&mut self.resources, encoder, &self.targets, time)
+
+        let [right, down] = self.last_view.replace(view).map_or([0.0; 2], |earlier| view.drift_from(earlier));
+        self.drift = [self.drift[0] + right, self.drift[1] + down];
+        let moment = Moment { time, height: size[1], drift: self.drift };
+        self.chain.record(&mut self.resources, encoder, &self.targets, moment)
     }
 
     fn fit_targets(&mut self, size: [usize; 2]) -> Result<(), GpuError> {

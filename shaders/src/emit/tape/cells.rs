@@ -2,16 +2,21 @@
 
 use scumble_model::{
     Style,
-    plan::{Activation, Convolution, Level, Plan, QuantisedMatrix, Source, Value},
+    plan::{Activation, Convolution, Given, Level, Plan, QuantisedMatrix, Source, Value},
 };
 
 use super::{
-    BINDINGS, TAPE_FRAME, finish,
-    functions::{activation_function, grain_function, substitute},
+    TAPE_FRAME,
+    access::Access,
+    finish,
+    functions::{activation_function, grain_function},
     level_tile,
     words::{SCALE_LEVELS, digits, put_call},
 };
-use crate::{Effect, EffectPass, emit::list};
+use crate::{
+    Effect, EffectPass,
+    emit::{levels::SizeRule, list, substitute},
+};
 
 const CELLS_FRAME: &str = include_str!("../../../wgsl/frames/cells.wgsl");
 const SCRATCH: &str = include_str!("../../../wgsl/frames/cells_scratch.wgsl");
@@ -37,9 +42,6 @@ pub(crate) struct Surroundings<'a> {
     pub picture_pixel: &'static str,
     pub seed: &'static str,
 }
-
-/// Two rows of 16 bytes for each row of the first level, with its margin, over a frame of 64×64.
-const SCRATCH_BYTES_PER_PIXEL: usize = (2 * 34 * 35 * 16_usize).div_ceil(64 * 64);
 
 /// The groups that `perceive` pushes: the state through four filters, and then colour and grain as one.
 const PUSHED: usize = 9;
@@ -77,18 +79,25 @@ pub(crate) fn rounds(plan: &Plan) -> Vec<Round<'_>> {
 }
 
 /// `effect.wgsl`, which has an entry for each round.
-pub(crate) fn effect(style: &Style) -> Effect {
+pub(super) fn effect(access: &Access) -> Effect {
+    let style = access.style();
+    let [kept_type, kept, keep] = if access.has_grid() {
+        ["Word", "vec4i(read_four(place(a, 1)))", "write_four(place(pixel, 0), vec4u(x));"]
+    } else {
+        ["vec4i", "scratch[place(a, 1)]", "scratch[place(pixel, 0)] = x;"]
+    };
+    let scratch = substitute(SCRATCH, &[("KEPT_TYPE", kept_type), ("DIMENSIONS", access.dimensions())]);
     let surroundings = Surroundings {
-        declarations: &format!("{BINDINGS}{SCRATCH}"),
+        declarations: &(access.bindings() + &scratch),
         // The first keeps the binding in a layout that is derived from the shader.
-        begin: "_ = depth; side = c;",
-        frame_size: "Pixel(textureDimensions(colour))",
-        colour: "saturate(texel(colour))",
-        kept: "scratch[place(a, 1)]",
-        keep: "scratch[place(pixel, 0)] = x;",
-        write: "let x = under / 2 + 0.5; textureStore(result, pixel, FINISHED);",
-        picture_pixel: "vec2u(pixel * a)",
-        seed: "Word(controls.w)",
+        begin: &format!("_ = depth; side = c; {}", access.use_bindings()),
+        frame_size: &format!("Pixel({})", access.dimensions()),
+        colour: access.given(Given::Colour),
+        kept,
+        keep,
+        write: &format!("{}{}", access.either("let x = under / 2 + 0.5;", ""), access.write()),
+        picture_pixel: access.either("vec2u(pixel * a)", "cnn_pixel_at(pixel * a)"),
+        seed: access.given(Given::Seed),
     };
     let rounds = rounds(style.network().plan());
     let mut writer = Writer::new(style, &surroundings);
@@ -98,19 +107,30 @@ pub(crate) fn effect(style: &Style) -> Effect {
     let mut passes = Vec::new();
     for (index, round) in rounds.iter().enumerate() {
         let entry = if round.level == Level::Full { "main".into() } else { format!("pass_{index}") };
-        writer.entry(&entry, index, round);
-        passes.push(EffectPass { entry, tile: [level_tile(round.level); 2] });
+        writer.entry(&entry, index, round, access.has_grid());
+        let SizeRule { add, divide } = SizeRule::of(round.level);
+        let tile = if access.slack() > 0 { access.tile_with_slack(TILE * divide, add) } else { level_tile(round.level) };
+        passes.push(EffectPass { entry, tile: [tile; 2] });
     }
+    // A grid's change goes where the last round would keep its state, which has four words for each four pixels.
+    let change_place = format!("side = {}; return 4 * place(a / 2, 0) + a.x % 2 + a.y % 2 * 2;", rounds.len() - 1);
+    access.complete(&mut writer.text, &mut passes, true, &change_place);
     let weight_bytes = writer.weight_bytes;
     let wgsl = writer.finish(&mut passes);
-    Effect { wgsl, passes, scratch_bytes_per_pixel: SCRATCH_BYTES_PER_PIXEL, weight_bytes }
+    Effect { wgsl, passes, scratch_bytes_per_pixel: scratch_bytes_per_pixel(access.slack()), weight_bytes }
+}
+
+/// Two rows of 16 bytes for each row of the first level, with its margin, over a frame of 64×64.
+fn scratch_bytes_per_pixel(slack: usize) -> usize {
+    let [_, rows] = Level::Halved(1).size([64 + slack; 2]);
+    (2 * rows * (rows + 1) * 16).div_ceil(64 * 64)
 }
 
 /// One round, which has this index, as the entry `main`.
 pub(crate) fn one_round(style: &Style, index: usize, round: &Round, surroundings: &Surroundings) -> String {
     let mut writer = Writer::new(style, surroundings);
     writer.cell(round);
-    writer.entry("main", index, round);
+    writer.entry("main", index, round, false);
     writer.finish(&mut [EffectPass { entry: "main".into(), tile: [TILE; 2] }])
 }
 
@@ -215,13 +235,17 @@ impl<'a> Writer<'a> {
         put!(self.text, "end_round();\n}}");
     }
 
-    fn entry(&mut self, name: &str, index: usize, round: &Round) {
-        let arguments = [1 << round.level.halvings(), index, round.is_doubled.into(), round.sees.into()];
-        put!(
-            self.text,
-            "@compute @workgroup_size(256)\nfn {name}(a: Invocation) {{\nperceive(a, {});",
-            list(arguments)
-        );
+    /// On a grid, many of its workgroups may lie outside the level.
+    fn entry(&mut self, name: &str, index: usize, round: &Round, has_grid: bool) {
+        let span = 1 << round.level.halvings();
+        let arguments = list([span, index, round.is_doubled.into(), round.sees.into()]);
+        put!(self.text, "@compute @workgroup_size(256)");
+        if has_grid {
+            put!(self.text, "fn {name}(a: Group, b: Lane) {{\nif !is_within(a, {span}) {{ return; }}");
+            put!(self.text, "perceive(Invocation(a.corner, b.lane), {arguments});");
+        } else {
+            put!(self.text, "fn {name}(a: Invocation) {{\nperceive(a, {arguments});");
+        }
         let biases = self.biases(round.hidden);
         self.weight_bytes += put_call(&mut self.text, &format!("cell_{}", round.hidden.matrix.index()), &biases);
         put!(self.text, "}}");

@@ -1,8 +1,9 @@
 //! The functions that the calls need besides the frame: one for each source, activation and dilation.
 
-use scumble_model::plan::{Activation, Formula, Given, Source, tokens};
+use scumble_model::plan::{Activation, Formula, Given, Source};
 
-use crate::emit::formulas::Statement;
+use super::access::Access;
+use crate::emit::{formulas::Statement, substitute};
 
 /// What an expression was so many rows ago.
 pub(super) fn rows_above(value: &str, rows: usize) -> String {
@@ -43,16 +44,16 @@ pub(super) fn activation_function(activation: Activation) -> String {
     )
 }
 
-pub(super) fn source_function(source: Source) -> String {
+pub(super) fn source_function(source: Source, access: &Access) -> String {
     let arguments = Given::ALL.map(|given| {
-        let (expression, variable) = match given {
-            Given::Colour => ("saturate(texel(colour))", "a"),
-            Given::Depth => ("saturate(texel(depth).x * controls.y)", "b"),
-            Given::Uv => ("vec2f(2 * pixel - last) / vec2f(last + 1)", "x"),
-            Given::Pixel => ("vec2u(pixel)", "c"),
-            Given::Seed => ("Word(controls.w)", "seed"),
+        let variable = match given {
+            Given::Colour => "a",
+            Given::Depth => "b",
+            Given::Uv => "x",
+            Given::Pixel => "c",
+            Given::Seed => "seed",
         };
-        Argument { name: given.name(), expression, variable }
+        Argument { name: given.name(), expression: access.given(given), variable }
     });
     let constants = Argument { name: Source::CONSTANTS, expression: "vec4(a, b, x, d)", variable: "row" };
     let parameters = if source.constants().is_some() { "a: Word, b: Word, x: Word, d: Word" } else { "" };
@@ -88,16 +89,5 @@ fn push_formula(formula: Formula, arguments: &[Argument]) -> String {
         put!(text, "let {} = {};", statement.name, substitute(statement.value, &replacements));
     }
     put!(text, "push({});", substitute(formula.result, &replacements));
-    text
-}
-
-/// An expression with other text in place of some of its names.
-pub(super) fn substitute(expression: &str, replacements: &[(&str, &str)]) -> String {
-    let mut text = String::new();
-    for token in tokens(expression) {
-        let is_member = text.ends_with('.');
-        let replacement = replacements.iter().find(|&&(name, _)| name == token && !is_member);
-        text += replacement.map_or(token, |&(_, other)| other);
-    }
     text
 }

@@ -1,7 +1,7 @@
 //! What one pair shows of the shape of its holes, and of what the input looks like in them and outside them.
 
 use fastrand::Rng;
-use scumble_model::plan::surround;
+use scumble_model::plan::surround::Placement;
 use scumble_pictures::{Frame, saturate};
 
 use super::{HOLE, Pair};
@@ -113,7 +113,7 @@ fn features(input: &Frame, index: usize, reads_position: bool) -> Vec<f32> {
     features.push(around(3, &colour_gap).sqrt());
     features.push(around(2, &depth_gap).sqrt());
     if reads_position {
-        let [u, v] = surround::uv(input.whole(), index % input.width, index / input.width);
+        let [u, v] = Placement::from(input.whole()).uv(index % input.width, index / input.width);
         features.extend([u, v, u * u, v * v]);
     }
     features

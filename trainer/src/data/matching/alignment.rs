@@ -16,7 +16,7 @@ const FEWEST_PIXELS: usize = 1024;
 
 /// How far right and down the target's edges lie from the input's, if they clearly match better when moved.
 pub(super) fn shift(pair: &Pair, visibility: &Visibility) -> Option<[i32; 2]> {
-    let Pair { input, target } = pair;
+    let Pair { input, target, .. } = pair;
     let part = visibility.focus(Rect { x: 0, y: 0, width: input.width, height: input.height }, [SIDE; 2]);
     if part.width.min(part.height) < 4 * REACH || visibility.count(part) < FEWEST_PIXELS {
         return None;

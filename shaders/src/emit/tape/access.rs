@@ -1,0 +1,164 @@
+//! How `effect.wgsl` reaches the frame: by the shortest expressions, or through the surround if it has any options.
+
+use scumble_model::{Style, plan::Given};
+
+use crate::{
+    BakeOptions, EffectPass,
+    emit::{
+        substitute,
+        surround::{Encodings, Room, Surround},
+        syntax::WGSL,
+    },
+    hosts::wgpu::binding,
+};
+
+const BINDINGS: &str = include_str!("../../../wgsl/frames/bindings.wgsl");
+const SPREAD: &str = include_str!("../../../wgsl/frames/spread.wgsl");
+
+/// On a grid, hosts dispatch as for a frame with sides of at least this.
+const LEAST_SIDE: usize = 64;
+
+const WITHOUT_TEXTURES: &str = "\
+fn cnn_colour_at(pixel: vec2i) -> vec4f {
+    return cnn_learned_colour(cnn_clamp(pixel));
+}
+
+fn cnn_depth_at(pixel: vec2i) -> f32 {
+    return cnn_learned_depth(cnn_clamp(pixel));
+}
+
+fn cnn_fine_change(at: vec2i) -> vec4f {
+    return kept_change(at);
+}
+";
+
+pub(super) struct Access<'a> {
+    plain_style: &'a Style,
+    surround: Option<Surround<'a>>,
+}
+
+impl<'a> Access<'a> {
+    pub fn new(style: &'a Style, options: BakeOptions) -> Self {
+        // Eight bits are too few for linear light, so only a result in floats is that.
+        let encodings = Encodings { colour: options.is_linear(), under: options.hdr, result: options.hdr };
+        let mut surround = (!options.is_plain()).then(|| Surround::new(style, options, encodings, Room::Frame));
+        if let Some(surround) = surround.as_mut().filter(|it| it.has_grid()) {
+            surround.library.add(WITHOUT_TEXTURES);
+        }
+        Self { plain_style: style, surround }
+    }
+
+    pub fn style(&self) -> &Style {
+        self.surround.as_ref().map_or(self.plain_style, |surround| &surround.style)
+    }
+
+    pub fn has_grid(&self) -> bool {
+        self.surround.as_ref().is_some_and(Surround::has_grid)
+    }
+
+    pub fn has_phases(&self) -> bool {
+        self.surround.as_ref().is_some_and(Surround::has_phases)
+    }
+
+    /// How much larger than the frame the grid may be.
+    pub fn slack(&self) -> usize {
+        self.surround.as_ref().and_then(|it| it.scaling).map_or(0, |scaling| scaling.slack)
+    }
+
+    /// The first text without options, and the second with any.
+    pub fn either(&self, plain: &'static str, with_options: &'static str) -> &'static str {
+        if self.surround.is_some() { with_options } else { plain }
+    }
+
+    /// The expression for what is given at `pixel`.
+    pub fn given(&self, given: Given) -> &'static str {
+        match given {
+            Given::Colour => self.either("saturate(texel(colour))", "cnn_colour_at(pixel)"),
+            Given::Depth => self.either("saturate(texel(depth).x * controls.y)", "cnn_depth_at(pixel)"),
+            Given::Uv => self.either("vec2f(2 * pixel - last) / vec2f(last + 1)", "cnn_uv_at(pixel)"),
+            Given::Pixel => self.either("vec2u(pixel)", "cnn_pixel_at(pixel)"),
+            Given::Seed => "Word(controls.w)",
+        }
+    }
+
+    /// The expression for the size of what the network runs on, in integers of either kind.
+    pub fn dimensions(&self) -> &'static str {
+        self.either("textureDimensions(colour)", "cnn_size()")
+    }
+
+    /// The statement that keeps every binding in a layout that is derived from the shader, for those that options add.
+    pub fn use_bindings(&self) -> &'static str {
+        self.either("", "use_bindings();")
+    }
+
+    /// The statement that writes the network's change `c` at `pixel`. Without options, it needs the colour there as `x`.
+    pub fn write(&self) -> &'static str {
+        if self.has_grid() {
+            return "keep_change(cnn_output(pixel, c));";
+        }
+        self.either("textureStore(result, pixel, FINISHED);", "textureStore(result, pixel, cnn_output(pixel, c));")
+    }
+
+    /// Those that every `effect.wgsl` has.
+    pub fn bindings(&self) -> String {
+        let is_hdr = self.surround.as_ref().is_some_and(|it| it.options.hdr);
+        substitute(BINDINGS, &[("RESULT_FORMAT", if is_hdr { "rgba16float" } else { "rgba8unorm" })])
+    }
+
+    /// The frame's pixels that a workgroup stands for, if it writes so many of one phase. Each phase's last workgroup may
+    /// be nearly empty, so a few more are dispatched than the pixels need.
+    pub fn tile_of_phases(&self, written: usize) -> usize {
+        match self.surround.as_ref().and_then(|it| it.scaling).map(|scaling| scaling.most_phases) {
+            Some(phases @ 2..) => LEAST_SIDE * written / (LEAST_SIDE + phases * written),
+            _ => written,
+        }
+    }
+
+    /// The same for a workgroup that spans so many pixels of a grid with slack, whose level has this margin.
+    pub fn tile_with_slack(&self, span: usize, margin: usize) -> usize {
+        span * LEAST_SIDE / (LEAST_SIDE + self.slack() + margin)
+    }
+
+    /// Adds all that the options need to a shader, and on a grid its last pass. `change_place` is the body of the
+    /// function of that name.
+    pub fn complete(&self, text: &mut String, passes: &mut Vec<EffectPass>, has_scratch: bool, change_place: &str) {
+        let Some(surround) = &self.surround else { return };
+        if surround.has_grid() {
+            // Without alpha, three digits fill the word.
+            let [base, steps]: [usize; 2] = if surround.style.changes_alpha() { [255, 127] } else { [1625, 406] };
+            let [base, steps, largest_digit] = [base, steps, base / 2].map(|number| number.to_string());
+            let words =
+                [("BASE", &*base), ("CHANGE_STEPS", &steps), ("LARGEST_DIGIT", &largest_digit), ("CHANGE_PLACE", change_place)];
+            *text += &substitute(SPREAD, &words);
+            passes.push(EffectPass { entry: "spread".into(), tile: [16; 2] });
+        }
+        *text += &further_bindings(surround.options, has_scratch);
+        let functions = surround.library.needed_by(text, &WGSL);
+        *text += &substitute(&functions, &[("cnn_controls", "controls")]);
+    }
+}
+
+/// The bindings that options add, and the functions through which the surround reads every texture.
+fn further_bindings(options: BakeOptions, has_scratch: bool) -> String {
+    let mut text = String::from("fn cnn_frame_size() -> vec2i { return vec2i(textureDimensions(colour)); }\n");
+    let mut uses = String::from("_ = colour; _ = depth; _ = result; _ = controls;");
+    if has_scratch {
+        uses += "_ = &scratch;";
+    }
+    if options.has_view() {
+        put!(text, "@group(0) @binding({}) var<uniform> cnn_view: Value;", binding::VIEW);
+        uses += "_ = cnn_view;";
+    }
+    for name in ["colour", "depth"] {
+        put!(text, "fn cnn_load_{name}(a: vec2i) -> Value {{ return textureLoad({name}, a, 0); }}");
+    }
+    for (is_wanted, name, index) in [(options.mask, "mask", binding::MASK), (options.fade, "under", binding::UNDER)] {
+        if is_wanted {
+            put!(text, "@group(0) @binding({index}) var cnn_{name}: Picture;");
+            put!(text, "fn cnn_load_{name}(a: vec2i) -> Value {{ return textureLoad(cnn_{name}, a, 0); }}");
+            put!(text, "fn cnn_{name}_size() -> vec2i {{ return vec2i(textureDimensions(cnn_{name})); }}");
+            uses += &format!("_ = cnn_{name};");
+        }
+    }
+    text + &format!("fn use_bindings() {{ {uses} }}\n")
+}

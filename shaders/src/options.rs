@@ -1,0 +1,56 @@
+//! What can be built into a baked look.
+
+/// What to build into a look's shaders. Each costs bytes, and none is there by default. `docs/hosting.md` has the
+/// bindings that each adds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct BakeOptions {
+    /// The host gives a [scale](scumble_model::Controls::scale).
+    pub scale: bool,
+    /// The host gives the [marks' offset](scumble_model::Controls::marks_offset).
+    pub marks: bool,
+    /// The host gives a mask, which multiplies the strength.
+    pub mask: bool,
+    /// The host gives a picture that a strength of 0 shows, such as another look's result.
+    pub fade: bool,
+    /// The frame is linear light.
+    pub linear: bool,
+    /// The frame is linear light, and what lies above 1 is kept.
+    pub hdr: bool,
+}
+
+impl BakeOptions {
+    pub(crate) const ALL: Self = Self { scale: true, marks: true, mask: true, fade: true, linear: true, hdr: true };
+
+    /// The names of those that are set, as `scumble bake --with` takes them.
+    pub fn names(self) -> Vec<&'static str> {
+        let Self { scale, marks, mask, fade, linear, hdr } = self;
+        let all = [(scale, "scale"), (marks, "marks"), (mask, "mask"), (fade, "fade"), (linear, "linear"), (hdr, "hdr")];
+        all.into_iter().filter_map(|(is_set, name)| is_set.then_some(name)).collect()
+    }
+
+    /// Those that are set in both.
+    pub(crate) fn within(self, offered: Self) -> Self {
+        Self {
+            scale: self.scale && offered.scale,
+            marks: self.marks && offered.marks,
+            mask: self.mask && offered.mask,
+            fade: self.fade && offered.fade,
+            linear: self.linear && offered.linear,
+            hdr: self.hdr && offered.hdr,
+        }
+    }
+
+    pub(crate) fn is_plain(self) -> bool {
+        self == Self::default()
+    }
+
+    /// Whether the host gives the uniform `cnn_view`.
+    pub(crate) fn has_view(self) -> bool {
+        self.scale || self.marks
+    }
+
+    pub(crate) fn is_linear(self) -> bool {
+        self.linear || self.hdr
+    }
+}
