@@ -100,7 +100,9 @@ impl StyleControls {
             controls.scale = wanted.clamp(*Controls::SCALES.start(), *Controls::SCALES.end());
             if controls.scale != wanted && !std::mem::replace(&mut self.has_noted_limit, true) {
                 let scale = controls.scale;
-                note!("the look learned at a height of {learned}, so {height} wants a scale of {wanted:.2}; it gets {scale}");
+                note!(
+                    "the look learned at a height of {learned}, so {height} wants a scale of {wanted:.2}; it gets {scale}"
+                );
             }
         }
         controls

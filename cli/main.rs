@@ -50,7 +50,7 @@ Example:
 A STYLE is a style's folder, its style.json, or the name of a built-in style."
 )]
 enum Command {
-    Train(train::Train),
+    Train(Box<train::Train>),
     Apply(apply::Apply),
     Eval(eval::Eval),
     Bake(bake::Bake),

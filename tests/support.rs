@@ -150,8 +150,10 @@ pub fn tint(frame: &Frame) -> Frame {
 /// Each square of so many pixels a side as its mean.
 pub fn shrunk(frame: &Frame, times: usize) -> Frame {
     Frame::from_fn(frame.width / times, frame.height / times, |x, y| {
-        let square = (0..times * times).map(|index| (y * times + index / times) * frame.width + x * times + index % times);
-        let sum = |channel: usize| square.clone().map(|index| f32::from(frame.pixels.eight(index)[channel])).sum::<f32>();
+        let square =
+            (0..times * times).map(|index| (y * times + index / times) * frame.width + x * times + index % times);
+        let sum =
+            |channel: usize| square.clone().map(|index| f32::from(frame.pixels.eight(index)[channel])).sum::<f32>();
         [0, 1, 2, 3].map(|channel| (sum(channel) / (times * times) as f32).round() as u8)
     })
 }

@@ -46,7 +46,9 @@ impl<'a> Looks<'a> {
             if mask.size() != frame.size() {
                 let [[mask_width, mask_height], [width, height]] = [mask.size(), frame.size()];
                 let name = path.display();
-                bail!("the mask {name} is {mask_width}x{mask_height} but the picture is {width}x{height}; make them the same size");
+                bail!(
+                    "the mask {name} is {mask_width}x{mask_height} but the picture is {width}x{height}; make them the same size"
+                );
             }
             extras.mask = Some(mask);
         }

@@ -37,25 +37,35 @@ impl Eval {
         }
 
         let (Some(input_flicker), Some(flicker)) = (before.value(), after.value()) else {
-            bail!("flicker takes three frames, and {} has {frames}; give a folder of frames or a video", path.display());
+            bail!(
+                "flicker takes three frames, and {} has {frames}; give a folder of frames or a video",
+                path.display()
+            );
         };
         if self.json {
             say!("{:#}", json!({ "frames": frames, "flicker": flicker, "input_flicker": input_flicker }));
         } else {
-            say!("over {frames} frames, the output flickers by {flicker:.2}/255 (RMS), and the input by {input_flicker:.2}/255");
+            say!(
+                "over {frames} frames, the output flickers by {flicker:.2}/255 (RMS), and the input by {input_flicker:.2}/255"
+            );
         }
         Ok(())
     }
 
     fn read_video(&self, style: &Style, path: &Path, measure: &mut impl FnMut(Frame) -> Result<()>) -> Result<()> {
         if style.uses_depth() {
-            bail!("{}: the style learned from depth, and video has none; give a folder of frames", self.style.display());
+            bail!(
+                "{}: the style learned from depth, and video has none; give a folder of frames",
+                self.style.display()
+            );
         }
         interrupt::catch("stopping");
         let mut progress = Progress::new("frame");
         video::read(path, &interrupt::STOP, measure, |event| match event {
             video::Event::Progress { done, total } => progress.set(done, total, ""),
-            video::Event::Notice(_) => progress.note(&format!("warning: {} is damaged, so frames may be missing", path.display())),
+            video::Event::Notice(_) => {
+                progress.note(&format!("warning: {} is damaged, so frames may be missing", path.display()))
+            }
         })
     }
 
@@ -88,5 +98,7 @@ impl Eval {
 fn place_in_sequence(file: &PictureFile) -> String {
     let name = Vec::from_iter(file.name.to_lowercase().chars());
     let parts = name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(String::from_iter);
-    parts.map(|part| if part.starts_with(|c: char| c.is_ascii_digit()) { format!("{part:0>20}") } else { part }).collect()
+    parts
+        .map(|part| if part.starts_with(|c: char| c.is_ascii_digit()) { format!("{part:0>20}") } else { part })
+        .collect()
 }

@@ -194,7 +194,8 @@ impl<'a, T: Sample> Filter<'a, T> {
     ) {
         let width = self.frame.width;
         for (y, (row, band_row)) in kept.rows(width).zip(band.chunks_mut(width)).enumerate() {
-            let [r, g, b, a] = tile.output(kept.y - read.y + y).map(|channel| &channel[kept.x - read.x..][..kept.width]);
+            let [r, g, b, a] =
+                tile.output(kept.y - read.y + y).map(|channel| &channel[kept.x - read.x..][..kept.width]);
             let results = band_row[kept.x..][..kept.width].iter_mut().zip(&self.pixels[row]);
             for (((((result, &pixel), &r), &g), &b), &a) in results.zip(r).zip(g).zip(b).zip(a) {
                 *result = output(pixel, [r, g, b, a]);

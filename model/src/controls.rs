@@ -46,8 +46,9 @@ impl Controls {
     #[doc(hidden)]
     pub fn view(self) -> [f32; 4] {
         let scale = if self.scale.is_nan() { 1.0 } else { self.scale };
-        let [right, down] =
-            self.marks_offset.map(|moved| if moved.is_nan() { 0.0 } else { moved.clamp(-LARGEST_OFFSET, LARGEST_OFFSET) });
+        let [right, down] = self
+            .marks_offset
+            .map(|moved| if moved.is_nan() { 0.0 } else { moved.clamp(-LARGEST_OFFSET, LARGEST_OFFSET) });
         [scale.clamp(*Self::SCALES.start(), *Self::SCALES.end()), self.at_learned_size.into(), right, down]
     }
 }

@@ -223,7 +223,8 @@ mod tests {
             let whole = apply(&style, &frame, Controls::default());
             let filter = |tile: &Frame, place: scumble_pictures::Place| {
                 let changes = Plainly.changes(&style, tile, place.into(), Controls::default());
-                let finish = |index: usize, c: usize| surround::finish(tile.pixels.unit(index)[c], changes[index][c], 1.0);
+                let finish =
+                    |index: usize, c: usize| surround::finish(tile.pixels.unit(index)[c], changes[index][c], 1.0);
                 Ok::<_, ()>(tile.pixels.alike((0..tile.area()).map(|index| [0, 1, 2, 3].map(|c| finish(index, c)))))
             };
             frame.filter_in_tiles([3 * halo.radius + 25, 3 * halo.radius + 18], halo, filter).unwrap();

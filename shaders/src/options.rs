@@ -25,7 +25,8 @@ impl BakeOptions {
     /// The names of those that are set, as `scumble bake --with` takes them.
     pub fn names(self) -> Vec<&'static str> {
         let Self { scale, marks, mask, fade, linear, hdr } = self;
-        let all = [(scale, "scale"), (marks, "marks"), (mask, "mask"), (fade, "fade"), (linear, "linear"), (hdr, "hdr")];
+        let all =
+            [(scale, "scale"), (marks, "marks"), (mask, "mask"), (fade, "fade"), (linear, "linear"), (hdr, "hdr")];
         all.into_iter().filter_map(|(is_set, name)| is_set.then_some(name)).collect()
     }
 

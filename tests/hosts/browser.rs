@@ -98,7 +98,9 @@ fn the_glsl_runs_in_webgl_2_either_way_up_and_is_valid_for_opengl() {
     let frame = input(&folder);
     let [width, height] = frame.size();
     let [mask, under] = steering_pictures(&folder).each_ref().map(colour_bytes);
-    for (name, bytes) in [("colour", colour_bytes(&frame)), ("depth", depth_bytes(&frame)), ("mask", mask), ("under", under)] {
+    for (name, bytes) in
+        [("colour", colour_bytes(&frame)), ("depth", depth_bytes(&frame)), ("mask", mask), ("under", under)]
+    {
         folder.write(&format!("flipped-{name}"), upside_down(&bytes, width));
         folder.write(&format!("upright-{name}"), bytes);
     }

@@ -92,7 +92,10 @@ fn draw(folder: &Folder, baked: &str, further: &[(&str, Frame)]) -> Frame {
     GPU.upload(&textures["cnn_colour"], &colour_bytes(&frame));
     GPU.upload(&textures["cnn_depth"], &depth_bytes(&frame));
     for (name, picture) in further {
-        GPU.upload(textures.entry(name).or_insert(create(picture.size(), TextureFormat::Rgba8Unorm)), &colour_bytes(picture));
+        GPU.upload(
+            textures.entry(name).or_insert(create(picture.size(), TextureFormat::Rgba8Unorm)),
+            &colour_bytes(picture),
+        );
     }
 
     let manifest: Value = serde_json::from_str(&folder.text(&format!("{baked}/manifest.json"))).unwrap();

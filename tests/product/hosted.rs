@@ -34,7 +34,11 @@ impl Host {
         folder.run(&format!("bake {style} --with {with} --out baked"));
         let info = folder.json(&format!("info {style} --with {with}"));
         assert_eq!(info["bytes"], folder.text("baked/effect.wgsl").len());
-        Self { wgsl: folder.text("baked/effect.wgsl"), info, has_view: with.contains("scale") || with.contains("marks") }
+        Self {
+            wgsl: folder.text("baked/effect.wgsl"),
+            info,
+            has_view: with.contains("scale") || with.contains("marks"),
+        }
     }
 
     fn pixels(&self, frame: &Frame, controls: Controls, extras: Extras) -> Pixels {
@@ -67,13 +71,16 @@ impl Host {
             device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
         };
         let uniform = |numbers: [f32; 4]| buffer(bytemuck::bytes_of(&numbers), BufferUsages::UNIFORM);
-        let mut buffers = vec![(3, uniform([controls.strength, controls.depth_scale, 0.0, controls.marks_seed as f32]))];
+        let mut buffers =
+            vec![(3, uniform([controls.strength, controls.depth_scale, 0.0, controls.marks_seed as f32]))];
         let rounded_area = size[0].next_multiple_of(64) * size[1].next_multiple_of(64);
         let scratch_bytes = self.info["scratch_bytes_per_pixel"].as_u64().unwrap() as usize * rounded_area;
         // It starts as NaNs, so that reading what no pass has written shows.
         buffers.extend((scratch_bytes > 0).then(|| (4, buffer(&vec![0xff; scratch_bytes], BufferUsages::STORAGE))));
         let [right, down] = controls.marks_offset;
-        buffers.extend(self.has_view.then(|| (5, uniform([controls.scale, controls.at_learned_size.into(), right, down]))));
+        buffers.extend(
+            self.has_view.then(|| (5, uniform([controls.scale, controls.at_learned_size.into(), right, down]))),
+        );
 
         let views = views.iter().map(|(binding, view)| (*binding, wgpu::BindingResource::TextureView(view)));
         let resources = views.chain(buffers.iter().map(|(binding, buffer)| (*binding, buffer.as_entire_binding())));
@@ -85,7 +92,11 @@ impl Host {
         let stride = row_bytes.next_multiple_of(256);
         let copy = buffer(&vec![0; stride * size[1]], BufferUsages::COPY_DST | BufferUsages::MAP_READ);
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride as u32), ..Default::default() };
-        encoder.copy_texture_to_buffer(result.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer: &copy, layout }, result.size());
+        encoder.copy_texture_to_buffer(
+            result.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &copy, layout },
+            result.size(),
+        );
         queue.submit([encoder.finish()]);
         copy.map_async(wgpu::MapMode::Read, .., Result::unwrap);
         device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
@@ -207,7 +218,8 @@ fn a_mask_or_linear_light_adds_no_pass_to_effect_wgsl() {
     let host = Host::baked(&folder, "look", "mask,linear");
     assert_eq!(host.info["passes"], folder.json("info look")["passes"]);
 
-    let light = |[red, green, blue, alpha]: [f32; 4]| [colour::linear(red), colour::linear(green), colour::linear(blue), alpha];
+    let light =
+        |[red, green, blue, alpha]: [f32; 4]| [colour::linear(red), colour::linear(green), colour::linear(blue), alpha];
     let light = Vec::from_iter((0..frame.area()).flat_map(|index| light(frame.pixels.unit(index))));
     let [colour, depth] = [0, 1].map(|binding| floats(binding, frame.size(), TextureFormat::Rgba32Float, &light));
     let result = host.run(&[colour, depth, eight_bit(6, &mask)], TextureFormat::Rgba8Unorm, Controls::default());

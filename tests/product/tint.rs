@@ -95,7 +95,8 @@ fn every_option_passes_naga_and_tint_alone_and_with_the_others() {
             shaders.extend(bake_with(&style, Target::Wgsl, options).unwrap().into_iter().skip(1).map(|file| file.text));
             let hidden = StorageFormat::hidden(&style, true);
             for method in [Method::Fused(Formats { hidden, ..formats }, limits), Method::PingPong(formats)] {
-                let passes = runtime::shaders_with(&style, method, DepthTexture::Multisampled, options, Encodings::default());
+                let passes =
+                    runtime::shaders_with(&style, method, DepthTexture::Multisampled, options, Encodings::default());
                 shaders.extend(passes.into_iter().map(|shader| shader.wgsl));
             }
         }

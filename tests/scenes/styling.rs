@@ -24,7 +24,8 @@ fn a_keyed_pass_fades_from_one_look_to_another_within_its_mask() {
     for (frame, strength) in [0.0, 0.4, 0.8].into_iter().enumerate() {
         let flags = format!("--fade-from first --mask mask.png --scale 2 --strength {strength}");
         folder.run(&format!("apply second plain.png {flags} --path cpu --out expected.png"));
-        let [found, expected] = [&format!("frames/frame-000{frame}.png"), "expected.png"].map(|name| folder.picture(name));
+        let [found, expected] =
+            [&format!("frames/frame-000{frame}.png"), "expected.png"].map(|name| folder.picture(name));
         assert_within(2.0, &found.pixels, &expected.pixels, &format!("frame {frame}"));
     }
 }

@@ -78,7 +78,12 @@ impl PictureFile {
         Ok((self.add_depth(frame, options, warnings)?, gains))
     }
 
-    fn add_depth(&self, mut frame: Frame, options: &ReadOptions, warnings: &mut Vec<Warning>) -> Result<Frame, PictureError> {
+    fn add_depth(
+        &self,
+        mut frame: Frame,
+        options: &ReadOptions,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Frame, PictureError> {
         if let Some(expected) = options.depth
             && let Some(path) = self.depth_file(options)
         {

@@ -19,10 +19,10 @@ mod warning;
 
 pub use self::{
     encode::{add, add_depth, add_hdr, png_bytes},
-    hdr::Gains,
-    mask::read_mask,
     error::PictureError,
+    hdr::Gains,
     listing::{PictureFile, list, list_with},
+    mask::read_mask,
     options::{DepthPacking, ReadOptions},
     pairing::{PairFiles, Pairing, pair},
     picture::{read, read_embedded, read_texture, read_with},

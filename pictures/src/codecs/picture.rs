@@ -74,7 +74,8 @@ pub fn read_texture(path: &Path) -> Result<Frame, PictureError> {
 
 /// Reads a texture from memory, as [`read_texture`] does from a file. Errors call it `name`.
 pub fn read_embedded(name: &Path, bytes: &[u8]) -> Result<Frame, PictureError> {
-    formats::decode(name, &mut Cursor::new(bytes), Pass::Colour(None)).map(|stored| into_frame(stored, &mut Excess::default()))
+    formats::decode(name, &mut Cursor::new(bytes), Pass::Colour(None))
+        .map(|stored| into_frame(stored, &mut Excess::default()))
 }
 
 /// Whether a frame's fourth channel says what is visible. Games leave zeros and other things in that of a screenshot.
@@ -115,7 +116,9 @@ fn into_frame(stored: Stored, excess: &mut Excess) -> Frame {
     let pixels = match stored.bytes_per_sample() {
         1 => Pixels::Eight(integer_pixels(stored.image.into_rgba8().into_raw(), is_premultiplied)),
         2 => Pixels::Sixteen(integer_pixels(stored.image.into_rgba16().into_raw(), is_premultiplied)),
-        _ => Pixels::Sixteen(float_pixels(&stored.image.into_rgba32f(), is_premultiplied, &stored.colour_space, excess)),
+        _ => {
+            Pixels::Sixteen(float_pixels(&stored.image.into_rgba32f(), is_premultiplied, &stored.colour_space, excess))
+        }
     };
     Frame { width, height, pixels, depth: None }
 }

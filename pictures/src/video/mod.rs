@@ -40,12 +40,15 @@ use std::{
     sync::atomic::{AtomicBool, Ordering},
 };
 
+use self::{
+    decode::Decoder, formats::Format, options::UserOptions, output::Output, probe::Video, process::Tools,
+    transcode::transcode,
+};
 pub use self::{
     error::{Flaw, VideoError},
     formats::is_video,
     notice::{Event, Notice, Tag},
 };
-use self::{decode::Decoder, formats::Format, options::UserOptions, output::Output, probe::Video, process::Tools, transcode::transcode};
 use crate::{Frame, files::Inputs};
 
 /// Without these, ffmpeg's conversions darken a picture and smear its colours.

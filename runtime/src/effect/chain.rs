@@ -161,7 +161,8 @@ impl Chain {
         for Stage { role, bindings, work } in &self.stages[..count] {
             let mut resources =
                 vec![(binding::CONTROLS, controls.as_entire_binding()), (binding::VIEW, view.as_entire_binding())];
-            resources.extend(role.reads.iter().map(|&(index, input)| (index, BindingResource::TextureView(read(input)))));
+            resources
+                .extend(role.reads.iter().map(|&(index, input)| (index, BindingResource::TextureView(read(input)))));
             let written = match role.written {
                 Written::Prepared => present(&scratch.prepared),
                 Written::Hidden => &scratch.hidden[&role.array].whole,
@@ -172,7 +173,11 @@ impl Chain {
                 Work::Dispatch { pipeline, tile, is_strip } => {
                     resources.push((binding::RESULT, BindingResource::TextureView(written)));
                     let bindings = textures::bind(device, bindings, resources);
-                    waiting.push(Dispatch { pipeline, bindings, workgroups: role.workgroups(scratch.sizes, *tile, *is_strip) });
+                    waiting.push(Dispatch {
+                        pipeline,
+                        bindings,
+                        workgroups: role.workgroups(scratch.sizes, *tile, *is_strip),
+                    });
                     // A pass of its own would take longer than the work at a small level does.
                     if !self.is_fused || role.level == Level::Full {
                         recorder.dispatch(&waiting);

@@ -16,8 +16,8 @@ use scumble_model::{
 };
 use wgpu::{CommandEncoder, Device, Queue, Texture, TextureFormat, TextureUsages};
 
-pub(crate) use self::frame::{Frame, Image};
 pub use self::frame::{ExtraViews, View};
+pub(crate) use self::frame::{Frame, Image};
 use self::{
     chain::{Chain, Uniforms},
     recorder::Recorder,

@@ -64,9 +64,11 @@ impl StageRole {
     fn binding_type(&self, input: Input) -> BindingType {
         match input {
             Input::Depth => sampled(D2, self.depth == DepthTexture::Multisampled),
-            Input::Array(_) if self.hidden == TextureFormat::Rgba32Sint => {
-                BindingType::Texture { sample_type: TextureSampleType::Sint, view_dimension: D2Array, multisampled: false }
-            }
+            Input::Array(_) if self.hidden == TextureFormat::Rgba32Sint => BindingType::Texture {
+                sample_type: TextureSampleType::Sint,
+                view_dimension: D2Array,
+                multisampled: false,
+            },
             Input::Array(_) => sampled(D2Array, false),
             Input::Colour | Input::Mask | Input::Under | Input::Prepared | Input::Change => sampled(D2, false),
         }

@@ -1,9 +1,6 @@
 //! Applying a style to pictures in memory.
 
-use scumble_model::{
-    Controls, Extras, Frame, Pixels, Style,
-    plan::surround::Grid,
-};
+use scumble_model::{Controls, Extras, Frame, Pixels, Style, plan::surround::Grid};
 use scumble_pictures::{Halo, Place};
 use wgpu::TextureFormat;
 
@@ -58,7 +55,8 @@ impl Filter {
         if grid.is_none() && extras.is_empty() {
             return frame.filter_in_tiles(self.limit, self.halo, |tile, place| self.filter(tile, place, extras));
         }
-        let mut sizes = Vec::from_iter([Some(&*frame), extras.mask, extras.under].into_iter().flatten().map(Frame::size));
+        let mut sizes =
+            Vec::from_iter([Some(&*frame), extras.mask, extras.under].into_iter().flatten().map(Frame::size));
         sizes.extend(grid.map(|grid| grid.size.map(|side| side * grid.phases)));
         let most_pixels = TILES_AT_ONCE * self.limit[0] * self.limit[1];
         if sizes.into_iter().all(|size| self.gpu.extent(size).is_ok() && size[0] * size[1] <= most_pixels) {
@@ -77,7 +75,12 @@ impl Filter {
         let depth = frame.depth.as_ref().map(upload_depth).transpose()?;
         let target = self.gpu.texture(frame.size(), colour.format())?;
         let mut encoder = self.gpu.encoder();
-        let textures = effect::Frame { place: Some(place), mask: mask.as_ref().map(Image::Texture), under: under.as_ref().map(Image::Texture), ..effect::Frame::new(&colour, depth.as_ref(), &target) };
+        let textures = effect::Frame {
+            place: Some(place),
+            mask: mask.as_ref().map(Image::Texture),
+            under: under.as_ref().map(Image::Texture),
+            ..effect::Frame::new(&colour, depth.as_ref(), &target)
+        };
         self.effect.record(&mut encoder, textures, None)?;
         Ok(match frame.pixels {
             Pixels::Eight(_) => Pixels::Eight(self.gpu.download(encoder, &target)?),

@@ -328,7 +328,11 @@ impl<'a> SceneBuilder<'a> {
             Err(error) if !path.join(Style::FILE).exists() => Style::builtin(&name).ok_or(error),
             result => result,
         }?;
-        if is_scale_auto && style.notes.learned_height.is_none() { Err(TableError::NoLearnedHeight(name)) } else { Ok(style) }
+        if is_scale_auto && style.notes.learned_height.is_none() {
+            Err(TableError::NoLearnedHeight(name))
+        } else {
+            Ok(style)
+        }
     }
 }
 

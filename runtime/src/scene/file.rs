@@ -7,7 +7,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::values::{
-    Colour, Direction, Fov, Fraction, LookScale, NameOr, NonNegative, Number, Numbers, Point, Positive, RelativePath, Scale, Tiles,
+    Colour, Direction, Fov, Fraction, LookScale, NameOr, NonNegative, Number, Numbers, Point, Positive, RelativePath,
+    Scale, Tiles,
 };
 
 /// Version 2 adds the keys of a style's pass after `depth_scale`.
@@ -17,7 +18,9 @@ const VERSION: i64 = 2;
 pub(super) enum ParseError {
     #[error("{}", .0.to_string().trim_end())]
     Toml(#[from] toml::de::Error),
-    #[error("the scene has format version {0}, and this Scumble reads versions 1 to {VERSION}; install a newer Scumble")]
+    #[error(
+        "the scene has format version {0}, and this Scumble reads versions 1 to {VERSION}; install a newer Scumble"
+    )]
     NewerVersion(i64),
     #[error("a scene starts with its format version; make its first line: version = {VERSION}")]
     NoVersion,

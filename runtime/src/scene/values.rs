@@ -130,7 +130,10 @@ impl TryFrom<toml::Value> for LookScale {
             return Ok(Self(None));
         }
         let number = value.as_float().or(value.as_integer().map(|whole| whole as f64)).map(|number| number as f32);
-        number.filter(|scale| Controls::SCALES.contains(scale)).map(|scale| Self(Some(scale))).ok_or(ValueError::LookScale)
+        number
+            .filter(|scale| Controls::SCALES.contains(scale))
+            .map(|scale| Self(Some(scale)))
+            .ok_or(ValueError::LookScale)
     }
 }
 

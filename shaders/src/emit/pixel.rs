@@ -21,14 +21,7 @@ pub(crate) type Load<'a> = &'a dyn Fn(Handed, usize, &str) -> String;
 ///
 /// It calls `cnn_neighbour(pixel, dx, dy)`, the [functions](super::formulas) of its sources and activations, and those
 /// [of its level](levels::functions).
-pub(crate) fn function(
-    name: &str,
-    style: &Style,
-    pass: &Pass,
-    slot: Slot,
-    syntax: &Syntax,
-    load: Load,
-) -> String {
+pub(crate) fn function(name: &str, style: &Style, pass: &Pass, slot: Slot, syntax: &Syntax, load: Load) -> String {
     let mut writer = Writer { style, pass, syntax, load, statements: Vec::new(), variables: HashMap::new() };
     let result = writer.read(Read { slot, dx: 0, dy: 0 });
     writer.statements.push(format!("return {result};"));

@@ -139,7 +139,12 @@ impl Export {
 }
 
 /// Each baked file's path and text.
-fn files_at(style: &Style, target: Target, options: BakeOptions, out: &Path) -> Result<Vec<(PathBuf, String)>, BakeError> {
+fn files_at(
+    style: &Style,
+    target: Target,
+    options: BakeOptions,
+    out: &Path,
+) -> Result<Vec<(PathBuf, String)>, BakeError> {
     let place = |file: BakedFile| match target.host().layout {
         Layout::File { .. } => (out.into(), file.text),
         Layout::Folder { .. } => (out.join(file.name), file.text),

@@ -146,7 +146,12 @@ impl<'a> Drawing<'a> {
         }
         let texel = if name == COLOUR { (host.load_colour)(surround.options) } else { (host.load)(name, "at") };
         statements.push(format!("return {texel};"));
-        text + &host.syntax.function(&name.replace("cnn_", "cnn_load_"), &[(Type::Int2, "at")], Type::Float4, &statements)
+        text + &host.syntax.function(
+            &name.replace("cnn_", "cnn_load_"),
+            &[(Type::Int2, "at")],
+            Type::Float4,
+            &statements,
+        )
     }
 
     /// `cnn_slot(pixel)`, with all that it calls but the surround.
@@ -170,7 +175,9 @@ impl<'a> Drawing<'a> {
         let Self { surround, host, .. } = self;
         let (level, value) = match &draw.job {
             Job::Prepare => (Level::Full, "cnn_prepare(pixel)"),
-            Job::Network(pass, _) if pass.is_last && surround.has_grid() => (pass.level, "cnn_output(pixel, cnn_slot(pixel))"),
+            Job::Network(pass, _) if pass.is_last && surround.has_grid() => {
+                (pass.level, "cnn_output(pixel, cnn_slot(pixel))")
+            }
             Job::Network(pass, _) => (pass.level, "cnn_slot(pixel)"),
             Job::Spread => (Level::Full, "cnn_spread(pixel)"),
         };
@@ -185,11 +192,19 @@ impl<'a> Drawing<'a> {
         }
         if surround.has_grid() {
             // The texture is made for a scale of 1, and a larger one may leave most of it unused.
-            statements.push(host.syntax.variable(Type::Int2, "used", &format!("{} * cnn_phases()", levels::size(level))));
+            statements.push(host.syntax.variable(
+                Type::Int2,
+                "used",
+                &format!("{} * cnn_phases()", levels::size(level)),
+            ));
             let nothing = host.syntax.splat(Type::Float4, "0.0");
             statements.push(format!("if (at.x >= used.x || at.y >= used.y) return {nothing};"));
         }
-        statements.push(host.syntax.variable(Type::Int2, "pixel", if surround.has_phases() { "cnn_enter(at)" } else { "at" }));
+        statements.push(host.syntax.variable(
+            Type::Int2,
+            "pixel",
+            if surround.has_phases() { "cnn_enter(at)" } else { "at" },
+        ));
         statements.push(format!("return {value};"));
         statements
     }

@@ -53,7 +53,11 @@ const WRAPPING: Wrapping = Wrapping {
     load: |name, at| format!("{name}.Load(int3({at}, 0))"),
     load_colour: |_| "cnn_colour.Load(int3(at, 0))".into(),
     size: |name| {
-        vec!["uint width, height;".into(), format!("{name}.GetDimensions(width, height);"), "return int2(width, height);".into()]
+        vec![
+            "uint width, height;".into(),
+            format!("{name}.GetDimensions(width, height);"),
+            "return int2(width, height);".into(),
+        ]
     },
     head: HEAD,
     view: |_| "cbuffer View : register(b1) { float4 cnn_view; };\n".into(),

@@ -39,7 +39,9 @@ fn load_colour(options: BakeOptions) -> String {
 /// A video has its own height, so the scale follows from that.
 fn view(style: &Style) -> String {
     let scale = style.notes.learned_height.map_or("1.0".into(), |height| format!("HOOKED_size.y / {height}.0"));
-    format!("// The scale, from 1 to 8, and 1 to run only at the learned size.\n#define cnn_view vec4({scale}, 0.0, 0.0, 0.0)\n")
+    format!(
+        "// The scale, from 1 to 8, and 1 to run only at the learned size.\n#define cnn_view vec4({scale}, 0.0, 0.0, 0.0)\n"
+    )
 }
 
 /// The texture of one pixel that tells whether the player's textures can hold a negative number.

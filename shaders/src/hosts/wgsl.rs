@@ -48,19 +48,30 @@ pub fn bake_layers(style: &Style) -> Vec<BakedFile> {
 }
 
 fn layer_files(style: &Style, options: BakeOptions) -> Vec<BakedFile> {
-    let shaders = wgpu::shaders_with(style, wgpu::Method::Fragment, DepthTexture::Plain, options, Encodings::of(options));
+    let shaders =
+        wgpu::shaders_with(style, wgpu::Method::Fragment, DepthTexture::Plain, options, Encodings::of(options));
     let has_sizes = shaders.iter().any(|shader| shader.size.add > 0 || shader.written == Written::Change);
     let last = shaders.len() - 1;
     let mut files = Vec::new();
     for (index, shader) in shaders.iter().enumerate() {
         let advice = match shader.written {
             Written::Prepared => {
-                format!("Draw cnn_fragment0 into an rgba32float texture, which later layers read at {}.", binding::PREPARED)
+                format!(
+                    "Draw cnn_fragment0 into an rgba32float texture, which later layers read at {}.",
+                    binding::PREPARED
+                )
             }
-            Written::Hidden if has_sizes => "Draw each cnn_fragmentN into array layer N of a texture of its own.".into(),
-            Written::Hidden => "Draw each cnn_fragmentN into array layer N of the texture that the next layer reads.".into(),
+            Written::Hidden if has_sizes => {
+                "Draw each cnn_fragmentN into array layer N of a texture of its own.".into()
+            }
+            Written::Hidden => {
+                "Draw each cnn_fragmentN into array layer N of the texture that the next layer reads.".into()
+            }
             Written::Change => {
-                format!("Draw cnn_fragment0 into an rgba16float texture, which the last layer reads at {}.", binding::CHANGE)
+                format!(
+                    "Draw cnn_fragment0 into an rgba16float texture, which the last layer reads at {}.",
+                    binding::CHANGE
+                )
             }
             Written::Result => "Draw cnn_fragment0 into the final target.".into(),
         };

@@ -49,7 +49,12 @@ fn two_looks_fade_as_a_blend_of_their_results() {
     let folder = folder();
     folder.save("mask.png", &Frame::from_fn(SIZE[0], SIZE[1], |x, _| [level(x), level(x), level(x), 255]));
     folder.run("apply toon in.png --fade-from ink --mask mask.png --out out.png");
-    assert_within(1.5, &folder.picture("out.png").pixels, &ramp_between(&folder, ["ink.png", "toon.png"], 1.0), "a fade");
+    assert_within(
+        1.5,
+        &folder.picture("out.png").pixels,
+        &ramp_between(&folder, ["ink.png", "toon.png"], 1.0),
+        "a fade",
+    );
     folder.run("apply toon in.png --fade-from ink --strength 0 --out out.png");
     assert!(folder.picture("out.png") == folder.picture("ink.png"));
 }

@@ -36,7 +36,8 @@ fn assert_near(share: f32, found: &[f32], expected: &[f32], what: &str) {
     assert_eq!(found.len(), expected.len());
     for (found, expected) in found.chunks(4).zip(expected.chunks(4)) {
         let floor = expected.iter().copied().fold(0.0, f32::max) / 100.0;
-        let is_near = found.iter().zip(expected).all(|(found, wanted)| (found - wanted).abs() <= share * wanted.max(floor));
+        let is_near =
+            found.iter().zip(expected).all(|(found, wanted)| (found - wanted).abs() <= share * wanted.max(floor));
         assert!(is_near, "{what} gives {found:?} for {expected:?}");
     }
 }
@@ -60,9 +61,10 @@ fn through_the_effect(style: &Style, path: Path, light: &[f32], controls: Contro
 fn identity_gives_light_up_to_64_back_and_a_look_is_the_same_everywhere() {
     let (folder, light) = folder();
     folder.style("look", "4:3x3:waves,4".parse().unwrap());
-    for (name, controls, flags, share) in
-        [("identity", Controls::default(), "", 0.01), ("look", moved(2.0), "--scale 2 --strength 0.9 --marks-offset -21.3,5", 0.1)]
-    {
+    for (name, controls, flags, share) in [
+        ("identity", Controls::default(), "", 0.01),
+        ("look", moved(2.0), "--scale 2 --strength 0.9 --marks-offset -21.3,5", 0.1),
+    ] {
         assert_eq!(folder.run(&format!("apply {name} in.exr --hdr --path cpu --out out.exr {flags}")).stderr, "");
         // The file has its light multiplied by its alpha.
         let straight = |it: &[f32]| [it[0] / it[3], it[1] / it[3], it[2] / it[3], it[3]];

@@ -13,14 +13,20 @@ use crate::support::{GPU, assert_within, moved, steered_styles};
 fn every_path_agrees_at_any_scale_and_offset_with_a_mask_and_a_fade() {
     let mut at_learned_size = moved(3.0);
     at_learned_size.at_learned_size = true;
-    let cases =
-        [(moved(1.0), [37, 92]), (moved(0.6), [41, 9]), (moved(2.7), [401, 30]), (moved(8.0), [1, 1]), (at_learned_size, [50, 33])];
+    let cases = [
+        (moved(1.0), [37, 92]),
+        (moved(0.6), [41, 9]),
+        (moved(2.7), [401, 30]),
+        (moved(8.0), [1, 1]),
+        (at_learned_size, [50, 33]),
+    ];
     let pictures = [testing::frame(9, 70, 1), testing::frame(37, 92, 2)];
     let mut extras = Extras::default();
     [extras.mask, extras.under] = pictures.each_ref().map(Some);
 
     for style in steered_styles() {
-        let mut filters = [Path::Fused, Path::PingPong, Path::Fragment].map(|path| (path, Filter::new(&GPU, &style, path)));
+        let mut filters =
+            [Path::Fused, Path::PingPong, Path::Fragment].map(|path| (path, Filter::new(&GPU, &style, path)));
         for (controls, [width, height]) in cases {
             let frame = testing::frame(width, height, 3);
             let expected = reference::apply_with(&style, &frame, controls, extras);

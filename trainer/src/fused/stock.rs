@@ -256,7 +256,7 @@ fn test_draw(network: &Network, seed: u64, hidden_colour: f32) -> Draw {
         ..Draw::new(setup)
     };
     // With every other seed, one patch has no partner.
-    while seed % 2 == 0 && (0..5).filter(|&index| draw.patch(index).is_unpartnered).count() != 1 {
+    while seed.is_multiple_of(2) && (0..5).filter(|&index| draw.patch(index).is_unpartnered).count() != 1 {
         draw.key += 4;
     }
     draw

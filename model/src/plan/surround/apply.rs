@@ -40,9 +40,8 @@ pub fn apply(engine: &impl Engine, style: &Style, frame: &Frame, controls: Contr
         phases.push(changes);
     }
 
-    let [columns, rows] = [0, 1].map(|axis| {
-        Vec::from_iter((0..frame.size()[axis]).map(|pixel| CubicTaps::new(&grid, axis, pixel)))
-    });
+    let [columns, rows] =
+        [0, 1].map(|axis| Vec::from_iter((0..frame.size()[axis]).map(|pixel| CubicTaps::new(&grid, axis, pixel))));
     blend.pixels(engine, |x, y, before| {
         let spread = rows[y].interpolate(|row| {
             columns[x].interpolate(|column| {

@@ -14,7 +14,11 @@ use super::{
 };
 use crate::{
     offscreen::{FrameUniform, Gpu, GpuError},
-    scene::{PostPass, SceneError, material::Program, styling::{Moment, StylePass}},
+    scene::{
+        PostPass, SceneError,
+        material::Program,
+        styling::{Moment, StylePass},
+    },
     textures,
 };
 
@@ -119,7 +123,8 @@ impl Chain {
         moment: Moment,
     ) -> Result<(), GpuError> {
         // A screen graph sees the camera of its preview, and has no use for the matrix.
-        let frame = FrameUniform { view_projection: [[0.0; 4]; 4], camera_position: Interpreter::CAMERA, time: moment.time };
+        let frame =
+            FrameUniform { view_projection: [[0.0; 4]; 4], camera_position: Interpreter::CAMERA, time: moment.time };
         resources.gpu.queue().write_buffer(&self.frame_buffer, 0, bytemuck::bytes_of(&frame));
 
         for (pass, stages) in self.passes.iter_mut().zip(targets.stages.windows(2)) {

@@ -127,8 +127,12 @@ impl<'a> Access<'a> {
             // Without alpha, three digits fill the word.
             let [base, steps]: [usize; 2] = if surround.style.changes_alpha() { [255, 127] } else { [1625, 406] };
             let [base, steps, largest_digit] = [base, steps, base / 2].map(|number| number.to_string());
-            let words =
-                [("BASE", &*base), ("CHANGE_STEPS", &steps), ("LARGEST_DIGIT", &largest_digit), ("CHANGE_PLACE", change_place)];
+            let words = [
+                ("BASE", &*base),
+                ("CHANGE_STEPS", &steps),
+                ("LARGEST_DIGIT", &largest_digit),
+                ("CHANGE_PLACE", change_place),
+            ];
             *text += &substitute(SPREAD, &words);
             passes.push(EffectPass { entry: "spread".into(), tile: [16; 2] });
         }

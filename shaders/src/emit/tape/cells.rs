@@ -109,7 +109,8 @@ pub(super) fn effect(access: &Access) -> Effect {
         let entry = if round.level == Level::Full { "main".into() } else { format!("pass_{index}") };
         writer.entry(&entry, index, round, access.has_grid());
         let SizeRule { add, divide } = SizeRule::of(round.level);
-        let tile = if access.slack() > 0 { access.tile_with_slack(TILE * divide, add) } else { level_tile(round.level) };
+        let tile =
+            if access.slack() > 0 { access.tile_with_slack(TILE * divide, add) } else { level_tile(round.level) };
         passes.push(EffectPass { entry, tile: [tile; 2] });
     }
     // A grid's change goes where the last round would keep its state, which has four words for each four pixels.

@@ -110,7 +110,11 @@ fn strip_frame(access: &Access) -> String {
 
 fn levels_frame(access: &Access) -> String {
     let [kept_type, kept, keep] = if access.has_grid() {
-        ["Word", "bitcast<Value>(read_four(place(a, b, c)))", "write_four(place(level, a, pixel), bitcast<vec4u>(take()));"]
+        [
+            "Word",
+            "bitcast<Value>(read_four(place(a, b, c)))",
+            "write_four(place(level, a, pixel), bitcast<vec4u>(take()));",
+        ]
     } else {
         ["Value", "scratch[place(a, b, c)]", "scratch[place(level, a, pixel)] = take();"]
     };

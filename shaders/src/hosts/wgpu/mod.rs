@@ -150,7 +150,12 @@ pub fn shaders_with(
     };
     if writer.reading.has_grid() {
         shaders.insert(0, writer.each_pixel(Written::Prepared, Level::Full, "", &["cnn_prepare(pixel)".into()]));
-        shaders.push(writer.each_pixel(Written::Result, Level::Full, "", &["cnn_blend(pixel, cnn_spread(pixel))".into()]));
+        shaders.push(writer.each_pixel(
+            Written::Result,
+            Level::Full,
+            "",
+            &["cnn_blend(pixel, cnn_spread(pixel))".into()],
+        ));
     }
     shaders
 }
@@ -246,7 +251,8 @@ impl Writer<'_> {
         let style = self.reading.style();
         let written = self.written(pass.is_last);
         let texel = self.reading.texel("pixel");
-        let strip = strip::write(style, pass, limits, &|index, it| store(written, &texel, index, &output(pass.is_last, it)));
+        let strip =
+            strip::write(style, pass, limits, &|index, it| store(written, &texel, index, &output(pass.is_last, it)));
         let mut text = String::new();
         if limits.half {
             put!(text, "enable f16;");
@@ -305,7 +311,11 @@ fn output(is_last: bool, value: &str) -> String {
 /// The declaration of what a compute pass writes to.
 fn result_binding(written: Written, formats: Formats) -> String {
     let kind = if written == Written::Hidden { "texture_storage_2d_array" } else { "texture_storage_2d" };
-    format!("@group(0) @binding({}) var cnn_result: {kind}<{}, write>;\n", binding::RESULT, written.format(formats).name())
+    format!(
+        "@group(0) @binding({}) var cnn_result: {kind}<{}, write>;\n",
+        binding::RESULT,
+        written.format(formats).name()
+    )
 }
 
 /// The statement that stores one of a compute pass's values at a texel.

@@ -89,7 +89,8 @@ impl<'a> Reading<'a> {
             let output = if has_output { "#include <output>\n\n" } else { "" };
             return generated(&format!("#include <input>\n\n{output}{text}"), self.depth) + minified;
         };
-        let own = generated(&format!("#include <controls>\n#include <generated/sources>\n{text}"), self.depth) + minified;
+        let own =
+            generated(&format!("#include <controls>\n#include <generated/sources>\n{text}"), self.depth) + minified;
         let functions = surround.library.needed_by(&own, &WGSL);
         format!("{own}\n{}{functions}", frame_textures(surround.options, &functions))
     }

@@ -80,13 +80,13 @@ impl CropMemory {
         let mut errors = Vec::new();
         let mut overshoots = Vec::new();
         for y in part.y..part.y + part.height {
-            let changes = self.network.tile.output(y);
+            let [red, green, blue, _] = self.network.tile.output(y);
             for x in part.x..part.x + part.width {
+                let change = [red[x], green[x], blue[x]];
                 let texel = patch.texel(x, y);
                 let guide = batch.draw.setup.pool.texels[texel].after();
                 let shift = easel.shift(texel);
-                let result: Colour =
-                    std::array::from_fn(|c| self.network.inputs[c][y * patch.size[0] + x] + changes[c][x]);
+                let result: Colour = std::array::from_fn(|c| self.network.inputs[c][y * patch.size[0] + x] + change[c]);
                 let clamped = result.map(|value| value.clamp(0.0, 1.0));
                 shown.push(std::array::from_fn(|c| clamped[c] + shift[c]));
                 errors.push(std::array::from_fn(|c| clamped[c] - guide[c]));
