@@ -52,7 +52,7 @@ const STEERED_STYLES: [&str; 5] = ["classic", "every", "levels", "cells", "hatch
 fn steering_pictures(folder: &Folder) -> [Frame; 2] {
     let mask = Frame::from_fn(151, 67, |x, y| [(50 + x + y / 2) as u8; 4]);
     folder.save("in.mask.png", &support::map(&mask, |[grey, ..]| [grey, grey, grey, 255]));
-    folder.run("apply grade in.png --path cpu --out under.png");
+    folder.run("apply grade in.png --scale 2.5 --path cpu --out under.png");
     [mask, folder.picture("under.png")]
 }
 

@@ -4,7 +4,7 @@ use scumble_model::Style;
 
 use crate::{
     assert_close, cases,
-    support::{Folder, map},
+    support::{Folder, assert_within, map},
     tool,
 };
 
@@ -30,7 +30,8 @@ fn libplacebo_runs_the_user_shader() {
         );
         folder.run(&format!("apply {style} in.png --path cpu --out expected.png {flags}"));
         let expected = map(&folder.picture("expected.png"), |[r, g, b, _]| [r, g, b, 255]);
-        assert_close(&style, &folder.picture("out.png"), &expected);
+        let is_painted = Style::builtin(&style).is_some_and(|it| it.network().makes_marks());
+        assert_within(if is_painted { 3.0 } else { 2.0 }, &folder.picture("out.png").pixels, &expected.pixels, &style);
     }
 }
 

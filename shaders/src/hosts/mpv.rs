@@ -56,7 +56,8 @@ const PROBE_PASS: &str = "
 //!HEIGHT 1
 //!COMPONENTS 4
 // This reads back as 0 if the player keeps its textures in 0..1. The passes then squeeze their values into that range.
-vec4 hook() { return vec4(-1.0); }
+// In 16-bit floats it reads back as -1.
+vec4 hook() { return vec4(-1.0001); }
 ";
 
 /// The squeeze needs no bounds on the values. In 16 bits it is finer than a 16-bit float for sizes from 0.1 to 50.
@@ -69,6 +70,15 @@ vec4 cnn_unsqueeze(vec4 stored) {
     if (!cnn_is_unsigned) return stored;
     vec4 x = 2.0 * stored - 1.0;
     return 2.0 * x / max(1.0 - abs(x), 1e-5);
+}
+
+";
+
+/// Cells magnify each round's error, and some drivers cut a float short where others round it.
+const ROUND_TO_HALF: &str = "\
+vec4 cnn_rounded(vec4 x) {
+    if (texelFetch(cnn_probe_raw, ivec2(0), 0).x != -1.0) return x;
+    return uintBitsToFloat((floatBitsToUint(x) + 0x1000u) & 0xffffe000u);
 }
 
 ";
@@ -110,14 +120,19 @@ fn plain_hook(size: SizeRule) -> String {
 }
 
 /// The entry point of a pass that binds the probe. With a call in each branch, floats pay for no squeezing.
-fn probing_hook(draw: &Draw, size: SizeRule) -> String {
+fn probing_hook(draw: &Draw, size: SizeRule, has_cells: bool) -> String {
+    let [rounding, float_result] = if has_cells && draw.output.is_some() {
+        [ROUND_TO_HALF, "cnn_rounded(cnn_draw(pixel))"]
+    } else {
+        ["", "cnn_draw(pixel)"]
+    };
     let pixel = pixel(size);
     let unsigned_result = if draw.output.is_some() { "cnn_squeeze(cnn_draw(pixel))" } else { "cnn_draw(pixel)" };
     format!(
         "\
-vec4 hook() {{
+{rounding}vec4 hook() {{
     ivec2 pixel = {pixel};
-    if (texelFetch({PROBE}_raw, ivec2(0), 0).x < 0.0) return cnn_draw(pixel);
+    if (texelFetch({PROBE}_raw, ivec2(0), 0).x < 0.0) return {float_result};
     cnn_is_unsigned = true;
     return {unsigned_result};
 }}
@@ -170,7 +185,8 @@ fn bake(style: &Style, options: BakeOptions) -> Result<String, BakeError> {
         }
         text += SQUEEZE;
         text += &drawing.shader(draw);
-        text += &if has_probe { probing_hook(draw, size) } else { plain_hook(size) };
+        text +=
+            &if has_probe { probing_hook(draw, size, style.network().plan().has_cells()) } else { plain_hook(size) };
     }
     Ok(text)
 }

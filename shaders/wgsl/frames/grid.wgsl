@@ -55,8 +55,9 @@ fn cnn_centre(pixel: vec2i) -> vec2f {
 
 // The mean of the frame's colour over a learned pixel. Its alpha is 1.
 fn cnn_learned_colour(pixel: vec2i) -> vec4f {
-    let low: vec2f = cnn_centre(pixel) - 0.5 * max(cnn_scale(), 1.0);
-    let high: vec2f = cnn_centre(pixel) + 0.5 * max(cnn_scale(), 1.0);
+    let width: f32 = max(cnn_scale() - 0.8, 1.0);
+    let low: vec2f = cnn_centre(pixel) - 0.5 * width;
+    let high: vec2f = low + width;
     let first: vec2f = floor(low + 0.0001);
     let count: vec2i = min(vec2i(ceil(high - 0.0001) - first), vec2i(9));
     var total: vec4f = vec4f(0.0);

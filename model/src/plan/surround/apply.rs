@@ -56,7 +56,7 @@ pub fn apply(engine: &impl Engine, style: &Style, frame: &Frame, controls: Contr
 /// Along an axis, the frame's pixels under a box, each with its share of it. Beyond the frame, its edge repeats.
 fn box_taps(centre: f32, width: f32, side: usize) -> Vec<(usize, f32)> {
     let low = centre - width / 2.0;
-    let high = centre + width / 2.0;
+    let high = low + width;
     let share = |pixel: isize| (high.min(pixel as f32 + 1.0) - low.max(pixel as f32)) / (high - low);
     let pixels = low.floor() as isize..high.ceil() as isize;
     pixels.map(|pixel| (pixel.clamp(0, side as isize - 1) as usize, share(pixel))).collect()
@@ -72,7 +72,7 @@ fn learned_pixels(engine: &impl Engine, frame: &Frame, grid: &Grid, phase: [usiz
         })
     };
 
-    let [columns, rows] = boxes(grid.scale.max(1.0));
+    let [columns, rows] = boxes(grid.box_width());
     let mut colours = vec![[0; 4]; width * height];
     engine.for_each_row(&mut colours, width, |y, row| {
         for (colour, column) in row.iter_mut().zip(&columns) {

@@ -1,6 +1,6 @@
 //! The grid of learned pixels on which a plan runs when it is scaled, or its marks have been moved.
 //!
-//! A learned pixel is the mean of a square of the frame that is `scale` pixels wide. The plan runs unchanged on a picture
+//! A learned pixel stands for a square of the frame that is `scale` pixels wide. The plan runs unchanged on a picture
 //! of those, and its change is spread back over the frame. One such picture would give a change no finer than the learned
 //! size. So the plan runs on several *phases*: pictures that lie a fraction of a learned pixel apart. Interleaved, they
 //! make the *fine* picture, which has up to as many pixels as the frame.
@@ -69,7 +69,7 @@ pub struct Grid {
     pub size: [usize; 2],
     /// What is used of the fine picture.
     pub(super) fine_size: [usize; 2],
-    pub(super) scale: f32,
+    scale: f32,
     /// In the frame's pixels: from one fine pixel to the next, and where the first begins.
     spacing: f32,
     origin: [f32; 2],
@@ -97,6 +97,12 @@ impl Grid {
         let origin = offset.map(|moved| if slack > 0 { moved - period * (moved / period - 0.001).ceil() } else { 0.0 });
         let size = fine_size.map(|side| side.div_ceil(phases));
         Some(Self { phases, size, fine_size, scale, spacing, origin, offset, pixel_parts: scaling.pixel_parts, frame })
+    }
+
+    /// That of the box under which a learned pixel is the frame's mean. The frame's pixels are means themselves, so a box
+    /// as wide as the scale would be softer than a frame that was drawn at the learned size.
+    pub(super) fn box_width(&self) -> f32 {
+        (self.scale - 0.8).max(1.0)
     }
 
     /// Where a phase's column or row has its centre, in the frame's pixels.

@@ -33,41 +33,28 @@ fn cnn_fine_change(at: vec2i) -> vec4f {
 ";
 
 pub(super) struct Access<'a> {
-    plain_style: &'a Style,
-    surround: Option<Surround<'a>>,
+    pub surround: Surround<'a>,
 }
 
 impl<'a> Access<'a> {
     pub fn new(style: &'a Style, options: BakeOptions) -> Self {
         // Eight bits are too few for linear light, so only a result in floats is that.
         let encodings = Encodings { colour: options.is_linear(), under: options.hdr, result: options.hdr };
-        let mut surround = (!options.is_plain()).then(|| Surround::new(style, options, encodings, Room::Frame));
-        if let Some(surround) = surround.as_mut().filter(|it| it.has_grid()) {
+        let mut surround = Surround::new(style, options, encodings, Room::Frame);
+        if surround.has_grid() {
             surround.library.add(WITHOUT_TEXTURES);
         }
-        Self { plain_style: style, surround }
-    }
-
-    pub fn style(&self) -> &Style {
-        self.surround.as_ref().map_or(self.plain_style, |surround| &surround.style)
-    }
-
-    pub fn has_grid(&self) -> bool {
-        self.surround.as_ref().is_some_and(Surround::has_grid)
-    }
-
-    pub fn has_phases(&self) -> bool {
-        self.surround.as_ref().is_some_and(Surround::has_phases)
+        Self { surround }
     }
 
     /// How much larger than the frame the grid may be.
     pub fn slack(&self) -> usize {
-        self.surround.as_ref().and_then(|it| it.scaling).map_or(0, |scaling| scaling.slack)
+        self.surround.scaling.map_or(0, |scaling| scaling.slack)
     }
 
     /// The first text without options, and the second with any.
     pub fn either(&self, plain: &'static str, with_options: &'static str) -> &'static str {
-        if self.surround.is_some() { with_options } else { plain }
+        if self.surround.options.is_plain() { plain } else { with_options }
     }
 
     /// The expression for what is given at `pixel`.
@@ -93,7 +80,7 @@ impl<'a> Access<'a> {
 
     /// The statement that writes the network's change `c` at `pixel`. Without options, it needs the colour there as `x`.
     pub fn write(&self) -> &'static str {
-        if self.has_grid() {
+        if self.surround.has_grid() {
             return "keep_change(cnn_output(pixel, c));";
         }
         self.either("textureStore(result, pixel, FINISHED);", "textureStore(result, pixel, cnn_output(pixel, c));")
@@ -101,14 +88,14 @@ impl<'a> Access<'a> {
 
     /// Those that every `effect.wgsl` has.
     pub fn bindings(&self) -> String {
-        let is_hdr = self.surround.as_ref().is_some_and(|it| it.options.hdr);
+        let is_hdr = self.surround.options.hdr;
         substitute(BINDINGS, &[("RESULT_FORMAT", if is_hdr { "rgba16float" } else { "rgba8unorm" })])
     }
 
     /// The frame's pixels that a workgroup stands for, if it writes so many of one phase. Each phase's last workgroup may
     /// be nearly empty, so a few more are dispatched than the pixels need.
     pub fn tile_of_phases(&self, written: usize) -> usize {
-        match self.surround.as_ref().and_then(|it| it.scaling).map(|scaling| scaling.most_phases) {
+        match self.surround.scaling.map(|scaling| scaling.most_phases) {
             Some(phases @ 2..) => LEAST_SIDE * written / (LEAST_SIDE + phases * written),
             _ => written,
         }
@@ -122,7 +109,10 @@ impl<'a> Access<'a> {
     /// Adds all that the options need to a shader, and on a grid its last pass. `change_place` is the body of the
     /// function of that name.
     pub fn complete(&self, text: &mut String, passes: &mut Vec<EffectPass>, has_scratch: bool, change_place: &str) {
-        let Some(surround) = &self.surround else { return };
+        let surround = &self.surround;
+        if surround.options.is_plain() {
+            return;
+        }
         if surround.has_grid() {
             // Without alpha, three digits fill the word.
             let [base, steps]: [usize; 2] = if surround.style.changes_alpha() { [255, 127] } else { [1625, 406] };

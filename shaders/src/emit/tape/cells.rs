@@ -80,8 +80,8 @@ pub(crate) fn rounds(plan: &Plan) -> Vec<Round<'_>> {
 
 /// `effect.wgsl`, which has an entry for each round.
 pub(super) fn effect(access: &Access) -> Effect {
-    let style = access.style();
-    let [kept_type, kept, keep] = if access.has_grid() {
+    let style = &*access.surround.style;
+    let [kept_type, kept, keep] = if access.surround.has_grid() {
         ["Word", "vec4i(read_four(place(a, 1)))", "write_four(place(pixel, 0), vec4u(x));"]
     } else {
         ["vec4i", "scratch[place(a, 1)]", "scratch[place(pixel, 0)] = x;"]
@@ -107,7 +107,7 @@ pub(super) fn effect(access: &Access) -> Effect {
     let mut passes = Vec::new();
     for (index, round) in rounds.iter().enumerate() {
         let entry = if round.level == Level::Full { "main".into() } else { format!("pass_{index}") };
-        writer.entry(&entry, index, round, access.has_grid());
+        writer.entry(&entry, index, round, access.surround.has_grid());
         let SizeRule { add, divide } = SizeRule::of(round.level);
         let tile =
             if access.slack() > 0 { access.tile_with_slack(TILE * divide, add) } else { level_tile(round.level) };

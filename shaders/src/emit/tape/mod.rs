@@ -36,7 +36,7 @@ pub(crate) fn effect(style: &Style, options: BakeOptions) -> Effect {
 }
 
 fn layers(access: &Access) -> Effect {
-    let style = access.style();
+    let style = &*access.surround.style;
     let plan = style.network().plan();
     let passes = schedule::compact(plan);
     let (last_pass, level_passes) = passes.split_last().expect("a plan has a step");
@@ -66,7 +66,7 @@ fn layers(access: &Access) -> Effect {
     text.extend(Source::all().map(|source| source_function(source, access)));
     text.extend(program.dilations.iter().map(|&dilation| window_function(dilation)));
     put!(text, "fn network() -> Value {{\n{calls}}}\n{}{entry_text}", levels_frame(access));
-    let scratch_bytes_per_pixel = regions.bytes_per_pixel(access.has_grid());
+    let scratch_bytes_per_pixel = regions.bytes_per_pixel(access.surround.has_grid());
     let change_place = format!(
         "let d = last_of(1) / 64 + 1; return {} * d.x * d.y + a.y * cnn_fine_size().x + a.x;",
         4 * regions.change_start()
@@ -90,12 +90,12 @@ fn layers(access: &Access) -> Effect {
 }
 
 fn strip_frame(access: &Access) -> String {
-    let corner = if access.has_phases() { "(vec2i(a.xy) / cnn_phases())" } else { "vec2i(a.xy)" };
+    let corner = if access.surround.has_phases() { "(vec2i(a.xy) / cnn_phases())" } else { "vec2i(a.xy)" };
     let mut begin = access.use_bindings().to_owned();
-    if access.has_phases() {
+    if access.surround.has_phases() {
         begin += "cnn_phase = vec2i(a.xy) % cnn_phases();";
     }
-    if access.has_grid() {
+    if access.surround.has_grid() {
         begin += &format!("if any({corner} * vec2(COLUMNS, ROWS) >= cnn_size()) {{ return; }}");
     }
     let words = [
@@ -109,7 +109,7 @@ fn strip_frame(access: &Access) -> String {
 }
 
 fn levels_frame(access: &Access) -> String {
-    let [kept_type, kept, keep] = if access.has_grid() {
+    let [kept_type, kept, keep] = if access.surround.has_grid() {
         [
             "Word",
             "bitcast<Value>(read_four(place(a, b, c)))",

@@ -140,7 +140,7 @@ pub fn shaders_with(
     encodings: Encodings,
 ) -> Vec<PassShader> {
     let writer = Writer { reading: Reading::new(style, depth, options, encodings), method };
-    let plan = writer.reading.style().network().plan();
+    let plan = writer.reading.surround.style.network().plan();
     let mut shaders = match method {
         Method::Fragment | Method::PingPong(_) => schedule::by_step(plan).iter().map(|it| writer.step(it)).collect(),
         Method::Fused(formats, _) if plan.has_cells() => writer.rounds(formats),
@@ -148,7 +148,7 @@ pub fn shaders_with(
             schedule::fused(plan, limits).iter().map(|pass| writer.strip(pass, formats, limits)).collect()
         }
     };
-    if writer.reading.has_grid() {
+    if writer.reading.surround.has_grid() {
         shaders.insert(0, writer.each_pixel(Written::Prepared, Level::Full, "", &["cnn_prepare(pixel)".into()]));
         shaders.push(writer.each_pixel(
             Written::Result,
@@ -182,7 +182,7 @@ struct Writer<'a> {
 impl Writer<'_> {
     /// What one of the network's passes writes.
     fn written(&self, is_last: bool) -> Written {
-        match (is_last, self.reading.has_grid()) {
+        match (is_last, self.reading.surround.has_grid()) {
             (false, _) => Written::Hidden,
             (true, true) => Written::Change,
             (true, false) => Written::Result,
@@ -191,20 +191,22 @@ impl Writer<'_> {
 
     /// A shader that is handed nothing, and writes one texture with a draw.
     fn plain(&self, wgsl: String, written: Written, level: Level) -> PassShader {
-        let size = if written == Written::Result { SizeRule::of(level) } else { self.reading.size_rule(level) };
+        let size =
+            if written == Written::Result { SizeRule::of(level) } else { self.reading.surround.size_rule(level) };
         PassShader { wgsl, written, level, size, handed: Vec::new(), groups: 1, tile: None, is_strip: false }
     }
 
     /// What a pass needs besides its own steps.
     fn surroundings(&self, pass: &Pass) -> String {
-        self.reading.handed_textures(pass) + &levels::functions(self.reading.style(), pass, &WGSL, &load)
+        self.reading.handed_textures(pass) + &levels::functions(&self.reading.surround.style, pass, &WGSL, &load)
     }
 
     fn step(&self, pass: &Pass) -> PassShader {
         let mut text = format!("#include <activations>\n{}", self.surroundings(pass));
         let mut values = Vec::new();
         for (index, &slot) in pass.writes.iter().enumerate() {
-            text += &pixel::function(&format!("cnn_output{index}"), self.reading.style(), pass, slot, &WGSL, &load);
+            text +=
+                &pixel::function(&format!("cnn_output{index}"), &self.reading.surround.style, pass, slot, &WGSL, &load);
             values.push(output(pass.is_last, &format!("cnn_output{index}(pixel)")));
         }
         let shader = self.each_pixel(self.written(pass.is_last), pass.level, &text, &values);
@@ -213,7 +215,7 @@ impl Writer<'_> {
 
     /// A shader that writes these expressions of `pixel`, which call these functions.
     fn each_pixel(&self, written: Written, level: Level, functions: &str, values: &[String]) -> PassShader {
-        let is_phased = written != Written::Result && self.reading.has_phases();
+        let is_phased = written != Written::Result && self.reading.surround.has_phases();
         let pixel = |texel: &str| if is_phased { self.reading.pixel(texel) } else { texel.into() };
         let mut text = functions.to_owned();
         let tile = match self.method {
@@ -248,7 +250,7 @@ impl Writer<'_> {
     }
 
     fn strip(&self, pass: &Pass, formats: Formats, limits: StripLimits) -> PassShader {
-        let style = self.reading.style();
+        let style = &self.reading.surround.style;
         let written = self.written(pass.is_last);
         let texel = self.reading.texel("pixel");
         let strip =
@@ -261,7 +263,11 @@ impl Writer<'_> {
             put!(text, "#include <activations>");
         }
         let begin = "cnn_phase = vec2(index % cnn_phases(), index / cnn_phases());";
-        put!(text, "fn cnn_begin_phase(index: i32) {{ {} }}", if self.reading.has_phases() { begin } else { "" });
+        put!(
+            text,
+            "fn cnn_begin_phase(index: i32) {{ {} }}",
+            if self.reading.surround.has_phases() { begin } else { "" }
+        );
         text += &(self.surroundings(pass) + &result_binding(written, formats) + &strip.wgsl);
         PassShader {
             handed: handed(pass).collect(),
@@ -274,7 +280,7 @@ impl Writer<'_> {
 
     /// A shader for each round of a style's cells.
     fn rounds(&self, formats: Formats) -> Vec<PassShader> {
-        let style = self.reading.style();
+        let style = &self.reading.surround.style;
         let mut shaders = Vec::new();
         for (index, round) in cells::rounds(style.network().plan()).iter().enumerate() {
             let is_last = round.level == Level::Full;

@@ -7,7 +7,6 @@ use crate::{
     BakeOptions,
     compose::generated,
     emit::{
-        levels::SizeRule,
         surround::{Room, Surround},
         syntax::WGSL,
     },
@@ -24,41 +23,23 @@ fn cnn_not_negative(x: vec4f) -> vec4f {
 ";
 
 pub(super) struct Reading<'a> {
-    plain_style: &'a Style,
-    surround: Option<Surround<'a>>,
+    pub surround: Surround<'a>,
     depth: DepthTexture,
 }
 
 impl<'a> Reading<'a> {
     pub fn new(style: &'a Style, depth: DepthTexture, options: BakeOptions, encodings: Encodings) -> Self {
-        let surround = (!options.is_plain()).then(|| Surround::new(style, options, encodings, Room::Any));
-        Self { plain_style: style, surround, depth }
-    }
-
-    pub fn style(&self) -> &Style {
-        self.surround.as_ref().map_or(self.plain_style, |surround| &surround.style)
-    }
-
-    pub fn has_grid(&self) -> bool {
-        self.surround.as_ref().is_some_and(Surround::has_grid)
-    }
-
-    pub fn has_phases(&self) -> bool {
-        self.surround.as_ref().is_some_and(Surround::has_phases)
-    }
-
-    pub fn size_rule(&self, level: Level) -> SizeRule {
-        self.surround.as_ref().map_or(SizeRule::of(level), |surround| surround.size_rule(level))
+        Self { surround: Surround::new(style, options, encodings, Room::Any), depth }
     }
 
     /// The expression for where a pixel of the network's lies in a texture.
     pub fn texel(&self, pixel: &str) -> String {
-        if self.has_phases() { format!("cnn_texel({pixel})") } else { pixel.into() }
+        if self.surround.has_phases() { format!("cnn_texel({pixel})") } else { pixel.into() }
     }
 
     /// The reverse, which also takes up the texel's phase.
     pub fn pixel(&self, texel: &str) -> String {
-        if self.has_phases() { format!("cnn_enter({texel})") } else { texel.into() }
+        if self.surround.has_phases() { format!("cnn_enter({texel})") } else { texel.into() }
     }
 
     /// The bindings of what a pass is handed, each with its function `NAME_at(pixel, group)`.
@@ -66,7 +47,7 @@ impl<'a> Reading<'a> {
         let mut text = String::new();
         for handed in super::handed(pass) {
             let at = match (handed, pass.level) {
-                (Handed::Own, Level::Full) if self.surround.is_none() => {
+                (Handed::Own, Level::Full) if self.surround.options.is_plain() => {
                     text += "#include <hidden>\n\n";
                     continue;
                 }
@@ -85,10 +66,11 @@ impl<'a> Reading<'a> {
 
     /// A whole shader, from the text of a pass and any that is minified. `has_output` says if it calls `cnn_output`.
     pub fn shader(&self, text: &str, minified: &str, has_output: bool) -> String {
-        let Some(surround) = &self.surround else {
+        let surround = &self.surround;
+        if surround.options.is_plain() {
             let output = if has_output { "#include <output>\n\n" } else { "" };
             return generated(&format!("#include <input>\n\n{output}{text}"), self.depth) + minified;
-        };
+        }
         let own =
             generated(&format!("#include <controls>\n#include <generated/sources>\n{text}"), self.depth) + minified;
         let functions = surround.library.needed_by(&own, &WGSL);
