@@ -72,7 +72,10 @@ fn every_shader_of_the_runtime_passes_tint() {
     let mut shaders = BTreeSet::from([runtime::blit()]);
     for style in styles() {
         for (limits, formats, depth) in variants {
-            for method in [Method::Fused(formats, limits), Method::PingPong(formats), Method::Fragment] {
+            let hidden =
+                if style.network().makes_marks() { StorageFormat::hidden(&style, true) } else { formats.hidden };
+            let fused = Method::Fused(Formats { hidden, ..formats }, limits);
+            for method in [fused, Method::PingPong(formats), Method::Fragment] {
                 shaders.extend(runtime::shaders(&style, method, depth).into_iter().map(|shader| shader.wgsl));
             }
         }
