@@ -11,7 +11,7 @@ use scumble_model::Style;
 use scumble_pictures::{
     codecs::{self, ReadOptions},
     files::Inputs,
-    folder::{Job, JobError, Queue},
+    folder::{Job, JobError, Missing, Queue},
 };
 use scumble_runtime::{Path, offscreen::DeviceChoice};
 
@@ -74,6 +74,10 @@ pub struct Apply {
     controls: ControlArgs,
     #[command(flatten)]
     blend: BlendArgs,
+    /// Four more channels, for a look that learned from them. One file serves every picture or frame [default:
+    /// NAME.guide.png or .exr beside each picture]
+    #[arg(long, value_name = "FILE", help_heading = "The look")]
+    guide: Option<PathBuf>,
     /// The picture's depth [default: NAME.depth.png or .exr beside it, or an EXR's own depth pass]
     #[arg(long, value_name = "FILE", help_heading = "Depth")]
     depth: Option<PathBuf>,
@@ -90,7 +94,12 @@ impl Apply {
         let styles = self.style_paths().map(load).collect::<Result<Vec<NamedStyle>>>()?;
         let with_depth = styles.iter().find(|(_, style)| style.uses_depth());
         let (_, style) = with_depth.unwrap_or(&styles[0]);
-        let read_options = self.pictures.options_for(style, self.controls.controls())?;
+        let mut read_options = self.pictures.options_for(style, self.controls.controls())?;
+        let uses_guide = styles.iter().any(|(_, style)| style.uses_guide());
+        read_options.guide = uses_guide && self.guide.is_none();
+        if self.guide.is_some() && !uses_guide {
+            note!("the style doesn't use a guide, so --guide is ignored");
+        }
         if self.depth.is_some() && with_depth.is_none() {
             note!("the style doesn't use depth, so --depth is ignored");
         }
@@ -119,7 +128,7 @@ impl Apply {
         let mut errors = Vec::new();
         queue.run(
             read_options,
-            |frame| looks.apply(frame),
+            |frame, guide| looks.apply(frame, guide),
             |job, outcome| {
                 match outcome.map_err(|error| describe_job_error(error, job)) {
                     Ok(warnings) => {
@@ -185,7 +194,7 @@ impl Apply {
     fn style_inputs(&self) -> Inputs {
         let mut inputs = Inputs::default();
         inputs.extend(self.style_paths().map(Style::file_at));
-        inputs.extend(&self.blend.mask);
+        inputs.extend(self.blend.mask.iter().chain(&self.guide));
         inputs
     }
 
@@ -196,7 +205,8 @@ impl Apply {
 
 fn describe_job_error(error: JobError<Error>, job: &Job) -> Error {
     match error {
-        JobError::MissingDepth(missing) => anyhow!("{missing}, or give --depth FILE"),
+        JobError::Missing(missing @ Missing::Depth(_)) => anyhow!("{missing}, or give --depth FILE"),
+        JobError::Missing(missing @ Missing::Guide(_)) => anyhow!("{missing}, or give --guide FILE"),
         JobError::Picture(error) => reading::with_advice(error),
         JobError::Filter(error) => anyhow!("{}: {error}", job.picture.path.display()),
         other => anyhow!("{other}"),

@@ -28,7 +28,7 @@ fn scale(text: &str) -> Result<Scale> {
 }
 
 fn offset(text: &str) -> Result<[f32; 2], &'static str> {
-    let pixels = |text: &str| finite(text.trim()).ok().filter(|pixels| pixels.abs() <= 1e6);
+    let pixels = |text: &str| finite(text.trim()).ok().filter(|pixels| pixels.abs() <= Controls::LARGEST_OFFSET);
     let both = text.split_once(',').and_then(|(right, down)| Some([pixels(right)?, pixels(down)?]));
     both.ok_or("write the pixels to the right and down, each within a million, such as 12,-3.5")
 }
@@ -138,6 +138,9 @@ pub struct StylingArgs {
     /// Draw a painted look's marks anew so many times a second
     #[arg(long, value_name = "RATE", value_parser = positive)]
     boil: Option<f32>,
+    /// For a look that reads a guide, a picture to stretch over the frame [default: the scene's normals]
+    #[arg(long, value_name = "FILE")]
+    guide: Option<PathBuf>,
     #[command(flatten)]
     pub controls: ControlArgs,
     #[command(flatten)]
@@ -150,6 +153,7 @@ impl StylingArgs {
         styling.is_scale_auto = self.controls.scale == Scale::Auto;
         styling.marks_follow = self.marks_follow;
         styling.boil = self.boil.unwrap_or(0.0);
+        styling.guide = self.guide.as_deref().map(|path| loader.guide(path)).transpose()?;
         if let Some(path) = &self.blend.mask {
             let mask = styling.mask.insert(loader.mask(path)?);
             warn_if_black(mask, path);
@@ -164,9 +168,10 @@ impl StylingArgs {
 
     /// Whether any of them asks for something.
     pub fn is_given(&self) -> bool {
-        let Self { marks_follow, boil, controls, blend } = self;
+        let Self { marks_follow, boil, guide, controls, blend } = self;
         *marks_follow
             || boil.is_some()
+            || guide.is_some()
             || controls.scale == Scale::Auto
             || controls.controls() != Controls::default()
             || blend.mask.is_some()

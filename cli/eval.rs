@@ -8,10 +8,10 @@ use anyhow::Result;
 use clap::Args;
 use scumble_model::Style;
 use scumble_pictures::{
-    codecs::{self, PairFiles},
-    folder::require_depth,
+    codecs::{self, Pair, PairFiles},
+    folder::require_companions,
 };
-use scumble_trainer::{Evaluation, evaluate};
+use scumble_trainer::{Evaluation, evaluate_with_guide};
 use serde_json::{Value, json};
 
 use crate::{
@@ -74,13 +74,20 @@ impl Eval {
         let mut evaluations = Vec::new();
         for pair in pairs {
             progress.set(evaluations.len(), pairs.len(), "");
-            require_depth(&pair.input, &options)?;
+            require_companions(&pair.input, &options)?;
             let mut warnings = Vec::new();
-            let [input, target] = pair.read_with(&options, &mut warnings).map_err(reading::with_advice)?;
+            let Pair { input, target, guide, .. } =
+                pair.read_with(&options, &mut warnings).map_err(reading::with_advice)?;
             for warning in &warnings {
                 progress.note(&reading::describe_warning(warning));
             }
-            evaluations.push(evaluate(style, &input, &target, controls.for_height(input.height)));
+            evaluations.push(evaluate_with_guide(
+                style,
+                &input,
+                guide.as_ref(),
+                &target,
+                controls.for_height(input.height),
+            ));
         }
         Ok(evaluations)
     }

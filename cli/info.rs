@@ -67,6 +67,7 @@ fn json(style: &Style, options: BakeOptions) -> Value {
         "halvings": style.network().plan().halvings(),
         "waves": style.network().waves().iter().map(|wave| json!(wave.turns())).collect::<Value>(),
         "uses_depth": style.uses_depth(),
+        "uses_guide": style.uses_guide(),
         "depth_range": notes.depth_range,
         "learned_height": notes.learned_height,
         "changes_alpha": style.changes_alpha(),
@@ -110,6 +111,9 @@ fn describe(style: &Style, options: BakeOptions) -> Result<()> {
         (false, _) => say!("depth        not used"),
         (true, None) => say!("depth        needed"),
         (true, Some([far, near])) => say!("depth        needed; it learned from near/z of {far:.4} to {near:.4}"),
+    }
+    if style.uses_guide() {
+        say!("guide        needed, at binding 7");
     }
     if let Some(height) = notes.learned_height {
         say!("height       learned at {height} pixels");

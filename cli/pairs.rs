@@ -11,7 +11,7 @@ use scumble_runtime::{
 use crate::{
     options::{self, SceneArg, frame_count},
     progress::Progress,
-    render::depth_beside,
+    render::{depth_beside, guide_beside, warn_of_earlier_guide},
 };
 
 /// Draw a scene from varied viewpoints, as pairs to train on
@@ -19,7 +19,7 @@ use crate::{
 #[command(after_help = "\
 Examples:
   scumble pairs data/scenes/harbour.toml --look data/graphs/outline.json --out pairs
-  scumble pairs knight.glb --count 5 --out to-paint")]
+  scumble pairs knight.glb --count 5 --normals --out to-paint")]
 pub struct Pairs {
     #[command(flatten)]
     scene: SceneArg,
@@ -35,6 +35,9 @@ pub struct Pairs {
     /// The size of a picture
     #[arg(long, value_name = "WxH", default_value = "640x360", value_parser = options::size)]
     size: [usize; 2],
+    /// Also write the scene's normals, as NAME.guide.png, for the look to learn from
+    #[arg(long)]
+    normals: bool,
     /// Replace pictures that are in --out already
     #[arg(long)]
     force: bool,
@@ -45,6 +48,9 @@ impl Pairs {
         let (mut loader, mut scene) = self.scene.load()?;
         if let Some(look) = &self.look {
             loader.push_graph(&mut scene, look)?;
+        }
+        if self.normals {
+            scene.keep_normals();
         }
         let folder = PairFolder::new(&self.out);
         let mut inputs = Inputs::default();
@@ -58,6 +64,9 @@ impl Pairs {
         };
         self.write_pairs(&mut renderer, &folder, &inputs)?;
 
+        if !self.normals {
+            warn_of_earlier_guide(&folder.before(0));
+        }
         let left_over = folder.before(self.count);
         if left_over.exists() {
             note!(
@@ -70,6 +79,7 @@ impl Pairs {
 
     fn files_of_pair(&self, folder: &PairFolder, index: usize) -> Vec<PathBuf> {
         let mut files = vec![folder.before(index), depth_beside(&folder.before(index))];
+        files.extend(self.normals.then(|| guide_beside(&folder.before(index))));
         if self.look.is_some() {
             files.push(folder.after(index));
         }

@@ -105,11 +105,12 @@ impl PictureArgs {
         Ok(options)
     }
 
-    /// Options for a style, which read depth only if it uses any.
+    /// Options for a style, which read depth and guides only if it uses them.
     pub fn options_for(&self, style: &Style, controls: Controls) -> Result<ReadOptions> {
         let expected = ExpectedDepth::new(self.encoding()?, style.notes.depth_range, controls.depth_scale);
         let mut options = self.options()?;
         options.depth = style.uses_depth().then_some(expected);
+        options.guide = style.uses_guide();
         Ok(options)
     }
 }

@@ -2,8 +2,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use scumble_model::{Frame, pictures};
-use scumble_pictures::files::Inputs;
+use scumble_model::Frame;
+use scumble_pictures::{codecs, files::Inputs};
 use scumble_runtime::{offscreen::Gpu, scene::Renderer};
 
 use crate::{
@@ -41,6 +41,9 @@ pub struct Render {
     /// Frames a second
     #[arg(long, value_name = "X", default_value = "30", value_parser = positive)]
     fps: f32,
+    /// Also write the scene's normals, as NAME.guide.png
+    #[arg(long)]
+    normals: bool,
     /// Also print each pass's median time on the GPU
     #[arg(long)]
     times: bool,
@@ -59,6 +62,9 @@ impl Render {
         } else if self.styling.is_given() {
             note!("warning: the look's options are for --style; a scene's own passes take them as keys of [[post]]");
         }
+        if self.normals {
+            scene.keep_normals();
+        }
         let mut inputs = Inputs::default();
         inputs.extend(loader.files());
         let frame_count = self.frames.unwrap_or(1);
@@ -73,9 +79,13 @@ impl Render {
             let time = self.frame_time(index);
             renderer.draw(self.size, time, scene.view(time))?;
             let frame = if self.writes_depth() { renderer.picture()? } else { renderer.picture_without_depth()? };
-            save(&inputs, &self.frame_path(index), &frame)?;
+            let guide = if self.normals { renderer.normals()? } else { None };
+            save(&inputs, &self.frame_path(index), &frame, guide.as_ref())?;
         }
         drop(progress);
+        if !self.normals && self.writes_depth() {
+            warn_of_earlier_guide(&self.frame_path(0));
+        }
 
         if frame_count == 1 {
             say!("{}", self.frame_path(0).display());
@@ -102,8 +112,9 @@ impl Render {
 
     fn files_of_frame(&self, index: usize) -> Vec<PathBuf> {
         let picture = self.frame_path(index);
-        let depth = depth_beside(&picture);
-        if self.writes_depth() { vec![picture, depth] } else { vec![picture] }
+        let depth = self.writes_depth().then(|| depth_beside(&picture));
+        let guide = self.normals.then(|| guide_beside(&picture));
+        [Some(picture), depth, guide].into_iter().flatten().collect()
     }
 
     /// With --frames, --out is a name to number if it has an extension, and otherwise a folder.
@@ -128,10 +139,26 @@ pub fn depth_beside(picture: &Path) -> PathBuf {
     picture.with_extension("depth.png")
 }
 
-/// Writes a picture and any depth that it has: both, or neither.
-fn save(inputs: &Inputs, path: &Path, frame: &Frame) -> Result<()> {
+/// The same for its guide.
+pub fn guide_beside(picture: &Path) -> PathBuf {
+    picture.with_extension("guide.png")
+}
+
+/// For a picture that has been written without a guide.
+pub fn warn_of_earlier_guide(picture: &Path) {
+    let guide = guide_beside(picture);
+    if guide.exists() {
+        note!("warning: {} is from an earlier run; remove it, or add --normals to draw it again", guide.display());
+    }
+}
+
+/// Writes a picture with any depth and guide: all of them, or none.
+fn save(inputs: &Inputs, path: &Path, frame: &Frame, guide: Option<&Frame>) -> Result<()> {
     let mut batch = inputs.batch();
-    pictures::add(&mut batch, path, frame)?;
-    pictures::add_depth(&mut batch, path, frame)?;
+    codecs::add(&mut batch, path, frame)?;
+    codecs::add_depth(&mut batch, path, frame)?;
+    if let Some(guide) = guide {
+        codecs::add_guide(&mut batch, path, guide)?;
+    }
     Ok(batch.commit()?)
 }

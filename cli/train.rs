@@ -83,11 +83,12 @@ Examples:
   scumble train --input scene.png --target stylized.png
   scumble train --input shots/before --target shots/after --budget 4096 --out looks/mine
   scumble train --input shots/before --target shots/glowing --reach --goal 40
+  scumble train --input shots/before --target shots/inked --motion 1
   scumble train --input frame.png --target painted-over.png --loss paint --align --also shots
   scumble train --painting sunflowers.jpg --keep-colour 0.5 --out looks/sunflowers")]
 pub struct Train {
-    /// The picture before, or a folder of them. NAME.depth.png beside NAME.png is its depth. With --painting, your own
-    /// scenes [default: built-in ones]
+    /// The picture before, or a folder of them. NAME.depth.png beside NAME.png is its depth, and NAME.guide.png its
+    /// guide. With --painting, your own scenes [default: built-in ones]
     #[arg(long, value_name = "PATH", required_unless_present = "painting")]
     input: Option<PathBuf>,
     /// The picture after, or a folder of them with the same names
@@ -139,6 +140,9 @@ pub struct Train {
     /// Trade score for steadiness, by learning to ignore noise of this many 255ths, from 0 to 32; try 2
     #[arg(long, value_name = "X", value_parser = finite)]
     steady: Option<f32>,
+    /// How much to care about flicker when the camera moves, from 0 to 10; try 1 [default: 0]
+    #[arg(long, value_name = "X", value_parser = finite)]
+    motion: Option<f32>,
     /// Steps to take, from 1 to 1000000000
     #[arg(long, value_name = "N", value_parser = count)]
     steps: Option<usize>,
@@ -165,6 +169,9 @@ pub struct Train {
     /// Ignore depth pictures
     #[arg(long)]
     no_depth: bool,
+    /// Ignore guides
+    #[arg(long)]
+    no_guide: bool,
 }
 
 /// `looks/ink` for the targets `ink.png`, `ink` and `ink/train`.
@@ -174,18 +181,20 @@ fn default_out(target: &Path) -> PathBuf {
     Path::new("looks").join(name.unwrap_or("look".as_ref()))
 }
 
-fn is_depth(path: &Path) -> bool {
-    Path::new(path.file_stem().unwrap_or_default()).extension().is_some_and(|word| word.eq_ignore_ascii_case("depth"))
+fn is_depth_or_guide(path: &Path) -> bool {
+    let word = Path::new(path.file_stem().unwrap_or_default()).extension().unwrap_or_default();
+    word.eq_ignore_ascii_case("depth") || word.eq_ignore_ascii_case("guide")
 }
 
 /// The trainer's error, with the flags that get round it.
 pub fn with_advice(error: TrainError) -> anyhow::Error {
     match error {
-        TrainError::Picture(PictureError::Mismatch { ref paths, .. }) if !is_depth(&paths[1]) => {
+        TrainError::Picture(PictureError::Mismatch { ref paths, .. }) if !is_depth_or_guide(&paths[1]) => {
             anyhow!("{error}, or add --align")
         }
         TrainError::Picture(cause) => reading::with_advice(cause),
         TrainError::MixedDepth(..) => anyhow!("{error}, or train with --no-depth"),
+        TrainError::MixedGuides(..) => anyhow!("{error}, or train with --no-guide"),
         TrainError::NoAdapter(_) => anyhow!("{error}, or use --device cpu"),
         TrainError::Device(_) => anyhow!("{error}; go on with --resume --device cpu"),
         TrainError::Diverged => anyhow!("{error}; try a lower --rate or other layers"),
@@ -236,12 +245,14 @@ impl Train {
         settings.loss = self.loss.map(Into::into);
         settings.alpha = self.alpha.map(Into::into);
         settings.steady = self.steady;
+        settings.motion = self.motion;
         settings.steps = self.steps;
         settings.batch = self.batch;
         settings.patch = self.patch;
         settings.seed = self.seed;
         settings.rate = self.rate.map(f64::from);
         settings.depth = if self.no_depth { None } else { Some(depth) };
+        settings.guide = !self.no_guide;
         settings.reading = self.pictures.options()?;
         settings.reading.align = self.align;
         settings.mark_size = self.paint.mark_size;

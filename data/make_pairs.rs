@@ -1,4 +1,4 @@
-//! Draws `data/pairs/`: frames of the built-in scene, and three looks on them.
+//! Draws `data/pairs/`: frames of the built-in scene, and four looks on them.
 //!
 //!     cargo run --release --example make_pairs
 
@@ -19,10 +19,13 @@ const VAL_TIMES: [f32; 2] = [0.0, 10.5];
 /// sRGB-encoded.
 type Colour = [f32; 3];
 
+type Look = fn(Pixel) -> Colour;
+
 /// A pixel of a frame, and its surroundings. Offsets from it are clamped to the frame.
 #[derive(Clone, Copy)]
 struct Pixel<'a> {
     frame: &'a Frame,
+    normals: &'a Frame,
     x: i32,
     y: i32,
 }
@@ -42,6 +45,11 @@ impl Pixel<'_> {
     fn depth(self, dx: i32, dy: i32) -> f32 {
         let depth = self.frame.depth.as_ref().expect("a rendered frame has depth");
         depth[self.index(dx, dy)]
+    }
+
+    fn normal(self, dx: i32, dy: i32) -> [f32; 3] {
+        let [x, y, z, _] = self.normals.pixels.unit(self.index(dx, dy));
+        [x, y, z].map(|value| 2.0 * value - 1.0)
     }
 
     /// Luma under a 7×7 Gaussian.
@@ -122,38 +130,58 @@ fn mist(pixel: Pixel) -> Colour {
     mix(misty, GLOW, silhouette)
 }
 
-fn apply(look: fn(Pixel) -> Colour, frame: &Frame) -> Frame {
+/// A draughtsman's drawing: faces shaded by where they point, and a line along every crease.
+fn crease(pixel: Pixel) -> Colour {
+    const PAPER: Colour = [0.99, 0.97, 0.92];
+    const INK: Colour = [0.1, 0.12, 0.22];
+
+    let normal = pixel.normal(0, 0);
+    let bend = |[dx, dy]: [i32; 2]| normal.iter().zip(pixel.normal(dx, dy)).map(|(a, b)| (a - b).powi(2)).sum::<f32>();
+    let bends: f32 = [[1, 0], [-1, 0], [0, 1], [0, -1]].map(bend).iter().sum();
+    // Only the sky's points away from the camera.
+    let shade = 1.0 - 0.3 * smoothstep(-0.2, 0.9, normal[0] - normal[1]) * smoothstep(-1.0, -0.5, normal[2]);
+    let wash = mix(pixel.colour(0, 0), PAPER, 0.55).map(|value| value * shade);
+    mix(wash, INK, 0.9 * smoothstep(0.25, 1.3, bends.sqrt()))
+}
+
+fn apply(look: Look, frame: &Frame, normals: &Frame) -> Frame {
     Frame::from_fn(frame.width, frame.height, |x, y| {
-        let [r, g, b] = look(Pixel { frame, x: x as i32, y: y as i32 });
+        let [r, g, b] = look(Pixel { frame, normals, x: x as i32, y: y as i32 });
         [r, g, b, 1.0].map(u8::from_unit)
     })
 }
 
 /// Stages one frame in every folder. `name` is its path within each, such as `train/015.png`.
-fn add_frame(batch: &mut Batch, name: &str, mut frame: Frame) -> Result<()> {
+fn add_frame(batch: &mut Batch, name: &str, mut frame: Frame, normals: &Frame) -> Result<()> {
     // The looks must see the depth that is saved, which has 16 bits.
     for depth in frame.depth.iter_mut().flatten() {
         *depth = u16::from_unit(*depth).to_unit();
     }
     let path = |folder: &str| Path::new(env!("CARGO_MANIFEST_DIR")).join("data/pairs").join(folder).join(name);
     batch.add(&path("before"), codecs::png_bytes(&frame))?;
-    batch.add(&path("before-with-depth"), codecs::png_bytes(&frame))?;
-    codecs::add_depth(batch, &path("before-with-depth"), &frame)?;
-    batch.add(&path("sketch"), codecs::png_bytes(&apply(sketch, &frame)))?;
-    batch.add(&path("poster"), codecs::png_bytes(&apply(poster, &frame)))?;
-    batch.add(&path("mist"), codecs::png_bytes(&apply(mist, &frame)))?;
+    for folder in ["before-with-depth", "before-with-guide"] {
+        batch.add(&path(folder), codecs::png_bytes(&frame))?;
+        codecs::add_depth(batch, &path(folder), &frame)?;
+    }
+    batch.add(&path("before-with-guide").with_extension("guide.png"), codecs::png_bytes(normals))?;
+    let looks: [(&str, Look); 4] = [("sketch", sketch), ("poster", poster), ("mist", mist), ("crease", crease)];
+    for (folder, look) in looks {
+        batch.add(&path(folder), codecs::png_bytes(&apply(look, &frame, normals)))?;
+    }
     Ok(())
 }
 
 fn main() -> Result<()> {
-    let scene = Scene::builtin();
+    let mut scene = Scene::builtin();
+    scene.keep_normals();
     let mut renderer = Renderer::new(&Gpu::new()?, &scene)?;
     let mut batch = Batch::default();
     for (set, times) in [("train", &TRAIN_TIMES[..]), ("val", &VAL_TIMES[..])] {
         for &time in times {
             renderer.draw(SIZE, time, scene.view(time))?;
             let tenths = (10.0 * time) as u32;
-            add_frame(&mut batch, &format!("{set}/{tenths:03}.png"), renderer.picture()?)?;
+            let normals = renderer.normals()?.expect("the scene keeps them");
+            add_frame(&mut batch, &format!("{set}/{tenths:03}.png"), renderer.picture()?, &normals)?;
         }
     }
     Ok(batch.commit()?)

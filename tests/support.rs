@@ -166,13 +166,15 @@ pub fn moved(scale: f32) -> Controls {
     controls
 }
 
-/// A style of each kind that a scale treats in a way of its own: near with depth, with waves, with levels, and of cells.
+/// A style of each kind that a scale treats in a way of its own: near, with waves, with levels, and of cells. The first
+/// and the third read depth and a guide.
 pub fn steered_styles() -> [Style; 4] {
     let layers = |text: &str| text.parse::<Network>().unwrap();
+    let with_all = |text: &str| layers(text).with_depth(Some(DepthCurve::Log)).with_guide(true).unwrap();
     let networks = [
-        layers("4:3x3:position,4:3x3:d2:input").with_depth(Some(DepthCurve::Log)),
+        with_all("4:3x3:position,4:3x3:d2:input"),
         layers("4:3x3:waves,4"),
-        layers("4,4:down,4:down:3x3,4:up,4:up:noise").with_depth(Some(DepthCurve::Log)),
+        with_all("4,4:down,4:down:3x3,4:up,4:up:noise"),
         layers("cell:4:1-1-1"),
     ];
     networks.map(|network| testing::style(network, 1))

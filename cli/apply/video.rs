@@ -31,6 +31,10 @@ impl Apply {
             let name = path.display();
             bail!("{name}: the style learned from depth, and video has none; train it again with --no-depth");
         }
+        if let Some((path, _)) = styles.iter().find(|(_, style)| style.uses_guide() && self.guide.is_none()) {
+            let name = path.display();
+            bail!("{name}: the style learned from a guide, and video has none; give one for all frames with --guide");
+        }
         let mut job = video::Job::new(&self.input, &self.out);
         if self.is_out_a_folder() {
             job.output.push(self.input.file_name().unwrap_or_default());
@@ -44,7 +48,7 @@ impl Apply {
         let outcome = video::filter(
             &job,
             &interrupt::STOP,
-            |frame| looks.apply(frame),
+            |frame| looks.apply(frame, None),
             |event| match event {
                 Event::Progress { done, total } => progress.set(done, total, ""),
                 Event::Notice(notice) => progress.note(&describe_notice(notice, &job)),

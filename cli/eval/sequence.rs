@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use scumble_model::{Frame, Style};
+use scumble_model::{Extras, Frame, Style};
 use scumble_pictures::{
     codecs::{self, PictureFile},
-    folder::require_depth,
+    folder::require_companions,
     score::Flicker,
     video,
 };
@@ -16,16 +16,21 @@ use serde_json::json;
 use super::Eval;
 use crate::{interrupt, progress::Progress, reading};
 
+/// Takes the next frame, with any guide.
+type Measure<'a> = &'a mut dyn FnMut(Frame, Option<Frame>) -> Result<()>;
+
 impl Eval {
     pub(super) fn evaluate_sequence(&self, style: &Style, path: &Path) -> Result<()> {
         let mut controls = self.controls.for_style(style, &self.style)?;
         let mut styler = Styler::new(style, DeviceChoice::Cpu)?;
         let [mut before, mut after] = [Flicker::default(), Flicker::default()];
         let mut frames = 0;
-        let mut measure = |mut frame: Frame| -> Result<()> {
+        let mut measure = |mut frame: Frame, guide: Option<Frame>| -> Result<()> {
             before.add(&frame);
             let controls = controls.for_height(frame.height);
-            styler.apply(&mut frame, controls)?;
+            let mut extras = Extras::default();
+            extras.guide = guide.as_ref();
+            styler.apply_with(&mut frame, controls, extras)?;
             after.add(&frame);
             frames += 1;
             Ok(())
@@ -52,24 +57,28 @@ impl Eval {
         Ok(())
     }
 
-    fn read_video(&self, style: &Style, path: &Path, measure: &mut impl FnMut(Frame) -> Result<()>) -> Result<()> {
-        if style.uses_depth() {
-            bail!(
-                "{}: the style learned from depth, and video has none; give a folder of frames",
-                self.style.display()
-            );
+    fn read_video(&self, style: &Style, path: &Path, measure: Measure) -> Result<()> {
+        if style.uses_depth() || style.uses_guide() {
+            let lacking = if style.uses_depth() { "depth" } else { "a guide" };
+            let name = self.style.display();
+            bail!("{name}: the style learned from {lacking}, and video has none; give a folder of frames");
         }
         interrupt::catch("stopping");
         let mut progress = Progress::new("frame");
-        video::read(path, &interrupt::STOP, measure, |event| match event {
-            video::Event::Progress { done, total } => progress.set(done, total, ""),
-            video::Event::Notice(_) => {
-                progress.note(&format!("warning: {} is damaged, so frames may be missing", path.display()))
-            }
-        })
+        video::read(
+            path,
+            &interrupt::STOP,
+            |frame| measure(frame, None),
+            |event| match event {
+                video::Event::Progress { done, total } => progress.set(done, total, ""),
+                video::Event::Notice(_) => {
+                    progress.note(&format!("warning: {} is damaged, so frames may be missing", path.display()))
+                }
+            },
+        )
     }
 
-    fn read_pictures(&self, style: &Style, path: &Path, measure: &mut impl FnMut(Frame) -> Result<()>) -> Result<()> {
+    fn read_pictures(&self, style: &Style, path: &Path, measure: Measure) -> Result<()> {
         let options = self.pictures.options_for(style, self.controls.controls())?;
         let mut left_out = Vec::new();
         let mut files = codecs::list_with(path, &mut left_out)?;
@@ -80,15 +89,16 @@ impl Eval {
         let mut first_size = None;
         for (index, file) in files.iter().enumerate() {
             progress.set(index, files.len(), "");
-            require_depth(file, &options)?;
+            require_companions(file, &options)?;
             let mut warnings = Vec::new();
             let frame = file.read_with(&options, &mut warnings).map_err(reading::with_advice)?;
+            let guide = file.read_guide(&frame, &options, &mut warnings)?;
             warnings.iter().for_each(|warning| progress.note(&reading::describe_warning(warning)));
             let sizes = [*first_size.get_or_insert(frame.size()), frame.size()];
             if sizes[0] != sizes[1] {
                 bail!(codecs::PictureError::Mismatch { paths: [files[0].path.clone(), file.path.clone()], sizes });
             }
-            measure(frame)?;
+            measure(frame, guide)?;
         }
         Ok(())
     }

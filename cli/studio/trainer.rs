@@ -36,6 +36,7 @@ fn job(request: &TrainingRequest) -> Job {
     let settings = &mut job.settings;
     settings.budget = Some(request.budget);
     settings.reach = true;
+    settings.motion = Some(request.motion);
     settings.mark_strength = (settings.loss == Some(Loss::Paint)).then_some(request.mark_strength);
     settings.features = request.features.clone();
     settings.resume = request.resume;

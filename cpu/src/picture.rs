@@ -4,10 +4,10 @@ use std::{cell::RefCell, convert::Infallible, ops::Range};
 
 use rayon::prelude::*;
 use scumble_model::{
-    Controls, Extras, Style,
+    Controls, Extras, Guided, Style,
     plan::{
         Level, Plan, Site,
-        surround::{self, Engine, Grid, Placement},
+        surround::{self, Engine, Grid, Placement, Scaling},
     },
 };
 use scumble_pictures::{Frame, Pixels, Place, Rect, Sample};
@@ -21,29 +21,33 @@ const TILE_BYTES: usize = 768 << 10;
 
 thread_local!(static TILE: RefCell<Tile> = RefCell::default());
 
-/// Applies a style to a picture in place. A missing depth counts as sky.
+/// Applies a style to a picture in place. A missing depth counts as sky, and a guide is all zeros.
 pub fn apply(style: &Style, frame: &mut Frame, controls: Controls) {
     apply_with(style, frame, controls, Extras::default());
 }
 
-/// The same as [`apply`], with a mask or over another picture.
+/// The same as [`apply`], with a guide, a mask or another picture under the look.
 pub fn apply_with(style: &Style, frame: &mut Frame, controls: Controls, extras: Extras) {
     let plan = style.network().plan();
-    if !extras.is_empty() || Grid::new(plan, controls, frame.size()).is_some() {
+    if extras.changes_blend() || Grid::new(Scaling::of(plan), controls, frame.size()).is_some() {
         frame.pixels = surround::apply(&AllCores, style, frame, controls, extras);
         return;
     }
     let kernel = Kernel::new(plan, &style.weights());
-    let filter = |part: &Frame, place| Ok::<_, Infallible>(kernel.apply(part, place, controls));
+    let guide = extras.guide_for(frame);
+    let filter = |part: &Frame, place: Place| {
+        let guide = guide.as_deref().map(|guide| guide.under(part, place));
+        Ok::<_, Infallible>(kernel.apply(Guided { frame: part, guide: guide.as_deref() }, place, controls))
+    };
     let Ok(()) = frame.filter_in_tiles(LARGEST_PART, plan.halo(), filter);
 }
 
 struct AllCores;
 
 impl Engine for AllCores {
-    fn changes(&self, style: &Style, picture: &Frame, placement: Placement, controls: Controls) -> Vec<[f32; 4]> {
+    fn changes(&self, style: &Style, picture: Guided, placement: Placement, controls: Controls) -> Vec<[f32; 4]> {
         let kernel = Kernel::new(style.network().plan(), &style.weights());
-        match &picture.pixels {
+        match &picture.frame.pixels {
             Pixels::Eight(pixels) => Filter::new(&kernel, picture, pixels, placement, controls).run(|_, it| it),
             Pixels::Sixteen(pixels) => Filter::new(&kernel, picture, pixels, placement, controls).run(|_, it| it),
         }
@@ -56,12 +60,12 @@ impl Engine for AllCores {
 
 impl Kernel<'_> {
     /// The pixels that the plan makes of a frame at a scale of 1. The frame is clamped at its own edges.
-    pub fn apply(&self, frame: &Frame, place: Place, controls: Controls) -> Pixels {
-        match &frame.pixels {
-            Pixels::Eight(pixels) => Pixels::Eight(Filter::new(self, frame, pixels, place.into(), controls).finished()),
-            Pixels::Sixteen(pixels) => {
-                Pixels::Sixteen(Filter::new(self, frame, pixels, place.into(), controls).finished())
-            }
+    pub fn apply<'a>(&self, picture: impl Into<Guided<'a>>, place: Place, controls: Controls) -> Pixels {
+        let picture = picture.into();
+        let place = place.into();
+        match &picture.frame.pixels {
+            Pixels::Eight(pixels) => Pixels::Eight(Filter::new(self, picture, pixels, place, controls).finished()),
+            Pixels::Sixteen(pixels) => Pixels::Sixteen(Filter::new(self, picture, pixels, place, controls).finished()),
         }
     }
 }
@@ -85,6 +89,7 @@ fn kept_size(plan: &Plan, [width, height]: [usize; 2]) -> [usize; 2] {
 struct Filter<'a, T> {
     kernel: &'a Kernel<'a>,
     frame: &'a Frame,
+    guide: Option<&'a Frame>,
     pixels: &'a [[T; 4]],
     place: Placement,
     controls: Controls,
@@ -93,8 +98,15 @@ struct Filter<'a, T> {
 }
 
 impl<'a, T: Sample> Filter<'a, T> {
-    fn new(kernel: &'a Kernel, frame: &'a Frame, pixels: &'a [[T; 4]], place: Placement, controls: Controls) -> Self {
-        Self { kernel, frame, pixels, place, controls, sky: vec![0.0; frame.width] }
+    fn new(
+        kernel: &'a Kernel,
+        picture: Guided<'a>,
+        pixels: &'a [[T; 4]],
+        place: Placement,
+        controls: Controls,
+    ) -> Self {
+        let Guided { frame, guide } = picture;
+        Self { kernel, frame, guide, pixels, place, controls, sky: vec![0.0; frame.width] }
     }
 
     fn finished(&self) -> Vec<[T; 4]> {
@@ -163,16 +175,21 @@ impl<'a, T: Sample> Filter<'a, T> {
         let place = self.place.of(read);
         let depth_scale = self.controls.depth_scale;
         let seed = self.controls.seed();
+        let mut guides = vec![[0.0; 4]; read.width];
         for (y, row) in read.rows(self.frame.width).enumerate().take(rows.end).skip(rows.start) {
             let depths = match &self.frame.depth {
                 Some(depths) => &depths[row.clone()],
                 None => &self.sky[..read.width],
             };
-            let sites = self.pixels[row].iter().zip(depths).enumerate().map(
+            if let Some(guide) = self.guide {
+                guides.iter_mut().zip(row.clone()).for_each(|(channels, index)| *channels = guide.pixels.unit(index));
+            }
+            let sites = self.pixels[row].iter().zip(depths).zip(&guides).enumerate().map(
                 #[inline(always)]
-                move |(x, (&[red, green, blue, alpha], &depth))| Site {
+                move |(x, ((&[red, green, blue, alpha], &depth), &guide))| Site {
                     colour: [red.to_unit(), green.to_unit(), blue.to_unit(), alpha.to_unit()],
                     depth: surround::scaled_depth(depth, depth_scale),
+                    guide,
                     uv: place.uv(x, y),
                     pixel: place.pixel(x, y),
                     seed,

@@ -4,7 +4,7 @@
 use fastrand::Rng;
 use pulp::Arch;
 use scumble_model::{
-    Controls, Style,
+    Controls, Extras, Guided, Style,
     plan::{Level, MatrixId, Plan, Site, surround::Placement},
     reference, testing,
 };
@@ -21,11 +21,12 @@ fn instruction_sets() -> Vec<Arch> {
 }
 
 /// A chain of layers, one with levels, a plan that branches and cells, each with its name for messages.
-fn styles(seed: u64) -> [(String, Style); 4] {
+fn styles(seed: u64) -> [(String, Style); 5] {
     [
         (format!("chain {seed}"), testing::style(testing::network(seed), seed)),
         (format!("levels {seed}"), testing::style(testing::wide_network(seed), seed)),
         (format!("branching plan {seed}"), testing::style(testing::branching_network(seed), seed)),
+        (format!("guided {seed}"), testing::style(testing::guided_network(seed), seed)),
         (format!("cells {seed}"), testing::style(testing::cell_network(seed), seed)),
     ]
 }
@@ -43,10 +44,14 @@ fn every_instruction_set_agrees_with_the_reference() {
             }
             let mut controls = Controls::new(0.5 + rng.f32(), 0.5 + rng.f32());
             controls.marks_seed = seed as u32;
-            let expected = reference::apply(&style, &frame, controls);
+            let guide = testing::guide(&frame);
+            let picture = Guided { frame: &frame, guide: (seed % 7 != 6).then_some(&guide) };
+            let mut extras = Extras::default();
+            extras.guide = picture.guide;
+            let expected = reference::apply_with(&style, &frame, controls, extras);
             for arch in instruction_sets() {
                 let kernel = Kernel { arch, ..Kernel::new(style.network().plan(), &style.weights()) };
-                let gap = testing::largest_difference(&kernel.apply(&frame, frame.whole(), controls), &expected);
+                let gap = testing::largest_difference(&kernel.apply(picture, frame.whole(), controls), &expected);
                 assert!(gap <= 1.0, "{name} on {arch:?} is off by {gap}");
             }
         }
@@ -78,7 +83,7 @@ impl<'a> LinearLoss<'a> {
             depth: self.frame.depth.as_ref().unwrap()[index],
             uv: Placement::from(self.frame.whole()).uv(x, y),
             pixel: Placement::from(self.frame.whole()).pixel(x, y),
-            seed: 0,
+            ..Site::default()
         }
     }
 

@@ -1,11 +1,8 @@
 //! What a host sets for each frame: the controls, and the pictures that steer a look.
 
-use std::ops::RangeInclusive;
+use std::{borrow::Cow, ops::RangeInclusive};
 
 use crate::Frame;
-
-/// Beyond this many pixels, 32-bit floats can't place marks.
-const LARGEST_OFFSET: f32 = 1e6;
 
 /// What can be changed about a look from frame to frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,7 +15,7 @@ pub struct Controls {
     pub depth_scale: f32,
     /// Chooses where a painted look puts its marks. Only its lowest 24 bits count, and the default is 0.
     pub marks_seed: u32,
-    /// Moves marks, waves and noise by so many of the frame's pixels, right and down: up to a million each way.
+    /// Moves marks, waves and noise by so many of the frame's pixels, right and down, up to [`Controls::LARGEST_OFFSET`].
     pub marks_offset: [f32; 2],
     /// How many of the frame's pixels a learned one covers. It is clamped to [`Controls::SCALES`], and the default is 1.
     /// [`Style::scale_for`](crate::Style::scale_for) gives the one that keeps a look its learned size on the screen.
@@ -30,6 +27,9 @@ pub struct Controls {
 impl Controls {
     /// The scales that a look can run at.
     pub const SCALES: RangeInclusive<f32> = 0.5..=8.0;
+
+    /// The most pixels by which marks can be moved each way. Beyond this, 32-bit floats can't place them.
+    pub const LARGEST_OFFSET: f32 = 1e6;
 
     /// Controls with these values.
     pub fn new(strength: f32, depth_scale: f32) -> Self {
@@ -48,7 +48,7 @@ impl Controls {
         let scale = if self.scale.is_nan() { 1.0 } else { self.scale };
         let [right, down] = self
             .marks_offset
-            .map(|moved| if moved.is_nan() { 0.0 } else { moved.clamp(-LARGEST_OFFSET, LARGEST_OFFSET) });
+            .map(|moved| if moved.is_nan() { 0.0 } else { moved.clamp(-Self::LARGEST_OFFSET, Self::LARGEST_OFFSET) });
         [scale.clamp(*Self::SCALES.start(), *Self::SCALES.end()), self.at_learned_size.into(), right, down]
     }
 }
@@ -67,11 +67,37 @@ pub struct Extras<'a> {
     pub mask: Option<&'a Frame>,
     /// What a strength of 0 gives, in place of the frame. With another look's result here, the two cross-fade.
     pub under: Option<&'a Frame>,
+    /// Four more channels, such as normals, for a style that [learned from them](crate::Style::uses_guide). Its numbers
+    /// are taken as they are.
+    pub guide: Option<&'a Frame>,
 }
 
-impl Extras<'_> {
-    /// Whether it has no picture.
-    pub fn is_empty(&self) -> bool {
-        self.mask.is_none() && self.under.is_none()
+impl<'a> Extras<'a> {
+    /// Whether it has a mask, or a picture under the look.
+    #[doc(hidden)]
+    pub fn changes_blend(&self) -> bool {
+        self.mask.is_some() || self.under.is_some()
+    }
+
+    /// The guide at a frame's size.
+    #[doc(hidden)]
+    pub fn guide_for(&self, frame: &Frame) -> Option<Cow<'a, Frame>> {
+        self.guide.map(|guide| guide.stretched(frame.size()))
+    }
+}
+
+/// All the pictures that a plan's sources read. A missing guide counts as zeros.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Guided<'a> {
+    /// With any depth.
+    pub frame: &'a Frame,
+    /// It has the frame's size.
+    pub guide: Option<&'a Frame>,
+}
+
+impl<'a> From<&'a Frame> for Guided<'a> {
+    fn from(frame: &'a Frame) -> Self {
+        Self { frame, guide: None }
     }
 }

@@ -26,6 +26,8 @@ pub use scumble_pictures::{Frame, Pixels, Rect};
 pub use style::{Notes, PaintScores, Scores, Style, StyleError, Training};
 
 #[doc(hidden)]
+pub use controls::Guided;
+#[doc(hidden)]
 pub use network::{Cell, LayerFile, NetworkFile};
 
 // These modules name each item, so that what `scumble-pictures` gains does not become a promise of this crate.

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use ndarray::{Array3, ArrayView2, Axis, s};
 
 use crate::{
-    Controls, Extras, Frame, Pixels, Style,
+    Controls, Extras, Frame, Guided, Pixels, Style,
     plan::{
         Convolution, Filter, Level, Operation, PERCEPTION, Plan, Site, Source, perceived_taps,
         surround::{self, Engine, Placement},
@@ -15,12 +15,12 @@ use crate::{
 /// Values by row, column and channel.
 type Image = Array3<f32>;
 
-/// Applies a style to a whole picture. A missing depth counts as sky.
+/// Applies a style to a whole picture. A missing depth counts as sky, and a guide is all zeros.
 pub fn apply(style: &Style, frame: &Frame, controls: Controls) -> Pixels {
     apply_with(style, frame, controls, Extras::default())
 }
 
-/// The same as [`apply`], with a mask or over another picture.
+/// The same as [`apply`], with a guide, a mask or another picture under the look.
 pub fn apply_with(style: &Style, frame: &Frame, controls: Controls, extras: Extras) -> Pixels {
     surround::apply(&Plainly, style, frame, controls, extras)
 }
@@ -28,7 +28,7 @@ pub fn apply_with(style: &Style, frame: &Frame, controls: Controls, extras: Extr
 struct Plainly;
 
 impl Engine for Plainly {
-    fn changes(&self, style: &Style, picture: &Frame, placement: Placement, controls: Controls) -> Vec<[f32; 4]> {
+    fn changes(&self, style: &Style, picture: Guided, placement: Placement, controls: Controls) -> Vec<[f32; 4]> {
         changes(style.network().plan(), &style.weights(), picture, placement, controls, |value| value)
     }
 
@@ -40,19 +40,20 @@ impl Engine for Plainly {
 /// The change that a plan makes to each pixel of a frame. `round` is applied to every number that a shader would hold
 /// in its working precision.
 #[doc(hidden)]
-pub fn changes(
+pub fn changes<'a>(
     plan: &Plan,
     weights: &[f32],
-    frame: &Frame,
+    picture: impl Into<Guided<'a>>,
     place: impl Into<Placement>,
     controls: Controls,
     round: impl Fn(f32) -> f32,
 ) -> Vec<[f32; 4]> {
+    let picture = picture.into();
     let place = place.into();
     let mut values: Vec<Image> = Vec::new();
     for (value, step) in plan.steps() {
         let image = match &step.operation {
-            Operation::Source(source) => source_image(*source, step.level, frame, place, controls),
+            Operation::Source(source) => source_image(*source, step.level, picture, place, controls),
             Operation::Perceive(perceived) => perceive(&values[perceived.index()]).mapv(&round),
             Operation::Convolve(convolution) => {
                 let is_exact = plan.needs_full_precision(value);
@@ -64,7 +65,7 @@ pub fn changes(
                 image
             }
             Operation::Resample(resampling) => {
-                let size = step.level.size(frame.size());
+                let size = step.level.size(picture.frame.size());
                 resample(&values[resampling.value.index()], resampling.filter, size).mapv(&round)
             }
         };
@@ -91,7 +92,8 @@ fn groups(image: &mut Image) -> &mut [[f32; 4]] {
     image.as_slice_mut().expect("images are in standard order").as_chunks_mut().0
 }
 
-fn source_image(source: Source, level: Level, frame: &Frame, place: Placement, controls: Controls) -> Image {
+fn source_image(source: Source, level: Level, picture: Guided, place: Placement, controls: Controls) -> Image {
+    let Guided { frame, guide } = picture;
     let [width, height] = level.size(frame.size());
     let mut image = Image::zeros((height, width, 4 * source.groups()));
     for (index, channels) in groups(&mut image).chunks_mut(source.groups()).enumerate() {
@@ -102,6 +104,7 @@ fn source_image(source: Source, level: Level, frame: &Frame, place: Placement, c
             let depth = frame.depth.as_ref().map_or(0.0, |depth| depth[index]);
             site.colour = frame.pixels.unit(index);
             site.depth = surround::scaled_depth(depth, controls.depth_scale);
+            site.guide = guide.map_or([0.0; 4], |guide| guide.pixels.unit(index));
             site.uv = place.uv(x, y);
         }
         channels.fill(source.at(site));
@@ -222,7 +225,7 @@ mod tests {
             let mut frame = testing::frame(61 + 3 * halo.radius, 47 + 3 * halo.radius, seed);
             let whole = apply(&style, &frame, Controls::default());
             let filter = |tile: &Frame, place: scumble_pictures::Place| {
-                let changes = Plainly.changes(&style, tile, place.into(), Controls::default());
+                let changes = Plainly.changes(&style, tile.into(), place.into(), Controls::default());
                 let finish =
                     |index: usize, c: usize| surround::finish(tile.pixels.unit(index)[c], changes[index][c], 1.0);
                 Ok::<_, ()>(tile.pixels.alike((0..tile.area()).map(|index| [0, 1, 2, 3].map(|c| finish(index, c)))))

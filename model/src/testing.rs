@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use crate::{
     Controls, DepthCurve, Frame, Network, Pixels, Style,
-    network::{Layer, Movement},
+    network::{Input, Layer, Movement},
     plan::{Activation, Operation, PlanBuilder, QuantisedMatrix, Reads, Source, Value, Wave},
     reference,
 };
@@ -28,7 +28,7 @@ pub fn network(seed: u64) -> Network {
         layers.push(Layer { width, dilation, reads_input, sources, ..Layer::new(width, activation) });
     }
     let depth = (rng.usize(..3) > 0).then_some(DepthCurve::Log);
-    Network::new(layers, depth, Vec::new()).expect("these layers are within the limits")
+    Network::new(layers, Input { depth, has_guide: false }, Vec::new()).expect("these layers are within the limits")
 }
 
 /// A small network with one to three levels, which may use any feature of layers.
@@ -64,7 +64,13 @@ pub fn wide_network(seed: u64) -> Network {
     let wave_count = if layers.iter().any(|layer| layer.reads_waves) { pick(&mut rng, &[2, 4]) } else { 0 };
     let waves = (0..wave_count).map(|_| wave(&mut rng)).collect();
     let depth = rng.bool().then_some(DepthCurve::Log);
-    Network::new(layers, depth, waves).expect("these layers are within the limits")
+    Network::new(layers, Input { depth, has_guide: false }, waves).expect("these layers are within the limits")
+}
+
+/// A small network with a guide. With odd seeds it has levels.
+pub fn guided_network(seed: u64) -> Network {
+    let unguided = if seed.is_multiple_of(2) { network(seed) } else { wide_network(seed) };
+    unguided.with_guide(true).expect("these layers are within the limits")
 }
 
 /// A small network of cells, with one to three levels.
@@ -165,6 +171,11 @@ pub fn frame(width: usize, height: usize, seed: u64) -> Frame {
     let colour = Frame::from_fn(width, height, |x, y| std::array::from_fn(|c| (value(c, x, y) * 255.0) as u8));
     let depth = (0..width * height).map(|index| value(4, index % width, index / width)).collect();
     Frame { depth: Some(depth), ..colour }
+}
+
+/// A guide for a frame, which is unlike it.
+pub fn guide(of: &Frame) -> Frame {
+    Frame { depth: None, ..frame(of.width, of.height, 77) }
 }
 
 /// The largest difference in any channel of any pixel, in 255ths.

@@ -8,7 +8,7 @@
 //! let pictures = codecs::list(Path::new("shots"))?;
 //! let jobs = pictures.into_iter().map(|picture| Job::in_folder(picture, Path::new("copies")));
 //! let queue = Queue::new(jobs.collect(), Inputs::default())?;
-//! let copy = |_: &mut _| Ok::<_, Infallible>(());
+//! let copy = |_: &mut _, _guide: Option<&_>| Ok::<_, Infallible>(());
 //! queue.run(&ReadOptions::default(), copy, |job, outcome| println!("{}: {outcome:?}", job.picture.name));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -56,25 +56,36 @@ impl Job {
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum JobError<E> {
     #[error(transparent)]
-    MissingDepth(#[from] MissingDepth),
+    Missing(#[from] Missing),
     #[error(transparent)]
     Picture(#[from] PictureError),
     #[error(transparent)]
     Filter(E),
 }
 
-/// A picture with no depth, for a style that needs it.
+/// What a style needs, and a picture lacks.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "the style learned from depth, and {} has none; put {}.depth.png (or .exr) beside it",
-    .0.path.display(), .0.name
-)]
-pub struct MissingDepth(pub PictureFile);
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Missing {
+    #[error(
+        "the style learned from depth, and {} has none; put {}.depth.png (or .exr) beside it",
+        .0.path.display(), .0.name
+    )]
+    Depth(PictureFile),
+    #[error(
+        "the style learned from a guide, and {} has none; put {}.guide.png (or .exr) beside it",
+        .0.path.display(), .0.name
+    )]
+    Guide(PictureFile),
+}
 
-/// Fails if the options ask for depth, and a picture has none.
-pub fn require_depth(picture: &PictureFile, options: &ReadOptions) -> Result<(), MissingDepth> {
+/// Fails if the options ask for depth or a guide, and a picture has none.
+pub fn require_companions(picture: &PictureFile, options: &ReadOptions) -> Result<(), Missing> {
     if options.depth.is_some() && picture.depth_file(options).is_none() {
-        return Err(MissingDepth(picture.clone()));
+        return Err(Missing::Depth(picture.clone()));
+    }
+    if options.guide && picture.guide.is_none() {
+        return Err(Missing::Guide(picture.clone()));
     }
     Ok(())
 }
@@ -90,10 +101,7 @@ pub struct Queue {
 impl Queue {
     /// Checks the jobs' outputs against each other, against all their pictures, and against these other inputs.
     pub fn new(jobs: Vec<Job>, mut inputs: Inputs) -> Result<Self, OutputError> {
-        for job in &jobs {
-            inputs.add(&job.picture.path);
-            inputs.extend(&job.picture.depth);
-        }
+        inputs.extend(jobs.iter().flat_map(|job| job.picture.paths()));
         inputs.check_outputs(jobs.iter().map(|job| &job.output))?;
         Ok(Self { jobs, inputs, is_hdr: false })
     }
@@ -108,12 +116,12 @@ impl Queue {
         &self.jobs
     }
 
-    /// Reads each picture, with its depth if any is expected, has `filter` change it, and writes it. `report` hears how
-    /// each job ended, with its warnings, in order and on another thread. A job that fails doesn't stop the rest.
+    /// Reads each picture, with any depth and guide that are expected, has `filter` change it, and writes it. `report`
+    /// hears how each job ended, with its warnings, in order and on another thread. A job that fails doesn't stop the rest.
     pub fn run<E: Send>(
         &self,
         options: &ReadOptions,
-        mut filter: impl FnMut(&mut Frame) -> Result<(), E>,
+        mut filter: impl FnMut(&mut Frame, Option<&Frame>) -> Result<(), E>,
         mut report: impl FnMut(&Job, Result<Vec<Warning>, JobError<E>>) + Send,
     ) {
         let pictures = self.jobs.iter().map(|job| (job, read(&job.picture, options, self.is_hdr)));
@@ -141,26 +149,28 @@ impl Queue {
 /// A picture on its way through the queue.
 struct Picture {
     frame: Frame,
+    guide: Option<Frame>,
     gains: Option<Gains>,
     warnings: Vec<Warning>,
 }
 
 fn read<E>(file: &PictureFile, options: &ReadOptions, is_hdr: bool) -> Result<Picture, JobError<E>> {
-    require_depth(file, options)?;
+    require_companions(file, options)?;
     let mut warnings = Vec::new();
     let (frame, gains) = if is_hdr {
         file.read_hdr(options, &mut warnings).map(|(frame, gains)| (frame, Some(gains)))?
     } else {
         (file.read_with(options, &mut warnings)?, None)
     };
-    Ok(Picture { frame, gains, warnings })
+    let guide = file.read_guide(&frame, options, &mut warnings)?;
+    Ok(Picture { frame, guide, gains, warnings })
 }
 
 fn filtered<E>(
     picture: Result<Picture, JobError<E>>,
-    filter: impl FnOnce(&mut Frame) -> Result<(), E>,
+    filter: impl FnOnce(&mut Frame, Option<&Frame>) -> Result<(), E>,
 ) -> Result<Picture, JobError<E>> {
     let mut picture = picture?;
-    filter(&mut picture.frame).map_err(JobError::Filter)?;
+    filter(&mut picture.frame, picture.guide.take().as_ref()).map_err(JobError::Filter)?;
     Ok(picture)
 }

@@ -30,4 +30,4 @@ pub mod video;
 
 pub use frame::{Frame, Pixels, Rect};
 #[doc(hidden)]
-pub use internal::{Halo, Place, Sample, saturate};
+pub use internal::{Halo, Place, Sample, saturate, stretched_place};

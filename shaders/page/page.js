@@ -2,8 +2,10 @@ const $ = (selector) => document.querySelector(selector);
 const say = (text) => ($("#message").textContent = text);
 const look = JSON.parse($("#look").textContent);
 const canvas = $("canvas");
-const NEEDS = (look.usesDepth
-  ? "This look reads depth, so drop a picture here together with its NAME.depth.png."
+// The words in the names of the files that the look needs beside a picture.
+const COMPANIONS = [look.usesDepth && "depth", look.usesGuide && "guide"].filter(Boolean);
+const NEEDS = (COMPANIONS.length
+  ? `This look reads ${COMPANIONS.join(" and ").replace("guide", "a guide")}, so drop a picture here together with its ${COMPANIONS.map((word) => `NAME.${word}.png`).join(" and ")}.`
   : "Drop a picture or video here.") + (look.hasMask ? " A grey NAME.mask.png sets the strength." : "");
 
 function start(device, isSlow) {
@@ -11,18 +13,19 @@ function start(device, isSlow) {
   const compute = (module, entryPoint) => device.createComputePipeline({ layout: "auto", compute: { module, entryPoint } });
   const effectModule = module("effect");
   const effects = look.passes.map(({ entry }) => compute(effectModule, entry));
-  const scene = compute(module("scene"));
+  const scene = compute(module("scene"), "main");
+  const normals = look.usesGuide && compute(module("scene"), "normals");
   const format = navigator.gpu.getPreferredCanvasFormat();
   const stages = { vertex: { module: module("show") }, fragment: { module: module("show"), targets: [{ format }] } };
   const show = device.createRenderPipeline({ layout: "auto", ...stages });
   const context = canvas.getContext("webgpu");
   context.configure({ device, format, alphaMode: "premultiplied" });
   const uniform = () => device.createBuffer({ size: 16, usage: GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST });
-  const uniforms = new Map([...effects, scene, show].map((pipeline) => [pipeline, uniform()]));
+  const uniforms = new Map([...effects, scene, normals, show].map((pipeline) => [pipeline, uniform()]));
   const scaling = uniform();
 
   // What is shown is the scene, a video, or else a picture that is already in `colour`.
-  let [colour, depth, result, scratch, mask, isScene, video] = [];
+  let [colour, depth, guide, result, scratch, mask, isScene, video] = [];
   let [time, isPaused, isStale] = [0, false, true];
 
   function resize(width, height) {
@@ -39,6 +42,8 @@ function start(device, isSlow) {
     [colour, depth, result].forEach((texture) => texture?.destroy());
     [colour, depth, result] = ["rgba8unorm", "r32float", "rgba8unorm"].map((format) =>
       device.createTexture({ size: [width, height], format, usage }));
+    guide?.destroy();
+    if (look.usesGuide) guide = device.createTexture({ size: [width, height], format: "rgba8unorm", usage });
     [canvas.width, canvas.height, isStale] = [width, height, true];
     $("#size").value = height / (look.learnedHeight ?? height);
   }
@@ -90,9 +95,13 @@ function start(device, isSlow) {
     const [width, height] = [colour.width, colour.height].map((side) => Math.max(side, look.hasScale ? 64 : 1));
     const cover = ([across, down]) => passes.dispatchWorkgroups(Math.ceil(width / across), Math.ceil(height / down));
     device.queue.writeBuffer(scaling, 0, new Float32Array([$("#size").value]));
-    const further = [scratch && { buffer: scratch }, look.hasScale && { buffer: scaling }, look.hasMask && mask.createView()];
+    const further = [scratch && { buffer: scratch }, look.hasScale && { buffer: scaling }, look.hasMask && mask.createView(), guide?.createView()];
     if (isScene) {
       bind(passes, scene, [colour, depth], [time, isSlow ? 1 : 4]);
+      cover([8, 8]);
+    }
+    if (isScene && normals) {
+      bind(passes, normals, [guide, depth], [time]);
       cover([8, 8]);
     }
     look.passes.forEach(({ tile }, index) => {
@@ -116,13 +125,13 @@ function start(device, isSlow) {
       files = files.filter((file) => file !== maskFile);
       if (!files.length) return;
     }
-    const isDepth = (file) => /\.depth\.png$/i.test(file.name);
-    const stem = ({ name }) => name.toLowerCase().replace(/(\.depth)?\.\w+$/, "");
-    const file = files.find((file) => !isDepth(file));
-    const depthFile = file && files.find((other) => isDepth(other) && stem(other) === stem(file));
-    if (!file || (look.usesDepth && !depthFile)) throw new Error(NEEDS);
-    const unreadable = () => new Error(`This browser can't read ${file.name}.`);
-    if (file.type.startsWith("video/") && !look.usesDepth) {
+    const kind = ({ name }) => name.toLowerCase().match(/\.(depth|guide)\.png$/)?.[1];
+    const stem = ({ name }) => name.toLowerCase().replace(/(\.depth|\.guide)?\.\w+$/, "");
+    const file = files.find((file) => !kind(file));
+    const beside = (word) => files.find((other) => kind(other) === word && stem(other) === stem(file));
+    if (!file || !COMPANIONS.every(beside)) throw new Error(NEEDS);
+    const unreadable = ({ name } = file) => new Error(`This browser can't read ${name}.`);
+    if (file.type.startsWith("video/") && !COMPANIONS.length) {
       const next = Object.assign(document.createElement("video"), { muted: true, loop: true, playsInline: true });
       await new Promise((resolve, reject) => {
         Object.assign(next, { onloadeddata: resolve, onerror: () => reject(unreadable()), src: URL.createObjectURL(file) });
@@ -131,12 +140,20 @@ function start(device, isSlow) {
       choose({ video: next }, next.videoWidth, next.videoHeight);
     } else {
       const options = { colorSpaceConversion: "none", premultiplyAlpha: "none" };
-      const bitmap = await createImageBitmap(file, options).catch(() => Promise.reject(unreadable()));
-      const { width, height, values } = look.usesDepth ? await readDepth(depthFile) : bitmap;
-      if (width !== bitmap.width || height !== bitmap.height) throw new Error(`${depthFile.name} is not the size of ${file.name}.`);
+      const decode = (file) => createImageBitmap(file, options).catch(() => Promise.reject(unreadable(file)));
+      const bitmap = await decode(file);
+      const { width, height } = bitmap;
+      const readBeside = async (word, read) => {
+        const picture = await read(beside(word));
+        if (picture.width === width && picture.height === height) return picture;
+        throw new Error(`${beside(word).name} is not the size of ${file.name}.`);
+      };
+      const depths = look.usesDepth && (await readBeside("depth", readDepth));
+      const source = look.usesGuide && (await readBeside("guide", decode));
       choose({}, width, height);
       upload(bitmap);
-      if (values) device.queue.writeTexture({ texture: depth }, values, { bytesPerRow: 4 * width }, [width, height]);
+      if (depths) device.queue.writeTexture({ texture: depth }, depths.values, { bytesPerRow: 4 * width }, [width, height]);
+      if (source) device.queue.copyExternalImageToTexture({ source }, { texture: guide }, [width, height]);
     }
     say(`${file.name}, ${canvas.width}×${canvas.height}`);
   }

@@ -96,6 +96,8 @@ pub enum BakeError {
         most = hosts::MOST_TEXTURES
     )]
     Inputs(usize),
+    #[error("the style learned from a guide, and video has none; train it again without one")]
+    NeedsGuide,
 }
 
 /// The files that run a style in a host. The same style gives the same text on any machine.

@@ -24,24 +24,27 @@ macro_rules! from_file {
     };
 }
 
-static FILES: [Snippet; 12] = [
+static FILES: [Snippet; 14] = [
     from_file!("activations"),
     from_file!("blit"),
     from_file!("controls"),
     from_file!("convolution"),
     from_file!("fullscreen"),
+    from_file!("guide"),
     from_file!("hidden"),
     from_file!("input"),
     from_file!("island"),
     from_file!("output"),
     from_file!("scene"),
+    from_file!("scene_normal"),
     from_file!("srgb"),
     from_file!("unpack"),
 ];
 
-static GENERATED: [Snippet; 3] = [
+static GENERATED: [Snippet; 4] = [
     Snippet { name: "generated/activations", text: |_| activations() },
     Snippet { name: "generated/finish", text: |_| formulas::finish(&WGSL) },
+    Snippet { name: "generated/guide", text: |_| formulas::source(Source::Guide, &WGSL) },
     Snippet { name: "generated/sources", text: sources },
 ];
 
@@ -57,7 +60,8 @@ fn sources(depth: DepthTexture) -> String {
     };
     let mut text = String::new();
     put!(text, "// near/z: 1 at the near plane, 0 at the sky.\n@group(0) @binding(1) var cnn_depth: {depth_type};\n");
-    text.extend(Source::all().map(|source| formulas::source(source, &WGSL)));
+    // Only a shader that reads a guide has its binding.
+    text.extend(Source::all().filter(|&source| source != Source::Guide).map(|source| formulas::source(source, &WGSL)));
     text
 }
 

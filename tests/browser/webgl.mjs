@@ -1,6 +1,6 @@
 // Runs baked GLSL in WebGL 2, knowing only its manifest: node webgl.mjs JOBS.json
-// A job has the folder, the size, the controls, any view, and the raw files of colour, depth, and any mask and picture
-// under the look. The result is FOLDER/result.raw.
+// A job has the folder, the size, the controls, any view, and the raw files of colour, depth and guide, and any mask and
+// picture under the look. The result is FOLDER/result.raw.
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { withPage } from "./chromium.mjs";
 
@@ -17,7 +17,7 @@ function host({ files, size, controls, view, depth, ...colours }) {
     return texture;
   };
   const textures = {};
-  for (const name of ["colour", "mask", "under"].filter((name) => colours[name])) {
+  for (const name of ["colour", "guide", "mask", "under"].filter((name) => colours[name])) {
     textures[`cnn_${name}`] = create(gl.RGBA8, size);
     gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, ...size, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(colours[name]));
   }
@@ -58,7 +58,7 @@ function host({ files, size, controls, view, depth, ...colours }) {
 await withPage(async (page) => {
   for (const job of JSON.parse(readFileSync(process.argv[2]))) {
     const files = Object.fromEntries(readdirSync(job.folder).map((name) => [name, readFileSync(`${job.folder}/${name}`, "utf8")]));
-    const [colour, depth, mask, under] = [job.colour, job.depth, job.mask, job.under].map((name) => name && [...readFileSync(name)]);
-    writeFileSync(`${job.folder}/result.raw`, new Uint8Array(await page.evaluate(host, { ...job, files, colour, depth, mask, under })));
+    const [colour, depth, guide, mask, under] = [job.colour, job.depth, job.guide, job.mask, job.under].map((name) => name && [...readFileSync(name)]);
+    writeFileSync(`${job.folder}/result.raw`, new Uint8Array(await page.evaluate(host, { ...job, files, colour, depth, guide, mask, under })));
   }
 });

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::{
     STEERED_FLAGS, STEERED_STYLES, STEERED_VIEW, STEERED_WITH, assert_close, assert_matches, bake_branching, cases,
-    colour_bytes, depth_bytes, input, steering_pictures,
+    colour_bytes, depth_bytes, guide, input, steering_pictures,
     support::{Folder, assert_says, assert_within},
     tool,
 };
@@ -29,7 +29,7 @@ fn the_page_runs_the_shipped_shader_on_dropped_pictures() {
         folder.run(&format!("bake {style} --to html --out {style}.html"));
         folder.run(&format!("bake {style} --out wgsl"));
         assert!(folder.text(&format!("{style}.html")).contains(&folder.text("wgsl/effect.wgsl")));
-        steps += &format!(" open={style}.html drop=in.png,other.depth.png,in.depth.png save={style}.png");
+        steps += &format!(" open={style}.html drop=in.png,other.depth.png,in.depth.png,in.guide.png save={style}.png");
     }
     let said = node(
         &folder,
@@ -98,9 +98,13 @@ fn the_glsl_runs_in_webgl_2_either_way_up_and_is_valid_for_opengl() {
     let frame = input(&folder);
     let [width, height] = frame.size();
     let [mask, under] = steering_pictures(&folder).each_ref().map(colour_bytes);
-    for (name, bytes) in
-        [("colour", colour_bytes(&frame)), ("depth", depth_bytes(&frame)), ("mask", mask), ("under", under)]
-    {
+    for (name, bytes) in [
+        ("colour", colour_bytes(&frame)),
+        ("depth", depth_bytes(&frame)),
+        ("guide", colour_bytes(&guide(&folder))),
+        ("mask", mask),
+        ("under", under),
+    ] {
         folder.write(&format!("flipped-{name}"), upside_down(&bytes, width));
         folder.write(&format!("upright-{name}"), bytes);
     }
@@ -112,6 +116,7 @@ fn the_glsl_runs_in_webgl_2_either_way_up_and_is_valid_for_opengl() {
             "controls": [1, 1, 0, 0],
             "colour": "upright-colour",
             "depth": "upright-depth",
+            "guide": "upright-guide",
         })
     };
     let mut jobs = Vec::new();
@@ -130,6 +135,7 @@ fn the_glsl_runs_in_webgl_2_either_way_up_and_is_valid_for_opengl() {
             "controls": [0.5, 0.5, 1, 0],
             "colour": "flipped-colour",
             "depth": "flipped-depth",
+            "guide": "flipped-guide",
         }));
     }
     for style in STEERED_STYLES {
@@ -142,6 +148,7 @@ fn the_glsl_runs_in_webgl_2_either_way_up_and_is_valid_for_opengl() {
             "view": STEERED_VIEW,
             "colour": "flipped-colour",
             "depth": "flipped-depth",
+            "guide": "flipped-guide",
             "mask": "flipped-mask",
             "under": "flipped-under",
         }));

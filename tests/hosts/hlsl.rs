@@ -9,7 +9,7 @@ use wgpu::{BindingResource, BindingType, ShaderModule, TextureFormat, TextureUsa
 
 use crate::{
     STEERED_FLAGS, STEERED_STYLES, STEERED_VIEW, STEERED_WITH, assert_close, assert_matches, bake_branching, cases,
-    colour_bytes, depth_bytes, input, steering_pictures,
+    colour_bytes, depth_bytes, guide, input, steering_pictures,
     support::{Folder, GPU, describe, glslang},
 };
 
@@ -91,7 +91,7 @@ fn draw(folder: &Folder, baked: &str, further: &[(&str, Frame)]) -> Frame {
     ]);
     GPU.upload(&textures["cnn_colour"], &colour_bytes(&frame));
     GPU.upload(&textures["cnn_depth"], &depth_bytes(&frame));
-    for (name, picture) in further {
+    for (name, picture) in further.iter().chain([&("cnn_guide", guide(folder))]) {
         GPU.upload(
             textures.entry(name).or_insert(create(picture.size(), TextureFormat::Rgba8Unorm)),
             &colour_bytes(picture),

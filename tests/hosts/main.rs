@@ -13,7 +13,7 @@ use scumble_model::{Controls, DepthCurve, Frame, Network, Style, pictures, plan:
 use scumble_shaders::{Target, bake};
 use support::{Folder, assert_within};
 
-/// A folder with `in.png`, its depth, and styles. Gives the styles' names.
+/// A folder with `in.png`, its depth and guide, and styles. Gives the styles' names. Without depth, none reads a guide.
 ///
 /// They are `classic` as trained and with random weights, networks with every feature, and the built-in looks, which
 /// are of the default budget.
@@ -28,12 +28,13 @@ fn cases(with_depth: bool) -> (Folder, Vec<String>) {
         [r, g, b, 255]
     });
     folder.save("in.png", &Frame { depth: noisy.depth, ..frame });
+    folder.save("in.guide.png", &testing::guide(&folder.picture("in.png")));
     folder.link("trained", "examples/baked/look");
     let depth = with_depth.then_some(DepthCurve::Log);
     folder.style("classic", Network::classic().with_depth(depth));
     let sources = Source::OPTIONAL.map(Source::name).join(":");
     let every: Network = format!("8:{sources}:leaky,12:3x3:d3:gate,8:3x3:input:silu,4:{sources}").parse().unwrap();
-    folder.style("every", every.with_depth(depth));
+    folder.style("every", every.with_depth(depth).with_guide(with_depth).unwrap());
     let levels: Network =
         "8,4:down:input,4:down:3x3:input,4:down,4:up:3x3,8:up,8:up:3x3,4:context:waves".parse().unwrap();
     folder.style("levels", levels.with_depth(depth));
@@ -91,6 +92,11 @@ fn input(folder: &Folder) -> Frame {
     let grey = folder.picture("in.depth.png");
     let depth = (0..grey.area()).map(|index| grey.pixels.unit(index)[0]).collect();
     Frame { depth: Some(depth), ..folder.picture("in.png") }
+}
+
+/// `in.guide.png`, as it is stored.
+fn guide(folder: &Folder) -> Frame {
+    scumble_pictures::codecs::read_guide(&folder.path("in.guide.png"), &mut Vec::new()).unwrap()
 }
 
 /// A frame's colour as the bytes of an `rgba8` texture.

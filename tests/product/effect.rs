@@ -3,7 +3,7 @@
 use half::f16;
 use scumble_model::{Controls, DepthCurve, Frame, Network, Pixels, Style, reference, testing};
 use scumble_pictures::Sample;
-use scumble_runtime::{CnnEffect, EffectError, EffectOptions, Path, View, wgpu};
+use scumble_runtime::{CnnEffect, EffectError, EffectOptions, ExtraViews, Path, View, wgpu};
 use wgpu::{Texture, TextureFormat as Format, TextureUsages as Usage};
 
 use crate::support::{GPU, assert_within, describe, map};
@@ -85,6 +85,26 @@ fn every_format_gives_the_same_look() {
             assert_within(1.0, &result, &expected, &format!("{path:?} from {from:?} to {to:?}"));
         }
     }
+}
+
+#[test]
+fn a_guide_that_is_missing_or_would_be_misread_is_refused() {
+    let style = testing::style(Network::classic().with_guide(true).unwrap(), 1);
+    let view = |size, format| texture(size, format, DRAWN, 1).create_view(&Default::default());
+    let [colour, target] = [(); 2].map(|()| view([8, 8], Format::Rgba8Unorm));
+    let mut effect = effect(&style, Format::Rgba8Unorm, Path::Fragment);
+    let mut encode = |guide: Option<&wgpu::TextureView>| {
+        let mut extras = ExtraViews::default();
+        extras.guide = guide.map(View::new);
+        let mut encoder = GPU.device().create_command_encoder(&Default::default());
+        effect.encode_with(&mut encoder, View::new(&colour), None, View::new(&target), extras)
+    };
+    assert_eq!(encode(Some(&view([8, 8], Format::Rgb10a2Unorm))), Ok(()));
+    assert_eq!(encode(None), Err(EffectError::MissingGuide));
+    assert_eq!(encode(Some(&target)), Err(EffectError::InPlace));
+    assert_eq!(encode(Some(&view([4, 8], Format::Rgba8Unorm))), Err(EffectError::Size("guide", [4, 8], [8, 8])));
+    let srgb = Format::Rgba8UnormSrgb;
+    assert_eq!(encode(Some(&view([8, 8], srgb))), Err(EffectError::SrgbGuide(srgb)));
 }
 
 #[test]

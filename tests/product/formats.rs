@@ -27,7 +27,7 @@ fn styles_and_checkpoints_of_every_version_open_whole() {
             folder.run("train --input pair/before.png --target pair/after.png --out look --resume --device cpu");
         assert_says(&output.stderr, &["resuming from step"]);
         assert_eq!(output.stderr.contains("warning: look/checkpoint.json is too old to record its pairs"), version < 3);
-        assert_says(&folder.text("look/checkpoint.json"), &["\"version\":5"]);
+        assert_says(&folder.text("look/checkpoint.json"), &["\"version\":6"]);
         let stored_psnr = style.notes.scores.unwrap().psnr;
         let resumed_psnr = Style::load(folder.path("look")).unwrap().notes.scores.unwrap().psnr;
         assert!(resumed_psnr > stored_psnr - 1.0, "{resumed_psnr} dB, from {stored_psnr}");
@@ -65,10 +65,30 @@ fn a_painted_style_and_its_checkpoint_open_whole() {
     }
 }
 
+/// The checkpoint is of version 6 and its style of version 5.
+#[test]
+fn a_guided_style_and_its_checkpoint_open_whole() {
+    let folder = Folder::new();
+    folder.link("pair", "tests/formats/v1");
+    folder.link("kept", "tests/formats/v6");
+    folder.write("before.png", folder.bytes("pair/before.png"));
+    folder.write("before.guide.png", folder.bytes("pair/after.png"));
+    folder.run("apply kept before.png --out result.png --path cpu");
+    assert_within(1.0, &folder.picture("result.png").pixels, &folder.picture("kept/result.png").pixels, "version 6");
+    assert_eq!(Style::load(folder.path("kept")).unwrap().to_json(), folder.text("kept/style.json"));
+
+    folder.write("look/checkpoint.json", folder.bytes("kept/checkpoint.json"));
+    let output = folder.run("train --input before.png --target pair/after.png --out look --resume --device cpu");
+    assert_says(&output.stderr, &["resuming from step"]);
+    assert_says(&folder.text("look/checkpoint.json"), &[r#""guide":true"#, r#""motion":0.5"#]);
+    folder.write("bad.json", edited(&folder.text("kept/style.json"), "/guide", json!(false)));
+    folder.fails("info bad.json", &["bad.json", "where its shape needs"]);
+}
+
 #[test]
 fn a_manifest_has_the_oldest_version_that_can_say_it() {
     let folder = Folder::new();
-    for (kept, version) in [("v1", 1), ("v4", 2)] {
+    for (kept, version) in [("v1", 1), ("v4", 2), ("v6", 2)] {
         folder.link(kept, format!("tests/formats/{kept}"));
         folder.run(&format!("bake {kept} --to glsl --out glsl"));
         let read = |path: &str| serde_json::from_str::<Value>(&folder.text(path)).unwrap();

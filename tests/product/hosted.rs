@@ -45,6 +45,7 @@ impl Host {
         let depth = floats(1, frame.size(), TextureFormat::R32Float, frame.depth.as_ref().unwrap());
         let mut pictures = vec![eight_bit(0, frame), depth];
         pictures.extend(extras.mask.map(|mask| eight_bit(6, mask)));
+        pictures.extend(extras.guide.map(|guide| eight_bit(7, guide)));
         pictures.extend(extras.under.map(|under| eight_bit(10, under)));
         Pixels::Eight(self.run(&pictures, TextureFormat::Rgba8Unorm, controls))
     }
@@ -200,10 +201,34 @@ fn effect_wgsl_takes_a_scale_an_offset_a_mask_and_a_fade() {
         // The first has no room to spare in the buffer, and the last none in its workgroups.
         for (scale, [width, height]) in [(1.0, [64, 64]), (2.7, [401, 30]), (4.0, [17, 64])] {
             let frame = testing::frame(width, height, 1);
+            let guide = testing::guide(&frame);
+            let mut extras = extras;
+            extras.guide = style.uses_guide().then_some(&guide);
             let expected = reference::apply_with(&style, &frame, moved(scale), extras);
             let what = format!("'{}' at {scale}", style.network());
             assert_within(2.0, &host.pixels(&frame, moved(scale), extras), &expected, &what);
         }
+    }
+}
+
+#[test]
+fn effect_wgsl_reads_a_guide_at_binding_7() {
+    let folder = Folder::new();
+    let frame = testing::frame(140, 30, 1);
+    let guide = testing::guide(&frame);
+    let mut extras = Extras::default();
+    extras.guide = Some(&guide);
+    for seed in 0..4 {
+        let style = folder.style("look", testing::guided_network(seed));
+        folder.run("bake look --out baked");
+        let host = Host { wgsl: folder.text("baked/effect.wgsl"), info: folder.json("info look"), has_view: false };
+        assert_eq!(host.info["uses_guide"], true);
+        let expected = reference::apply_with(&style, &frame, Controls::default(), extras);
+        assert_within(1.0, &host.pixels(&frame, Controls::default(), extras), &expected, &style.network().to_string());
+    }
+    folder.run("bake ink --out baked");
+    for file in ["effect.wgsl", "layer_0.wgsl"] {
+        assert!(!folder.text(&format!("baked/{file}")).contains("binding(7)"), "{file}");
     }
 }
 

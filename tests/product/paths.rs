@@ -1,7 +1,7 @@
 //! Every way of running against the CPU reference.
 
 use fastrand::Rng;
-use scumble_model::{Controls, DepthCurve, Frame, Network, Pixels, Style, plan::Source, reference, testing};
+use scumble_model::{Controls, DepthCurve, Extras, Frame, Network, Pixels, Style, plan::Source, reference, testing};
 use scumble_runtime::{Path, offscreen::Filter};
 
 use crate::support::{GPU, assert_within};
@@ -15,12 +15,20 @@ fn filtered(style: &Style, path: Path, frame: &Frame) -> Pixels {
 }
 
 fn check(style: &Style, frames: &[Frame], controls: Controls) {
-    let expected: Vec<_> = frames.iter().map(|frame| reference::apply(style, frame, controls)).collect();
+    let guides = Vec::from_iter(frames.iter().map(testing::guide));
+    let extras = |index: usize| {
+        let mut extras = Extras::default();
+        extras.guide = Some(&guides[index]);
+        extras
+    };
+    let expected = Vec::from_iter(
+        (0..frames.len()).map(|index| reference::apply_with(style, &frames[index], controls, extras(index))),
+    );
     let bound = if style.notes.half_precision { 2.0 } else { 1.0 };
     for path in PATHS {
         let mut filter = Filter::new(&GPU, style, path);
-        for (mut frame, expected) in frames.iter().cloned().zip(&expected) {
-            filter.apply(&mut frame, controls).unwrap();
+        for (index, (mut frame, expected)) in frames.iter().cloned().zip(&expected).enumerate() {
+            filter.apply_with(&mut frame, controls, extras(index)).unwrap();
             let what = format!("{path:?} with '{}' at {:?}", style.network(), frame.size());
             assert_within(bound, &frame.pixels, expected, &what);
         }
@@ -63,6 +71,26 @@ fn networks_with_levels_agree_at_odd_sizes() {
         let frames = [[1, 1], [2, 3], [531, 10], [37, 92]].map(|[width, height]| testing::frame(width, height, seed));
         check(&style, &frames, Controls::new(0.8, 1.3));
     }
+}
+
+#[test]
+fn networks_with_a_guide_agree_and_have_no_seam() {
+    for seed in 0..4 {
+        let mut style = testing::style(testing::guided_network(seed), seed);
+        style.notes.half_precision = seed == 2;
+        let frames = [[1, 1], [261, 10], [17, 60]].map(|[width, height]| testing::frame(width, height, seed));
+        check(&style, &frames, Controls::new(0.8, 1.3));
+    }
+    let style = testing::style("4:3x3".parse::<Network>().unwrap().with_guide(true).unwrap(), 1);
+    let mut frame = testing::frame(GPU.device().limits().max_texture_dimension_2d as usize + 5, 3, 3);
+    check(&style, std::slice::from_ref(&frame), Controls::default());
+    let guide = testing::guide(&frame);
+    let mut extras = Extras::default();
+    extras.guide = Some(&guide);
+    let expected = reference::apply_with(&style, &frame, Controls::default(), extras);
+    assert!(testing::largest_difference(&expected, &reference::apply(&style, &frame, Controls::default())) > 20.0);
+    scumble_cpu::apply_with(&style, &mut frame, Controls::default(), extras);
+    assert_within(1.0, &frame.pixels, &expected, "the CPU");
 }
 
 #[test]

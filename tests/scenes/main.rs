@@ -6,6 +6,7 @@ mod drawing;
 mod faults;
 mod limits;
 mod models;
+mod normals;
 mod opengl;
 mod outputs;
 mod quad;

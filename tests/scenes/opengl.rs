@@ -56,7 +56,7 @@ fn a_scene_its_depth_and_its_chain_are_drawn_alike() {
     assert_says(&timed.stdout, &["(Gl)", "  shadows\n", "  depth sample 4\n"]);
 
     let render = "render scene.toml --size 96x64 --out BACKEND.png";
-    assert_alike(&folder, render, &["BACKEND.png", "BACKEND.depth.png"]);
+    assert_alike(&folder, &format!("{render} --normals"), &["BACKEND.png", "BACKEND.depth.png", "BACKEND.guide.png"]);
     folder.write("scene.toml", format!("{STAGE}{OBJECTS}post = [{{ graph = 'fog.json' }}]"));
     assert_alike(&folder, &format!("{render} --style depth"), &["BACKEND.png"]);
     assert_alike(&folder, &format!("{render} --style ink"), &["BACKEND.png"]);

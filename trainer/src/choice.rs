@@ -9,18 +9,25 @@ use crate::{
     survey::{Needs, Sight, Survey},
 };
 
+/// What the inputs have besides colour.
+#[derive(Clone, Copy)]
+pub(crate) struct Offered {
+    pub depth: bool,
+    pub guide: bool,
+}
+
 /// The limits within which a network is chosen.
 pub(crate) struct Chooser<'a> {
     settings: &'a Settings,
     /// The recipe of the run that is being resumed.
     earlier: Option<&'a Recipe>,
-    depth: Option<DepthCurve>,
+    offered: Offered,
     brief: Brief,
 }
 
 impl<'a> Chooser<'a> {
-    pub fn new(settings: &'a Settings, has_depth: bool, earlier: Option<&'a Recipe>) -> Self {
-        Self { settings, earlier, depth: has_depth.then_some(DepthCurve::Log), brief: Brief::new(settings, earlier) }
+    pub fn new(settings: &'a Settings, offered: Offered, earlier: Option<&'a Recipe>) -> Self {
+        Self { settings, earlier, offered, brief: Brief::new(settings, earlier) }
     }
 
     /// Whether the choice hangs on a survey. Of the user's own layers, only the waves and the mirroring of levels do.
@@ -32,8 +39,8 @@ impl<'a> Chooser<'a> {
     /// The networks that fit, from the smallest. There is at least one.
     fn ladder(&self, survey: Option<&Survey>) -> Result<Vec<Network>, TrainError> {
         let mut needs = survey.map(|survey| survey.needs(self.brief.reach)).unwrap_or_default();
-        // Noise can be ignored only with the help of the neighbours.
-        if self.brief.steady > 0.0 && needs.sight == Sight::Colour {
+        // Noise can be ignored, and a step smoothed, only with the help of the neighbours.
+        if (self.brief.steady > 0.0 || self.brief.motion > 0.0) && needs.sight == Sight::Colour {
             needs.sight = Sight::Near;
         }
         if let Some(given) = &self.settings.network {
@@ -47,7 +54,7 @@ impl<'a> Chooser<'a> {
         }
         // What doesn't fit is given up, the dearest first.
         let near = Needs { sight: Sight::Near, ..needs.clone() };
-        let fitting = |needs: &Needs| self.fitting(shapes::ladder(needs), "");
+        let fitting = |needs: &Needs| self.fitting(shapes::ladder(needs, self.offered.guide), "");
         fitting(&needs).or_else(|_| fitting(&near)).or_else(|_| fitting(&Needs::default()))
     }
 
@@ -78,7 +85,7 @@ impl<'a> Chooser<'a> {
         if self.settings.network.is_some() || self.brief.loss == Loss::Paint {
             return None;
         }
-        self.fitting(shapes::ladder(&Needs { sight: Sight::Colour, ..Needs::default() }), "").ok()
+        self.fitting(shapes::ladder(&Needs { sight: Sight::Colour, ..Needs::default() }, self.offered.guide), "").ok()
     }
 
     /// The networks to start on, in order, after any that is being resumed.
@@ -102,7 +109,10 @@ impl<'a> Chooser<'a> {
                 return Err(TrainError::NoRoomForPosition);
             }
         }
-        let networks = networks.into_iter().map(|network| network.with_depth(self.depth)).collect();
+        let Offered { depth, guide } = self.offered;
+        let with_input = |network: Network| network.with_depth(depth.then_some(DepthCurve::Log)).with_guide(guide);
+        let networks =
+            networks.into_iter().map(with_input).collect::<Result<_, _>>().map_err(TrainError::NoRoomForGuide)?;
         budget::fitting(networks, self.brief.budget, self.brief.max_cost, what)
     }
 
@@ -153,6 +163,9 @@ pub(crate) fn describe(network: &Network) -> String {
     }];
     if network.makes_marks() {
         parts.push("grain at each level".into());
+    }
+    if network.reads_guide() {
+        parts.push("a guide".into());
     }
     if network.reads_position() {
         parts.push("the screen position".into());

@@ -166,10 +166,15 @@ fn starting_notice(recipe: &Recipe, data: &Dataset, hardware: &Hardware) -> Stri
         1 => "1 pair".into(),
         pairs => format!("{pairs} pairs"),
     };
-    let depth = if recipe.network.depth().is_some() { " with depth" } else { "" };
+    let companions = match (recipe.network.depth().is_some(), recipe.network.reads_guide()) {
+        (true, true) => " with depth and guides",
+        (true, false) => " with depth",
+        (false, true) => " with guides",
+        (false, false) => "",
+    };
     let alpha = if data.changes_alpha { ", learning alpha" } else { "" };
     let device = hardware.adapter.as_deref().unwrap_or("the CPU");
-    format!("training {weights} weights on {pictures}{depth}{alpha}, on {device}")
+    format!("training {weights} weights on {pictures}{companions}{alpha}, on {device}")
 }
 
 fn training_notes(recipe: &Recipe, data: &Dataset, hardware: &Hardware, steps: usize) -> Training {

@@ -18,7 +18,7 @@ pub(crate) struct Effort {
 }
 
 impl Effort {
-    pub fn usual(network: &Network, loss: Loss, on_gpu: bool) -> Self {
+    pub fn usual(network: &Network, loss: Loss, motion: f32, on_gpu: bool) -> Self {
         let plan = network.plan();
         let patch = if plan.radius() == 0 { 32 } else { (8 * plan.near_radius()).clamp(48, 256) };
         if loss == Loss::Paint {
@@ -30,7 +30,9 @@ impl Effort {
         }
         if plan.halvings() == 0 {
             let thousands_of_steps = WORK / network.weight_count() / 1000;
-            return Self { steps: 1000 * thousands_of_steps.clamp(10, 40), batch: 16, patch };
+            let steps = 1000 * thousands_of_steps.clamp(10, 40);
+            // The pull against flicker makes each step noisier.
+            return Self { steps: if motion > 0.0 { steps * 3 / 2 } else { steps }, batch: 16, patch };
         }
         // Each patch has a context to work out. A CPU is best served by a few large patches, and a GPU by one for each
         // of its many cores.
@@ -47,7 +49,7 @@ impl Effort {
         if earlier.network == *network {
             return kept;
         }
-        let own = [false, true].map(|on_gpu| Self::usual(&earlier.network, earlier.loss, on_gpu));
+        let own = [false, true].map(|on_gpu| Self::usual(&earlier.network, earlier.loss, earlier.motion, on_gpu));
         let carry = |field: fn(&Self) -> usize| {
             let was_usual = own.iter().any(|own| field(own) == field(&kept));
             field(if was_usual { &self } else { &kept })
@@ -64,7 +66,8 @@ pub(crate) fn is_worth_more(network: &Network, is_painting: bool) -> bool {
 
 /// Gives a recipe that has a GPU's usual steps and batch the CPU's.
 pub(crate) fn suit_the_cpu(recipe: &mut Recipe) {
-    let [on_cpu, on_gpu] = [false, true].map(|on_gpu| Effort::usual(&recipe.network, recipe.loss, on_gpu));
+    let [on_cpu, on_gpu] =
+        [false, true].map(|on_gpu| Effort::usual(&recipe.network, recipe.loss, recipe.motion, on_gpu));
     if recipe.steps == on_gpu.steps && recipe.batch == on_gpu.batch {
         recipe.steps = on_cpu.steps;
         recipe.batch = on_cpu.batch;

@@ -2,6 +2,7 @@
 
 use std::{io, path::PathBuf};
 
+use scumble_model::NetworkError;
 use scumble_pictures::{
     codecs::PictureError,
     files::{OutputError, WriteError},
@@ -62,4 +63,8 @@ pub enum TrainError {
     #[error("{setting} is only for {suits}")]
     #[non_exhaustive]
     Unsuited { setting: &'static str, suits: &'static str },
+    #[error("{} has a guide but {} has none; give each input a NAME.guide.png", .0.display(), .1.display())]
+    MixedGuides(PathBuf, PathBuf),
+    #[error("with a guide, {0}")]
+    NoRoomForGuide(NetworkError),
 }

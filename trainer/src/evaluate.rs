@@ -1,7 +1,7 @@
 //! Scoring a style on a pair, and measuring how steady it is in motion.
 
 use fastrand::Rng;
-use scumble_model::{Controls, Style};
+use scumble_model::{Controls, Extras, Style};
 use scumble_pictures::{Frame, Rect, score};
 use serde::Serialize;
 
@@ -27,17 +27,30 @@ pub struct Evaluation {
 
 /// Applies a style on the CPU, and compares the result with a target of the same size.
 pub fn evaluate(style: &Style, input: &Frame, target: &Frame, controls: Controls) -> Evaluation {
-    let apply = |frame: &Frame| {
+    evaluate_with_guide(style, input, None, target, controls)
+}
+
+/// The same as [`evaluate`], with a guide of the input's size.
+pub fn evaluate_with_guide(
+    style: &Style,
+    input: &Frame,
+    guide: Option<&Frame>,
+    target: &Frame,
+    controls: Controls,
+) -> Evaluation {
+    let apply = |frame: &Frame, guide: Option<&Frame>| {
+        let mut extras = Extras::default();
+        extras.guide = guide;
         let mut result = frame.clone();
-        scumble_cpu::apply(style, &mut result, controls);
+        scumble_cpu::apply_with(style, &mut result, controls, extras);
         result
     };
-    let result = apply(input);
+    let result = apply(input, guide);
 
     // Two crops, a column apart.
     let left = Rect { x: 0, y: 0, width: (input.width - 1).max(1), height: input.height };
-    let still = input.crop(left);
-    let moved = input.crop(Rect { x: input.width - left.width, ..left });
+    let right = Rect { x: input.width - left.width, ..left };
+    let apply_to = |part: Rect| apply(&input.crop(part), guide.map(|guide| guide.crop(part)).as_ref());
     let noisy = with_noise(input);
     let visible = colour_target(input, target);
     Evaluation {
@@ -45,8 +58,8 @@ pub fn evaluate(style: &Style, input: &Frame, target: &Frame, controls: Controls
         ssim: score::ssim(&result, &visible),
         alpha_psnr: score::alpha_psnr(&result, target),
         texture_distance: score::texture_distance(&result, &visible),
-        shift: [rms_change(&still, &moved), rms_change(&apply(&still), &apply(&moved))],
-        noise: [rms_change(input, &noisy), rms_change(&result, &apply(&noisy))],
+        shift: [rms_change(&input.crop(left), &input.crop(right)), rms_change(&apply_to(left), &apply_to(right))],
+        noise: [rms_change(input, &noisy), rms_change(&result, &apply(&noisy, guide))],
     }
 }
 

@@ -11,7 +11,7 @@ use scumble_pictures::codecs::Warning;
 use crate::{
     Alpha, Loss, Settings, TrainError, advice,
     checkpoint::{self, Checkpoint},
-    choice::Chooser,
+    choice::{Chooser, Offered},
     course::Course,
     data::{Dataset, Listing},
     device::Hardware,
@@ -146,7 +146,8 @@ pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> R
     let listing = Listing::new(job, is_painted, observer)?;
     let folder = StyleFolder::new(&job.out, listing.inputs.clone())?;
     let mut survey = earlier.as_ref().and_then(|it| it.survey.clone());
-    let chooser = Chooser::new(settings, listing.depth.is_some(), earlier_recipe.as_ref());
+    let offered = Offered { depth: listing.depth.is_some(), guide: listing.has_guide() };
+    let chooser = Chooser::new(settings, offered, earlier_recipe.as_ref());
     // This shows any fault in the settings before the pairs are read.
     let first_recipe = Recipe::new(settings, chooser.first(survey.as_ref())?, false, earlier_recipe.as_ref())?;
     let reading = listing.reading();

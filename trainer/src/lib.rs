@@ -33,6 +33,7 @@ mod fused;
 mod job;
 mod launch;
 mod learner;
+mod motion;
 mod paint;
 mod patches;
 mod precision;
@@ -53,7 +54,7 @@ pub use budget::Cost;
 pub use checkpoint::fuzz_checkpoint;
 pub use device::DeviceChoice;
 pub use error::TrainError;
-pub use evaluate::{Evaluation, evaluate};
+pub use evaluate::{Evaluation, evaluate, evaluate_with_guide};
 pub use job::{Event, Job, Outcome, train};
 pub use settings::{Alpha, Loss, Settings};
 #[doc(hidden)]

@@ -4,11 +4,12 @@ use std::{ops::Range, sync::Arc};
 
 use scumble_cpu::{Bounds, Edges};
 use scumble_model::plan::{MatrixId, Plan};
-use scumble_pictures::Rect;
+use scumble_pictures::{Rect, Sample};
 
 use crate::{
     data::{Pool, Texel, Window},
     fused::GpuKernels,
+    motion::{self, Moment},
 };
 
 /// What stays the same from step to step.
@@ -22,6 +23,8 @@ pub(crate) struct Setup {
     pub patch: usize,
     /// The standard deviation of the noise that is added to the inputs' colour, with white as 1.
     pub steady_noise: f32,
+    /// What the mean square of the flicker that the look adds counts for.
+    pub flicker_weight: f32,
     pub learns_alpha: bool,
     /// Whether some patches are of the pool's pictures that have no partner.
     pub draws_unpartnered: bool,
@@ -35,7 +38,7 @@ pub(crate) const UNPARTNERED_SHARE: usize = 16;
 const CELL_MARGIN: usize = 32;
 
 impl Setup {
-    /// Patches of the pairs alone, with no noise and no alpha.
+    /// Patches of the pairs alone, with no noise, no motion and no alpha.
     pub fn new(pool: Arc<Pool>, plan: &Arc<Plan>, batch: usize, patch: usize) -> Self {
         Self {
             pool,
@@ -43,6 +46,7 @@ impl Setup {
             batch,
             patch,
             steady_noise: 0.0,
+            flicker_weight: 0.0,
             learns_alpha: false,
             draws_unpartnered: false,
             gpu: GpuKernels::default(),
@@ -107,6 +111,7 @@ pub(crate) struct Patch {
     pub key: u32,
     /// Whether its target is only a guess.
     pub is_unpartnered: bool,
+    pub moment: Moment,
     /// The pool's texel at its top left.
     first_texel: usize,
     /// The picture's column and row at its top left.
@@ -208,13 +213,16 @@ impl Draw {
         count
     }
 
-    /// Copies a row of a patch, with the noise that makes a look steady.
+    /// Copies a row of a patch at its moment, with the noise that makes a look steady.
     #[inline(always)]
     pub fn read_row(&self, patch: &Patch, y: usize, row: &mut [Texel]) {
         let texels = &self.setup.pool.texels;
         let index = |x: usize| patch.texel(x, y);
         for (x, texel) in row.iter_mut().enumerate() {
             *texel = texels[index(x)];
+        }
+        if patch.moment != Moment::Now {
+            motion::move_row(texels, patch, y, row);
         }
         if self.setup.steady_noise > 0.0 {
             // Uniform noise from -√3 to √3 has a standard deviation of 1.
@@ -224,13 +232,24 @@ impl Draw {
             }
         }
     }
+
+    /// The same for its guide. Without one, the row stays as it is.
+    #[inline(always)]
+    pub fn read_guides(&self, patch: &Patch, y: usize, row: &mut [[f32; 4]]) {
+        let guides = &self.setup.pool.guides;
+        if !guides.is_empty() {
+            let step = motion::whole_step(patch);
+            for (x, channels) in row.iter_mut().enumerate() {
+                *channels = guides[patch.texel_beside(x, y, step)].map(Sample::to_unit);
+            }
+        }
+    }
 }
 
-/// Moves the input's red, green and blue by up to `amplitude`, each by ten of the random `bits`.
+/// Moves the input's red, green and blue by up to `amplitude`, by these random `bits`.
 #[inline(always)]
 fn add_noise(texel: &mut Texel, amplitude: f32, bits: u32) {
-    for (channel, sample) in texel.input[..3].iter_mut().enumerate() {
-        let uniform = (bits >> (10 * channel) & 1023) as f32 / 511.5 - 1.0;
+    for (sample, uniform) in texel.input.iter_mut().zip(motion::uniform(bits)) {
         *sample = (f32::from(*sample) + amplitude * uniform + 0.5) as u16;
     }
 }
@@ -242,6 +261,13 @@ pub(crate) fn context_margin(plan: &Plan) -> usize {
 }
 
 impl Axis {
+    /// The nearest of its own and its context's pixels to one that lies this far from another.
+    #[inline(always)]
+    fn within_context(&self, pixel: usize, offset: isize) -> isize {
+        let first = -(self.context_before as isize);
+        (pixel as isize + offset).clamp(first, first + self.context_length as isize - 1)
+    }
+
     /// The same, with its context.
     fn grown(self) -> Self {
         let first_uv = self.first_uv - self.context_before as f32 * self.uv_step;
@@ -325,7 +351,7 @@ impl Patch {
             bottom: down.ends_at_edge,
         };
         let size = [across.length, down.length];
-        Self { size, edges, key, is_unpartnered: false, first_texel, first_pixel, across, down }
+        Self { size, edges, key, is_unpartnered: false, moment: Moment::Now, first_texel, first_pixel, across, down }
     }
 
     /// The upright patch whose valid part holds a part of a window, and where that part lies in it.
@@ -372,6 +398,18 @@ impl Patch {
     #[inline(always)]
     pub fn texel(&self, x: usize, y: usize) -> usize {
         self.first_texel.wrapping_add_signed(y as isize * self.down.texel_step + x as isize * self.across.texel_step)
+    }
+
+    /// The same for the one that lies so far across and down from it. Beyond the context, its edge repeats.
+    #[inline(always)]
+    pub fn texel_beside(&self, x: usize, y: usize, [dx, dy]: [isize; 2]) -> usize {
+        let across = self.across.within_context(x, dx) * self.across.texel_step;
+        self.first_texel.wrapping_add_signed(across + self.down.within_context(y, dy) * self.down.texel_step)
+    }
+
+    /// The same patch in another frame.
+    pub fn at(&self, moment: Moment) -> Self {
+        Self { moment, ..*self }
     }
 
     /// The position of one of its pixels, as if the whole picture were mirrored and transposed as the patch is.

@@ -2,7 +2,7 @@
 
 use half::f16;
 use rayon::prelude::*;
-use scumble_model::{Controls, Style, reference};
+use scumble_model::{Controls, Guided, Style, reference};
 use scumble_pictures::{Frame, Rect};
 
 use crate::data::Probe;
@@ -21,10 +21,12 @@ pub(crate) fn survives_half(style: &Style, probes: &[Probe]) -> bool {
             let probe = &probes[index % probes.len()];
             let part = crop_of(&probe.input, index);
             let crop = probe.input.crop(part);
+            let guide = probe.guide.as_ref().map(|guide| guide.crop(part));
+            let crop = Guided { frame: &crop, guide: guide.as_ref() };
             let place = probe.place.of(part);
-            let exact = reference::changes(plan, &weights, &crop, place, Controls::default(), |x| x).into_flattened();
+            let exact = reference::changes(plan, &weights, crop, place, Controls::default(), |x| x).into_flattened();
             let rounded =
-                reference::changes(plan, &weights, &crop, place, Controls::default(), round_to_half).into_flattened();
+                reference::changes(plan, &weights, crop, place, Controls::default(), round_to_half).into_flattened();
             exact.iter().zip(&rounded).all(|(exact, rounded)| 255.0 * (exact - rounded).abs() <= LARGEST_ERROR)
         })
 }

@@ -26,6 +26,7 @@ pub(crate) struct Recipe {
     pub budget: usize,
     pub loss: Loss,
     pub steady: f32,
+    pub motion: f32,
     pub steps: usize,
     pub batch: usize,
     pub patch: usize,
@@ -60,6 +61,7 @@ pub(crate) struct Brief {
     pub budget: usize,
     pub loss: Loss,
     pub steady: f32,
+    pub motion: f32,
     pub reach: bool,
     pub goal: Option<f64>,
     pub max_cost: Option<usize>,
@@ -72,6 +74,7 @@ impl Brief {
             budget: settings.budget.or(earlier.map(|it| it.budget)).unwrap_or(budget::DEFAULT),
             loss: settings.loss.or(earlier.map(|it| it.loss)).unwrap_or_default(),
             steady: settings.steady.or(earlier.map(|it| it.steady)).unwrap_or(0.0),
+            motion: settings.motion.or(earlier.map(|it| it.motion)).unwrap_or(0.0),
             reach: settings.reach || earlier.is_some_and(|it| it.reach),
             goal: settings.goal.or(earlier.and_then(|it| it.goal)),
             max_cost: settings.max_cost.or(earlier.and_then(|it| it.max_cost)),
@@ -88,8 +91,8 @@ impl Recipe {
         on_gpu: bool,
         earlier: Option<&Self>,
     ) -> Result<Self, TrainError> {
-        let Brief { budget, loss, steady, reach, goal, max_cost, position } = Brief::new(settings, earlier);
-        let usual = Effort::usual(&network, loss, on_gpu);
+        let Brief { budget, loss, steady, motion, reach, goal, max_cost, position } = Brief::new(settings, earlier);
+        let usual = Effort::usual(&network, loss, motion, on_gpu);
         let effort = earlier.map_or(usual, |earlier| usual.carried_over(earlier, &network));
         let marks = earlier.map(|it| it.marks).unwrap_or_default();
         let mut recipe = Self {
@@ -97,6 +100,7 @@ impl Recipe {
             budget,
             loss,
             steady,
+            motion,
             steps: settings.steps.unwrap_or(effort.steps),
             batch: settings.batch.unwrap_or(effort.batch),
             patch: settings.patch.unwrap_or(effort.patch),
@@ -134,6 +138,7 @@ impl Recipe {
             self.check_painted()?;
         }
         check_range("steadiness", self.steady.into(), 0.0..=32.0)?;
+        check_range("weight of motion", self.motion.into(), 0.0..=10.0)?;
         check_range("goal", self.goal.unwrap_or(0.0), 0.0..=PERFECT)?;
         check_range("size of the marks", self.marks.size.into(), 0.25..=4.0)?;
         check_range("strength of the marks", self.marks.strength.into(), 0.25..=4.0)?;
@@ -170,6 +175,8 @@ fn check_range(name: &'static str, value: f64, range: RangeInclusive<f64>) -> Re
 #[derive(Serialize, Deserialize)]
 struct RecipeFile {
     depth: Option<DepthCurve>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    guide: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     waves: Vec<Wave>,
     layers: Vec<LayerFile>,
@@ -178,6 +185,8 @@ struct RecipeFile {
     budget: usize,
     loss: Loss,
     steady: f32,
+    #[serde(default)]
+    motion: f32,
     steps: usize,
     batch: usize,
     patch: usize,
@@ -196,17 +205,19 @@ struct RecipeFile {
 
 impl From<Recipe> for RecipeFile {
     fn from(recipe: Recipe) -> Self {
-        let NetworkFile { depth, waves, layers, cells } = NetworkFile::new(&recipe.network);
-        let Recipe { budget, loss, steady, steps, batch, patch, seed, rate, alpha, .. } = recipe;
+        let NetworkFile { depth, guide, waves, layers, cells } = NetworkFile::new(&recipe.network);
+        let Recipe { budget, loss, steady, motion, steps, batch, patch, seed, rate, alpha, .. } = recipe;
         let Recipe { reach, goal, max_cost, position, marks, .. } = recipe;
         Self {
             depth,
+            guide,
             waves,
             layers,
             cells,
             budget,
             loss,
             steady,
+            motion,
             steps,
             batch,
             patch,
@@ -226,14 +237,15 @@ impl TryFrom<RecipeFile> for Recipe {
     type Error = NetworkError;
 
     fn try_from(file: RecipeFile) -> Result<Self, NetworkError> {
-        let RecipeFile { budget, loss, steady, steps, batch, patch, seed, rate, alpha, .. } = file;
-        let RecipeFile { depth, waves, layers, cells, reach, goal, max_cost, position, marks, .. } = file;
-        let network = NetworkFile { depth, waves, layers, cells }.network()?;
+        let RecipeFile { budget, loss, steady, motion, steps, batch, patch, seed, rate, alpha, .. } = file;
+        let RecipeFile { depth, guide, waves, layers, cells, reach, goal, max_cost, position, marks, .. } = file;
+        let network = NetworkFile { depth, guide, waves, layers, cells }.network()?;
         Ok(Self {
             network,
             budget,
             loss,
             steady,
+            motion,
             steps,
             batch,
             patch,

@@ -86,7 +86,7 @@ pub struct Settings {
     pub resume: bool,
     /// Whether the look changes alpha. By default the pictures decide.
     pub alpha: Option<Alpha>,
-    /// How pictures are read. [`Settings::depth`] takes the place of its `depth`.
+    /// How pictures are read. [`Settings::depth`] and [`Settings::guide`] take the place of its own.
     pub reading: ReadOptions,
     /// Whether the network may have levels, if the pairs show that it needs to see far. It then runs in several passes.
     pub reach: bool,
@@ -102,6 +102,10 @@ pub struct Settings {
     pub mark_strength: Option<f32>,
     /// For a painting alone, how much of the scene's own hue stays: from 0, the default, to 1.
     pub keep_colour: Option<f32>,
+    /// Whether to learn from the inputs' guides, if they have any, as it does by default.
+    pub guide: bool,
+    /// How much to care about flicker when the camera creeps: from 0, the default, to 10. 1 is the amount to recommend.
+    pub motion: Option<f32>,
 }
 
 impl Default for Settings {
@@ -129,6 +133,8 @@ impl Default for Settings {
             mark_size: None,
             mark_strength: None,
             keep_colour: None,
+            guide: true,
+            motion: None,
         }
     }
 }

@@ -33,6 +33,20 @@ const NEAR: [&str; 9] = [
      32:3x3:d2:input,48:input,32,4:input",
 ];
 
+/// A guide doubles what a layer reads of the input, so these read it less often.
+const NEAR_WITH_GUIDE: [&str; 9] = [
+    "4,4:3x3,4:input",
+    "4:3x3,8:input,4",
+    "8:3x3,4:linear,4:3x3,12:input,4",
+    "12:3x3,8,4:linear,4:3x3,12:input,4",
+    "16:3x3,12,4:linear,8:3x3,4:linear,4:3x3:d2,12:input,8,4",
+    "20:3x3,16,4:linear:input,12:3x3,4:linear,8:3x3:d2,16:input,12,4:input",
+    "28:3x3,20,8:linear:input,16:3x3,4:linear:input,12:3x3:d2:input,24:input,16,4:input",
+    "48:3x3,32,8:linear:input,24:3x3,16,8:linear:input,24:3x3:d2:input,32:input,24,4:input",
+    "64:3x3,48,12:linear:input,32:3x3,24,12:linear:input,32:3x3,12:linear:input,\
+     32:3x3:d2:input,48:input,32,4:input",
+];
+
 /// For painted looks. Past one cell, bytes go to cells for the coarser levels, which cost little time.
 const CELLS: [&str; 9] = [
     "cell:8:2-2-2-1:blind2",
@@ -117,12 +131,13 @@ impl Pyramid {
     }
 }
 
-/// The networks for these needs, from the smallest. They don't read depth yet.
-pub(crate) fn ladder(needs: &Needs) -> Vec<Network> {
+/// The networks for these needs, from the smallest. They don't read depth or a guide yet.
+pub(crate) fn ladder(needs: &Needs, has_guide: bool) -> Vec<Network> {
     let layers: Vec<String> = match needs.sight {
         Sight::Far { halvings } => PYRAMIDS.iter().map(|pyramid| pyramid.layers(halvings)).collect(),
         Sight::Colour | Sight::Near if !needs.waves.is_empty() => PATTERNED.map(String::from).into(),
         Sight::Colour => COLOUR.map(String::from).into(),
+        Sight::Near if has_guide => NEAR_WITH_GUIDE.map(String::from).into(),
         Sight::Near => NEAR.map(String::from).into(),
     };
     let network = |layers: &String| {
@@ -149,14 +164,15 @@ mod tests {
     fn every_ladder_grows_and_keeps_to_what_hosts_rely_on() {
         let far = (3..=6).map(|halvings| Sight::Far { halvings });
         for sight in [Sight::Colour, Sight::Near].into_iter().chain(far) {
-            for waves in [0, Wave::MOST] {
-                let networks = ladder(&Needs { sight, position: true, waves: vec![Wave([1, 2]); waves] });
+            for (waves, has_guide) in [(0, false), (Wave::MOST, false), (0, true)] {
+                let networks = ladder(&Needs { sight, position: true, waves: vec![Wave([1, 2]); waves] }, has_guide);
+                let networks = Vec::from_iter(networks.into_iter().map(|it| it.with_guide(has_guide).unwrap()));
                 assert!(networks.is_sorted_by_key(Network::weight_count), "{sight:?}");
                 for network in networks {
                     assert!(network.reads_position() && network.waves().len() == waves, "{network}");
                     let plan = network.plan();
                     let mut halved = plan.sources().filter(|&(value, _)| plan.step(value).level == Level::Stem);
-                    assert!(halved.all(|(_, source)| source == Source::Colour), "{network}");
+                    assert!(halved.all(|(_, source)| matches!(source, Source::Colour | Source::Guide)), "{network}");
                     let style = testing::style(network.clone().with_depth(Some(DepthCurve::Log)), 0);
                     let effect = Effect::new(&style);
                     assert_eq!(effect.passes.len() > 1, matches!(sight, Sight::Far { .. }), "{network}");

@@ -35,7 +35,19 @@ impl Subject<'_> {
                 Setup::new(easel.pool.clone(), plan, recipe.batch, easel.side + 2 * plan.near_radius())
             }
         };
-        Setup { steady_noise: recipe.steady / 255.0, ..setup }
+        Setup {
+            steady_noise: recipe.steady / 255.0,
+            flicker_weight: recipe.motion * self.usual_flicker_weight(),
+            ..setup
+        }
+    }
+
+    /// Against the rest of the loss. For pixels, that is their mean squared error.
+    fn usual_flicker_weight(self) -> f32 {
+        match self {
+            Self::Pairs(_) => 0.7,
+            Self::Painting(_) => 40.0,
+        }
     }
 
     /// The size of the largest buffer that a GPU would need.

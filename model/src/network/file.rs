@@ -4,17 +4,20 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, DepthCurve, Layer, Movement, Network, NetworkError};
+use super::{Cell, DepthCurve, Input, Layer, Movement, Network, NetworkError};
 use crate::plan::{Activation, Source, Wave};
 
-/// The newest version of the stored shape. Version 2 adds a layer's `sources`, 3 levels and waves, and 4 cells.
-pub(crate) const NEWEST_VERSION: u64 = 4;
+/// The newest version of the stored shape. Version 2 adds a layer's `sources`, 3 levels and waves, 4 cells, and
+/// 5 the guide.
+pub(crate) const NEWEST_VERSION: u64 = 5;
 
 /// A network's shape in a file.
 #[derive(Debug)]
 pub struct NetworkFile {
     /// How depth is read, if it is.
     pub depth: Option<DepthCurve>,
+    /// Whether the input has a guide.
+    pub guide: bool,
     /// Those that its layers read.
     pub waves: Vec<Wave>,
     /// From the first to the last.
@@ -46,23 +49,31 @@ impl NetworkFile {
     /// The shape of a network.
     pub fn new(network: &Network) -> Self {
         let layers = network.layers.iter().map(LayerFile::new).collect();
-        Self { depth: network.depth, waves: network.waves.clone(), layers, cells: network.cells.clone() }
+        let Input { depth, has_guide: guide } = network.input;
+        Self { depth, guide, waves: network.waves.clone(), layers, cells: network.cells.clone() }
     }
 
     /// The oldest format version that can say this shape. A file is written with it, so that older releases read all
     /// that they can run and refuse the rest.
     pub fn version(&self) -> u64 {
-        if self.cells.is_empty() { self.layers.iter().map(LayerFile::version).max().unwrap_or(1) } else { 4 }
+        if self.guide {
+            5
+        } else if !self.cells.is_empty() {
+            4
+        } else {
+            self.layers.iter().map(LayerFile::version).max().unwrap_or(1)
+        }
     }
 
     /// The network, if the shape is within the limits.
     pub fn network(&self) -> Result<Network, NetworkError> {
+        let input = Input { depth: self.depth, has_guide: self.guide };
         if !self.cells.is_empty() {
-            let has_only_cells = self.layers.is_empty() && self.depth.is_none() && self.waves.is_empty();
+            let has_only_cells = self.layers.is_empty() && input == Input::default() && self.waves.is_empty();
             return if has_only_cells { Network::of_cells(self.cells.clone()) } else { Err(NetworkError::Mixed) };
         }
         let layers = self.layers.iter().map(LayerFile::layer).collect::<Result<_, _>>()?;
-        Network::new(layers, self.depth, self.waves.clone())
+        Network::new(layers, input, self.waves.clone())
     }
 }
 

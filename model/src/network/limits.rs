@@ -76,7 +76,7 @@ pub enum NetworkError {
         "cell {0} has too many blind rounds; it can't have more than it has rounds, and the last round of all must see"
     )]
     Blind(usize),
-    #[error("a network has cells or layers, but not both, and cells read no depth or waves")]
+    #[error("a network has cells or layers, but not both, and cells read no depth, guide or waves")]
     Mixed,
 }
 

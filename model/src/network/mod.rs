@@ -27,6 +27,24 @@ pub enum DepthCurve {
     Log,
 }
 
+/// What a network's input has besides colour.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Input {
+    pub depth: Option<DepthCurve>,
+    pub has_guide: bool,
+}
+
+impl Input {
+    /// One for each four channels.
+    fn sources(self) -> impl Iterator<Item = Source> {
+        let colour = match self.depth {
+            None => Source::Colour,
+            Some(DepthCurve::Log) => Source::ColourAndLogDepth,
+        };
+        [colour].into_iter().chain(self.has_guide.then_some(Source::Guide))
+    }
+}
+
 /// One layer: a grid of taps over the layer before it, each tap a block of `mat4`s, plus biases and an activation.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Layer {
@@ -38,7 +56,7 @@ pub(crate) struct Layer {
     pub movement: Option<Movement>,
     /// Whether it reads again, at its own pixel, the context that the last [`Movement::Up`] brought.
     pub reads_context: bool,
-    /// Whether the layer also reads the network's input at its own pixel, depth included.
+    /// Whether the layer also reads the network's input at its own pixel, depth and guide included.
     pub reads_input: bool,
     /// The [optional sources](Source::OPTIONAL) that it also reads at its own pixel.
     pub sources: BTreeSet<Source>,
@@ -81,33 +99,34 @@ impl Layer {
 }
 
 /// A checked stack of layers from `(r, g, b, depth)`, scaled to -1..1, to a change that is added to `(r, g, b, a)`.
+/// A guide makes the input four channels wider.
 ///
 /// A layer's weights are a row-major matrix with a column per output: four rows for each block of four channels that
 /// it reads, then a row of biases. A network's weights are its layers' in order.
 ///
-/// A painted look has cells in place of layers. They read colour alone: no depth, position or waves.
+/// A painted look has cells in place of layers. They read colour alone: no depth, guide, position or waves.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Network {
     layers: Vec<Layer>,
     /// Empty unless the layers are.
     cells: Vec<Cell>,
-    depth: Option<DepthCurve>,
+    input: Input,
     waves: Vec<Wave>,
     plan: Arc<Plan>,
 }
 
 impl Network {
-    /// Checks the layers against the limits. Without `depth`, the input is colour alone.
-    pub(crate) fn new(layers: Vec<Layer>, depth: Option<DepthCurve>, waves: Vec<Wave>) -> Result<Self, NetworkError> {
+    /// Checks the layers against the limits.
+    pub(crate) fn new(layers: Vec<Layer>, input: Input, waves: Vec<Wave>) -> Result<Self, NetworkError> {
         limits::check_layers(&layers, &waves)?;
-        let network = Self::from_checked(layers, depth, waves);
+        let network = Self::from_checked(layers, input, waves);
         limits::check_plan(&network.plan)?;
         Ok(network)
     }
 
-    fn from_checked(layers: Vec<Layer>, depth: Option<DepthCurve>, waves: Vec<Wave>) -> Self {
-        let plan = lower::lower(&layers, depth, &waves).expect("layers that passed their checks make a plan");
-        Self { layers, cells: Vec::new(), depth, waves, plan: Arc::new(plan) }
+    fn from_checked(layers: Vec<Layer>, input: Input, waves: Vec<Wave>) -> Self {
+        let plan = lower::lower(&layers, input, &waves).expect("layers that passed their checks make a plan");
+        Self { layers, cells: Vec::new(), input, waves, plan: Arc::new(plan) }
     }
 
     /// Checks the cells against the limits.
@@ -120,7 +139,8 @@ impl Network {
 
     /// A network that no layers describe, for testing that a way of running reads nothing but the plan.
     pub(crate) fn from_plan(plan: Plan, depth: Option<DepthCurve>) -> Self {
-        Self { layers: Vec::new(), cells: Vec::new(), depth, waves: Vec::new(), plan: Arc::new(plan) }
+        let input = Input { depth, has_guide: false };
+        Self { layers: Vec::new(), cells: Vec::new(), input, waves: Vec::new(), plan: Arc::new(plan) }
     }
 
     /// What it computes.
@@ -131,16 +151,30 @@ impl Network {
 
     /// How depth is read, if it is.
     pub fn depth(&self) -> Option<DepthCurve> {
-        self.depth
+        self.input.depth
     }
 
     /// The same layers, reading depth in another way or not at all.
     pub fn with_depth(self, depth: Option<DepthCurve>) -> Self {
-        if depth == self.depth || self.layers.is_empty() {
+        if depth == self.input.depth || self.layers.is_empty() {
             self
         } else {
-            Self::from_checked(self.layers, depth, self.waves)
+            Self::from_checked(self.layers, Input { depth, ..self.input }, self.waves)
         }
+    }
+
+    /// Whether its input has a [guide](crate::Extras::guide).
+    pub fn reads_guide(&self) -> bool {
+        self.input.has_guide
+    }
+
+    /// The same layers, with or without a guide wherever they read the input. It fails if the further weights pass a
+    /// limit. Cells stay as they are.
+    pub fn with_guide(self, has_guide: bool) -> Result<Self, NetworkError> {
+        if self.layers.is_empty() {
+            return Ok(self);
+        }
+        Self::new(self.layers, Input { has_guide, ..self.input }, self.waves)
     }
 
     /// The same layers, with the screen position given to the last hidden layer that reads the input again, or else to
@@ -152,7 +186,7 @@ impl Network {
         }
         let mut layers = self.layers.clone();
         layers[self.layer_for_sources()].sources.insert(Source::Position);
-        Self::new(layers, self.depth, self.waves.clone()).unwrap_or(self)
+        Self::new(layers, self.input, self.waves.clone()).unwrap_or(self)
     }
 
     /// The same layers with these waves, which come in pairs. If no layer reads waves yet, the one that would be given
@@ -166,7 +200,7 @@ impl Network {
         if self.waves.is_empty() && !waves.is_empty() {
             layers[self.layer_for_sources()].reads_waves = true;
         }
-        Self::new(layers, self.depth, waves.to_vec())
+        Self::new(layers, self.input, waves.to_vec())
     }
 
     fn layer_for_sources(&self) -> usize {

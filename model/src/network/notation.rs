@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use super::{Cell, Layer, Movement, Network, NetworkError};
+use super::{Cell, Input, Layer, Movement, Network, NetworkError};
 use crate::plan::{Activation, Source, Wave};
 
 /// Hidden layers that name no activation get this one.
@@ -77,7 +77,7 @@ impl FromStr for Network {
         if layers.iter().any(|layer| layer.reads_waves) {
             waves.extend(PLAIN_WAVES.map(|(period, degrees)| Wave::from_period(period, degrees)));
         }
-        Self::new(layers, None, waves)
+        Self::new(layers, Input::default(), waves)
     }
 }
 

@@ -14,6 +14,8 @@ pub enum Given {
     Colour,
     /// `depth: f32`, near/z after the depth scale and in 0..1.
     Depth,
+    /// `guide: vec4f`, the host's four further channels, in 0..1.
+    Guide,
     /// `uv: vec2f`, running from -1 to 1 across and down the whole picture.
     Uv,
     /// `pixel: vec2u`, the column and row from the top left of the whole picture. At a halved level, the level's own
@@ -26,13 +28,14 @@ pub enum Given {
 
 impl Given {
     /// Everything that is given.
-    pub const ALL: [Self; 5] = [Self::Colour, Self::Depth, Self::Uv, Self::Pixel, Self::Seed];
+    pub const ALL: [Self; 6] = [Self::Colour, Self::Depth, Self::Guide, Self::Uv, Self::Pixel, Self::Seed];
 
     /// Its name in formulas.
     pub fn name(self) -> &'static str {
         match self {
             Self::Colour => "colour",
             Self::Depth => "depth",
+            Self::Guide => "guide",
             Self::Uv => "uv",
             Self::Pixel => "pixel",
             Self::Seed => "seed",
@@ -42,7 +45,7 @@ impl Given {
     /// Its type in WGSL.
     pub fn type_name(self) -> &'static str {
         match self {
-            Self::Colour => "vec4f",
+            Self::Colour | Self::Guide => "vec4f",
             Self::Depth => "f32",
             Self::Uv => "vec2f",
             Self::Pixel => "vec2u",
@@ -57,6 +60,7 @@ impl Given {
 pub struct Site {
     pub colour: [f32; 4],
     pub depth: f32,
+    pub guide: [f32; 4],
     pub uv: [f32; 2],
     pub pixel: [u32; 2],
     pub seed: u32,
@@ -69,6 +73,8 @@ pub enum Source {
     Colour,
     /// The same, and the logarithm of depth. Its differences are relative, so an edge looks alike near and far.
     ColourAndLogDepth,
+    /// The guide's channels, from -1 to 1.
+    Guide,
     /// `(u, v, u², v²)`.
     Position,
     /// Four independent numbers, spread evenly over -1..1, that are a hash of the pixel's column and row. They are the
@@ -94,7 +100,7 @@ impl Source {
     /// A source of every kind.
     pub fn all() -> impl Iterator<Item = Self> {
         let waves = Self::Waves([Wave([1 << 28; 2]); 2]);
-        [Self::Colour, Self::ColourAndLogDepth].into_iter().chain(Self::OPTIONAL).chain([
+        [Self::Colour, Self::ColourAndLogDepth, Self::Guide].into_iter().chain(Self::OPTIONAL).chain([
             waves,
             Self::Grain(1),
             Self::Zeros(4),
@@ -106,6 +112,7 @@ impl Source {
         match self {
             Self::Colour => "input",
             Self::ColourAndLogDepth => "input_log_depth",
+            Self::Guide => "input_guide",
             Self::Position => "position",
             Self::Noise => "noise",
             Self::Waves(_) => "waves",
@@ -117,7 +124,9 @@ impl Source {
     /// What its function takes besides what is given. All sources of one kind share a function.
     pub fn constants(self) -> Option<[u32; 4]> {
         match self {
-            Self::Colour | Self::ColourAndLogDepth | Self::Position | Self::Noise | Self::Zeros(_) => None,
+            Self::Colour | Self::ColourAndLogDepth | Self::Guide | Self::Position | Self::Noise | Self::Zeros(_) => {
+                None
+            }
             Self::Grain(salt) => Some([salt.into(), 0, 0, 0]),
             Self::Waves([Wave([a, b]), Wave([c, d])]) => Some([a, b, c, d]),
         }
@@ -142,7 +151,7 @@ impl Source {
             Self::Grain(_) => 1,
             Self::Colour => 3,
             Self::Zeros(channels) => usize::from(channels).min(4),
-            Self::ColourAndLogDepth | Self::Position | Self::Noise | Self::Waves(_) => 4,
+            Self::ColourAndLogDepth | Self::Guide | Self::Position | Self::Noise | Self::Waves(_) => 4,
         }
     }
 
@@ -151,6 +160,7 @@ impl Source {
         match self {
             Self::Colour => Formula::new("colour * 2 - 1"),
             Self::ColourAndLogDepth => Formula::new("vec4f(colour.rgb * 2 - 1, log2(depth + 0.0625) / 2 + 1)"),
+            Self::Guide => Formula::new("guide * 2 - 1"),
             Self::Position => Formula::new("vec4f(uv, uv * uv)"),
             Self::Noise => Formula {
                 statements: &[
@@ -184,6 +194,7 @@ impl Source {
         match self {
             Self::Colour => fill_with(colour, sites, planes),
             Self::ColourAndLogDepth => fill_with(colour_and_log_depth, sites, planes),
+            Self::Guide => fill_with(guide, sites, planes),
             Self::Position => fill_with(position, sites, planes),
             Self::Noise => fill_with(noise, sites, planes),
             Self::Waves(pair) => fill_with(
@@ -233,6 +244,12 @@ fn colour(site: Site) -> [f32; 4] {
 fn colour_and_log_depth(site: Site) -> [f32; 4] {
     let [red, green, blue, _] = colour(site);
     [red, green, blue, (site.depth + 0.0625).log2() / 2.0 + 1.0]
+}
+
+#[inline(always)]
+fn guide(site: Site) -> [f32; 4] {
+    let [x, y, z, w] = site.guide;
+    [x * 2.0 - 1.0, y * 2.0 - 1.0, z * 2.0 - 1.0, w * 2.0 - 1.0]
 }
 
 #[inline(always)]
@@ -342,6 +359,7 @@ mod tests {
                 let moved = match given {
                     Given::Colour => Site { colour: [0.5; 4], ..site },
                     Given::Depth => Site { depth: 0.5, ..site },
+                    Given::Guide => Site { guide: [0.5; 4], ..site },
                     Given::Uv => Site { uv: [0.5; 2], ..site },
                     Given::Pixel => Site { pixel: [5; 2], ..site },
                     Given::Seed => Site { seed: 5, ..site },

@@ -60,6 +60,11 @@ pub fn add_depth(batch: &mut Batch, path: &Path, frame: &Frame) -> Result<(), Pi
     Ok(())
 }
 
+/// Stages a guide as `NAME.guide.png` beside the picture at `path`.
+pub fn add_guide(batch: &mut Batch, path: &Path, guide: &Frame) -> Result<(), PictureError> {
+    add(batch, &path.with_extension("guide.png"), guide)
+}
+
 /// A well-compressed PNG in memory.
 pub fn png_bytes(frame: &Frame) -> Vec<u8> {
     let mut bytes = Vec::new();

@@ -50,6 +50,8 @@ pub enum PictureError {
     )]
     #[non_exhaustive]
     TooLong { path: PathBuf, size: [usize; 2], longest_side: usize },
+    #[error("{} holds {}, but a guide's numbers lie in 0..1, or in -1..1; scale them to fit", .0.display(), .1)]
+    GuideRange(PathBuf, f32),
 }
 
 fn layer_problem(is_for_depth: bool, name: Option<&str>) -> String {

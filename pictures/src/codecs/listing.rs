@@ -1,4 +1,4 @@
-//! Finding the pictures at a path, and the depth picture of each.
+//! Finding the pictures at a path, and the depth and the guide of each.
 
 use std::{
     collections::BTreeMap,
@@ -11,12 +11,13 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{
     Concern, Gains, PictureError, ReadOptions, Warning, depth, error::check_same_size, formats, picture::read_hdr,
-    read_with,
+    read_guide, read_with,
 };
 use crate::{Frame, depth::DepthEncoding};
 
-/// What a depth picture's stem ends in.
+/// What the stems of a depth picture and of a guide end in.
 const DEPTH_SUFFIX: &str = ".depth";
+const GUIDE_SUFFIX: &str = ".guide";
 
 /// Kinds of picture that are not read, and that the `image` crate doesn't know either.
 const OTHER_PICTURES: [&str; 27] = [
@@ -49,7 +50,7 @@ const OTHER_PICTURES: [&str; 27] = [
     "xcf",
 ];
 
-/// A picture on disk, and its depth.
+/// A picture on disk, with its depth and its guide.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PictureFile {
@@ -59,6 +60,8 @@ pub struct PictureFile {
     pub path: PathBuf,
     /// `NAME.depth.png` or `NAME.depth.exr`, if one lies beside it.
     pub depth: Option<PathBuf>,
+    /// The same for `NAME.guide.png` or `NAME.guide.exr`.
+    pub guide: Option<PathBuf>,
 }
 
 impl PictureFile {
@@ -76,6 +79,24 @@ impl PictureFile {
     pub fn read_hdr(&self, options: &ReadOptions, warnings: &mut Vec<Warning>) -> Result<(Frame, Gains), PictureError> {
         let (frame, gains) = read_hdr(&self.path, options, warnings)?;
         Ok((self.add_depth(frame, options, warnings)?, gains))
+    }
+
+    /// Reads its guide, if it has one and the options ask for it. It must have the size of the picture's `frame`.
+    pub fn read_guide(
+        &self,
+        frame: &Frame,
+        options: &ReadOptions,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Option<Frame>, PictureError> {
+        let Some(path) = self.guide.as_deref().filter(|_| options.guide) else { return Ok(None) };
+        let guide = read_guide(path, warnings)?;
+        check_same_size([&self.path, path], [frame.size(), guide.size()])?;
+        Ok(Some(guide))
+    }
+
+    /// The picture's file, and those that lie beside it.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.path].into_iter().chain(&self.depth).chain(&self.guide)
     }
 
     fn add_depth(
@@ -101,8 +122,8 @@ impl PictureFile {
     }
 }
 
-/// The picture at `path`, or those in the folder `path` in order of name. Depth pictures, hidden files and files of
-/// other kinds are left out.
+/// The picture at `path`, or those in the folder `path` in order of name. Depth pictures, guides, hidden files and
+/// files of other kinds are left out.
 pub fn list(path: &Path) -> Result<Vec<PictureFile>, PictureError> {
     list_with(path, &mut Vec::new())
 }
@@ -115,7 +136,7 @@ pub fn list_with(path: &Path, warnings: &mut Vec<Warning>) -> Result<Vec<Picture
     }
     let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty());
     let neighbours = PicturesByName::among(&visible_entries(parent.unwrap_or(Path::new(".")))?);
-    Ok(vec![neighbours.with_depth(path)?])
+    Ok(vec![neighbours.with_companions(path)?])
 }
 
 fn list_folder(folder: &Path, warnings: &mut Vec<Warning>) -> Result<Vec<PictureFile>, PictureError> {
@@ -124,14 +145,15 @@ fn list_folder(folder: &Path, warnings: &mut Vec<Warning>) -> Result<Vec<Picture
     let mut left_out: Vec<Warning> = entries.iter().filter_map(|entry| warn_if_unlisted(entry)).collect();
     let mut pictures = Vec::new();
     for (name, paths) in &by_name.0 {
-        match name.strip_suffix(DEPTH_SUFFIX) {
-            Some(owner) if by_name.0.contains_key(owner) => {}
-            Some(_) => left_out.push(Warning::new(&paths[0], Concern::DepthAlone)),
+        let kinds = [(DEPTH_SUFFIX, Concern::DepthAlone), (GUIDE_SUFFIX, Concern::GuideAlone)];
+        match kinds.into_iter().find_map(|(suffix, if_alone)| Some((name.strip_suffix(suffix)?, if_alone))) {
+            Some((owner, _)) if by_name.0.contains_key(owner) => {}
+            Some((_, if_alone)) => left_out.push(Warning::new(&paths[0], if_alone)),
             None => {
                 let picture = only_one(paths)?;
                 let others = paths.iter().filter(|other| *other != picture);
                 left_out.extend(others.map(|other| Warning::new(other, Concern::SameName(picture.into()))));
-                pictures.push(by_name.with_depth(picture)?);
+                pictures.push(by_name.with_companions(picture)?);
             }
         }
     }
@@ -186,14 +208,14 @@ impl PicturesByName {
         Self(groups)
     }
 
-    /// The picture at `path`, with its depth picture if that is among these.
-    fn with_depth(&self, path: &Path) -> Result<PictureFile, PictureError> {
+    /// The picture at `path`, with its depth picture and its guide if they are among these.
+    fn with_companions(&self, path: &Path) -> Result<PictureFile, PictureError> {
         let name = stem(path);
-        let depth = match self.0.get(&(comparable(&name) + DEPTH_SUFFIX)) {
-            Some(paths) => Some(only_one(paths)?.into()),
-            None => None,
+        let beside = |suffix: &str| {
+            let paths = self.0.get(&(comparable(&name) + suffix));
+            paths.map(|paths| only_one(paths).map(PathBuf::from)).transpose()
         };
-        Ok(PictureFile { name, path: path.into(), depth })
+        Ok(PictureFile { depth: beside(DEPTH_SUFFIX)?, guide: beside(GUIDE_SUFFIX)?, name, path: path.into() })
     }
 }
 

@@ -8,6 +8,7 @@ mod depth;
 mod encode;
 mod error;
 mod formats;
+mod guide;
 mod hdr;
 mod listing;
 mod mask;
@@ -18,13 +19,14 @@ mod stored;
 mod warning;
 
 pub use self::{
-    encode::{add, add_depth, add_hdr, png_bytes},
+    encode::{add, add_depth, add_guide, add_hdr, png_bytes},
     error::PictureError,
+    guide::read_guide,
     hdr::Gains,
     listing::{PictureFile, list, list_with},
     mask::read_mask,
     options::{DepthPacking, ReadOptions},
-    pairing::{PairFiles, Pairing, pair},
+    pairing::{Pair, PairFiles, Pairing, pair},
     picture::{read, read_embedded, read_texture, read_with},
     warning::{Concern, Warning},
 };

@@ -17,6 +17,8 @@ pub struct ReadOptions {
     pub depth_layer: Option<String>,
     /// How depth is spread over the channels of a colour picture, if it is.
     pub depth_packing: Option<DepthPacking>,
+    /// Whether guides are read.
+    pub guide: bool,
     /// Finds and undoes a shift, crop or change of size between the pictures of a pair. Both are cut to what they share.
     pub align: bool,
 }

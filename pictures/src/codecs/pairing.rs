@@ -34,23 +34,48 @@ pub struct PairFiles {
     pub target: PathBuf,
 }
 
+/// A pair in memory. Its pictures are of one size.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Pair {
+    /// With its depth.
+    pub input: Frame,
+    /// After.
+    pub target: Frame,
+    /// The input's.
+    pub guide: Option<Frame>,
+    /// The input's, before aligning cut any part of it off.
+    pub height: usize,
+}
+
+impl Pair {
+    /// Two pictures of one size, with no guide.
+    pub fn new(input: Frame, target: Frame) -> Self {
+        Self { height: input.height, input, target, guide: None }
+    }
+}
+
 impl PairFiles {
     /// Reads the input, as [`PictureFile::read`] does, and the target, which must be of the same size.
     pub fn read(&self, depth: Option<DepthEncoding>) -> Result<[Frame; 2], PictureError> {
-        self.read_with(&ReadOptions::default().with_depth(depth), &mut Vec::new())
+        let pair = self.read_with(&ReadOptions::default().with_depth(depth), &mut Vec::new())?;
+        Ok([pair.input, pair.target])
     }
 
     /// Reads both as [`PairFiles::read`] does, with options, and adds to `warnings`.
     ///
     /// A target that shows what the input's alpha hides was made from all of the input. That alpha is then not
     /// transparency, and the input is read as opaque.
-    pub fn read_with(&self, options: &ReadOptions, warnings: &mut Vec<Warning>) -> Result<[Frame; 2], PictureError> {
-        let mut input = self.input.read_with(options, warnings)?;
+    pub fn read_with(&self, options: &ReadOptions, warnings: &mut Vec<Warning>) -> Result<Pair, PictureError> {
+        let input = self.input.read_with(options, warnings)?;
+        let guide = self.input.read_guide(&input, options, warnings)?;
         let ignore_alpha = options.ignore_alpha && !self.has_target_its_own_alpha(options)?;
-        let mut target = read_with(&self.target, &ReadOptions { ignore_alpha, ..options.clone() }, warnings)?;
+        let target = read_with(&self.target, &ReadOptions { ignore_alpha, ..options.clone() }, warnings)?;
+        let mut pair = Pair { guide, ..Pair::new(input, target) };
         if options.align {
-            [input, target] = self.align(input, target, warnings)?;
+            self.align(&mut pair, warnings)?;
         }
+        let Pair { input, target, .. } = &mut pair;
         check_same_size([&self.input.path, &self.target], [input.size(), target.size()])?;
 
         let is_revealed = |index| input.pixels.is_hidden(index) && !target.pixels.is_hidden(index);
@@ -59,7 +84,7 @@ impl PairFiles {
             let whole = read_with(&self.input.path, &options, &mut Vec::new())?;
             let is_pair_revealed =
                 |&index: &usize| index % input.width > 0 && is_revealed(index - 1) && is_revealed(index);
-            if whole.size() == input.size() && share_detail(&whole, &target, (0..input.area()).filter(is_pair_revealed))
+            if whole.size() == input.size() && share_detail(&whole, target, (0..input.area()).filter(is_pair_revealed))
             {
                 input.pixels = whole.pixels;
                 warnings.push(Warning::new(&self.input.path, Concern::JunkAlpha));
@@ -67,11 +92,12 @@ impl PairFiles {
                 warnings.push(Warning::new(&self.input.path, Concern::HiddenUnderTarget));
             }
         }
-        Ok([input, target])
+        Ok(pair)
     }
 
-    fn align(&self, input: Frame, target: Frame, warnings: &mut Vec<Warning>) -> Result<[Frame; 2], PictureError> {
-        let alignment = align::find(&input, &target).map_err(|cause| PictureError::Unaligned {
+    fn align(&self, pair: &mut Pair, warnings: &mut Vec<Warning>) -> Result<(), PictureError> {
+        let Pair { input, target, guide, .. } = pair;
+        let alignment = align::find(input, target).map_err(|cause| PictureError::Unaligned {
             paths: [self.input.path.clone(), self.target.clone()],
             cause: cause.to_string(),
         })?;
@@ -80,10 +106,12 @@ impl PairFiles {
         } else if input.size() != target.size() {
             "cut or padded at the right or the bottom".into()
         } else {
-            return Ok([input, target]);
+            return Ok(());
         };
         warnings.push(Warning::new(&self.target, Concern::Aligned(change)));
-        Ok(alignment.undo(&input, &target))
+        *guide = guide.take().map(|guide| guide.crop(alignment.shared_part(input.size(), target.size())));
+        [*input, *target] = alignment.undo(input, target);
+        Ok(())
     }
 
     /// Whether the input has an alpha to ignore, and the target has holes of its own, as one that is painted in part has.

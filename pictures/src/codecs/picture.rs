@@ -124,7 +124,7 @@ fn into_frame(stored: Stored, excess: &mut Excess) -> Frame {
 }
 
 /// Makes pixels of samples, without copying them.
-fn integer_pixels<T: Sample + bytemuck::Pod>(samples: Vec<T>, is_premultiplied: bool) -> Vec<[T; 4]> {
+pub(super) fn integer_pixels<T: Sample + bytemuck::Pod>(samples: Vec<T>, is_premultiplied: bool) -> Vec<[T; 4]> {
     // Casting a `Vec` in place needs a capacity that is a whole number of pixels.
     let without_spare_capacity = samples.into_boxed_slice().into_vec();
     let mut pixels: Vec<[T; 4]> = bytemuck::cast_vec(without_spare_capacity);

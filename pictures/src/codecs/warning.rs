@@ -46,6 +46,10 @@ pub enum Concern {
     SameName(PathBuf),
     #[error("is left out, as it is named like depth and no picture goes with it")]
     DepthAlone,
+    #[error("is left out, as it is named like a guide and no picture goes with it")]
+    GuideAlone,
+    #[error("has negative numbers, so its -1..1 is taken as 0..1; give the look its guide in 0..1 in a game")]
+    SignedGuide,
     #[error("is an animation or has several pages, and only its first frame is used")]
     MoreFrames,
     #[error("has a colour profile that can't be applied ({0}), so it is taken as sRGB; convert it to sRGB first")]

@@ -1,11 +1,13 @@
 //! What Scumble's other crates need of frames. It is hidden from the docs, and may change in any release.
 
 mod sample;
+mod stretch;
 mod tiles;
 
 use std::ops::Range;
 
 pub use sample::{Sample, saturate};
+pub use stretch::stretched_place;
 pub use tiles::{Halo, Place};
 
 use crate::{Frame, Pixels, Rect};

@@ -100,7 +100,7 @@ impl Chain {
         for shader in &shaders {
             let halvings = shader.level.halvings();
             let array = ArrayId { level: shader.level, is_odd: latest.get(&halvings).is_some_and(|it| !it.is_odd) };
-            let mut reads = frame_inputs(variant, shader.written, has_grid);
+            let mut reads = frame_inputs(style, variant, shader.written, has_grid);
             let handed = shader.handed.iter();
             reads.extend(handed.map(|&it| (binding::of_level(it), Input::Array(latest[&it.halvings(halvings)]))));
             let is_target = shader.written == Written::Result && !needs_blit;
@@ -142,13 +142,15 @@ impl Chain {
         scratch: &Scratch,
     ) -> u32 {
         let colour = frame.colour.view();
-        let [depth, mask, under] = [frame.depth, frame.mask, frame.under].map(|image| image.map(|image| image.view()));
+        let [depth, guide, mask, under] =
+            [frame.depth, frame.guide, frame.mask, frame.under].map(|image| image.map(|image| image.view()));
         let target = frame.target.view();
         let result = scratch.finished.as_ref().unwrap_or(&target);
         let read = |input: Input| match input {
             Input::Colour => &colour,
             // A style without depth still has the binding.
             Input::Depth => depth.as_ref().unwrap_or(&colour),
+            Input::Guide => present(&guide),
             Input::Mask => present(&mask),
             Input::Under => present(&under),
             Input::Prepared => present(&scratch.prepared),
@@ -208,11 +210,12 @@ fn present(view: &Option<TextureView>) -> &TextureView {
 }
 
 /// What a stage that writes this reads, besides the arrays of earlier passes. Each has its binding.
-fn frame_inputs(variant: Variant, written: Written, has_grid: bool) -> Vec<(u32, Input)> {
+fn frame_inputs(style: &Style, variant: Variant, written: Written, has_grid: bool) -> Vec<(u32, Input)> {
     let is_last = written == Written::Result;
     let all = [
         (true, binding::COLOUR, Input::Colour),
         (true, binding::DEPTH, Input::Depth),
+        (style.uses_guide(), binding::GUIDE, Input::Guide),
         (is_last && variant.built_in.mask, binding::MASK, Input::Mask),
         (is_last && variant.built_in.fade, binding::UNDER, Input::Under),
         (has_grid && !is_last && written != Written::Prepared, binding::PREPARED, Input::Prepared),

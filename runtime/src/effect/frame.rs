@@ -40,7 +40,8 @@ impl<'a> From<&'a TextureView> for View<'a> {
     }
 }
 
-/// Textures that steer a look. Each needs the usage `TEXTURE_BINDING`, and is stretched over the frame with no filtering.
+/// Textures that steer a look. Each needs the usage `TEXTURE_BINDING`. All but the guide are stretched over the frame, with
+/// no filtering.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct ExtraViews<'a> {
@@ -48,6 +49,9 @@ pub struct ExtraViews<'a> {
     pub mask: Option<View<'a>>,
     /// What a strength of 0 gives, in place of the frame. With another look's result here, the two cross-fade.
     pub under: Option<View<'a>>,
+    /// Four more channels in 0..1, for a style that [learned from them](scumble_model::Style::uses_guide). It has the
+    /// frame's size, and is not sRGB.
+    pub guide: Option<View<'a>>,
 }
 
 /// A picture that the effect reads or writes.
@@ -105,6 +109,7 @@ impl<'a> Image<'a> {
 pub(crate) struct Frame<'a> {
     pub colour: Image<'a>,
     pub depth: Option<Image<'a>>,
+    pub guide: Option<Image<'a>>,
     pub target: Image<'a>,
     pub mask: Option<Image<'a>>,
     pub under: Option<Image<'a>>,
@@ -120,6 +125,6 @@ impl<'a> Frame<'a> {
     }
 
     pub fn of_images(colour: Image<'a>, depth: Option<Image<'a>>, target: Image<'a>) -> Self {
-        Self { colour, depth, target, mask: None, under: None, place: None, last_layer: None }
+        Self { colour, depth, guide: None, target, mask: None, under: None, place: None, last_layer: None }
     }
 }

@@ -12,7 +12,10 @@ use std::sync::Mutex;
 
 use scumble_model::{
     Controls, Style,
-    plan::{Given, Level, surround::Grid},
+    plan::{
+        Given, Level,
+        surround::{Grid, Scaling},
+    },
 };
 use wgpu::{CommandEncoder, Device, Queue, Texture, TextureFormat, TextureUsages};
 
@@ -73,6 +76,10 @@ pub enum EffectError {
     Format(&'static str, TextureFormat),
     #[error("at this scale the look needs textures of {w}x{h}, and the device's limit is {1}; raise the scale", w = .0[0], h = .0[1])]
     GridSize([u32; 2], u32),
+    #[error("this style learned from a guide; pass the guide's texture among the extras")]
+    MissingGuide,
+    #[error("the guide texture is {0:?}, which would bend its numbers; pass a view that is not sRGB")]
+    SrgbGuide(TextureFormat),
 }
 
 /// A style, compiled for a device.
@@ -83,6 +90,7 @@ pub enum EffectError {
 pub struct CnnEffect {
     device: Device,
     style: Style,
+    reads: Reads,
     options: EffectOptions,
     /// What was last set, which decides the passes that are recorded.
     controls: Mutex<Controls>,
@@ -90,6 +98,23 @@ pub struct CnnEffect {
     /// The one used last comes last.
     chains: Vec<Chain>,
     scratch: Scratch,
+}
+
+/// What a style reads of a frame. It is worked out once, since that takes its sources' formulas apart.
+#[derive(Debug)]
+struct Reads {
+    depth: bool,
+    /// Whether it matters where a tile lies.
+    place: bool,
+    scaling: Scaling,
+}
+
+impl Reads {
+    fn of(style: &Style) -> Self {
+        let plan = style.network().plan();
+        let place = plan.needs(Given::Uv) || plan.needs(Given::Pixel);
+        Self { depth: style.uses_depth(), place, scaling: Scaling::of(plan) }
+    }
 }
 
 /// Where to write two timestamps for each pass, from this index on.
@@ -121,6 +146,7 @@ impl CnnEffect {
         Self {
             device: device.clone(),
             style: style.clone(),
+            reads: Reads::of(style),
             options,
             controls: Mutex::default(),
             uniforms: Uniforms::new(device),
@@ -139,6 +165,7 @@ impl CnnEffect {
         let variant = self.chains[self.chains.len() - 1].variant;
         self.chains = vec![Chain::new(&self.device, style, self.options, variant)];
         self.style = style.clone();
+        self.reads = Reads::of(style);
     }
 
     /// Sets the controls, from the next submission on. A scale or an offset also decides what is recorded, so set those
@@ -175,7 +202,7 @@ impl CnnEffect {
         self.encode_with(encoder, colour, depth, target, ExtraViews::default())
     }
 
-    /// The same as [`CnnEffect::encode_views`], with a mask or over another picture.
+    /// The same as [`CnnEffect::encode_views`], with a guide, a mask or another picture under the look.
     pub fn encode_with(
         &mut self,
         encoder: &mut CommandEncoder,
@@ -185,6 +212,7 @@ impl CnnEffect {
         extras: ExtraViews,
     ) -> Result<(), EffectError> {
         let frame = Frame {
+            guide: extras.guide.map(Image::View),
             mask: extras.mask.map(Image::View),
             under: extras.under.map(Image::View),
             ..Frame::of_images(Image::View(colour), depth.map(Image::View), Image::View(target))
@@ -208,18 +236,22 @@ impl CnnEffect {
         timestamps: Timestamps,
     ) -> Result<u32, EffectError> {
         // What the style doesn't read is dropped, so that it causes no checks and no compiling.
-        let plan = self.style.network().plan();
-        if !plan.needs(Given::Depth) {
+        if !self.reads.depth {
             frame.depth = None;
         } else if frame.depth.is_none() {
             return Err(EffectError::MissingDepth);
         }
-        if !plan.needs(Given::Uv) && !plan.needs(Given::Pixel) {
+        if !self.style.uses_guide() {
+            frame.guide = None;
+        } else if frame.guide.is_none() {
+            return Err(EffectError::MissingGuide);
+        }
+        if !self.reads.place {
             frame.place = None;
         }
         let controls = *self.controls.get_mut().expect("nothing panics while it is held");
         let size = frame.colour.size();
-        let grid = Grid::new(plan, controls, size.map(|side| side as usize));
+        let grid = Grid::new(self.reads.scaling, controls, size.map(|side| side as usize));
         let variant = Variant::of(frame, self.options, grid.is_some())?;
         let sizes = Sizes::new(size, grid);
         let limit = self.device.limits().max_texture_dimension_2d;

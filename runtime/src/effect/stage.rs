@@ -37,6 +37,7 @@ pub(super) enum Work {
 pub(super) enum Input {
     Colour,
     Depth,
+    Guide,
     Mask,
     Under,
     Prepared,
@@ -70,7 +71,9 @@ impl StageRole {
                 multisampled: false,
             },
             Input::Array(_) => sampled(D2Array, false),
-            Input::Colour | Input::Mask | Input::Under | Input::Prepared | Input::Change => sampled(D2, false),
+            Input::Colour | Input::Guide | Input::Mask | Input::Under | Input::Prepared | Input::Change => {
+                sampled(D2, false)
+            }
         }
     }
 

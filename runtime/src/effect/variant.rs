@@ -77,8 +77,8 @@ impl Variant {
 
     /// The variant of a frame whose textures can be used.
     pub fn of(frame: Frame, options: EffectOptions, has_grid: bool) -> Result<Self, EffectError> {
-        let Frame { colour, depth, target, mask, under, place, .. } = frame;
-        if [Some(colour), depth, mask, under].into_iter().flatten().any(|input| target.is(input)) {
+        let Frame { colour, depth, guide, target, mask, under, place, .. } = frame;
+        if [Some(colour), depth, guide, mask, under].into_iter().flatten().any(|input| target.is(input)) {
             return Err(EffectError::InPlace);
         }
         let mut variant = Self::expected(target.format(), options);
@@ -98,6 +98,12 @@ impl Variant {
             check("depth", depth, size, TextureUsages::TEXTURE_BINDING)?;
             if depth.texture().sample_count() > 1 {
                 variant.depth = DepthTexture::Multisampled;
+            }
+        }
+        if let Some(guide) = guide {
+            check_colour("guide", guide, size, TextureUsages::TEXTURE_BINDING)?;
+            if guide.format().is_srgb() {
+                return Err(EffectError::SrgbGuide(guide.format()));
             }
         }
         for (name, image) in [("mask", mask), ("under", under)] {

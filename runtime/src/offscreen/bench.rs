@@ -6,12 +6,16 @@ use std::{
 };
 
 use scumble_cpu::Kernel;
-use scumble_model::{Controls, Pixels, Style, testing};
-use scumble_shaders::Effect;
+use scumble_model::{Controls, Guided, Pixels, Style, testing};
+use scumble_shaders::{Effect, wgpu::binding};
 use wgpu::{BindingResource, BufferUsages, CommandEncoder, ComputePipeline, QuerySet, Texture, TextureFormat};
 
 use super::{Gpu, GpuError};
-use crate::{CnnEffect, EffectOptions, Path, effect::Frame, textures};
+use crate::{
+    CnnEffect, EffectOptions, Path,
+    effect::{Frame, Image},
+    textures,
+};
 
 /// How long each path runs. The first half only brings the card up to speed.
 const DURATION: Duration = Duration::from_millis(400);
@@ -58,11 +62,13 @@ pub fn bench(gpu: &Gpu, style: &Style, size: [usize; 2]) -> Result<Timings, GpuE
 pub fn cpu_microseconds(style: &Style, [width, height]: [usize; 2]) -> f64 {
     let kernel = Kernel::new(style.network().plan(), &style.weights());
     let frame = testing::frame(width, height, 0);
+    let guide = style.uses_guide().then(|| testing::guide(&frame));
+    let picture = Guided { frame: &frame, guide: guide.as_ref() };
     let start = Instant::now();
     let mut times = Vec::new();
     while times.len() < 3 || start.elapsed() < Duration::from_millis(600) {
         let begun = Instant::now();
-        std::hint::black_box(kernel.apply(&frame, frame.whole(), Controls::default()));
+        std::hint::black_box(kernel.apply(picture, frame.whole(), Controls::default()));
         times.push(begun.elapsed());
     }
     times.sort();
@@ -73,6 +79,7 @@ struct Bench<'a> {
     gpu: &'a Gpu,
     colour: Texture,
     depth: Texture,
+    guide: Texture,
     target: Texture,
     queries: QuerySet,
 }
@@ -91,8 +98,9 @@ impl<'a> Bench<'a> {
             gpu.upload(&colour, pixels.as_flattened());
             gpu.upload(&depth, bytemuck::cast_slice(values));
         }
+        let guide = gpu.texture_of(&testing::guide(&frame))?;
         let queries = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: QUERIES };
-        Ok(Self { gpu, colour, depth, target, queries: gpu.device().create_query_set(&queries) })
+        Ok(Self { gpu, colour, depth, guide, target, queries: gpu.device().create_query_set(&queries) })
     }
 
     fn time_path(&self, name: &'static str, path: Path, style: &Style) -> Result<Timing, GpuError> {
@@ -117,7 +125,8 @@ impl<'a> Bench<'a> {
         }
         let compile = start.elapsed();
         let scratch_bytes = effect.scratch_bytes([self.colour.width() as usize, self.colour.height() as usize]);
-        let bindings = Vec::from_iter(0..if scratch_bytes > 0 { 5 } else { 4 });
+        let mut bindings = Vec::from_iter(0..if scratch_bytes > 0 { 5 } else { 4 });
+        bindings.extend(style.uses_guide().then_some(binding::GUIDE));
         let microseconds = self.hosted(&passes, &bindings, scratch_bytes)?;
         Ok(Timing { name: Effect::FILE, microseconds, compile })
     }
@@ -140,7 +149,8 @@ impl<'a> Bench<'a> {
         encoder: &mut CommandEncoder,
         first: u32,
     ) -> Result<u32, GpuError> {
-        let frame = Frame::new(&self.colour, Some(&self.depth), target);
+        let guide = Some(Image::Texture(&self.guide));
+        let frame = Frame { guide, ..Frame::new(&self.colour, Some(&self.depth), target) };
         Ok(effect.record(encoder, frame, Some((&self.queries, first)))?)
     }
 
@@ -158,7 +168,9 @@ impl<'a> Bench<'a> {
         let controls = self.gpu.buffer(16, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         self.gpu.queue().write_buffer(&controls, 0, bytemuck::bytes_of(&[1.0_f32, 1.0, 0.0, 0.0]));
         let views = [&self.colour, &self.depth, &self.target].map(|texture| textures::layer(texture, 0));
+        let guide = textures::layer(&self.guide, 0);
         let resource = |binding: u32| match binding {
+            binding::GUIDE => BindingResource::TextureView(&guide),
             3 => controls.as_entire_binding(),
             4 => scratch.as_entire_binding(),
             _ => BindingResource::TextureView(&views[binding as usize]),

@@ -42,7 +42,7 @@ impl<'a> Styler<'a> {
         self.apply_with(frame, controls, Extras::default())
     }
 
-    /// The same as [`Styler::apply`], with a mask or over another picture.
+    /// The same as [`Styler::apply`], with a guide, a mask or another picture under the look.
     pub fn apply_with(&mut self, frame: &mut Frame, controls: Controls, extras: Extras) -> Result<(), GpuError> {
         match &mut self.gpu_filter {
             Some(filter) => filter.apply_with(frame, controls, extras)?,

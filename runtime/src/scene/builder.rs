@@ -157,6 +157,7 @@ impl<'a> SceneBuilder<'a> {
             objects,
             bounds,
             post,
+            keeps_normals: false,
             warnings: self.warnings,
         })
     }
@@ -309,6 +310,9 @@ impl<'a> SceneBuilder<'a> {
         styling.is_scale_auto = table.scale.is_some_and(|scale| scale.0.is_none());
         styling.marks_follow = table.marks_follow.unwrap_or(false);
         styling.boil = table.boil.map_or(0.0, |rate| rate.0);
+        if let Some(guide) = &table.guide {
+            styling.guide = Some(self.loader.guide(&self.resolve(guide))?);
+        }
         if let Some(mask) = &table.mask {
             styling.mask = Some(self.loader.mask(&self.resolve(mask))?);
         }

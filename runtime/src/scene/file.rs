@@ -231,6 +231,7 @@ pub(super) struct Post {
     pub depth_scale: Option<Positive>,
     pub scale: Option<LookScale>,
     pub at_learned_size: Option<bool>,
+    pub guide: Option<RelativePath>,
     pub mask: Option<RelativePath>,
     pub fade_from: Option<RelativePath>,
     pub marks_seed: Option<u32>,
@@ -248,6 +249,7 @@ impl Post {
             || self.depth_scale.is_some()
             || self.scale.is_some()
             || self.at_learned_size.is_some()
+            || self.guide.is_some()
             || self.mask.is_some()
             || self.fade_from.is_some()
             || self.marks_seed.is_some()

@@ -35,6 +35,7 @@ pub struct Loader {
     /// Materials' textures.
     colour_pictures: HashMap<FileKey, Arc<Frame>>,
     masks: HashMap<FileKey, Arc<Frame>>,
+    guides: HashMap<FileKey, Arc<Frame>>,
     /// The picture files that models name, which glTF has read exactly as they are stored.
     pub(super) model_images: HashMap<FileKey, Arc<Frame>>,
     follows_drafts: bool,
@@ -93,6 +94,7 @@ impl Loader {
             self.pictures.clear();
             self.colour_pictures.clear();
             self.masks.clear();
+            self.guides.clear();
             self.model_images.clear();
         }
     }
@@ -164,6 +166,12 @@ impl Loader {
     pub fn mask(&mut self, path: &Path) -> Result<Arc<Frame>, PictureError> {
         self.watch_cached(path);
         read_once(&mut self.masks, path, codecs::read_mask)
+    }
+
+    /// Reads a look's guide.
+    pub fn guide(&mut self, path: &Path) -> Result<Arc<Frame>, PictureError> {
+        self.watch_cached(path);
+        read_once(&mut self.guides, path, |path| codecs::read_guide(path, &mut Vec::new()))
     }
 
     pub(super) fn model(&mut self, path: &Path) -> Result<Arc<Model>, SceneError> {

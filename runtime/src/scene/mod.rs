@@ -69,6 +69,8 @@ pub struct Scene {
     bounds: Bounds,
     /// The chain, in the order in which it runs.
     post: Vec<PostPass>,
+    /// Whether its normals are wanted, even if its chain doesn't read them.
+    keeps_normals: bool,
     warnings: Vec<String>,
 }
 
@@ -98,6 +100,15 @@ impl Scene {
     /// Where its camera is at a time in seconds.
     pub fn view(&self, time: f32) -> View {
         self.camera.view_at(time)
+    }
+
+    /// Has its normals drawn with each frame, for [`Renderer::normals`].
+    pub fn keep_normals(&mut self) {
+        self.keeps_normals = true;
+    }
+
+    fn draws_normals(&self) -> bool {
+        self.keeps_normals || self.post.iter().any(|pass| matches!(pass, PostPass::Style(it) if it.reads_normals()))
     }
 
     /// Ends its chain with a style.

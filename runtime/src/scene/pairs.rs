@@ -23,6 +23,8 @@ pub struct Pair {
     pub before: Frame,
     /// `None` where there is no look.
     pub after: Option<Frame>,
+    /// The [normals](Renderer::normals), if the scene [keeps them](Scene::keep_normals).
+    pub guide: Option<Frame>,
 }
 
 /// Draws an endless series of pairs, from views that spread evenly along a scene's camera path and round it.
@@ -43,6 +45,7 @@ pub struct PairRenderer {
     camera: Camera,
     /// Which of the renderer's stages the look reads.
     look_input: Option<usize>,
+    has_guides: bool,
 }
 
 impl PairRenderer {
@@ -54,7 +57,12 @@ impl PairRenderer {
 
     /// Draws only the pictures before, with the scene's whole chain, for someone to paint over.
     pub fn without_look(gpu: &Gpu, scene: &Scene) -> Result<Self, SceneError> {
-        Ok(Self { renderer: Renderer::new(gpu, scene)?, camera: scene.camera.clone(), look_input: None })
+        Ok(Self {
+            renderer: Renderer::new(gpu, scene)?,
+            camera: scene.camera.clone(),
+            look_input: None,
+            has_guides: scene.keeps_normals,
+        })
     }
 
     /// Draws one pair of the series. An index always gives the same view, however many are drawn.
@@ -62,12 +70,13 @@ impl PairRenderer {
         let shot = self.camera.varied(index);
         self.renderer.draw(size, shot.time, shot.view)?;
         let mut last = self.renderer.picture()?;
+        let guide = if self.has_guides { self.renderer.normals()? } else { None };
         let Some(look_input) = self.look_input else {
-            return Ok(Pair { before: last, after: None });
+            return Ok(Pair { before: last, after: None, guide });
         };
         let mut before = self.renderer.read(&self.renderer.stages()[look_input])?;
         before.depth = last.depth.take();
-        Ok(Pair { before, after: Some(last) })
+        Ok(Pair { before, after: Some(last), guide })
     }
 }
 
@@ -88,7 +97,8 @@ impl PairFolder {
         index % VALIDATION_EVERY == 1
     }
 
-    /// The file of a pair's picture before. Its depth goes beside it, in `NAME.depth.png`.
+    /// The file of a pair's picture before. Its depth goes beside it in `NAME.depth.png`, and any guide in
+    /// `NAME.guide.png`.
     pub fn before(&self, index: usize) -> PathBuf {
         self.path("before", index)
     }
@@ -107,6 +117,9 @@ impl PairFolder {
     pub fn add(&self, batch: &mut Batch, index: usize, pair: &Pair) -> Result<(), PictureError> {
         codecs::add_depth(batch, &self.before(index), &pair.before)?;
         codecs::add(batch, &self.before(index), &pair.before)?;
+        if let Some(guide) = &pair.guide {
+            codecs::add_guide(batch, &self.before(index), guide)?;
+        }
         if let Some(after) = &pair.after {
             codecs::add(batch, &self.after(index), after)?;
         }
@@ -123,6 +136,10 @@ impl PairFolder {
             && holds_other_than(&depth_path, &depth)
         {
             return Some(depth_path);
+        }
+        let guide_path = before_path.with_extension("guide.png");
+        if pair.guide.as_ref().is_some_and(|guide| holds_other_than(&guide_path, guide)) {
+            return Some(guide_path);
         }
         if holds_other_than(&before_path, &pair.before) {
             return Some(before_path);

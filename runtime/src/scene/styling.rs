@@ -18,6 +18,8 @@ pub struct Styling {
     pub marks_follow: bool,
     /// How many times a second the marks are drawn anew. With 0 they stay.
     pub boil: f32,
+    /// For a style that [reads a guide](Style::uses_guide), in place of the scene's normals. It is stretched over the frame.
+    pub guide: Option<Arc<Frame>>,
     /// Its red multiplies the strength. It is stretched over the frame.
     pub mask: Option<Arc<Frame>>,
     /// The look that a strength of 0 gives, in place of none.
@@ -54,6 +56,12 @@ pub(super) struct StylePass {
 impl StylePass {
     pub fn new(name: &str, style: Style, styling: Styling) -> Self {
         Self { name: name.into(), style: Arc::new(style), styling, envelope: Envelope::default() }
+    }
+
+    /// Whether its style, or the one that it fades from, takes the scene's normals as its guide.
+    pub fn reads_normals(&self) -> bool {
+        let mut styles = self.styling.fade_from.iter().chain([&self.style]);
+        self.styling.guide.is_none() && styles.any(|style| style.uses_guide())
     }
 
     /// For its style, or for the one that it fades from.

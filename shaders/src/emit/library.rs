@@ -43,7 +43,7 @@ impl Library {
     }
 }
 
-/// The library is a constant, and a test spells all of it, so a type that the tables lack is a panic.
+/// The library is a constant, so a type that the tables lack is a fault of ours.
 fn kind(wgsl: &str) -> Type {
     Type::from_wgsl(wgsl).unwrap_or_else(|| panic!("the syntax tables have no type '{wgsl}'"))
 }

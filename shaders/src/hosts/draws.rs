@@ -23,6 +23,7 @@ use crate::{
 /// The host's own textures.
 pub(super) const COLOUR: &str = "cnn_colour";
 const DEPTH: &str = "cnn_depth";
+const GUIDE: &str = "cnn_guide";
 const MASK: &str = "cnn_mask";
 const UNDER: &str = "cnn_under";
 /// Those of a grid.
@@ -132,14 +133,14 @@ impl<'a> Drawing<'a> {
         let Self { surround, host, .. } = self;
         let mut text = String::new();
         let size = match name {
-            COLOUR | DEPTH => Some("cnn_frame_size".to_owned()),
+            COLOUR | DEPTH | GUIDE => Some("cnn_frame_size".to_owned()),
             MASK | UNDER => Some(format!("{name}_size")),
             PREPARED | CHANGE => None,
             _ => return text,
         };
         let mut statements = Vec::new();
         if let Some(size) = size {
-            if name != DEPTH {
+            if name != DEPTH && name != GUIDE {
                 text += &host.syntax.function(&size, &[], Type::Int2, &(host.size)(name));
             }
             statements.extend(host.may_be_flipped.then(|| format!("at = cnn_upright(at, {size}());")));
@@ -225,9 +226,11 @@ fn network_draws(surround: &Surround) -> Vec<Draw> {
     for pass in schedule::by_window(plan) {
         let halvings = pass.level.halvings();
         let gives_result = pass.is_last && !has_grid;
+        let needs = |given| pass.sources(plan).iter().any(|source| source.needs(given));
         let mut inputs = names(&[
             (COLOUR, true),
-            (DEPTH, !has_grid && pass.sources(plan).iter().any(|source| source.needs(Given::Depth))),
+            (DEPTH, !has_grid && needs(Given::Depth)),
+            (GUIDE, needs(Given::Guide)),
             (MASK, gives_result && surround.options.mask),
             (UNDER, gives_result && surround.options.fade),
             (PREPARED, has_grid),

@@ -31,6 +31,7 @@ fn page(style: &Style, options: BakeOptions) -> String {
         "passes": passes,
         "scratchBytesPerPixel": effect.scratch_bytes_per_pixel,
         "usesDepth": style.uses_depth(),
+        "usesGuide": style.uses_guide(),
         "hasScale": options.scale,
         "hasMask": options.mask,
         "learnedHeight": style.notes.learned_height,

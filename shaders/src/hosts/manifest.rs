@@ -35,8 +35,9 @@ pub(super) fn folder(drawing: &Drawing, vertex_shader: &str, dialects: &[Dialect
     for dialect in dialects {
         vertex_files[dialect.name] = add(dialect, format!("vertex{}", dialect.vertex_ending), vertex_shader);
     }
-    // Version 2 adds each pass's size, and what options need. A plain look without levels has no use for it.
-    let version = if style.network().plan().halvings() > 0 || !options.is_plain() { 2 } else { 1 };
+    // Version 2 adds each pass's size, the guide, and what options need. Any other look has no use for it.
+    let version =
+        if style.network().plan().halvings() > 0 || style.uses_guide() || !options.is_plain() { 2 } else { 1 };
     let mut passes = Vec::new();
     for (index, draw) in drawing.draws.iter().enumerate() {
         let shader = drawing.shader(draw);
@@ -64,6 +65,9 @@ pub(super) fn folder(drawing: &Drawing, vertex_shader: &str, dialects: &[Dialect
     }
     let mut manifest =
         json!({ "version": version, "uses_depth": style.uses_depth(), "vertex": vertex_files, "passes": passes });
+    if style.uses_guide() {
+        manifest["uses_guide"] = true.into();
+    }
     if !options.is_plain() {
         manifest["with"] = options.names().into();
         manifest["learned_height"] = style.notes.learned_height.into();

@@ -157,6 +157,9 @@ fn bake(style: &Style, options: BakeOptions) -> Result<String, BakeError> {
     if style.uses_depth() {
         return Err(BakeError::NeedsDepth);
     }
+    if style.uses_guide() {
+        return Err(BakeError::NeedsGuide);
+    }
     let drawing = Drawing::new(style, options, &WRAPPING).limited()?;
     let draws = &drawing.draws;
     let mut text = format!("{MARK}\n");

@@ -1,6 +1,6 @@
 //! WebGPU and wgpu, for users who write the host themselves.
 
-use scumble_model::Style;
+use scumble_model::{Style, plan::Source};
 
 use super::{
     Host, Layout,
@@ -106,6 +106,9 @@ fn weights_file(style: &Style) -> String {
     let mut text = String::new();
     put!(text, "{MARK} Layers: {}", style.network());
     put!(text, "// The input is cnn_{}(pixel), from <input>.", input.name());
+    if style.uses_guide() {
+        put!(text, "// Its second four channels are cnn_{}(pixel), from <guide>.", Source::Guide.name());
+    }
     put!(text, "// Four outputs are (BIASES + a cnn_convolve_1x1 or _3x3 for each other constant) * STEPS, activated.");
     if style.network().plan().has_cells() {
         put!(

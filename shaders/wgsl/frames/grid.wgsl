@@ -93,6 +93,10 @@ fn cnn_depth_at(pixel: vec2i) -> f32 {
     return cnn_load_prepared(cnn_texel(cnn_clamp(pixel))).a;
 }
 
+fn cnn_guide_at(pixel: vec2i) -> vec4f {
+    return cnn_frame_guide(vec2i(cnn_centre(cnn_clamp(pixel)) + 0.01));
+}
+
 fn cnn_uv_at(pixel: vec2i) -> vec2f {
     return 2.0 * cnn_centre(pixel) / vec2f(cnn_frame_size()) - 1.0;
 }

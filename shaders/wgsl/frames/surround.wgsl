@@ -49,6 +49,10 @@ fn cnn_frame_depth(at: vec2i) -> f32 {
     return clamp(cnn_load_depth(cnn_within(at)).x * cnn_controls.y, 0.0, 1.0);
 }
 
+fn cnn_frame_guide(at: vec2i) -> vec4f {
+    return saturate(cnn_load_guide(cnn_within(at)));
+}
+
 // What to write at a pixel of the frame, given the change there.
 fn cnn_blend(at: vec2i, change: vec4f) -> vec4f {
     let before: vec4f = cnn_frame_colour(at);
@@ -75,6 +79,10 @@ fn cnn_colour_at(pixel: vec2i) -> vec4f {
 
 fn cnn_depth_at(pixel: vec2i) -> f32 {
     return cnn_frame_depth(pixel);
+}
+
+fn cnn_guide_at(pixel: vec2i) -> vec4f {
+    return cnn_frame_guide(pixel);
 }
 
 fn cnn_uv_at(pixel: vec2i) -> vec2f {

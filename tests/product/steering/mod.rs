@@ -1,6 +1,7 @@
-//! What a game sets besides the strength: the scale, the marks' offset, masks, fades and HDR.
+//! What a game sets besides the strength: the scale, the marks' offset, guides, masks, fades and HDR.
 
 mod blending;
+mod guides;
 mod hdr;
 mod scale;
 
@@ -20,9 +21,9 @@ fn every_path_agrees_at_any_scale_and_offset_with_a_mask_and_a_fade() {
         (moved(8.0), [1, 1]),
         (at_learned_size, [50, 33]),
     ];
-    let pictures = [testing::frame(9, 70, 1), testing::frame(37, 92, 2)];
+    let pictures = [testing::frame(9, 70, 1), testing::frame(37, 92, 2), testing::frame(41, 92, 4)];
     let mut extras = Extras::default();
-    [extras.mask, extras.under] = pictures.each_ref().map(Some);
+    [extras.mask, extras.under, extras.guide] = pictures.each_ref().map(Some);
 
     for style in steered_styles() {
         let mut filters =

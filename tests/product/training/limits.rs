@@ -18,7 +18,7 @@ fn each_end_of_a_range_works() {
     for flags in [
         "--steps 1 --batch 1 --patch 1 --steady 0 --rate 0.000000001 --seed 0",
         "--steps 1 --rate 1e-9",
-        "--steps 1 --batch 1024 --patch 512 --steady 32 --seed 18446744073709551615 --loss texture",
+        "--steps 1 --batch 1024 --patch 512 --steady 32 --motion 10 --seed 18446744073709551615 --loss texture",
         "--steps 30 --batch 1 --rate 1e9",
         "--steps 1 --budget 18446744073709551615 --max-cost 18446744073709551615",
     ] {
@@ -36,6 +36,8 @@ fn what_lies_beyond_is_refused_with_the_range() {
         ("--patch 513", "from 1 to 512"),
         ("--steady 32.01", "from 0 to 32"),
         ("--steady=-1", "from 0 to 32"),
+        ("--motion 10.01", "from 0 to 10"),
+        ("--motion=-1", "from 0 to 10"),
         ("--rate 0.9e-9", "from 0.000000001 to 1000000000"),
         ("--rate 1.1e9", "from 0.000000001 to 1000000000"),
     ] {
@@ -64,6 +66,8 @@ fn a_network_at_each_limit_trains_and_one_past_it_is_refused() {
     // 65,504 weights, to which the position would add 256.
     let full = format!("{},40,4,4", ["64"; 16].join(","));
     folder.fails(&format!("{} --position", train(&full)), &["too many weights", "position"]);
+    folder.write("before/0.guide.png", folder.bytes("before/0.png"));
+    folder.fails(&train(&full), &["with a guide", "65760 weights"]);
 }
 
 #[test]
@@ -71,8 +75,16 @@ fn the_help_and_the_manual_state_the_limits() {
     let help = Folder::new().run("train --help").stdout;
     let manual = fs::read_to_string(format!("{ROOT}/docs/training.md")).unwrap();
     for text in [help, manual.replace(',', "")] {
-        let limits =
-            ["1 to 1000000000", "1 to 1024", "1 to 512", "0 to 32", "1e-9 to 1e9", "32 layers", "65536 weights"];
+        let limits = [
+            "1 to 1000000000",
+            "1 to 1024",
+            "1 to 512",
+            "0 to 32",
+            "0 to 10",
+            "1e-9 to 1e9",
+            "32 layers",
+            "65536 weights",
+        ];
         let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
         assert_says(&text, &limits);
         assert_says(&text, &["the dilation times the wider of a layer's input and output adds up to 512"]);

@@ -3,7 +3,9 @@
 mod align;
 mod alpha;
 mod choice;
+mod guides;
 mod limits;
+mod motion;
 mod painted;
 mod pairs;
 mod stops;

@@ -13,7 +13,7 @@ use serde::Deserialize;
 use super::{Checkpoint, FILE, MOST_BYTES, MOST_SETBACKS, NEWEST_VERSION, Point, ResumeError};
 use crate::{
     Settings, TrainError,
-    choice::Chooser,
+    choice::{Chooser, Offered},
     learner::{Snapshot, are_sound},
     recipe::{MOST_STEPS, Recipe},
     report,
@@ -94,9 +94,10 @@ fn require(field: &'static str, is_possible: bool) -> Result<(), ResumeError> {
 /// Does all that resuming does with a checkpoint's bytes, short of training. It panics only at a fault of ours.
 pub fn fuzz_checkpoint(bytes: &[u8]) {
     let Ok(earlier) = Checkpoint::parse(bytes) else { return };
-    let has_depth = earlier.recipe.network.depth().is_some();
+    let network = &earlier.recipe.network;
+    let offered = Offered { depth: network.depth().is_some(), guide: network.reads_guide() };
     let settings = Settings::default();
-    let chooser = Chooser::new(&settings, has_depth, Some(&earlier.recipe));
+    let chooser = Chooser::new(&settings, offered, Some(&earlier.recipe));
     let Ok(network) = chooser.first(earlier.survey.as_ref()) else { return };
     let Ok(recipe) = Recipe::new(&settings, network, false, Some(&earlier.recipe)) else { return };
     let reading = earlier.reading.clone();

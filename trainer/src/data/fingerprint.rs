@@ -32,6 +32,10 @@ pub(super) fn checksum(pair: &Pair, is_for_validation: bool) -> u32 {
     hasher.update(&(pair.input.width as u64).to_le_bytes());
     add_frame(&mut hasher, &pair.input);
     add_frame(&mut hasher, &pair.target);
+    if let Some(guide) = &pair.guide {
+        let samples = Vec::from_iter((0..guide.area()).map(|index| sixteen_bits(guide, index).map(u16::to_le)));
+        hasher.update(bytemuck::cast_slice(&samples));
+    }
     hasher.finalize()
 }
 

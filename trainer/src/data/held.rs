@@ -1,13 +1,13 @@
 //! Pictures that are scored and not trained on.
 
 use scumble_cpu::Kernel;
-use scumble_model::Controls;
+use scumble_model::{Controls, Guided};
 use scumble_pictures::{
     Frame, Halo, Place, Rect,
     codecs::{PairFiles, PictureError, ReadOptions},
 };
 
-use super::{Pair, colour_target};
+use super::{Pair, alpha::hide_soft_edges, colour_target};
 use crate::Alpha;
 
 /// A pair on disk, of which all or one side is held back.
@@ -25,6 +25,7 @@ pub(crate) struct Probe {
     pub name: String,
     /// With the margin that the network looks into.
     pub input: Frame,
+    pub guide: Option<Frame>,
     pub place: Place,
     /// Where the target lies within the input.
     kept: Rect,
@@ -37,9 +38,9 @@ impl Held {
     /// All of the part that is held back.
     pub fn read(&self, halo: Halo) -> Result<Probe, PictureError> {
         // Its warnings were given when it was first read.
-        let mut pair = Pair::read(&self.files, &self.options, &mut Vec::new())?;
+        let mut pair = self.files.read_with(&self.options, &mut Vec::new())?;
         if self.alpha == Alpha::Keep {
-            pair.hide_soft_edges();
+            hide_soft_edges(&mut pair);
         }
         Ok(Probe::new(&self.files, &pair, self.part, halo))
     }
@@ -47,12 +48,13 @@ impl Held {
 
 impl Probe {
     pub(super) fn new(files: &PairFiles, pair: &Pair, part: Rect, halo: Halo) -> Self {
-        let Pair { input, target, .. } = pair;
+        let Pair { input, target, guide, .. } = pair;
         let read = halo.around(part, input.size());
         let target = target.crop(part);
         Self {
             name: files.input.name.clone(),
             input: input.crop(read),
+            guide: guide.as_ref().map(|guide| guide.crop(read)),
             place: input.whole().of(read),
             kept: Rect { x: part.x - read.x, y: part.y - read.y, ..part },
             colour_target: colour_target(&input.crop(part), &target),
@@ -67,6 +69,7 @@ impl Probe {
 
     /// What a network makes of the input, cut as the target is.
     pub fn result(&self, kernel: &Kernel) -> Frame {
-        self.input.with_pixels(kernel.apply(&self.input, self.place, Controls::default())).crop(self.kept)
+        let picture = Guided { frame: &self.input, guide: self.guide.as_ref() };
+        self.input.with_pixels(kernel.apply(picture, self.place, Controls::default())).crop(self.kept)
     }
 }

@@ -1,6 +1,6 @@
 //! Finding the pairs on disk, and deciding which are trained on and which are held back.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use scumble_pictures::{
     codecs::{self, Concern, DepthEncoding, PairFiles, PictureError, PictureFile, ReadOptions, Warning},
@@ -35,7 +35,7 @@ pub(crate) struct Listing {
     pub(super) pairs: Vec<ListedPair>,
     /// Set if the pairs have depth, and it is to be used.
     pub depth: Option<DepthEncoding>,
-    /// They read that depth, or none.
+    /// They read that depth, or none, and say whether guides are read.
     pub(super) options: ReadOptions,
     pub(super) has_validation: bool,
     /// Whether the one pair is a painting, as its own before and after.
@@ -48,7 +48,7 @@ pub(crate) struct Listing {
 }
 
 impl Listing {
-    /// A look that `is_painted` reads no depth, and nor do cells.
+    /// A look that `is_painted` reads no depth or guide, and nor do cells.
     pub fn new(job: &Job, is_painted: bool, observer: &mut dyn FnMut(Event)) -> Result<Self, TrainError> {
         let mut inputs = Inputs::default();
         let is_painting = job.painting.is_some();
@@ -60,7 +60,12 @@ impl Listing {
         let unpainted = unpainted::list(&job.also, &mut inputs, observer)?;
         inputs.extend(&job.settings.features);
         let has_cells = job.settings.network.as_ref().is_some_and(|network| network.plan().has_cells());
-        let depth = if is_painted || has_cells { None } else { choose_depth(&training, &job.settings, observer) };
+        let reads_colour_alone = is_painted || has_cells;
+        let offers_guide = job.settings.guide && training.iter().any(|files| files.input.guide.is_some());
+        if offers_guide && reads_colour_alone {
+            observer(Event::Notice("a painted look reads colour alone, so the guides are not used".into()));
+        }
+        let depth = if reads_colour_alone { None } else { choose_depth(&training, &job.settings, observer) };
         let has_validation = job.validation.is_some() && !is_painting;
         let count = training.len();
         let mut pairs = Vec::new();
@@ -74,11 +79,24 @@ impl Listing {
             }
         }
 
-        if depth.is_some() {
-            check_depth_is_not_mixed(&pairs, &job.settings)?;
+        if depth.is_some()
+            && let Some([with, without]) = one_with_and_one_without(&pairs, |input| has_depth(input, &job.settings))
+        {
+            return Err(TrainError::MixedDepth(with, without));
         }
-        let options = job.settings.reading.with_depth(depth);
+        let mut options = job.settings.reading.with_depth(depth);
+        options.guide = offers_guide && !reads_colour_alone;
+        if options.guide
+            && let Some([with, without]) = one_with_and_one_without(&pairs, |input| input.guide.is_some())
+        {
+            return Err(TrainError::MixedGuides(with, without));
+        }
         Ok(Self { pairs, depth, options, has_validation, is_painting, is_painted, unpainted, inputs })
+    }
+
+    /// Whether the pairs have guides, and they are to be used.
+    pub fn has_guide(&self) -> bool {
+        self.options.guide
     }
 
     pub(super) fn trained_pairs(&self) -> usize {
@@ -145,6 +163,7 @@ impl Listing {
             options.layer.as_ref().map(|name| format!(" --exr-layer {name}")),
             options.depth_layer.as_ref().map(|name| format!(" --depth-layer {name}")),
             options.depth_packing.map(|order| format!(" --depth-packing {order:?}").to_lowercase()),
+            options.guide.then(|| ", guides".to_owned()),
             options.align.then(|| " --align".to_owned()),
             self.is_painted.then(|| if self.is_painting { " --painting" } else { " --loss paint" }.to_owned()),
         ];
@@ -160,8 +179,7 @@ fn find_pairs(
 ) -> Result<Vec<PairFiles>, PictureError> {
     let pairing = codecs::pair(input, target)?;
     for files in &pairing.pairs {
-        inputs.extend([&files.input.path, &files.target]);
-        inputs.extend(&files.input.depth);
+        inputs.extend(files.input.paths().chain([&files.target]));
     }
     inputs.extend(&pairing.alone);
     for path in &pairing.alone {
@@ -205,12 +223,8 @@ fn role_among(count: usize, index: usize) -> Role {
     if index % spacing == spacing / 2 { Role::Score } else { Role::Train }
 }
 
-fn check_depth_is_not_mixed(pairs: &[ListedPair], settings: &Settings) -> Result<(), TrainError> {
-    let inputs = || pairs.iter().map(|pair| &pair.files.input);
-    let with = inputs().find(|input| has_depth(input, settings));
-    let without = inputs().find(|input| !has_depth(input, settings));
-    match (with, without) {
-        (Some(with), Some(without)) => Err(TrainError::MixedDepth(with.path.clone(), without.path.clone())),
-        _ => Ok(()),
-    }
+/// An input that has something and one that doesn't, if there are both.
+fn one_with_and_one_without(pairs: &[ListedPair], has: impl Fn(&PictureFile) -> bool) -> Option<[PathBuf; 2]> {
+    let find = |wanted| pairs.iter().map(|pair| &pair.files.input).find(|input| has(input) == wanted);
+    Some([find(true)?.path.clone(), find(false)?.path.clone()])
 }

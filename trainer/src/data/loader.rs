@@ -8,13 +8,14 @@ use scumble_pictures::{
 };
 
 use super::{
-    Held, Listing, Pair, Pool, Probe, Texel, Visibility,
-    alpha::Evidence,
+    Held, Listing, Pool, Probe, Texel, Visibility,
+    alpha::{Evidence, changes_alpha, hide_soft_edges},
     fingerprint,
     listing::{ListedPair, Role},
     matching::Survey,
+    painting,
     parts::Parts,
-    pool,
+    pool::{self, GuideTexel},
 };
 use crate::{Alpha, patches::context_margin, recipe::Recipe};
 
@@ -55,11 +56,12 @@ impl<'a> Loader<'a> {
     pub fn new(listing: &'a Listing, recipe: &'a Recipe, alpha: Alpha, pool_bytes: usize) -> Self {
         let pairs = &listing.pairs;
         let scored: Vec<usize> = (0..pairs.len()).filter(|&index| pairs[index].role != Role::Train).collect();
+        let pixel_bytes = size_of::<Texel>() + if listing.has_guide() { size_of::<GuideTexel>() } else { 0 };
         Self {
             listing,
             recipe,
             alpha,
-            pool_share: pool_bytes / size_of::<Texel>() / listing.trained_pairs(),
+            pool_share: pool_bytes / pixel_bytes / listing.trained_pairs(),
             probed: scored.iter().copied().step_by(scored.len().div_ceil(PROBES).max(1)).collect(),
         }
     }
@@ -76,15 +78,15 @@ impl<'a> Loader<'a> {
         let network = &self.recipe.network;
         let mut warnings = Vec::new();
         let mut pair = if self.listing.is_painting {
-            Pair::of_painting(files, &self.listing.options, self.recipe.marks.size, &mut warnings)?
+            painting::read(files, &self.listing.options, self.recipe.marks.size, &mut warnings)?
         } else {
-            Pair::read(files, &self.listing.options, &mut warnings)?
+            files.read_with(&self.listing.options, &mut warnings)?
         };
         let checksum = fingerprint::checksum(&pair, self.listing.is_for_validation(listed));
-        let alpha_evidence = (*role != Role::Score && pair.changes_alpha())
+        let alpha_evidence = (*role != Role::Score && changes_alpha(&pair))
             .then(|| Evidence::new(&pair, self.listing.pairs.len(), network.reads_position()));
         if self.alpha == Alpha::Keep {
-            pair.hide_soft_edges();
+            hide_soft_edges(&mut pair);
         }
 
         let whole = Rect { x: 0, y: 0, width: pair.input.width, height: pair.input.height };
@@ -92,6 +94,7 @@ impl<'a> Loader<'a> {
         let parts = Parts::new(whole, &visibility, *role, network.plan().near_radius());
         let probed = parts.scored.filter(|_| self.probed.contains(&index));
         let probed = probed.map(|part| visibility.focus(part, self.probe_size(part)));
+        let windows = self.windows(&parts, &visibility, index);
         Ok(LoadedPair {
             warnings,
             checksum,
@@ -99,7 +102,7 @@ impl<'a> Loader<'a> {
             is_blank: visibility.count(whole) == 0,
             alpha_evidence,
             survey: Survey::new(&pair, &visibility),
-            pool: Pool::cut(&pair.input, &pair.target, &self.windows(&parts, &visibility, index)),
+            pool: Pool::cut(&pair.input, &pair.target, &windows).with_guide(pair.guide.as_ref()),
             depth_range: depth_range(pair.input.depth.as_deref()),
             held: parts.scored.map(|part| Held {
                 files: files.clone(),

@@ -6,7 +6,7 @@ mod held;
 mod listing;
 mod loader;
 mod matching;
-mod pair;
+mod painting;
 mod parts;
 mod pool;
 mod unpainted;
@@ -15,13 +15,15 @@ mod visible;
 use std::{collections::HashMap, mem, sync::Arc};
 
 use scumble_model::Network;
-use scumble_pictures::{Halo, codecs::Warning};
+use scumble_pictures::{
+    Halo,
+    codecs::{Pair, Warning},
+};
 
 use self::{
     alpha::Verdict,
     listing::Role,
     loader::{LoadedPair, Loader},
-    pair::Pair,
     unpainted::{Order, Unpainted},
 };
 pub(crate) use self::{

@@ -24,6 +24,9 @@ pub(crate) struct Texel {
     pub depth: f32,
 }
 
+/// One pixel of an input's guide.
+pub(crate) type GuideTexel = [u16; 4];
+
 impl Texel {
     /// The input's red, green and blue, in 0..1.
     pub fn before(&self) -> [f32; 3] {
@@ -97,6 +100,8 @@ impl Window {
 #[derive(Debug, Default)]
 pub(crate) struct Pool {
     pub texels: Vec<Texel>,
+    /// One for each texel, if the look reads a guide, and otherwise none.
+    pub guides: Vec<GuideTexel>,
     pub windows: Vec<Window>,
     /// The indices of the texels that patches are drawn around. With none hidden this is empty, and any will do.
     pub anchors: Vec<u32>,
@@ -108,6 +113,7 @@ pub(crate) struct Pool {
 /// A pool on the GPU.
 #[derive(Debug)]
 pub(crate) struct PoolBuffers {
+    /// Any guides follow the last texel.
     pub texels: Handle,
     pub windows: Handle,
     pub anchors: Handle,
@@ -129,6 +135,17 @@ impl Pool {
             }
         }
         pool
+    }
+
+    /// Adds the guide of the one pair that it was cut from.
+    pub fn with_guide(mut self, guide: Option<&Frame>) -> Self {
+        let Some(guide) = guide else { return self };
+        for Window { origin, size, .. } in &self.windows {
+            let [x, y, width, height] = [origin[0], origin[1], size[0], size[1]].map(|number| number as usize);
+            let indices = Rect { x, y, width, height }.rows(guide.width).flatten();
+            self.guides.extend(indices.map(|index| sixteen_bits(guide, index)));
+        }
+        self
     }
 
     /// All of a pair, with anchors.
@@ -162,6 +179,7 @@ impl Pool {
         let offset = self.texels.len() as u32;
         self.windows.extend(other.windows.iter().map(|window| Window { start: window.start + offset, ..*window }));
         self.texels.extend(other.texels);
+        self.guides.extend(other.guides);
     }
 
     /// Adds pictures that have no partner. No pair may follow them.
@@ -224,8 +242,12 @@ impl Pool {
 
     /// Uploads it, the first time.
     pub fn buffers(&self, client: &Client) -> &PoolBuffers {
+        let texels: &[u8] = bytemuck::cast_slice(&self.texels);
         self.buffers.get_or_init(|| PoolBuffers {
-            texels: client.create_from_slice(bytemuck::cast_slice(&self.texels)),
+            texels: match &self.guides[..] {
+                [] => client.create_from_slice(texels),
+                guides => client.create_from_slice(&[texels, bytemuck::cast_slice(guides)].concat()),
+            },
             windows: client.create_from_slice(bytemuck::cast_slice(&self.windows)),
             // A buffer can't be empty.
             anchors: client.create_from_slice(bytemuck::cast_slice(&[&self.anchors[..], &[0]].concat())),

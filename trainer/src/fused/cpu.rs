@@ -11,7 +11,7 @@ use scumble_cpu::{Kernel, Purpose, Tile, vectorise};
 use scumble_model::plan::{Level, Site};
 use scumble_pictures::{Rect, Sample};
 
-use super::{Kernels, Work, paint, texture};
+use super::{Kernels, Work, flicker::Flicker, paint, texture};
 use crate::{
     data::Texel,
     patches::{Draw, Objective, Patch},
@@ -21,7 +21,7 @@ use crate::{
 /// With none, rounding would be free to bring such outputs back into view.
 const CLAMPED_GRADIENT: f32 = 0.3;
 
-thread_local!(static WORKSPACE: RefCell<Workspace> = RefCell::default());
+thread_local!(static WORKSPACE: RefCell<(Workspace, Flicker)> = RefCell::default());
 
 impl Kernels for Flex {
     fn parts(weights: FlexTensor, work: &Work) -> [FlexTensor; 2] {
@@ -57,7 +57,9 @@ pub(crate) fn gradients(weights: &[f32], draw: &Draw) -> (Vec<f32>, Vec<f32>) {
     let scale = draw.scale();
     let mut gradients = vec![0.0; draw.setup.batch * weights.len()];
     let run_patch = |(index, gradient)| {
-        WORKSPACE.with_borrow_mut(|workspace| workspace.run(&kernel, draw, &draw.patch(index), scale, gradient))
+        WORKSPACE.with_borrow_mut(|(workspace, flicker)| {
+            workspace.run(&kernel, draw, &draw.patch(index), scale, flicker, gradient)
+        })
     };
     let losses = gradients.par_chunks_mut(weights.len()).enumerate().with_max_len(1).map(run_patch).collect();
     (losses, gradients)
@@ -68,21 +70,30 @@ pub(crate) fn gradients(weights: &[f32], draw: &Draw) -> (Vec<f32>, Vec<f32>) {
 pub(super) struct Workspace {
     pub tile: Tile,
     /// The patch's width.
-    width: usize,
+    pub width: usize,
     /// One row of the patch, or of its context.
     texels: Vec<Texel>,
-    /// The same row's depths.
+    /// The same row's depths, and its guide.
     depths: Vec<f32>,
+    guides: Vec<[f32; 4]>,
     /// The whole patch's input and target: a plane for each channel, in 0..1.
     pub inputs: [Vec<f32>; 4],
     targets: [Vec<f32>; 4],
     /// 1 where the patch's colour counts, and 0 where its input or its target is hidden.
-    visible: Vec<f32>,
+    pub visible: Vec<f32>,
 }
 
 impl Workspace {
     /// Gives a patch's loss, which is `scale` times its squared errors, and writes the gradient.
-    fn run(&mut self, kernel: &Kernel, draw: &Draw, patch: &Patch, scale: f32, gradient: &mut [f32]) -> f32 {
+    fn run(
+        &mut self,
+        kernel: &Kernel,
+        draw: &Draw,
+        patch: &Patch,
+        scale: f32,
+        flicker: &mut Flicker,
+        gradient: &mut [f32],
+    ) -> f32 {
         let plan = &draw.setup.plan;
         let learns_alpha = draw.setup.learns_alpha && !patch.is_unpartnered;
         let scale = if patch.is_unpartnered { scale * draw.trust.weight } else { scale };
@@ -91,6 +102,11 @@ impl Workspace {
             return 0.0;
         }
         self.forward(kernel, draw, patch);
+        // A guess holds a look too loosely to weigh flicker against.
+        let is_in_motion = draw.setup.flicker_weight > 0.0 && !patch.is_unpartnered;
+        if is_in_motion {
+            flicker.measure(kernel, draw, patch, valid, 3.0 * scale * draw.setup.flicker_weight, self);
+        }
         if patch.is_unpartnered {
             self.aim_within_slack(valid, draw.trust.slack);
         }
@@ -106,7 +122,11 @@ impl Workspace {
             Objective::Texture => self.add_texture_gradient(valid, scale, patch.key),
             Objective::Curvature => self.randomise_gradient(valid, learns_alpha, patch.key),
         }
-        self.backward(kernel, draw, gradient);
+        if is_in_motion {
+            flicker.backward(kernel, draw, patch, self, gradient);
+        } else {
+            self.backward(kernel, draw, gradient);
+        }
         loss
     }
 
@@ -120,6 +140,13 @@ impl Workspace {
             || self.read_patch(draw, patch),
         );
         kernel.forward(&mut self.tile);
+    }
+
+    /// Makes the gradient in the tile's outputs 0.
+    pub fn clear_outputs(&mut self, valid: Rect) {
+        for y in valid.y..valid.y + valid.height {
+            self.tile.output(y).into_iter().for_each(|row| row.fill(0.0));
+        }
     }
 
     /// Writes the weights' gradient, from that which has been left in the tile's outputs.
@@ -157,25 +184,31 @@ impl Workspace {
         if draw.setup.plan.halvings() > 0 {
             self.read_context(draw, &patch.context());
         }
-        let [width, height] = patch.size;
-        self.texels.resize(width, Texel::default());
-        for y in 0..height {
-            draw.read_row(patch, y, &mut self.texels);
+        for y in 0..patch.size[1] {
+            self.read_row(draw, patch, y);
             self.split_texels(y);
             self.fill_sources(patch, y);
         }
     }
 
     #[inline(always)]
+    fn read_row(&mut self, draw: &Draw, patch: &Patch, y: usize) {
+        self.texels.resize(patch.size[0], Texel::default());
+        self.guides.resize(patch.size[0], [0.0; 4]);
+        draw.read_row(patch, y, &mut self.texels);
+        draw.read_guides(patch, y, &mut self.guides);
+    }
+
+    #[inline(always)]
     fn read_context(&mut self, draw: &Draw, context: &Patch) {
-        self.texels.resize(context.size[0], Texel::default());
         for y in self.tile.context_rows() {
-            draw.read_row(context, y, &mut self.texels);
-            let sites = self.texels.iter().enumerate().map(
+            self.read_row(draw, context, y);
+            let sites = self.texels.iter().zip(&self.guides).enumerate().map(
                 #[inline(always)]
-                |(x, &Texel { input: [red, green, blue, alpha], depth, .. })| Site {
+                |(x, (&Texel { input: [red, green, blue, alpha], depth, .. }, &guide))| Site {
                     colour: [red.to_unit(), green.to_unit(), blue.to_unit(), alpha.to_unit()],
                     depth,
+                    guide,
                     uv: context.uv(x, y),
                     pixel: context.pixel(x, y),
                     seed: context.key,
@@ -208,13 +241,14 @@ impl Workspace {
     #[inline(always)]
     fn fill_sources(&mut self, patch: &Patch, y: usize) {
         let row = |channel: usize| &self.inputs[channel][y * self.width..][..self.width];
-        let pixels = row(0).iter().zip(row(1)).zip(row(2)).zip(row(3)).zip(&self.depths);
+        let pixels = row(0).iter().zip(row(1)).zip(row(2)).zip(row(3)).zip(&self.depths).zip(&self.guides);
         let patch = *patch;
         let sites = pixels.enumerate().map(
             #[inline(always)]
-            move |(x, ((((&red, &green), &blue), &alpha), &depth))| Site {
+            move |(x, (((((&red, &green), &blue), &alpha), &depth), &guide))| Site {
                 colour: [red, green, blue, alpha],
                 depth,
+                guide,
                 uv: patch.uv(x, y),
                 pixel: patch.pixel(x, y),
                 seed: patch.key,

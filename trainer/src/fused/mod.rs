@@ -1,6 +1,7 @@
 //! Drawing patches, the network's forward pass, the loss and the backward pass, as one operation inside burn.
 
 mod cpu;
+mod flicker;
 mod gpu;
 pub(crate) mod paint;
 #[cfg(test)]

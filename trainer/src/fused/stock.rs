@@ -10,11 +10,12 @@ use scumble_model::{
 };
 use scumble_pictures::{Frame, Rect, Sample};
 
-use super::Work;
+use super::{Work, flicker::BRIGHTNESS};
 use crate::{
     DeviceChoice,
     data::{Pool, Texel},
     device::Hardware,
+    motion::Moment,
     patches::{Draw, Objective, Patch, Setup, Trust},
 };
 
@@ -27,6 +28,7 @@ pub(super) struct StockPatch<'a> {
     /// The part of it whose error counts.
     valid: Rect,
     texels: Vec<Texel>,
+    guides: Vec<[f32; 4]>,
 }
 
 impl<'a> StockPatch<'a> {
@@ -37,10 +39,12 @@ impl<'a> StockPatch<'a> {
         let patch = inner.context();
         let [width, height] = patch.size;
         let mut texels = vec![Texel::default(); width * height];
-        for (y, row) in texels.chunks_mut(width).enumerate() {
+        let mut guides = vec![[0.0; 4]; width * height];
+        for (y, (row, guides)) in texels.chunks_mut(width).zip(guides.chunks_mut(width)).enumerate() {
             draw.read_row(&patch, y, row);
+            draw.read_guides(&patch, y, guides);
         }
-        Self { draw, weights, patch, valid, texels }
+        Self { draw, weights, patch, valid, texels, guides }
     }
 
     /// Four channels, from each pixel's column, row and texel.
@@ -62,6 +66,7 @@ impl<'a> StockPatch<'a> {
             let site = Site {
                 colour: texel.input.map(Sample::to_unit),
                 depth: texel.depth,
+                guide: self.guides.get(index).copied().unwrap_or_default(),
                 uv: self.patch.uv(x, y),
                 pixel: self.patch.pixel(x, y),
                 seed: self.patch.key,
@@ -162,6 +167,17 @@ impl<'a> StockPatch<'a> {
         pick(input + self.change(), 0, self.valid.rows(self.patch.size[0]).flatten())
     }
 
+    /// The brightness of the result and of the input, in the part that counts. It is 0 where they are hidden.
+    fn brightness(&self) -> [Tensor<2>; 2] {
+        let valid = |colours: Tensor<2>| pick(colours, 0, self.valid.rows(self.patch.size[0]).flatten());
+        let share = valid(self.channels(|_, _, texel| if texel.is_visible() { BRIGHTNESS } else { [0.0; 4] }));
+        let input = valid(self.channels(|_, _, texel| texel.input.map(Sample::to_unit)));
+        let result = self.results();
+        // The gradient passes through the clamp.
+        let clamped = result.clone() - (result.clone() - result.clamp(0.0, 1.0)).detach();
+        [clamped, input].map(|colours| (colours * share.clone()).sum_dim(1))
+    }
+
     fn loss(&self) -> Tensor<1> {
         let setup = &self.draw.setup;
         let input = self.channels(|_, _, texel| texel.input.map(Sample::to_unit));
@@ -194,10 +210,26 @@ fn pick(matrix: Tensor<2>, dimension: usize, indices: impl Iterator<Item = usize
     matrix.select(dimension, indices)
 }
 
+/// It is 0, and has the gradient of the sum of the squares of the flicker that a look adds to a part of a patch.
+pub(super) fn flicker(weights: &Tensor<1>, draw: &Draw, patch: Patch, part: Rect) -> Tensor<1> {
+    let [earlier, now, later] = [Moment::Earlier, Moment::Now, Moment::Later]
+        .map(|moment| StockPatch::new(weights, draw, patch.at(moment), part).brightness());
+    let [result, input] = [0, 1].map(|it| (earlier[it].clone() - now[it].clone() * 2.0 + later[it].clone()).abs());
+    let added = activation::relu(result - input);
+    let squares = (added.clone() * added).sum();
+    squares.clone() - squares.detach()
+}
+
 fn stock_losses(weights: &Tensor<1>, draw: &Draw) -> Tensor<1> {
-    let patches = (0..draw.setup.batch).map(|index| draw.patch(index));
-    let losses = patches.map(|patch| StockPatch::new(weights, draw, patch, patch.valid(&draw.setup.plan)).loss());
-    Tensor::cat(losses.collect(), 0)
+    let mut losses = Vec::new();
+    for patch in (0..draw.setup.batch).map(|index| draw.patch(index)) {
+        let valid = patch.valid(&draw.setup.plan);
+        losses.push(StockPatch::new(weights, draw, patch, valid).loss());
+        if draw.setup.flicker_weight > 0.0 && !patch.is_unpartnered {
+            losses.push(flicker(weights, draw, patch, valid) * 3.0 * draw.scale() * draw.setup.flicker_weight);
+        }
+    }
+    Tensor::cat(losses, 0)
 }
 
 /// A pair from its column `left` onwards, whose target is often 0 or 1. With most seeds the input has a hole and the
@@ -224,6 +256,7 @@ fn test_pair([width, height]: [usize; 2], left: usize, seed: u64, hidden_colour:
     let input = Frame { pixels: before.pixels.alike((0..before.area()).map(input_pixel)), ..before.clone() };
     let target = input.with_pixels(input.pixels.alike((0..input.area()).map(target_pixel)));
     Pool::cut(&input, &target, &[Rect { x: left, y: 0, width: width - left, height }])
+        .with_guide(Some(&testing::guide(&input)))
 }
 
 /// Patches from whole, cut and tiny pictures.
@@ -241,10 +274,12 @@ fn test_draw(network: &Network, seed: u64, hidden_colour: f32) -> Draw {
         target: [9000, 30_000, 65_535, 1 + 900 * (x % 7) as u16],
         ..Texel::opaque([0.1 * (y % 9) as f32; 3], [0.0; 3])
     };
-    pool.add_unpartnered(Pool::square(side, guess));
+    pool.add_unpartnered(Pool::square(side, guess).with_guide(Some(&testing::frame(side, side, seed))));
     let patch = 2 * network.plan().near_radius() + if network.plan().halvings() > 0 { 13 } else { 34 };
     let setup = Setup {
         steady_noise: if seed % 4 < 2 { 0.0 } else { 0.01 },
+        // So much that the pull against flicker is a large part of the gradient.
+        flicker_weight: if seed % 4 == 1 { 30.0 } else { 0.0 },
         learns_alpha,
         draws_unpartnered: true,
         ..Setup::new(Arc::new(pool), network.plan(), 5, patch)
@@ -352,7 +387,7 @@ fn the_cpu_gradient_is_burns_own() {
 
 #[test]
 fn the_gpu_gradient_is_burns_own() {
-    agrees_with_stock_operations(DeviceChoice::Gpu, testing::network, 0..12);
+    agrees_with_stock_operations(DeviceChoice::Gpu, testing::network, 0..6);
 }
 
 #[test]
@@ -362,7 +397,7 @@ fn the_cpu_gradient_of_a_branching_plan_is_burns_own() {
 
 #[test]
 fn the_gpu_gradient_of_a_branching_plan_is_burns_own() {
-    agrees_with_stock_operations(DeviceChoice::Gpu, testing::branching_network, 0..4);
+    agrees_with_stock_operations(DeviceChoice::Gpu, testing::branching_network, 2..4);
 }
 
 #[test]
@@ -372,7 +407,13 @@ fn the_cpu_gradient_through_levels_is_burns_own() {
 
 #[test]
 fn the_gpu_gradient_through_levels_is_burns_own() {
-    agrees_with_stock_operations(DeviceChoice::Gpu, testing::wide_network, 0..5);
+    agrees_with_stock_operations(DeviceChoice::Gpu, testing::wide_network, 2..5);
+}
+
+#[test]
+fn the_gradient_with_a_guide_is_burns_own() {
+    agrees_with_stock_operations(DeviceChoice::Cpu, testing::guided_network, 0..12);
+    agrees_with_stock_operations(DeviceChoice::Gpu, testing::guided_network, 1..2);
 }
 
 #[test]

@@ -76,6 +76,11 @@ impl Batch {
         })
     }
 
+    /// What the square of each pixel's flicker counts for. It adds only to the gradient.
+    pub fn flicker_factor(&self) -> f32 {
+        if self.needs_gradient { 3.0 * self.pixel_factor() * self.draw.setup.flicker_weight } else { 0.0 }
+    }
+
     /// What turns a sum over the batch's pixels and channels into a mean.
     pub fn pixel_factor(&self) -> f32 {
         1.0 / (3 * self.crops.len() * self.easel.side.pow(2)) as f32

@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// One crop with a partner and one without. Their deepest maps don't fill Winograd's tiles.
-pub(crate) fn batch(network: &Network, features: Weights) -> Batch {
+pub(crate) fn batch(network: &Network, features: Weights, motion: f32) -> Batch {
     const SIDE: usize = 48;
     let window = |seed| Pool::whole(&opaque(testing::frame(70, 70, seed)), &opaque(testing::frame(70, 70, seed + 9)));
     let pool = Arc::new(Pool::join(vec![window(0), window(1)], false));
@@ -41,7 +41,8 @@ pub(crate) fn batch(network: &Network, features: Weights) -> Batch {
         held: Spots::default(),
     };
     let plan = network.plan();
-    Batch::new(&Arc::new(easel), Draw::new(Setup::new(pool, plan, 2, SIDE + 2 * plan.near_radius())))
+    let setup = Setup { flicker_weight: 100.0 * motion, ..Setup::new(pool, plan, 2, SIDE + 2 * plan.near_radius()) };
+    Batch::new(&Arc::new(easel), Draw::new(setup))
 }
 
 fn opaque(frame: Frame) -> Frame {

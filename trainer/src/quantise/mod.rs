@@ -98,6 +98,7 @@ fn with_small_patches(setup: &Setup) -> Setup {
         plan: setup.plan.clone(),
         batch: BATCH,
         patch: 2 * setup.plan.near_radius() + VALID_SIDE,
+        flicker_weight: 0.0,
         gpu: Default::default(),
         ..*setup
     }

@@ -147,7 +147,7 @@ fn after_round(before: &Checkpoint, snapshot: Snapshot, point: Point, best_psnr:
     if has_diverged(point, best_psnr, before.recipe.loss) {
         return checkpoint;
     }
-    if point.psnr >= best_psnr - chance(before.recipe.loss) {
+    if point.psnr >= best_psnr - chance(&before.recipe) {
         checkpoint.best = snapshot.weights.clone();
     }
     checkpoint.step = point.step;

@@ -34,11 +34,12 @@ use crate::{
 const MOST_WARM_UP_STEPS: f64 = 200.0;
 
 /// In dB. Scores on a few pictures differ by this much by chance, and the later state is then the better bet.
-fn chance(loss: Loss) -> f64 {
-    match loss {
-        Loss::Pixel => 1.0,
-        // It gives up some PSNR on purpose.
+fn chance(recipe: &Recipe) -> f64 {
+    match recipe.loss {
+        // These two give up some score on purpose.
+        _ if recipe.motion > 0.0 => f64::INFINITY,
         Loss::Texture => f64::INFINITY,
+        Loss::Pixel => 1.0,
         Loss::Paint => 0.5,
     }
 }

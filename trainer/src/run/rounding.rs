@@ -74,7 +74,7 @@ impl Run<'_> {
     /// Whether the steps that led from `before` to this point did no harm.
     fn is_worth_keeping(&self, point: Point, before: &Snapshot) -> Result<bool, TrainError> {
         let loss = self.recipe.loss;
-        Ok(point.loss < loss.largest() && point.psnr > self.score(&before.weights)? - chance(loss) / 2.0)
+        Ok(point.loss < loss.largest() && point.psnr > self.score(&before.weights)? - chance(self.recipe) / 2.0)
     }
 
     /// The held-back losses of a painted look.

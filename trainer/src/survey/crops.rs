@@ -3,7 +3,7 @@
 use burn::tensor::Device;
 use fastrand::Rng;
 use scumble_cpu::Kernel;
-use scumble_model::{Controls, Network, plan::Wave};
+use scumble_model::{Controls, Guided, Network, plan::Wave};
 use scumble_pictures::{Frame, Pixels, Place, Rect, Sample};
 
 use crate::{
@@ -45,6 +45,7 @@ pub(super) fn with_residuals(data: &Dataset, recipe: &Recipe, waves: &[Wave]) ->
     let layers = if waves.is_empty() { LAYERS } else { LAYERS_WITH_WAVES };
     let network = layers.parse().and_then(|network: Network| network.with_waves(waves)).expect("it is well formed");
     let network = network.with_depth(recipe.network.depth());
+    let network = network.with_guide(recipe.network.reads_guide()).expect("it is far within the limits");
     let plan = network.plan();
     let draw = Draw::new(Setup::new(data.pool.clone(), plan, BATCH, PATCH));
     let schedule = Schedule { steps: 0..STEPS.min(recipe.steps), highest: RATE };
@@ -83,17 +84,20 @@ fn choose(pool: &Pool) -> Vec<(usize, Rect)> {
 impl Crop {
     fn new(pool: &Pool, window: usize, part: Rect, kernel: &Kernel, has_depth: bool) -> Self {
         let window = &pool.windows[window];
-        let indices = part.rows(window.size[0] as usize).flatten();
-        let texels = Vec::from_iter(indices.map(|index| pool.texels[window.start as usize + index]));
+        let indices = || part.rows(window.size[0] as usize).flatten().map(|index| window.start as usize + index);
+        let texels = Vec::from_iter(indices().map(|index| pool.texels[index]));
         let input = Frame {
             width: part.width,
             height: part.height,
             pixels: Pixels::Sixteen(texels.iter().map(|texel| texel.input).collect()),
             depth: has_depth.then(|| texels.iter().map(|texel| texel.depth).collect()),
         };
+        let guides: Option<_> = indices().map(|index| pool.guides.get(index).copied()).collect();
+        let guide = guides.map(|guides| input.with_pixels(Pixels::Sixteen(guides)));
         let origin = [window.origin[0] as usize + part.x, window.origin[1] as usize + part.y];
         // The small network doesn't read the position, so the picture's size is of no account.
-        let result = kernel.apply(&input, Place { origin, ..input.whole() }, Controls::default());
+        let picture = Guided { frame: &input, guide: guide.as_ref() };
+        let result = kernel.apply(picture, Place { origin, ..input.whole() }, Controls::default());
         let residual = [0, 1, 2].map(|channel| {
             let gap = |(index, texel): (usize, &Texel)| texel.target[channel].to_unit() - result.unit(index)[channel];
             texels.iter().enumerate().map(|pixel| if pixel.1.is_visible() { gap(pixel) } else { 0.0 }).collect()

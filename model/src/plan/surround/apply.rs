@@ -2,15 +2,15 @@
 
 use std::array::from_fn;
 
-use scumble_pictures::Sample;
+use scumble_pictures::{Sample, stretched_place};
 
 use super::{Detail, Grid, Placement, Scaling, finish_over, scaled_depth};
-use crate::{Controls, Extras, Frame, Pixels, Style};
+use crate::{Controls, Extras, Frame, Guided, Pixels, Style};
 
 /// A way to run a plan on the CPU.
 pub trait Engine {
     /// The plan's output at each pixel of a picture.
-    fn changes(&self, style: &Style, picture: &Frame, placement: Placement, controls: Controls) -> Vec<[f32; 4]>;
+    fn changes(&self, style: &Style, picture: Guided, placement: Placement, controls: Controls) -> Vec<[f32; 4]>;
 
     /// Calls `work` with the index and the values of each row, in any order.
     fn for_each_row<T: Send>(&self, values: &mut [T], width: usize, work: impl Fn(usize, &mut [T]) + Sync);
@@ -19,19 +19,23 @@ pub trait Engine {
 /// The pixels that a style makes of a frame.
 pub fn apply(engine: &impl Engine, style: &Style, frame: &Frame, controls: Controls, extras: Extras) -> Pixels {
     let blend = Blend { frame, strength: controls.strength, extras };
-    let Some(grid) = Grid::new(style.network().plan(), controls, frame.size()) else {
-        let changes = engine.changes(style, frame, frame.whole().into(), controls);
+    let guide = extras.guide_for(frame);
+    let scaling = Scaling::of(style.network().plan());
+    let Some(grid) = Grid::new(scaling, controls, frame.size()) else {
+        let changes = engine.changes(style, Guided { frame, guide: guide.as_deref() }, frame.whole().into(), controls);
         return blend.pixels(engine, |x, y, _| changes[y * frame.width + x]);
     };
 
     let detail = Detail::of(style);
-    let style = Scaling::of(style.network().plan()).subdivided(style);
+    let style = scaling.subdivided(style);
     let mut phases = Vec::new();
     for index in 0..grid.phases * grid.phases {
         let phase = [index % grid.phases, index / grid.phases];
         let picture = learned_pixels(engine, frame, &grid, phase, controls.depth_scale);
+        let guide = guide.as_deref().map(|guide| learned_guide(guide, &grid, phase));
+        let guided = Guided { frame: &picture, guide: guide.as_ref() };
         let mut changes =
-            engine.changes(&style, &picture, grid.placement(phase), Controls { depth_scale: 1.0, ..controls });
+            engine.changes(&style, guided, grid.placement(phase), Controls { depth_scale: 1.0, ..controls });
         engine.for_each_row(&mut changes, picture.width, |y, row| {
             for (x, change) in row.iter_mut().enumerate() {
                 *change = beyond_detail(picture.pixels.unit(y * picture.width + x), *change, &detail);
@@ -91,6 +95,16 @@ fn learned_pixels(engine: &impl Engine, frame: &Frame, grid: &Grid, phase: [usiz
         values
     });
     Frame { width, height, pixels: Pixels::Sixteen(colours), depth }
+}
+
+/// The same for a guide. It takes the pixel under each centre, since a mean of two objects' ids is the id of neither.
+fn learned_guide(guide: &Frame, grid: &Grid, phase: [usize; 2]) -> Frame {
+    let [columns, rows] = [0, 1].map(|axis| {
+        // A centre often lies between two pixels, and rounding must not decide which it gets.
+        let under_centre = |pixel| (grid.centre(axis, phase[axis], pixel) + 0.01) as usize;
+        Vec::from_iter((0..grid.size[axis]).map(|pixel| under_centre(pixel).min(guide.size()[axis] - 1)))
+    });
+    guide.picked(&columns, &rows)
 }
 
 /// The mean under a box of a picture `stride` pixels wide.
@@ -197,8 +211,8 @@ impl Blend<'_> {
     /// The nearest pixel of a picture that is stretched over the frame.
     #[inline]
     fn stretched(&self, picture: &Frame, x: usize, y: usize) -> [f32; 4] {
-        let column = (2 * x + 1) * picture.width / (2 * self.frame.width);
-        let row = (2 * y + 1) * picture.height / (2 * self.frame.height);
+        let column = stretched_place(x, self.frame.width, picture.width);
+        let row = stretched_place(y, self.frame.height, picture.height);
         picture.pixels.unit(row * picture.width + column)
     }
 }

@@ -5,7 +5,7 @@
 
 use scumble_pictures::Sample;
 
-use crate::{Controls, Frame, Style, reference};
+use crate::{Controls, Frame, Guided, Style, reference};
 
 /// The side of the flat pictures on which the linear part is measured, and the levels that each channel takes in them.
 const SIDE: usize = 8;
@@ -55,7 +55,8 @@ impl Detail {
 fn mean_change(style: &Style, weights: &[f32], [red, green, blue]: [f32; 3], depth: f32) -> [f32; 3] {
     let flat = Frame::from_fn(SIDE, SIDE, |_, _| [red, green, blue, 1.0].map(u8::from_unit));
     let flat = Frame { depth: Some(vec![depth; flat.area()]), ..flat };
-    let changes = reference::changes(style.network().plan(), weights, &flat, flat.whole(), Controls::default(), |x| x);
+    let guided = Guided { frame: &flat, guide: Some(&Frame::from_fn(SIDE, SIDE, |_, _| [128; 4])) };
+    let changes = reference::changes(style.network().plan(), weights, guided, flat.whole(), Controls::default(), |x| x);
     let mean = |channel: usize| {
         let before = [red, green, blue][channel];
         changes.iter().map(|change| change[channel].clamp(-before, 1.0 - before)).sum::<f32>() / flat.area() as f32

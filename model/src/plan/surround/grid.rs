@@ -80,8 +80,7 @@ pub struct Grid {
 
 impl Grid {
     /// `None` if the plan runs on the frame's own pixels.
-    pub fn new(plan: &Plan, controls: Controls, frame: [usize; 2]) -> Option<Self> {
-        let scaling = Scaling::of(plan);
+    pub fn new(scaling: Scaling, controls: Controls, frame: [usize; 2]) -> Option<Self> {
         let [scale, _, right, down] = controls.view();
         let offset = if scaling.has_marks { [right, down] } else { [0.0; 2] };
         let is_moved = offset != [0.0; 2];

@@ -44,6 +44,7 @@ impl ActivationViewer {
         gpu: &Gpu,
         colour: &Texture,
         depth: &Texture,
+        guide: Option<&Texture>,
         controls: Controls,
         layer: usize,
     ) -> Result<Texture, GpuError> {
@@ -55,6 +56,7 @@ impl ActivationViewer {
 
         let mut encoder = FrameEncoder::new(gpu, None);
         let mut frame = effect::Frame::new(colour, Some(depth), &picture);
+        frame.guide = guide.map(effect::Image::Texture);
         frame.last_layer = Some(layer);
         let mut unscaled = Controls::new(controls.strength, controls.depth_scale);
         unscaled.marks_seed = controls.marks_seed;

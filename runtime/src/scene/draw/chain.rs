@@ -47,6 +47,8 @@ struct CompiledGraph {
 
 pub(in crate::scene) struct LastStyle<'a> {
     pub pass: &'a StylePass,
+    /// Its own, if it has one and has been drawn.
+    pub guide: Option<&'a Texture>,
     /// Its place in the chain, which is also that of the stage that it reads.
     pub index: usize,
 }
@@ -56,6 +58,7 @@ pub(in crate::scene) struct LastStyle<'a> {
 pub(super) struct PassTextures<'a> {
     pub colour: &'a Texture,
     pub depth: &'a Texture,
+    pub normals: Option<&'a Texture>,
     pub target: &'a Texture,
 }
 
@@ -72,7 +75,7 @@ impl Chain {
     pub fn last_style(&self) -> Option<LastStyle<'_>> {
         for (index, compiled) in self.passes.iter().enumerate().rev() {
             if let CompiledPass::Style(style) = compiled {
-                return Some(LastStyle { pass: &style.pass, index });
+                return Some(LastStyle { pass: &style.pass, guide: style.guide.as_ref(), index });
             }
         }
         None
@@ -127,8 +130,9 @@ impl Chain {
             FrameUniform { view_projection: [[0.0; 4]; 4], camera_position: Interpreter::CAMERA, time: moment.time };
         resources.gpu.queue().write_buffer(&self.frame_buffer, 0, bytemuck::bytes_of(&frame));
 
+        let normals = targets.normals.as_ref().map(|normals| &normals.picture);
         for (pass, stages) in self.passes.iter_mut().zip(targets.stages.windows(2)) {
-            let io = PassTextures { colour: &stages[0], depth: &targets.depth, target: &stages[1] };
+            let io = PassTextures { colour: &stages[0], depth: &targets.depth, normals, target: &stages[1] };
             match pass {
                 CompiledPass::Graph(graph) => graph.record(resources, encoder, &self.frame_buffer, io),
                 CompiledPass::Style(style) => style.record(&resources.gpu, encoder, io, moment)?,

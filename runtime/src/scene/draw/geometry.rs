@@ -64,7 +64,7 @@ fn groups(objects: &[Object]) -> Vec<Vec<usize>> {
 
 impl Geometry {
     pub fn new(resources: &mut Resources, view_buffer: &Buffer, scene: &Scene) -> Result<Self, SceneError> {
-        let mut materials = Materials::new(resources, view_buffer);
+        let mut materials = Materials::new(resources, view_buffer, scene.draws_normals());
         let backdrop = materials.backdrop(resources, scene)?;
 
         let mut draws = Vec::new();
@@ -121,8 +121,18 @@ impl Geometry {
 
     /// They write the depth that [`Geometry::lit_calls`] do, and no colour.
     pub fn depth_calls(&self, gpu: &Gpu) -> Vec<Part<'_>> {
-        let solids = self.draws.iter().filter_map(|draw| Some(draw.call(draw.material.depth.as_ref()?)));
-        calls::parts(gpu, &self.instances, solids.chain(self.backdrop.depth.as_ref().map(backdrop_call)))
+        self.calls(gpu, |passes| &passes.depth)
+    }
+
+    /// They write the normals of the same things.
+    pub fn normal_calls(&self, gpu: &Gpu) -> Vec<Part<'_>> {
+        self.calls(gpu, |passes| &passes.normals)
+    }
+
+    /// For each thing that has such a pipeline, and then for the backdrop.
+    fn calls(&self, gpu: &Gpu, pipeline: fn(&Passes<BoundPipeline>) -> &Option<BoundPipeline>) -> Vec<Part<'_>> {
+        let solids = self.draws.iter().filter_map(|draw| Some(draw.call(pipeline(&draw.material).as_ref()?)));
+        calls::parts(gpu, &self.instances, solids.chain(pipeline(&self.backdrop).as_ref().map(backdrop_call)))
     }
 }
 

@@ -27,7 +27,7 @@ static SKY_WGSL: LazyLock<String> = LazyLock::new(|| {
     [&scumble_graph::host_helpers(), include_str!("wgsl/view.wgsl"), include_str!("wgsl/sky.wgsl")].concat()
 });
 
-/// An opaque thing's shadow and depth are the same whatever its material, so all share one shader.
+/// An opaque thing's shadow, depth and normals are the same whatever its material, so all share one shader.
 static OPAQUE_WGSL: LazyLock<String> =
     LazyLock::new(|| mesh_shader("fn material(input: Varyings) -> vec4f { return vec4(1.0); }"));
 
@@ -58,6 +58,8 @@ pub(super) struct Passes<Pipeline> {
     pub shadow: Option<Pipeline>,
     /// `None` if it writes no depth, or depth is not [redrawn](depth::is_redrawn).
     pub depth: Option<Pipeline>,
+    /// `None` if it writes no depth, or the scene draws no normals.
+    pub normals: Option<Pipeline>,
 }
 
 /// All that an object's pipelines follow from.
@@ -68,6 +70,7 @@ struct Form {
     alpha_mode: AlphaMode,
     faces: Faces,
     has_map_uvs: bool,
+    has_normals: bool,
 }
 
 /// Compiles each form of material once, and binds each material once. It lasts no longer than their scene.
@@ -75,14 +78,15 @@ pub(super) struct Materials<'a> {
     view_buffer: &'a Buffer,
     /// It binds nothing but `view_buffer`.
     view_alone: BindGroup,
+    has_normals: bool,
     pipelines: HashMap<Form, Passes<RenderPipeline>>,
     bindings: HashMap<*const Program, BindGroup>,
 }
 
 impl<'a> Materials<'a> {
-    pub fn new(resources: &mut Resources, view_buffer: &'a Buffer) -> Self {
+    pub fn new(resources: &mut Resources, view_buffer: &'a Buffer, has_normals: bool) -> Self {
         let view_alone = resources.uploads.bind_frame_alone(&resources.gpu, view_buffer);
-        Self { view_buffer, view_alone, pipelines: HashMap::new(), bindings: HashMap::new() }
+        Self { view_buffer, view_alone, has_normals, pipelines: HashMap::new(), bindings: HashMap::new() }
     }
 
     pub fn backdrop(&self, resources: &mut Resources, scene: &Scene) -> Result<Passes<BoundPipeline>, SceneError> {
@@ -100,6 +104,9 @@ impl<'a> Materials<'a> {
             lit: bound(PipelineKind::Backdrop)?,
             shadow: None,
             depth: redraws_depth.then(|| bound(PipelineKind::BackdropDepth)).transpose()?,
+            normals: (scene.march.is_some() && self.has_normals)
+                .then(|| bound(PipelineKind::BackdropNormals))
+                .transpose()?,
         })
     }
 
@@ -112,7 +119,13 @@ impl<'a> Materials<'a> {
         let material = &object.material;
         let program = &material.program;
         let faces = Faces { is_two_sided: material.is_two_sided, is_mirrored: object.is_mirrored };
-        let form = Form { wgsl: Arc::as_ptr(&program.wgsl), alpha_mode: material.alpha_mode, faces, has_map_uvs };
+        let form = Form {
+            wgsl: Arc::as_ptr(&program.wgsl),
+            alpha_mode: material.alpha_mode,
+            faces,
+            has_map_uvs,
+            has_normals: self.has_normals,
+        };
         let pipelines = match self.pipelines.get(&form) {
             Some(pipelines) => pipelines.clone(),
             None => {
@@ -130,12 +143,13 @@ impl<'a> Materials<'a> {
             lit: BoundPipeline { pipeline: pipelines.lit, bindings: own_bindings.clone() },
             shadow: pipelines.shadow.map(for_depth),
             depth: pipelines.depth.map(for_depth),
+            normals: pipelines.normals.map(for_depth),
         })
     }
 }
 
 fn compile(resources: &mut Resources, program: &Program, form: &Form) -> Result<Passes<RenderPipeline>, SceneError> {
-    let Form { alpha_mode, faces, has_map_uvs, .. } = *form;
+    let Form { alpha_mode, faces, has_map_uvs, has_normals, .. } = *form;
     let device = resources.gpu.device();
     let pipelines = &mut resources.pipelines;
     let wgsl = mesh_shader(&program.wgsl);
@@ -145,12 +159,15 @@ fn compile(resources: &mut Resources, program: &Program, form: &Form) -> Result<
     let depth_source = match alpha_mode {
         AlphaMode::Opaque => ShaderSource { file: Path::new(BUILT_IN), wgsl: &OPAQUE_WGSL, picture_count: 0 },
         AlphaMode::Mask => source,
-        AlphaMode::Blend => return Ok(Passes { lit, shadow: None, depth: None }),
+        AlphaMode::Blend => return Ok(Passes { lit, shadow: None, depth: None, normals: None }),
     };
     let is_masked = alpha_mode == AlphaMode::Mask;
     let shadow = pipelines.get(device, depth_source, PipelineKind::Shadow { is_masked })?;
     let depth = depth::is_redrawn(device)
         .then(|| pipelines.get(device, depth_source, PipelineKind::MeshDepth { is_masked, faces }))
         .transpose()?;
-    Ok(Passes { lit, shadow: Some(shadow), depth })
+    let normals = has_normals
+        .then(|| pipelines.get(device, depth_source, PipelineKind::MeshNormals { is_masked, faces }))
+        .transpose()?;
+    Ok(Passes { lit, shadow: Some(shadow), depth, normals })
 }

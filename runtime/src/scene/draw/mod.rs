@@ -1,4 +1,4 @@
-//! Drawing a scene: shadows, the multisampled scene, its depth, and the chain. Nothing leaves the device between them.
+//! Drawing a scene: shadows, the multisampled scene, its depth, any normals, and the chain. Nothing leaves the device between them.
 
 mod activations;
 mod calls;
@@ -31,7 +31,7 @@ use self::{
     geometry::Geometry,
     pipelines::Pipelines,
     shadow::{ShadowMap, SunProjection},
-    targets::Targets,
+    targets::{Normals, Targets},
     timing::Timer,
     uniform::ViewUniform,
     uploads::Uploads,
@@ -140,6 +140,13 @@ impl Renderer {
         self.read(self.stages().last().expect("the scene itself is a stage"))
     }
 
+    /// Reads back the last frame's normals as a guide, if its scene [keeps them](Scene::keep_normals) or a look reads them.
+    ///
+    /// They run right, up and towards the camera, from -1 at 0 to 1 at 255. The sky is black.
+    pub fn normals(&self) -> Result<Option<Frame>, GpuError> {
+        self.targets.normals.as_ref().map(|normals| self.read(&normals.picture)).transpose()
+    }
+
     /// Reads back one of its textures.
     pub fn read(&self, texture: &Texture) -> Result<Frame, GpuError> {
         let gpu = &self.resources.gpu;
@@ -164,7 +171,16 @@ impl Renderer {
 
         self.activation_viewer.take_if(|viewer| !viewer.shows(&last.pass.style));
         let viewer = self.activation_viewer.get_or_insert_with(|| ActivationViewer::new(gpu, &last.pass.style));
-        viewer.draw(gpu, input, &self.targets.depth, last.pass.styling.controls, layer).map(Some)
+        viewer
+            .draw(
+                gpu,
+                input,
+                &self.targets.depth,
+                last.guide.or(self.targets.normals.as_ref().map(|it| &it.picture)),
+                last.pass.styling.controls,
+                layer,
+            )
+            .map(Some)
     }
 
     fn record(&mut self, encoder: &mut FrameEncoder, size: [usize; 2], time: f32, view: View) -> Result<(), GpuError> {
@@ -180,6 +196,9 @@ impl Renderer {
             self.record_shadows(encoder);
         }
         self.record_scene(encoder);
+        if let Some(normals) = &self.targets.normals {
+            self.record_normals(encoder, normals);
+        }
         self.depth_resolver.record(gpu, encoder, &self.view_buffer, &self.geometry, &self.targets);
 
         let [right, down] = self.last_view.replace(view).map_or([0.0; 2], |earlier| view.drift_from(earlier));
@@ -194,6 +213,7 @@ impl Renderer {
             self.targets = Targets::new(gpu, size)?;
             self.chain.forget_targets();
         }
+        self.targets.set_has_normals(gpu, self.scene.draws_normals())?;
         self.targets.set_stage_count(gpu, 1 + self.scene.post.len())
     }
 
@@ -201,6 +221,13 @@ impl Renderer {
         let depth = DepthTarget { view: &self.shadow_map.depth, clear_to: Some(1.0) };
         let parts = self.geometry.shadow_calls(&self.resources.gpu);
         encoder.render("shadows", Attachments { colour: None, depth: Some(depth) }, &parts, Part::draw);
+    }
+
+    fn record_normals(&self, encoder: &mut FrameEncoder, normals: &Normals) {
+        let colour = ColourTarget { view: &textures::layer(&normals.picture, 0), resolve_into: None };
+        let depth = DepthTarget { view: &normals.depth, clear_to: Some(depth::FARTHEST) };
+        let parts = self.geometry.normal_calls(&self.resources.gpu);
+        encoder.render("normals", Attachments { colour: Some(colour), depth: Some(depth) }, &parts, Part::draw);
     }
 
     fn record_scene(&self, encoder: &mut FrameEncoder) {

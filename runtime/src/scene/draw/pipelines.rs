@@ -37,6 +37,8 @@ pub(super) enum PipelineKind {
     Backdrop,
     /// A ray-marched scene's depth alone, with one sample a pixel.
     BackdropDepth,
+    /// The same with its normals.
+    BackdropNormals,
     Mesh {
         alpha_mode: AlphaMode,
         faces: Faces,
@@ -44,6 +46,11 @@ pub(super) enum PipelineKind {
     },
     /// A mesh's depth alone, with one sample a pixel. A masked material drops pixels.
     MeshDepth {
+        is_masked: bool,
+        faces: Faces,
+    },
+    /// The same with its normals.
+    MeshNormals {
         is_masked: bool,
         faces: Faces,
     },
@@ -179,6 +186,11 @@ impl PipelineState {
             PipelineKind::BackdropDepth => {
                 Self { targets: Vec::new(), samples: 1, ..Self::new(device, PipelineKind::Backdrop, picture_count) }
             }
+            PipelineKind::BackdropNormals => Self {
+                fragment_entry: Some("scene_normals"),
+                samples: 1,
+                ..Self::new(device, PipelineKind::Backdrop, picture_count)
+            },
             PipelineKind::Mesh { alpha_mode, faces, has_map_uvs } => {
                 let is_blended = alpha_mode == AlphaMode::Blend;
                 let target = ColorTargetState {
@@ -205,6 +217,11 @@ impl PipelineState {
                 primitive: faces.primitive(),
                 depth: Some(depth_test(CompareFunction::GreaterEqual)),
                 ..Self::new(device, PipelineKind::Shadow { is_masked }, picture_count)
+            },
+            PipelineKind::MeshNormals { is_masked, faces } => Self {
+                fragment_entry: Some(if is_masked { "masked_normal_fragment" } else { "normal_fragment" }),
+                targets: vec![Some(COLOUR_FORMAT.into())],
+                ..Self::new(device, PipelineKind::MeshDepth { is_masked, faces }, picture_count)
             },
             PipelineKind::Shadow { is_masked } => Self {
                 groups: vec![material_layout(device, picture_count)],

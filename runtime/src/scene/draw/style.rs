@@ -28,6 +28,7 @@ pub(super) struct CompiledStyle {
     own: Look,
     faded_from: Option<Look>,
     /// Each is made on the first frame that needs it.
+    pub guide: Option<Texture>,
     mask: Option<Texture>,
     under: Option<Texture>,
 }
@@ -53,7 +54,7 @@ impl SpareStyles {
     pub fn compile(&mut self, gpu: &Gpu, pass: &StylePass) -> CompiledStyle {
         let own = self.reuse_or_compile(gpu, &pass.style);
         let faded_from = pass.styling.fade_from.as_ref().map(|style| self.reuse_or_compile(gpu, style));
-        CompiledStyle { pass: pass.clone(), own, faded_from, mask: None, under: None }
+        CompiledStyle { pass: pass.clone(), own, faded_from, guide: None, mask: None, under: None }
     }
 
     fn reuse_or_compile(&mut self, gpu: &Gpu, style: &Arc<Style>) -> Look {
@@ -73,20 +74,25 @@ impl CompiledStyle {
         io: PassTextures,
         moment: Moment,
     ) -> Result<(), GpuError> {
-        let mut frame = Frame::new(io.colour, Some(io.depth), io.target);
+        let size = [io.target.width(), io.target.height()].map(|side| side as usize);
+        if let Some(guide) = &self.pass.styling.guide {
+            let kept = self.guide.take().filter(|guide| guide.size() == io.target.size());
+            self.guide = Some(kept.map_or_else(|| gpu.texture_of(&guide.stretched(size)), Ok)?);
+        }
+        let guide = self.guide.as_ref().or(io.normals).map(Image::Texture);
+        let mut frame = Frame { guide, ..Frame::new(io.colour, Some(io.depth), io.target) };
         if let Some(mask) = &self.pass.styling.mask {
             let texture = self.mask.take().map_or_else(|| gpu.texture_of(mask), Ok)?;
             frame.mask = Some(Image::Texture(self.mask.insert(texture)));
         }
         if let Some(Look { style, effect }) = &mut self.faded_from {
-            let size = [io.target.width(), io.target.height()].map(|side| side as usize);
             let kept = self.under.take().filter(|under| under.size() == io.target.size());
             let under = &*self.under.insert(kept.map_or_else(|| gpu.texture(size, COLOUR_FORMAT), Ok)?);
             let mut controls = self.pass.controls(style, moment);
             controls.strength = 1.0;
             effect.set_controls(gpu.queue(), controls);
             let name = format!("under {}", self.pass.name);
-            encoder.effect(&name, effect, Frame::new(io.colour, Some(io.depth), under))?;
+            encoder.effect(&name, effect, Frame { target: Image::Texture(under), mask: None, ..frame })?;
             frame.under = Some(Image::Texture(under));
         }
         self.own.effect.set_controls(gpu.queue(), self.pass.controls(&self.own.style, moment));

@@ -17,8 +17,18 @@ pub(super) struct Targets {
     pub redrawn_depth: Option<TextureView>,
     /// near/z of each pixel's nearest sample, times the scene's depth scale.
     pub depth: Texture,
+    /// Only for a scene that draws them.
+    pub normals: Option<Normals>,
     /// The scene, and what each pass of its chain makes of it.
     pub stages: Vec<Texture>,
+}
+
+/// With one sample a pixel, as engines have them.
+#[derive(Debug)]
+pub(super) struct Normals {
+    /// In the camera's space, halved and raised by 0.5. The sky is black.
+    pub picture: Texture,
+    pub depth: TextureView,
 }
 
 impl Targets {
@@ -40,12 +50,24 @@ impl Targets {
             ),
             redrawn_depth: is_redrawn.then(plain_depth),
             depth: gpu.texture(size, TextureFormat::R32Float)?,
+            normals: None,
             stages: vec![gpu.texture(size, COLOUR_FORMAT)?],
         })
     }
 
     pub fn size(&self) -> [usize; 2] {
         [self.depth.width() as usize, self.depth.height() as usize]
+    }
+
+    pub fn set_has_normals(&mut self, gpu: &Gpu, has_normals: bool) -> Result<(), GpuError> {
+        self.normals.take_if(|_| !has_normals);
+        if has_normals && self.normals.is_none() {
+            let usage = TextureUsages::RENDER_ATTACHMENT;
+            let depth =
+                textures::layer(&textures::create(gpu.device(), gpu.extent(self.size())?, DEPTH_FORMAT, usage), 0);
+            self.normals = Some(Normals { picture: gpu.texture(self.size(), COLOUR_FORMAT)?, depth });
+        }
+        Ok(())
     }
 
     /// The stages that stay keep their textures.

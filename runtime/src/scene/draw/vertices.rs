@@ -54,7 +54,7 @@ const fn main_uv(shader_location: u32) -> VertexAttribute {
 /// By [`slot`].
 pub(super) type Layouts = &'static [Option<VertexBufferLayout<'static>>];
 
-/// Shadows and depth read no map but the colour's.
+/// Shadows, depth and normals read no map but the colour's.
 pub(super) const DEPTH_LAYOUTS: Layouts = &[Some(VERTICES), Some(INSTANCES)];
 
 pub(super) fn lit_layouts(has_map_uvs: bool) -> Layouts {

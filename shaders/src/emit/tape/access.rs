@@ -62,6 +62,7 @@ impl<'a> Access<'a> {
         match given {
             Given::Colour => self.either("saturate(texel(colour))", "cnn_colour_at(pixel)"),
             Given::Depth => self.either("saturate(texel(depth).x * controls.y)", "cnn_depth_at(pixel)"),
+            Given::Guide => self.either("saturate(texel(guide))", "cnn_guide_at(pixel)"),
             Given::Uv => self.either("vec2f(2 * pixel - last) / vec2f(last + 1)", "cnn_uv_at(pixel)"),
             Given::Pixel => self.either("vec2u(pixel)", "cnn_pixel_at(pixel)"),
             Given::Seed => "Word(controls.w)",
@@ -73,9 +74,10 @@ impl<'a> Access<'a> {
         self.either("textureDimensions(colour)", "cnn_size()")
     }
 
-    /// The statement that keeps every binding in a layout that is derived from the shader, for those that options add.
+    /// The statement that keeps every binding in a layout that is derived from the shader, for a guide's and those that
+    /// options add.
     pub fn use_bindings(&self) -> &'static str {
-        self.either("", "use_bindings();")
+        self.either(if self.surround.style.uses_guide() { "_ = guide;" } else { "" }, "use_bindings();")
     }
 
     /// The statement that writes the network's change `c` at `pixel`. Without options, it needs the colour there as `x`.
@@ -126,24 +128,28 @@ impl<'a> Access<'a> {
             *text += &substitute(SPREAD, &words);
             passes.push(EffectPass { entry: "spread".into(), tile: [16; 2] });
         }
-        *text += &further_bindings(surround.options, has_scratch);
+        *text += &further_bindings(surround, has_scratch);
         let functions = surround.library.needed_by(text, &WGSL);
         *text += &substitute(&functions, &[("cnn_controls", "controls")]);
     }
 }
 
 /// The bindings that options add, and the functions through which the surround reads every texture.
-fn further_bindings(options: BakeOptions, has_scratch: bool) -> String {
+fn further_bindings(surround: &Surround, has_scratch: bool) -> String {
+    let options = surround.options;
     let mut text = String::from("fn cnn_frame_size() -> vec2i { return vec2i(textureDimensions(colour)); }\n");
     let mut uses = String::from("_ = colour; _ = depth; _ = result; _ = controls;");
     if has_scratch {
         uses += "_ = &scratch;";
     }
+    if surround.style.uses_guide() {
+        uses += "_ = guide;";
+    }
     if options.has_view() {
         put!(text, "@group(0) @binding({}) var<uniform> cnn_view: Value;", binding::VIEW);
         uses += "_ = cnn_view;";
     }
-    for name in ["colour", "depth"] {
+    for name in ["colour", "depth", "guide"] {
         put!(text, "fn cnn_load_{name}(a: vec2i) -> Value {{ return textureLoad({name}, a, 0); }}");
     }
     for (is_wanted, name, index) in [(options.mask, "mask", binding::MASK), (options.fade, "under", binding::UNDER)] {

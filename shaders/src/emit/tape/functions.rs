@@ -47,7 +47,7 @@ pub(super) fn activation_function(activation: Activation) -> String {
 pub(super) fn source_function(source: Source, access: &Access) -> String {
     let arguments = Given::ALL.map(|given| {
         let variable = match given {
-            Given::Colour => "a",
+            Given::Colour | Given::Guide => "a",
             Given::Depth => "b",
             Given::Uv => "x",
             Given::Pixel => "c",

@@ -14,6 +14,8 @@ pub const CONTROLS: u32 = 3;
 pub const VIEW: u32 = 5;
 /// What multiplies the strength.
 pub const MASK: u32 = 6;
+/// Four more channels.
+pub const GUIDE: u32 = 7;
 /// What a strength of 0 gives.
 pub const UNDER: u32 = 10;
 /// A grid's learned pixels.

@@ -67,12 +67,16 @@ impl<'a> Reading<'a> {
     /// A whole shader, from the text of a pass and any that is minified. `has_output` says if it calls `cnn_output`.
     pub fn shader(&self, text: &str, minified: &str, has_output: bool) -> String {
         let surround = &self.surround;
+        let include =
+            |is_needed: bool, name: &str| if is_needed { format!("#include <{name}>\n\n") } else { String::new() };
+        let has_guide = surround.style.uses_guide();
         if surround.options.is_plain() {
-            let output = if has_output { "#include <output>\n\n" } else { "" };
-            return generated(&format!("#include <input>\n\n{output}{text}"), self.depth) + minified;
+            let further = include(has_guide, "guide") + &include(has_output, "output");
+            return generated(&format!("#include <input>\n\n{further}{text}"), self.depth) + minified;
         }
-        let own =
-            generated(&format!("#include <controls>\n#include <generated/sources>\n{text}"), self.depth) + minified;
+        let guide = include(has_guide, "generated/guide");
+        let own = generated(&format!("#include <controls>\n#include <generated/sources>\n{guide}{text}"), self.depth)
+            + minified;
         let functions = surround.library.needed_by(&own, &WGSL);
         format!("{own}\n{}{functions}", frame_textures(surround.options, &functions))
     }
@@ -102,6 +106,7 @@ fn frame_textures(options: BakeOptions, functions: &str) -> String {
     let textures = [
         ("colour", binding::COLOUR, "cnn_not_negative"),
         ("mask", binding::MASK, "cnn_not_negative"),
+        ("guide", binding::GUIDE, "cnn_not_negative"),
         ("under", binding::UNDER, "cnn_not_negative"),
         ("prepared", binding::PREPARED, ""),
         ("change", binding::CHANGE, ""),

@@ -24,6 +24,7 @@ pub(super) struct Form {
     features: String,
     /// In bytes.
     budget: usize,
+    motion: f32,
     test_picture: String,
     pub export_folder: String,
     pub extras: Vec<Target>,
@@ -44,6 +45,7 @@ impl Form {
             also: String::new(),
             features: String::new(),
             budget: 8192,
+            motion: 0.0,
             test_picture: String::new(),
             export_folder: "looks/mine".into(),
             extras: Vec::new(),
@@ -86,6 +88,7 @@ impl Form {
             material,
             also: optional_path(&self.also),
             budget: self.budget,
+            motion: self.motion,
             mark_strength: self.mark_strength,
             features: optional_path(&self.features),
             resume,
@@ -124,6 +127,9 @@ impl Form {
         widgets::caption(ui, "Budget");
         ui.spacing_mut().slider_width = 185.0;
         ui.add(Slider::new(&mut self.budget, 2500..=65_536).logarithmic(true).suffix(" bytes"));
+        ui.spacing_mut().slider_width = 130.0;
+        ui.add(Slider::new(&mut self.motion, 0.0..=4.0).text("Steady in motion"))
+            .on_hover_text("Trades likeness for less flicker when the camera moves. Try 1");
     }
 
     fn show_export(&mut self, ui: &mut Ui, has_look: bool, commands: &mut Vec<Command>) {

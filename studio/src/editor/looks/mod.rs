@@ -17,7 +17,7 @@ use std::{
 };
 
 use eframe::egui::{self, CentralPanel, Context, Panel, ScrollArea, Ui};
-use scumble_model::{Frame, Style};
+use scumble_model::Style;
 use scumble_pictures::files::ScratchFolder;
 
 pub(super) use self::export::ExportError;
@@ -25,7 +25,7 @@ pub use self::trainer::{Matching, Material, Trainer, TrainerError, TrainingEvent
 use self::{
     export::TrainingFiles,
     form::Form,
-    pictures::PairPictures,
+    pictures::{PairPictures, Subject},
     results::Results,
     run::{Message, TrainingError},
     viewer::Viewer,
@@ -197,7 +197,7 @@ impl Looks {
     }
 
     /// Training drops the last look only once it has read its pictures, so that a mistyped path costs no look.
-    fn receive_first_pair(&mut self, pair: PairPictures, shown: &Frame) {
+    fn receive_first_pair(&mut self, pair: PairPictures, shown: &Subject) {
         if self.is_training && !self.is_resumed {
             self.results = Results::default();
             self.viewer.set_style(None);

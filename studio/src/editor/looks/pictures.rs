@@ -1,7 +1,10 @@
 //! The pictures that a look learns from, beside the large view of it.
 
+use std::path::Path;
+
 use eframe::egui::{Align2, Color32, FontId, Image, Rect, Sense, TextureHandle, Ui, vec2};
 use scumble_model::Frame;
+use scumble_pictures::codecs::{self, DepthEncoding, PictureError, ReadOptions};
 
 use crate::editor::theme;
 
@@ -16,6 +19,32 @@ pub(super) struct PairPictures {
     /// A painting alone has none.
     pub before: Option<TextureHandle>,
     pub after: TextureHandle,
+}
+
+/// A picture to show a look on.
+pub(super) struct Subject {
+    pub frame: Frame,
+    pub guide: Option<Frame>,
+}
+
+impl Subject {
+    /// They read all that lies beside a picture.
+    pub fn read_options() -> ReadOptions {
+        let mut options = ReadOptions::default().with_depth(Some(DepthEncoding::Reversed));
+        options.guide = true;
+        options
+    }
+
+    /// The picture at a path, or the first in a folder.
+    pub fn read_first(path: &Path) -> Result<Self, PictureError> {
+        let file = &codecs::list(path)?[0];
+        let frame = file.read_with(&Self::read_options(), &mut Vec::new())?;
+        Ok(Self { guide: file.read_guide(&frame, &Self::read_options(), &mut Vec::new())?, frame })
+    }
+
+    pub fn middle(&self, max_side: usize) -> Self {
+        Self { frame: middle(&self.frame, max_side), guide: self.guide.as_ref().map(|guide| middle(guide, max_side)) }
+    }
 }
 
 /// At most so many pixels each way of a picture.

@@ -8,13 +8,13 @@ use std::{
 };
 
 use scumble_model::{Frame, Style};
-use scumble_pictures::codecs::{self, DepthEncoding, PictureError, ReadOptions};
+use scumble_pictures::codecs::{self, PictureError};
 
 use super::{
     Material, Trainer, TrainerError, TrainingEvent, TrainingRequest,
     curve::CurvePoint,
     export::TrainingFiles,
-    pictures::{PairPictures, middle},
+    pictures::{PairPictures, Subject, middle},
     results::Notice,
 };
 use crate::editor::job::JobContext;
@@ -42,7 +42,7 @@ pub(super) enum TrainingError {
 
 pub(super) enum Message {
     /// With the picture that the look is to be shown on.
-    FirstPair(PairPictures, Frame),
+    FirstPair(PairPictures, Subject),
     Draft(Arc<Style>),
     Notice(Notice),
     Progress(CurvePoint),
@@ -56,24 +56,22 @@ pub(super) enum Message {
 /// Sends the first pair, or the painting, to the window.
 pub(super) fn load_first_pair(job: &JobContext<Message>, request: &TrainingRequest) -> Result<(), TrainingError> {
     let texture = |frame: &Frame| job.texture(&middle(frame, MAX_SHOWN_SIDE));
-    let mut options = ReadOptions::default().with_depth(Some(DepthEncoding::Reversed));
     match &request.material {
         Material::Pairs { before, after, align, .. } => {
+            let mut options = Subject::read_options();
             options.align = *align;
-            let [before, after] = match codecs::pair(before, after)?.pairs[0].read_with(&options, &mut Vec::new()) {
+            let pair = match codecs::pair(before, after)?.pairs[0].read_with(&options, &mut Vec::new()) {
                 Err(error @ PictureError::Mismatch { .. }) if !align => return Err(TrainingError::Sizes(error)),
                 read => read?,
             };
-            job.send(Message::FirstPair(
-                PairPictures { before: Some(texture(&before)), after: texture(&after) },
-                before,
-            ));
+            let pictures = PairPictures { before: Some(texture(&pair.input)), after: texture(&pair.target) };
+            job.send(Message::FirstPair(pictures, Subject { frame: pair.input, guide: pair.guide }));
         }
         Material::Painting { path, .. } => {
             let pictures = PairPictures { before: None, after: texture(&codecs::read(path)?) };
             let scene = match &request.also {
-                Some(scenes) => codecs::list(scenes)?[0].read_with(&options, &mut Vec::new())?,
-                None => codecs::harbour(),
+                Some(scenes) => Subject::read_first(scenes)?,
+                None => Subject { frame: codecs::harbour(), guide: None },
             };
             job.send(Message::FirstPair(pictures, scene));
         }
@@ -117,10 +115,7 @@ fn pictures_of(request: &TrainingRequest) -> Result<Vec<PathBuf>, PictureError> 
         }
         Material::Painting { path, .. } => paths.push(path.clone()),
     }
-    for before in befores {
-        paths.push(before.path);
-        paths.extend(before.depth);
-    }
+    paths.extend(befores.iter().flat_map(|before| before.paths().cloned()));
     Ok(paths)
 }
 

@@ -23,6 +23,8 @@ pub struct TrainingRequest {
     pub also: Option<PathBuf>,
     /// The most bytes that `effect.wgsl` may take.
     pub budget: usize,
+    /// How much to care about flicker.
+    pub motion: f32,
     /// For marks, how far they may stray from the scene's shapes.
     pub mark_strength: f32,
     /// For marks, VGG-16's weights, if they are not to be downloaded.

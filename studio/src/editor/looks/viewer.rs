@@ -9,12 +9,10 @@ use std::{
 use eframe::egui::{
     Color32, Context, CursorIcon, Rect, Response, Sense, Slider, Stroke, TextureHandle, Ui, Vec2, pos2, vec2,
 };
-use scumble_model::{
-    Controls, Frame, Style,
-    pictures::{self, DepthEncoding, PictureError},
-};
+use scumble_model::{Controls, Extras, Style};
+use scumble_pictures::codecs::PictureError;
 
-use super::pictures::{middle, paint_hint, paint_name};
+use super::pictures::{Subject, paint_hint, paint_name};
 use crate::editor::{job::Job, theme, widgets};
 
 /// A look works on pixels, so the middle of a larger picture is shown in place of all of it shrunk. Every adapter has
@@ -27,14 +25,14 @@ const REST: u32 = 10;
 const GRIP: f32 = 8.0;
 
 enum Message {
-    Read(Result<Frame, PictureError>),
+    Read(Result<Subject, PictureError>),
     Shown { before: TextureHandle, styled: Option<TextureHandle>, took: Duration },
 }
 
 pub(super) struct Viewer {
     /// What is shown unless the user has a picture of their own.
-    usual: Option<Arc<Frame>>,
-    own: Option<Arc<Frame>>,
+    usual: Option<Arc<Subject>>,
+    own: Option<Arc<Subject>>,
     /// A picture of the user's that is still to be read.
     wanted: Option<PathBuf>,
     error: Option<PictureError>,
@@ -73,8 +71,8 @@ impl Viewer {
         }
     }
 
-    pub fn set_usual_picture(&mut self, picture: &Frame) {
-        self.usual = Some(Arc::new(middle(picture, MAX_SIDE)));
+    pub fn set_usual_picture(&mut self, picture: &Subject) {
+        self.usual = Some(Arc::new(picture.middle(MAX_SIDE)));
         self.due = Some(Instant::now());
     }
 
@@ -113,9 +111,9 @@ impl Viewer {
         if due > Instant::now() {
             context.request_repaint_after(due - Instant::now());
         } else if let Some(path) = self.wanted.take() {
-            let read = move || pictures::list(&path)?[0].read(Some(DepthEncoding::Reversed));
+            let read = move || Subject::read_first(&path);
             self.job =
-                Some(Job::spawn(context, move |job| job.send(Message::Read(read().map(|it| middle(&it, MAX_SIDE))))));
+                Some(Job::spawn(context, move |job| job.send(Message::Read(read().map(|it| it.middle(MAX_SIDE))))));
         } else {
             self.due = None;
             self.start_showing(context);
@@ -128,11 +126,13 @@ impl Viewer {
         self.job = Some(Job::spawn(context, move |job| {
             let start = Instant::now();
             let styled = style.map(|style| {
-                let mut styled = Frame::clone(&picture);
-                scumble_cpu::apply(&style, &mut styled, Controls::default());
+                let mut styled = picture.frame.clone();
+                let mut extras = Extras::default();
+                extras.guide = picture.guide.as_ref();
+                scumble_cpu::apply_with(&style, &mut styled, Controls::default(), extras);
                 job.zoomable_texture(&styled)
             });
-            job.send(Message::Shown { before: job.zoomable_texture(&picture), styled, took: start.elapsed() });
+            job.send(Message::Shown { before: job.zoomable_texture(&picture.frame), styled, took: start.elapsed() });
         }));
     }
 

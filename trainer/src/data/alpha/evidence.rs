@@ -4,7 +4,7 @@ use fastrand::Rng;
 use scumble_model::plan::surround::Placement;
 use scumble_pictures::{Frame, saturate};
 
-use super::{HOLE, Pair};
+use super::{HOLE, Pair, coverage};
 
 /// About so many of a picture's pixels are looked at.
 const MOST_PIXELS: usize = 1 << 18;
@@ -48,12 +48,12 @@ impl Evidence {
         let stride = area.div_ceil(MOST_PIXELS);
         for start in (0..area).step_by(stride) {
             let index = rng.usize(start..area.min(start + stride));
-            let Some(coverage) = pair.coverage(index) else { continue };
-            let is_painted = coverage >= 0.5;
-            let is_alike = |other: usize| pair.coverage(other).is_none_or(|other| (other >= 0.5) == is_painted);
+            let Some(own) = coverage(pair, index) else { continue };
+            let is_painted = own >= 0.5;
+            let is_alike = |other: usize| coverage(pair, other).is_none_or(|other| (other >= 0.5) == is_painted);
             let reaches = |distance| neighbours(&pair.input, index, distance).into_iter().all(is_alike);
 
-            evidence.has_holes |= coverage < HOLE;
+            evidence.has_holes |= own < HOLE;
             evidence.painted += usize::from(is_painted);
             // Pixels on a border itself are mixtures of both sides.
             if !reaches(1) {

@@ -105,34 +105,32 @@ fn are_explained(samples: &[&Sample]) -> bool {
     accuracy(false) >= LEAST_ACCURACY && accuracy(true) >= LEAST_BORDER_ACCURACY
 }
 
-impl Pair {
-    /// Whether the target's alpha differs from the input's by more than rounding.
-    pub(super) fn changes_alpha(&self) -> bool {
-        (0..self.input.area()).any(|index| alpha(&self.input, index).abs_diff(alpha(&self.target, index)) > 128)
-    }
+/// Whether the target's alpha differs from the input's by more than rounding.
+pub(super) fn changes_alpha(pair: &Pair) -> bool {
+    (0..pair.input.area()).any(|index| alpha(&pair.input, index).abs_diff(alpha(&pair.target, index)) > 128)
+}
 
-    /// The target's alpha as a share of the input's, up to 1. `None` where the input is hidden.
-    fn coverage(&self, index: usize) -> Option<f32> {
-        let before = alpha(&self.input, index);
-        (before > 0).then(|| (f32::from(alpha(&self.target, index)) / f32::from(before)).min(1.0))
-    }
+/// The target's alpha as a share of the input's, up to 1. `None` where the input is hidden.
+fn coverage(pair: &Pair, index: usize) -> Option<f32> {
+    let before = alpha(&pair.input, index);
+    (before > 0).then(|| (f32::from(alpha(&pair.target, index)) / f32::from(before)).min(1.0))
+}
 
-    /// If the target is painted only in part, hides the soft edges of its paint. Their colour is coarsely rounded, and
-    /// in some programs mixed with the empty layer's.
-    pub fn hide_soft_edges(&mut self) {
-        if self.target.is_opaque() {
-            return;
-        }
-        let coverages = || (0..self.input.area()).filter_map(|index| self.coverage(index));
-        let is_partly_painted = 100 * coverages().filter(|&coverage| coverage < HOLE).count() >= coverages().count();
-        if !is_partly_painted {
-            return;
-        }
-        let least = SOLID * usual_coverage(coverages());
-        for index in 0..self.input.area() {
-            if self.coverage(index).is_some_and(|coverage| coverage < least) {
-                hide(&mut self.target, index);
-            }
+/// If the target is painted only in part, hides the soft edges of its paint. Their colour is coarsely rounded, and in
+/// some programs mixed with the empty layer's.
+pub(super) fn hide_soft_edges(pair: &mut Pair) {
+    if pair.target.is_opaque() {
+        return;
+    }
+    let coverages = || (0..pair.input.area()).filter_map(|index| coverage(pair, index));
+    let is_partly_painted = 100 * coverages().filter(|&coverage| coverage < HOLE).count() >= coverages().count();
+    if !is_partly_painted {
+        return;
+    }
+    let least = SOLID * usual_coverage(coverages());
+    for index in 0..pair.input.area() {
+        if coverage(pair, index).is_some_and(|coverage| coverage < least) {
+            hide(&mut pair.target, index);
         }
     }
 }

@@ -33,10 +33,7 @@ pub(super) fn list(
     for path in paths {
         files.extend(codecs::list_with(path, &mut warnings)?);
     }
-    for file in &files {
-        inputs.add(&file.path);
-        inputs.extend(&file.depth);
-    }
+    inputs.extend(files.iter().flat_map(PictureFile::paths));
     for warning in warnings {
         inputs.add(&warning.path);
         observer(Event::PictureWarning(warning));

@@ -44,6 +44,10 @@ pub(crate) fn with_guesses(mut windows: Vec<Pool>, pairs: &Pool) -> Pool {
         let (paired_window, [x, y]) = pairs.visible_place(&mut Rng::with_seed(index as u64));
         let known_depth =
             pool.texels.iter().all(|texel| texel.depth == 0.0).then(|| pairs.mirrored(paired_window, x, y).depth);
+        // The same goes for a guide.
+        let known_guide = paired_window.start as isize + y * paired_window.size[0] as isize + x;
+        pool.guides =
+            pairs.guides.get(known_guide as usize).map_or(Vec::new(), |&guide| vec![guide; pool.texels.len()]);
         for at in 0..side * side {
             let slack = slacks[kind_at(pool, &window, at % side, at / side)];
             let texel = &mut pool.texels[at as usize];

@@ -128,7 +128,6 @@ impl<'a> Speller<'a> {
             "for (var job = thread; job < pixel_count(area); job += THREADS) {".to_owned(),
             "    let local = pixel_of(area, job);".to_owned(),
             "    let in_patch = (local << vec2(level.halvings)) + origin_of(level) - drawn.context_before;".to_owned(),
-            "    let texel = texel_index(drawn, in_patch);".to_owned(),
         ];
         for (value, source) in sources {
             for group in 0..source.groups() {

@@ -18,6 +18,8 @@ struct Draw {
     // Those of `Trust`.
     guess_weight: f32,
     guess_slack: f32,
+    // What the square of each pixel's flicker counts for.
+    flicker_factor: f32,
 }
 
 @group(0) @binding(1) var<storage, read_write> windows: array<Window>;

@@ -7,21 +7,34 @@ use super::{
     calls::{Call, Speller},
     layout::Layout,
 };
-use crate::fused::texture::{self, Scale};
+use crate::{
+    fused::{
+        flicker::BRIGHTNESS,
+        texture::{self, Scale},
+    },
+    motion::{GRAIN, SLIDE},
+};
 
 /// For a workgroup that runs the whole plan.
-pub(super) fn wgsl(plan: &Plan, layout: &Layout, scratch: &Scratch, scales: &[Scale]) -> String {
+pub(super) fn wgsl(plan: &Plan, layout: &Layout, scratch: &Scratch, scales: &[Scale], has_motion: bool) -> String {
     let mut speller = Speller::new(plan, layout, scratch);
-    let mut statements = Vec::new();
-    for call in Call::forward(plan) {
-        statements.push(speller.call(call) + " storageBarrier();");
-    }
-    statements.extend(texture_loss_calls(&speller.step(plan.output()), scales));
-    for call in Call::backward(plan, layout) {
-        statements.push(speller.call(call) + " storageBarrier();");
-    }
-    statements.push(speller.call(Call::WeightGradients));
-    common_functions(plan, layout) + &function("run_steps()", &statements)
+    let mut spell = |calls: Vec<Call>| {
+        Vec::from_iter(calls.into_iter().map(|call| speller.call(call) + " storageBarrier();")).join("\n    ")
+    };
+    let forward = spell(Call::forward(plan));
+    let backward = spell([Call::backward(plan, layout), vec![Call::WeightGradients]].concat());
+    let texture = texture_loss_calls(&speller.step(plan.output()), scales).join("\n    ");
+    let statements = if has_motion {
+        vec![
+            "for (var next = 0; next < TURNS; next++) { turn = next;".to_owned(),
+            forward,
+            format!("if next == OWN_TURN {{ {texture} }}"),
+            format!("if next >= OWN_TURN {{ {backward} add_up_gradient(part, is_first && next == OWN_TURN); }} }}"),
+        ]
+    } else {
+        vec![forward, texture, backward, "add_up_gradient(part, is_first);".to_owned()]
+    };
+    common_functions(plan, layout) + &function("run_tile(part: i32, is_first: bool)", &statements)
 }
 
 /// What the passes need of a plan, however its calls are dispatched.
@@ -33,6 +46,8 @@ pub(super) fn common_functions(plan: &Plan, layout: &Layout) -> String {
     items.push(differentiate(&activations));
     let taps = (0..9).map(|tap| format!("vec4f({})", PERCEPTION.map(|filter| filter[tap].to_string()).join(", ")));
     items.push(format!("const PERCEPTION = array({});\n", Vec::from_iter(taps).join(", ")));
+    items.push(format!("const BRIGHTNESS = vec4f({});", BRIGHTNESS.map(|share| share.to_string()).join(", ")));
+    items.push(format!("const SLIDE = {SLIDE:e};\nconst GRAIN = {GRAIN:e};\n"));
     items.join("\n")
 }
 
@@ -60,8 +75,9 @@ pub(super) fn source_call(source: Source) -> String {
 /// How the call that fills a level's sources finds what is given.
 fn given_expression(given: Given) -> &'static str {
     match given {
-        Given::Colour => "colour_before(texel)",
-        Given::Depth => "depth_before(texel)",
+        Given::Colour => "colour_before(in_patch)",
+        Given::Depth => "depth_before(in_patch)",
+        Given::Guide => "guide_before(in_patch)",
         Given::Uv => "patch_uv(drawn, in_patch)",
         Given::Pixel => "picture_pixel(drawn, in_patch)",
         Given::Seed => "drawn.key",

@@ -16,6 +16,8 @@ pub(super) struct Layout {
     pub steps: Vec<StepLayout>,
     /// How many planes each level has.
     pub planes: BTreeMap<Level, usize>,
+    /// The plane at full size in which flicker is worked out.
+    pub flicker: usize,
 }
 
 #[derive(Default)]
@@ -80,6 +82,7 @@ impl Layout {
             }
             layout.steps[value.index()].uses = uses;
         }
+        layout.flicker = layout.take_planes(plan, plan.output());
         layout
     }
 

@@ -23,9 +23,7 @@ fn begin_tile(index: i32) {
 }
 
 // Counts the error of the network's output, and gives it.
-fn pixel_error(pixel: vec2i, change: vec4f) -> vec4f {
-    let texel = texel_index(drawn, origin + pixel);
-    let result = colour_before(texel) + change;
+fn pixel_error(texel: i32, result: vec4f) -> vec4f {
     var after = colour_after(texel);
     var weights = vec4(vec3(f32(is_visible(texel))), LEARNS_ALPHA);
     if drawn.is_unpartnered {
@@ -48,12 +46,23 @@ fn patch_weight() -> f32 {
 
 // The output step goes straight on to the loss, and leaves the gradient of its sums.
 fn end_forward(step: Step, pixel: vec2i, change: vec4f) {
-    let error = pixel_error(pixel, change);
-    scratch[at(step.level, step.sums, pixel)] = 2.0 * draw.scale * patch_weight() * error;
-    // The texture loss reads the error.
-    if PROJECTIONS > 0 {
-        scratch[at(step.level, step.activated, pixel)] = error;
+    let texel = texel_index(drawn, origin + pixel);
+    let input = colour_before(origin + pixel);
+    var gradient = vec4(0.0);
+    if moment() == 0 {
+        let error = pixel_error(texel, input + change);
+        gradient = 2.0 * draw.scale * patch_weight() * error;
+        // The texture loss reads the error.
+        if PROJECTIONS > 0 {
+            scratch[at(step.level, step.activated, pixel)] = error;
+        }
     }
+    if HAS_MOTION == 1 {
+        let counts = is_visible(texel) && !drawn.is_unpartnered;
+        measure_flicker(step.level, pixel, input, input + change, select(0.0, draw.flicker_factor, counts));
+        gradient += flicker_gradient(step.level, pixel);
+    }
+    scratch[at(step.level, step.sums, pixel)] = gradient;
 }
 
 // Adds up the threads' errors: first into 32 sums, and then into one.
@@ -85,9 +94,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) index
     base = part * PART_VECTORS;
     for (var tile = part; tile < TILES; tile += PARTS) {
         begin_tile(tile);
-        run_steps();
-        storageBarrier();
-        add_up_gradient(part, tile == part);
+        run_tile(part, tile == part);
     }
     add_up_loss(part);
 }

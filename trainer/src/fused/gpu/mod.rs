@@ -37,6 +37,8 @@ const COMBINED_WEIGHTS: usize = 32;
 
 const PASSES: &str = concat!(
     include_str!("patches.wgsl"),
+    include_str!("motion.wgsl"),
+    include_str!("flicker.wgsl"),
     include_str!("tile.wgsl"),
     include_str!("activations.wgsl"),
     include_str!("convolution.wgsl"),
@@ -89,6 +91,7 @@ impl GpuKernel {
         let room = MOST_SCRATCH_BYTES.min(client.properties().memory.max_page_size as usize);
         let parts = (room / part_bytes).clamp(1, tiles.min(MOST_PARTS));
 
+        let has_motion = setup.flicker_weight > 0.0;
         let constants = [
             ("THREADS", most_threads(client)),
             ("PARTS", parts),
@@ -98,6 +101,9 @@ impl GpuKernel {
             ("UNPARTNERED_TEXELS", setup.unpartnered_texels()),
             ("UNPARTNERED_SHARE", UNPARTNERED_SHARE),
             ("ANCHORS", setup.pool.anchors.len()),
+            ("GUIDES", size_of_val(&setup.pool.texels[..]) / size_of::<u32>()),
+            ("HAS_MOTION", has_motion.into()),
+            ("FLICKER_PLANE", layout.flicker),
             ("PATCH", setup.patch),
             ("ACROSS", across),
             ("DOWN", down),
@@ -114,7 +120,7 @@ impl GpuKernel {
             ("TEXTURE_WINDOWS", texture::WINDOWS),
             ("BANK", texture::BANK),
         ];
-        let generated = generate::wgsl(plan, &layout, &scratch, scratch::scales(loss));
+        let generated = generate::wgsl(plan, &layout, &scratch, scratch::scales(loss), has_motion);
         let wgsl = format!("{PASSES}{MAIN}{generated}");
         let directions: Vec<f32> = texture::DIRECTIONS.iter().flatten().copied().collect();
         Self {
@@ -148,8 +154,11 @@ impl Kernels for Cube {
             &kernel.directions,
             &pool.anchors,
         ];
-        let floats = [draw.scale(), draw.setup.steady_noise, draw.trust.weight, draw.trust.slack].map(f32::to_bits);
-        let uniforms = [&[draw.key, draw.symmetric.into()][..], &floats, &[0, 0]].concat();
+        let scale = draw.scale();
+        let flicker_factor = 3.0 * scale * draw.setup.flicker_weight;
+        let floats =
+            [scale, draw.setup.steady_noise, draw.trust.weight, draw.trust.slack, flicker_factor].map(f32::to_bits);
+        let uniforms = [&[draw.key, draw.symmetric.into()][..], &floats, &[0]].concat();
         kernel.network.launch(client, [kernel.parts, 1, 1], &bindings, &uniforms);
         [losses, gradients]
     }

@@ -1,6 +1,7 @@
 // Reading a patch's pixels from the pool.
 
-// Five words each: the input and the target in 16 bits a channel, and the input's depth.
+// Five words each: the input and the target in 16 bits a channel, and the input's depth. From the word GUIDES on, two
+// each for any guide.
 @group(0) @binding(0) var<storage, read_write> texels: array<u32>;
 
 struct Patch {
@@ -52,10 +53,18 @@ fn unpack_colour(word: i32) -> vec4f {
     return select(vec4f(samples) * (1.0 / 65535.0), vec4(1.0), samples == vec4(65535u));
 }
 
-fn colour_before(index: i32) -> vec4f {
-    let bits = (vec3(hash(draw.key ^ u32(index))) >> vec3(0u, 10u, 20u)) & vec3(1023u);
-    let noise = sqrt(3.0) * draw.steady_noise * (vec3f(bits) / 511.5 - 1.0);
-    return saturate(unpack_colour(5 * index) + vec4(noise, 0.0));
+// What a pixel of the patch that has been drawn gives the network.
+fn colour_before(pixel: vec2i) -> vec4f {
+    let noise = sqrt(3.0) * draw.steady_noise * uniform_numbers(hash(draw.key ^ u32(texel_index(drawn, pixel))));
+    return saturate(moved_colour(pixel) + vec4(noise, 0.0));
+}
+
+fn depth_before(pixel: vec2i) -> f32 {
+    return bitcast<f32>(texels[5 * stepped_texel(pixel) + 4]);
+}
+
+fn guide_before(pixel: vec2i) -> vec4f {
+    return unpack_colour(GUIDES + 2 * stepped_texel(pixel));
 }
 
 fn colour_after(index: i32) -> vec4f {
@@ -65,8 +74,4 @@ fn colour_after(index: i32) -> vec4f {
 // Whether its colour counts: alpha, in the high half of a colour's second word, is above 0 before and after.
 fn is_visible(index: i32) -> bool {
     return ANCHORS == 0 || min(texels[5 * index + 1], texels[5 * index + 3]) > 0xffffu;
-}
-
-fn depth_before(index: i32) -> f32 {
-    return bitcast<f32>(texels[5 * index + 4]);
 }

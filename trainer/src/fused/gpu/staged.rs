@@ -20,6 +20,11 @@ use crate::{
 /// The threads of a workgroup.
 const WORKGROUP: usize = 64;
 
+/// The turns of `flicker.wgsl`.
+const FIRST_TURNS: [u32; 2] = [0, 1];
+const OWN_TURN: u32 = 2;
+const LAST_TURNS: [u32; 2] = [3, 4];
+
 /// One dispatch.
 #[derive(Debug)]
 struct Stage {
@@ -71,7 +76,8 @@ impl StagedNetwork {
         let plan = &*setup.plan;
         let layout = Layout::new(plan);
         let scratch = Scratch::new(plan, setup.patch, &setup.pool, Loss::Paint);
-        let mut writer = Writer { plan, layout: &layout, scratch: &scratch, side, table: Vec::new() };
+        let has_motion = setup.flicker_weight > 0.0;
+        let mut writer = Writer { plan, layout: &layout, scratch: &scratch, side, has_motion, table: Vec::new() };
 
         let forward = writer.stages(&Call::forward(plan));
         let mut backward =
@@ -79,7 +85,7 @@ impl StagedNetwork {
         backward.extend(writer.stages(&Call::backward(plan, &layout)));
         let jobs = plan.matrices().map(|(_, matrix)| scratch.gradient_jobs(matrix)).sum();
         backward.push(writer.stage(jobs, |speller| speller.call(Call::WeightGradients)));
-        backward.push(writer.stage(plan.weight_count() / 4, |_| "add_up_gradient(part, true);".into()));
+        backward.push(writer.stage(plan.weight_count() / 4, |_| "add_up_gradient(part, moment() == 0);".into()));
         Self {
             forward,
             backward,
@@ -90,22 +96,29 @@ impl StagedNetwork {
 
     /// Leaves each crop's colours in `results`.
     pub fn forward(&self, client: &Client, batch: &Batch, buffers: &StepBuffers) {
-        self.launch(&self.forward, client, batch, buffers);
+        for turn in FIRST_TURNS.into_iter().filter(|_| batch.flicker_factor() > 0.0).chain([OWN_TURN]) {
+            self.launch(&self.forward, turn, client, batch, buffers);
+        }
     }
 
     /// Turns the gradient of `results` into each crop's gradient of the weights.
     pub fn backward(&self, client: &Client, batch: &Batch, buffers: &StepBuffers) {
-        self.launch(&self.backward, client, batch, buffers);
+        self.launch(&self.backward, OWN_TURN, client, batch, buffers);
+        for turn in LAST_TURNS.into_iter().filter(|_| batch.flicker_factor() > 0.0) {
+            self.launch(&self.forward, turn, client, batch, buffers);
+            self.launch(&self.backward, turn, client, batch, buffers);
+        }
     }
 
-    fn launch(&self, stages: &[Stage], client: &Client, batch: &Batch, buffers: &StepBuffers) {
+    fn launch(&self, stages: &[Stage], turn: u32, client: &Client, batch: &Batch, buffers: &StepBuffers) {
         let StepBuffers { weights, gradients, crops, results } = *buffers;
         let setup = &batch.draw.setup;
         let texels = &setup.pool.buffers(client).texels;
         let bindings = [texels, &self.table, weights, &self.scratch, gradients, crops, results];
         for Stage { program, workgroups, first } in stages {
-            let uniforms =
-                [batch.draw.key, setup.steady_noise.to_bits(), (workgroups * WORKGROUP) as u32, *first as u32];
+            let [noise, flicker_factor] = [setup.steady_noise, batch.flicker_factor()].map(f32::to_bits);
+            let threads = (workgroups * WORKGROUP) as u32;
+            let uniforms = [batch.draw.key, noise, threads, *first as u32, turn, flicker_factor, 0, 0];
             program.launch(client, [*workgroups, batch.crops.len(), 1], &bindings, &uniforms);
         }
     }
@@ -116,6 +129,7 @@ struct Writer<'a> {
     layout: &'a Layout,
     scratch: &'a Scratch,
     side: usize,
+    has_motion: bool,
     table: Vec<i32>,
 }
 
@@ -175,6 +189,9 @@ impl Writer<'_> {
             ("MOST_GROUPS", self.plan.most_groups()),
             ("MOST_OPERANDS", self.layout.most_operands()),
             ("ANCHORS", 0),
+            ("GUIDES", 0),
+            ("HAS_MOTION", self.has_motion.into()),
+            ("FLICKER_PLANE", self.layout.flicker),
         ];
         let functions = common_functions(self.plan, self.layout);
         let wgsl = format!("{PASSES}{}{functions}{run_stage}", include_str!("staged.wgsl"));

@@ -9,6 +9,9 @@ struct Stage {
     threads: i32,
     // Where this stage's numbers start in `table`.
     first: i32,
+    // As in flicker.wgsl, and what the square of each pixel's flicker counts for.
+    turn: i32,
+    flicker_factor: f32,
 }
 
 // An upright patch, and the square within it whose loss is worked out.
@@ -46,7 +49,11 @@ fn result_index(pixel: vec2i) -> i32 {
 }
 
 fn end_forward(step: Step, pixel: vec2i, change: vec4f) {
-    results[result_index(pixel)] = colour_before(texel_index(drawn, pixel)) + change;
+    let input = colour_before(pixel);
+    results[result_index(pixel)] = input + change;
+    if HAS_MOTION == 1 {
+        measure_flicker(step.level, pixel, input, input + change, draw.flicker_factor);
+    }
 }
 
 // The output is linear, so the gradient of its sums is the results'.
@@ -54,7 +61,11 @@ fn begin_backward(step: Step) {
     let area = area_of(step);
     for (var job = thread; job < pixel_count(area); job += THREADS) {
         let pixel = pixel_of(area, job);
-        scratch[at(step.level, step.sums, pixel)] = results[result_index(pixel)];
+        var gradient = select(vec4(0.0), results[result_index(pixel)], moment() == 0);
+        if HAS_MOTION == 1 {
+            gradient += flicker_gradient(step.level, pixel);
+        }
+        scratch[at(step.level, step.sums, pixel)] = gradient;
     }
 }
 
@@ -69,6 +80,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     _ = &results;
     THREADS = draw.threads;
     table_start = draw.first;
+    turn = draw.turn;
     thread = i32(id.x);
     part = i32(id.y);
     base = part * PART_VECTORS;

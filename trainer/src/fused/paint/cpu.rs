@@ -6,7 +6,7 @@ use scumble_features::KEPT_CHANNELS;
 
 use super::{BLOCKS, GRAM_FLOATS, Pull, gram_span};
 use crate::{
-    fused::cpu::Workspace,
+    fused::{cpu::Workspace, flicker::Flicker},
     paint::{Batch, Crop},
 };
 
@@ -16,6 +16,7 @@ type Colour = [f32; 3];
 #[derive(Default)]
 pub(super) struct CropMemory {
     network: Workspace,
+    flicker: Flicker,
     features: scumble_features::Workspace,
     /// The gradient of each pixel's colour, but for what the marks add.
     pulls: Vec<Colour>,
@@ -75,6 +76,9 @@ impl CropMemory {
         let easel = &*batch.easel;
         let Crop { patch, part, .. } = crop;
         self.network.forward(kernel, &batch.draw, patch);
+        if batch.flicker_factor() > 0.0 {
+            self.flicker.measure(kernel, &batch.draw, patch, *part, batch.flicker_factor(), &mut self.network);
+        }
 
         let mut shown = Vec::new();
         let mut errors = Vec::new();
@@ -132,18 +136,20 @@ impl CropMemory {
         let of_marks = batch.easel.critic.vgg.backward(&mut self.features, of_grams);
 
         let Crop { patch, part, .. } = crop;
-        let valid = patch.valid(&batch.draw.setup.plan);
-        for y in valid.y..valid.y + valid.height {
-            let mut outputs = self.network.tile.output(y);
-            outputs.iter_mut().for_each(|row| row.fill(0.0));
-            let Some(row) = y.checked_sub(part.y).filter(|&row| row < part.height) else { continue };
+        self.network.clear_outputs(patch.valid(&batch.draw.setup.plan));
+        for row in 0..part.height {
+            let outputs = self.network.tile.output(part.y + row);
             for (x, index) in (part.x..).zip(row * part.width..(row + 1) * part.width) {
                 for c in 0..3 {
                     outputs[c][x] = self.pulls[index][c] + of_marks[index][c];
                 }
             }
         }
-        self.network.backward(kernel, &batch.draw, gradient);
+        if batch.flicker_factor() > 0.0 {
+            self.flicker.backward(kernel, &batch.draw, patch, &mut self.network, gradient);
+        } else {
+            self.network.backward(kernel, &batch.draw, gradient);
+        }
     }
 }
 

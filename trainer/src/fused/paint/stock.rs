@@ -10,7 +10,7 @@ use crate::{
     device::Hardware,
     fused::{
         self, Work,
-        stock::{StockPatch, differentiate, distance, length},
+        stock::{StockPatch, differentiate, distance, flicker, length},
     },
     paint::{self, Batch, Crop},
 };
@@ -85,6 +85,7 @@ fn stock_loss(weights: &Tensor<1>, batch: &Batch, features: &Weights) -> Tensor<
     for crop in &batch.crops {
         let (loss, shown) = guided(weights, batch, crop);
         losses.push(loss);
+        losses.push(flicker(weights, &batch.draw, crop.patch, crop.part) * batch.flicker_factor());
         for (map, gram) in grams(shown, features).into_iter().enumerate() {
             let [a, b, c, d] = crop.swatches.map(|index| swatch(index, map));
             losses.push(norm(gram.clone() - (a + b + c + d) / 4.0) * batch.own_factors(crop)[map]);
@@ -97,9 +98,9 @@ fn stock_loss(weights: &Tensor<1>, batch: &Batch, features: &Weights) -> Tensor<
     Tensor::cat(losses, 0)
 }
 
-fn agrees_with_stock_operations(network: Network) {
+fn agrees_with_stock_operations(network: Network, motion: f32) {
     let features = Weights::random(1);
-    let batch = paint::testing::batch(&network, features.clone());
+    let batch = paint::testing::batch(&network, features.clone(), motion);
     let weights = testing::style(network, 1).weights();
     let (loss, expected) = differentiate(&weights, &Device::flex(), |weights| stock_loss(&weights, &batch, &features));
     for choice in [DeviceChoice::Cpu, DeviceChoice::Gpu] {
@@ -118,10 +119,10 @@ fn agrees_with_stock_operations(network: Network) {
 
 #[test]
 fn the_paint_gradient_of_cells_is_burns_own() {
-    agrees_with_stock_operations(testing::cell_network(1));
+    agrees_with_stock_operations(testing::cell_network(1), 0.0);
 }
 
 #[test]
-fn the_paint_gradient_of_layers_is_burns_own() {
-    agrees_with_stock_operations("4,4:down:3x3,4:up:3x3:noise,4:3x3:d2:input".parse().unwrap());
+fn the_paint_gradient_of_layers_in_motion_is_burns_own() {
+    agrees_with_stock_operations("4,4:down:3x3,4:up:3x3:noise,4:3x3:d2:input".parse().unwrap(), 10.0);
 }

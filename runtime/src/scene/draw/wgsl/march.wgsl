@@ -1,5 +1,6 @@
 // Draws a ray-marched scene, which supplies `fn scene(origin: vec3f, direction: vec3f, time: f32) -> SceneSample`.
 #include <scene>
+#include <scene_normal>
 #include <srgb>
 
 struct SceneRay {
@@ -18,10 +19,21 @@ fn scene_vertex(@builtin(vertex_index) index: u32) -> SceneRay {
     return SceneRay(corner.position, corner.direction);
 }
 
+// For what is hit so far along a direction of length 1.
+fn scene_depth(direction: vec3f, distance: f32) -> f32 {
+    return select(0.0, saturate(scene_view.near / (distance * dot(direction, scene_view.forward))), distance > 0.0);
+}
+
 @fragment
 fn scene_fragment(ray: SceneRay) -> ScenePixel {
     let direction = normalize(ray.direction);
     let hit: SceneSample = scene(scene_view.camera_position, direction, scene_view.time);
-    let depth = scene_view.near / (hit.distance * dot(direction, scene_view.forward));
-    return ScenePixel(cnn_encode_srgb(vec4(saturate(hit.colour), 1.0)), select(0.0, saturate(depth), hit.distance > 0.0));
+    return ScenePixel(cnn_encode_srgb(vec4(saturate(hit.colour), 1.0)), scene_depth(direction, hit.distance));
+}
+
+@fragment
+fn scene_normals(ray: SceneRay) -> ScenePixel {
+    let spacing = length(dpdx(ray.direction));
+    let found = scene_normal(scene_view.camera_position, scene_axes(), ray.direction * scene_axes(), spacing, scene_view.time);
+    return ScenePixel(vec4(found.xyz, 1.0), scene_depth(normalize(ray.direction), found.w));
 }

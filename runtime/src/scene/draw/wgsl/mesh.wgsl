@@ -102,16 +102,30 @@ fn sg_light(albedo: vec3f, n: vec3f, eye: vec3f, finish: vec3f) -> vec3f {
     return light + finish.z * (gloss + albedo * (1.0 - finish.y) * sky_glow(n, 1.0));
 }
 
+// It points out of the side that is seen. A mesh without normals is flat.
+fn surface_normal(input: Varyings, is_front: bool) -> vec3f {
+    let flat = sg_unit_vec3(cross(sg_unit_vec3(dpdy(input.position)), sg_unit_vec3(dpdx(input.position))));
+    let interpolated = sg_unit_vec3(input.normal) * select(-1.0, 1.0, is_front);
+    return select(interpolated, flat, all(input.normal == vec3(0.0)));
+}
+
+// The same as a guide holds it.
+fn stored_normal(input: Varyings, is_front: bool) -> vec4f {
+    return vec4(0.5 * (surface_normal(input, is_front) * scene_axes()) + 0.5, 1.0);
+}
+
+@fragment
+fn normal_fragment(input: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    return stored_normal(input, is_front);
+}
+
 // Pixels are tone-mapped before their samples are averaged, so that bright edges are smooth too.
 @fragment
 fn mesh_fragment(input: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     frame = Frame(scene_view.camera_position, scene_view.time);
-    let flat = sg_unit_vec3(cross(sg_unit_vec3(dpdy(input.position)), sg_unit_vec3(dpdx(input.position))));
     shaded = input;
     shaded_side = select(-1.0, 1.0, is_front);
-    let interpolated = sg_unit_vec3(input.normal) * shaded_side;
-    let has_no_normals = all(input.normal == vec3(0.0));
-    shaded.normal = select(interpolated, flat, has_no_normals);
+    shaded.normal = surface_normal(input, is_front);
     let colour = saturate(material(shaded));
     let ray = input.position - scene_view.camera_position;
     // Fog has the colour of the sky behind the point, and of the horizon where that would be the ground.

@@ -72,3 +72,10 @@ fn mask_fragment(input: Varyings) {
     centre.uv += scene_view.shift_in_pixels.x * dpdx(input.uv) + scene_view.shift_in_pixels.y * dpdy(input.uv);
     _ = base_colour(centre);
 }
+
+@fragment
+fn masked_normal_fragment(input: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    let normal = stored_normal(input, is_front);
+    _ = base_colour(input);
+    return normal;
+}

@@ -35,6 +35,11 @@ struct SceneLamp {
 
 @group(0) @binding(0) var<uniform> scene_view: SceneView;
 
+// The camera's right, up and backward.
+fn scene_axes() -> mat3x3f {
+    return mat3x3(normalize(scene_view.right), normalize(scene_view.up), -scene_view.forward);
+}
+
 struct SceneCorner {
     position: vec4f,
     // From the camera, of any length.
