@@ -45,6 +45,7 @@ fn target_parser() -> impl TypedValueParser<Value = Target> {
 fn advise(error: BakeError) -> anyhow::Error {
     match error {
         BakeError::NeedsDepth => anyhow!("{error} (--no-depth)"),
+        BakeError::NeedsGuide => anyhow!("{error} (--no-guide)"),
         other => other.into(),
     }
 }

@@ -10,7 +10,10 @@ use clap::Args;
 use scumble_model::{Controls, Frame, Style};
 use scumble_runtime::scene::{Loader, Styling};
 
-use crate::options::{finite, positive};
+use crate::{
+    options::{finite, positive},
+    reading,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Scale {
@@ -153,7 +156,9 @@ impl StylingArgs {
         styling.is_scale_auto = self.controls.scale == Scale::Auto;
         styling.marks_follow = self.marks_follow;
         styling.boil = self.boil.unwrap_or(0.0);
-        styling.guide = self.guide.as_deref().map(|path| loader.guide(path)).transpose()?;
+        let mut warnings = Vec::new();
+        styling.guide = self.guide.as_deref().map(|path| loader.guide(path, &mut warnings)).transpose()?;
+        reading::note_warnings(&warnings);
         if let Some(path) = &self.blend.mask {
             let mask = styling.mask.insert(loader.mask(path)?);
             warn_if_black(mask, path);

@@ -68,6 +68,7 @@ fn json(style: &Style, options: BakeOptions) -> Value {
         "waves": style.network().waves().iter().map(|wave| json!(wave.turns())).collect::<Value>(),
         "uses_depth": style.uses_depth(),
         "uses_guide": style.uses_guide(),
+        "guide_channels": style.network().guide_channels(),
         "depth_range": notes.depth_range,
         "learned_height": notes.learned_height,
         "changes_alpha": style.changes_alpha(),
@@ -113,7 +114,7 @@ fn describe(style: &Style, options: BakeOptions) -> Result<()> {
         (true, Some([far, near])) => say!("depth        needed; it learned from near/z of {far:.4} to {near:.4}"),
     }
     if style.uses_guide() {
-        say!("guide        needed, at binding 7");
+        say!("guide        needed, at binding 7; it reads {}", &"rgba"[..network.guide_channels()]);
     }
     if let Some(height) = notes.learned_height {
         say!("height       learned at {height} pixels");
@@ -128,6 +129,9 @@ fn describe(style: &Style, options: BakeOptions) -> Result<()> {
             training.pairs,
             training.seed
         );
+        if let Some(motion) = training.motion {
+            say!("motion       {motion}, which gave up some score for less flicker");
+        }
     }
     if let Some(scores) = &notes.paint_scores {
         say!(

@@ -4,7 +4,7 @@ use anyhow::{Error, Result, anyhow, bail};
 use clap::{Args, ValueEnum};
 use scumble_model::{Controls, Style};
 use scumble_pictures::{
-    codecs::{Concern, DepthPacking, PictureError, ReadOptions, Warning},
+    codecs::{Concern, DepthPacking, PictureError, ReadOptions, WantedLayer, Warning},
     depth::{DepthEncoding, DepthWarning, ExpectedDepth},
 };
 
@@ -68,6 +68,9 @@ pub struct PictureArgs {
     /// For depth that is packed into the three bytes of a colour, their order
     #[arg(long, value_name = "ORDER")]
     depth_packing: Option<Packing>,
+    /// The layer to read from a guide's EXR that has several [default: its normals]
+    #[arg(long, value_name = "NAME", help_heading = "Pictures")]
+    guide_layer: Option<String>,
     #[command(flatten)]
     colour: ColourArgs,
 }
@@ -97,6 +100,7 @@ impl PictureArgs {
     /// Options that read depth, for no style in particular.
     pub fn options(&self) -> Result<ReadOptions> {
         let mut options = self.colour.options().with_depth(Some(self.encoding()?));
+        options.guide_layer.clone_from(&self.guide_layer);
         options.depth_layer.clone_from(&self.depth_layer);
         options.depth_packing = self.depth_packing.map(|packing| match packing {
             Packing::Rgb => DepthPacking::Rgb,
@@ -155,7 +159,8 @@ fn three_figures(number: f32) -> f32 {
 /// A picture's error, with the flag that gets round it.
 pub fn with_advice(error: PictureError) -> Error {
     match &error {
-        PictureError::Layer { is_for_depth: true, .. } => anyhow!("{error}; choose one with --depth-layer"),
+        PictureError::Layer { wanted: WantedLayer::Depth, .. } => anyhow!("{error}; choose one with --depth-layer"),
+        PictureError::Layer { wanted: WantedLayer::Guide, .. } => anyhow!("{error}; choose one with --guide-layer"),
         PictureError::Layer { .. } => anyhow!("{error}; choose one with --exr-layer"),
         _ => error.into(),
     }

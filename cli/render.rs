@@ -58,7 +58,11 @@ impl Render {
             let style = loader.style(path)?;
             // This only notes a scale that is past the limits, which the scene works out itself.
             self.styling.controls.for_style(&style, path)?.for_height(self.size[1]);
-            scene.push_style_with(&path.display().to_string(), style, self.styling.styling(&mut loader)?);
+            let styling = self.styling.styling(&mut loader)?;
+            if styling.guide.is_some() && !style.uses_guide() && !styling.fade_from.iter().any(|it| it.uses_guide()) {
+                note!("the style doesn't use a guide, so --guide is ignored");
+            }
+            scene.push_style_with(&path.display().to_string(), style, styling);
         } else if self.styling.is_given() {
             note!("warning: the look's options are for --style; a scene's own passes take them as keys of [[post]]");
         }

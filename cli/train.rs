@@ -141,7 +141,7 @@ pub struct Train {
     #[arg(long, value_name = "X", value_parser = finite)]
     steady: Option<f32>,
     /// How much to care about flicker when the camera moves, from 0 to 10; try 1 [default: 0]
-    #[arg(long, value_name = "X", value_parser = finite)]
+    #[arg(long, value_name = "X", value_parser = finite, allow_negative_numbers = true)]
     motion: Option<f32>,
     /// Steps to take, from 1 to 1000000000
     #[arg(long, value_name = "N", value_parser = count)]

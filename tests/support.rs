@@ -170,7 +170,7 @@ pub fn moved(scale: f32) -> Controls {
 /// and the third read depth and a guide.
 pub fn steered_styles() -> [Style; 4] {
     let layers = |text: &str| text.parse::<Network>().unwrap();
-    let with_all = |text: &str| layers(text).with_depth(Some(DepthCurve::Log)).with_guide(true).unwrap();
+    let with_all = |text: &str| layers(text).with_depth(Some(DepthCurve::Log)).with_guide(4).unwrap();
     let networks = [
         with_all("4:3x3:position,4:3x3:d2:input"),
         layers("4:3x3:waves,4"),

@@ -59,7 +59,8 @@ impl<'a> Looks<'a> {
         let mut guide = None;
         if let Some(path) = arguments.guide.as_ref().filter(|_| styles.iter().any(|(_, style)| style.uses_guide())) {
             let mut warnings = Vec::new();
-            let picture = codecs::read_guide(path, &mut warnings)?;
+            let picture = codecs::read_guide(path, &arguments.pictures.options()?, &mut warnings)
+                .map_err(reading::with_advice)?;
             reading::note_warnings(&warnings);
             guide = Some(Given { name: format!("the guide {}", path.display()), picture });
         }

@@ -84,6 +84,12 @@ impl Eval {
         let mut files = codecs::list_with(path, &mut left_out)?;
         reading::note_warnings(&left_out);
         files.sort_by_cached_key(place_in_sequence);
+        if let Some(file) = first_out_of_step(&files) {
+            note!(
+                "warning: {} breaks the run of the frames' numbers, and any jump counts as flicker",
+                file.path.display()
+            );
+        }
 
         let mut progress = Progress::new("frame");
         let mut first_size = None;
@@ -102,6 +108,16 @@ impl Eval {
         }
         Ok(())
     }
+}
+
+/// The first frame whose name has no number while others' do, or whose last number doesn't go on as the first two did.
+fn first_out_of_step(files: &[PictureFile]) -> Option<&PictureFile> {
+    let number = |file: &PictureFile| file.name.rsplit(|c: char| !c.is_ascii_digit()).find_map(|it| it.parse().ok());
+    let numbers: Vec<Option<i64>> = files.iter().map(number).collect();
+    numbers.iter().find(|number| number.is_some())?;
+    let step = |index: usize| Some(numbers[index]? - numbers[index - 1]?);
+    let unnumbered = numbers.iter().position(Option::is_none);
+    unnumbered.or_else(|| (2..files.len()).find(|&index| step(index) != step(1))).map(|index| &files[index])
 }
 
 /// Orders names by the numbers in them, so that `frame9` comes before `frame10`.

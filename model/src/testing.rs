@@ -28,7 +28,7 @@ pub fn network(seed: u64) -> Network {
         layers.push(Layer { width, dilation, reads_input, sources, ..Layer::new(width, activation) });
     }
     let depth = (rng.usize(..3) > 0).then_some(DepthCurve::Log);
-    Network::new(layers, Input { depth, has_guide: false }, Vec::new()).expect("these layers are within the limits")
+    Network::new(layers, Input { depth, guide_channels: 0 }, Vec::new()).expect("these layers are within the limits")
 }
 
 /// A small network with one to three levels, which may use any feature of layers.
@@ -64,13 +64,13 @@ pub fn wide_network(seed: u64) -> Network {
     let wave_count = if layers.iter().any(|layer| layer.reads_waves) { pick(&mut rng, &[2, 4]) } else { 0 };
     let waves = (0..wave_count).map(|_| wave(&mut rng)).collect();
     let depth = rng.bool().then_some(DepthCurve::Log);
-    Network::new(layers, Input { depth, has_guide: false }, waves).expect("these layers are within the limits")
+    Network::new(layers, Input { depth, guide_channels: 0 }, waves).expect("these layers are within the limits")
 }
 
-/// A small network with a guide. With odd seeds it has levels.
+/// A small network with a guide of one to four channels. With odd seeds it has levels.
 pub fn guided_network(seed: u64) -> Network {
     let unguided = if seed.is_multiple_of(2) { network(seed) } else { wide_network(seed) };
-    unguided.with_guide(true).expect("these layers are within the limits")
+    unguided.with_guide(4 - seed as usize % 4).expect("these layers are within the limits")
 }
 
 /// A small network of cells, with one to three levels.

@@ -1,6 +1,6 @@
 //! The built-in snippets: the files of `wgsl/`, and the plan's formulas, which some of those include.
 
-use scumble_model::plan::{Activation, Source};
+use scumble_model::plan::{Activation, Given, Source};
 
 use crate::emit::{formulas, syntax::WGSL};
 
@@ -44,7 +44,7 @@ static FILES: [Snippet; 14] = [
 static GENERATED: [Snippet; 4] = [
     Snippet { name: "generated/activations", text: |_| activations() },
     Snippet { name: "generated/finish", text: |_| formulas::finish(&WGSL) },
-    Snippet { name: "generated/guide", text: |_| formulas::source(Source::Guide, &WGSL) },
+    Snippet { name: "generated/guide", text: |_| formulas::source(Source::Guide(4), &WGSL) },
     Snippet { name: "generated/sources", text: sources },
 ];
 
@@ -61,7 +61,9 @@ fn sources(depth: DepthTexture) -> String {
     let mut text = String::new();
     put!(text, "// near/z: 1 at the near plane, 0 at the sky.\n@group(0) @binding(1) var cnn_depth: {depth_type};\n");
     // Only a shader that reads a guide has its binding.
-    text.extend(Source::all().filter(|&source| source != Source::Guide).map(|source| formulas::source(source, &WGSL)));
+    text.extend(
+        Source::all().filter(|source| !source.needs(Given::Guide)).map(|source| formulas::source(source, &WGSL)),
+    );
     text
 }
 

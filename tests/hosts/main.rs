@@ -34,7 +34,7 @@ fn cases(with_depth: bool) -> (Folder, Vec<String>) {
     folder.style("classic", Network::classic().with_depth(depth));
     let sources = Source::OPTIONAL.map(Source::name).join(":");
     let every: Network = format!("8:{sources}:leaky,12:3x3:d3:gate,8:3x3:input:silu,4:{sources}").parse().unwrap();
-    folder.style("every", every.with_depth(depth).with_guide(with_depth).unwrap());
+    folder.style("every", every.with_depth(depth).with_guide(if with_depth { 4 } else { 0 }).unwrap());
     let levels: Network =
         "8,4:down:input,4:down:3x3:input,4:down,4:up:3x3,8:up,8:up:3x3,4:context:waves".parse().unwrap();
     folder.style("levels", levels.with_depth(depth));
@@ -96,7 +96,7 @@ fn input(folder: &Folder) -> Frame {
 
 /// `in.guide.png`, as it is stored.
 fn guide(folder: &Folder) -> Frame {
-    scumble_pictures::codecs::read_guide(&folder.path("in.guide.png"), &mut Vec::new()).unwrap()
+    scumble_pictures::codecs::read_guide(&folder.path("in.guide.png"), &Default::default(), &mut Vec::new()).unwrap()
 }
 
 /// A frame's colour as the bytes of an `rgba8` texture.

@@ -89,7 +89,7 @@ fn every_format_gives_the_same_look() {
 
 #[test]
 fn a_guide_that_is_missing_or_would_be_misread_is_refused() {
-    let style = testing::style(Network::classic().with_guide(true).unwrap(), 1);
+    let style = testing::style(Network::classic().with_guide(4).unwrap(), 1);
     let view = |size, format| texture(size, format, DRAWN, 1).create_view(&Default::default());
     let [colour, target] = [(); 2].map(|()| view([8, 8], Format::Rgba8Unorm));
     let mut effect = effect(&style, Format::Rgba8Unorm, Path::Fragment);

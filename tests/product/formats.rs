@@ -80,9 +80,16 @@ fn a_guided_style_and_its_checkpoint_open_whole() {
     folder.write("look/checkpoint.json", folder.bytes("kept/checkpoint.json"));
     let output = folder.run("train --input before.png --target pair/after.png --out look --resume --device cpu");
     assert_says(&output.stderr, &["resuming from step"]);
-    assert_says(&folder.text("look/checkpoint.json"), &[r#""guide":true"#, r#""motion":0.5"#]);
-    folder.write("bad.json", edited(&folder.text("kept/style.json"), "/guide", json!(false)));
-    folder.fails("info bad.json", &["bad.json", "where its shape needs"]);
+    assert_says(&folder.text("look/checkpoint.json"), &[r#""guide_channels":3"#, r#""motion":0.5"#]);
+    assert_eq!(folder.json("info look")["training"]["motion"], 0.5);
+    for (pointer, value, cause) in [
+        ("/guide_channels", json!(null), "where its shape needs"),
+        ("/guide_channels", json!(260), "up to 4 channels"),
+        ("/training/motion", json!(-1), "`motion`"),
+    ] {
+        folder.write("bad.json", edited(&folder.text("kept/style.json"), pointer, value));
+        folder.fails("info bad.json", &["bad.json", cause]);
+    }
 }
 
 #[test]

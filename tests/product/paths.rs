@@ -81,7 +81,7 @@ fn networks_with_a_guide_agree_and_have_no_seam() {
         let frames = [[1, 1], [261, 10], [17, 60]].map(|[width, height]| testing::frame(width, height, seed));
         check(&style, &frames, Controls::new(0.8, 1.3));
     }
-    let style = testing::style("4:3x3".parse::<Network>().unwrap().with_guide(true).unwrap(), 1);
+    let style = testing::style("4:3x3".parse::<Network>().unwrap().with_guide(4).unwrap(), 1);
     let mut frame = testing::frame(GPU.device().limits().max_texture_dimension_2d as usize + 5, 3, 3);
     check(&style, std::slice::from_ref(&frame), Controls::default());
     let guide = testing::guide(&frame);

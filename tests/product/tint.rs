@@ -26,7 +26,7 @@ fn styles() -> Vec<Style> {
         testing::wide_network(1),
         testing::wide_network(2),
         testing::cell_network(2),
-        "4:input,4:down:input,4:up:3x3".parse::<Network>().unwrap().with_guide(true).unwrap(),
+        "4:input,4:down:input,4:up:3x3".parse::<Network>().unwrap().with_guide(4).unwrap(),
     ];
     let builtin = Style::builtin_names().map(|name| Style::builtin(name).unwrap());
     builtin.chain(networks.map(|network| testing::style(network, 1))).collect()

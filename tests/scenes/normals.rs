@@ -49,7 +49,7 @@ fn holes_and_glass_have_no_normals() {
 #[test]
 fn a_guided_look_reads_the_normals_or_the_picture_that_it_is_given() {
     let folder = Folder::new();
-    folder.style("look", Network::classic().with_guide(true).unwrap());
+    folder.style("look", Network::classic().with_guide(4).unwrap());
     folder.save("map.png", &opaque([64, 64], 1));
     let scene = format!("{STAGE}{}", BALLS[0]);
     normals(&folder, &scene);

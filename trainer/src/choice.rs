@@ -13,7 +13,8 @@ use crate::{
 #[derive(Clone, Copy)]
 pub(crate) struct Offered {
     pub depth: bool,
-    pub guide: bool,
+    /// 0 without guides.
+    pub guide_channels: usize,
 }
 
 /// The limits within which a network is chosen.
@@ -54,7 +55,7 @@ impl<'a> Chooser<'a> {
         }
         // What doesn't fit is given up, the dearest first.
         let near = Needs { sight: Sight::Near, ..needs.clone() };
-        let fitting = |needs: &Needs| self.fitting(shapes::ladder(needs, self.offered.guide), "");
+        let fitting = |needs: &Needs| self.fitting(shapes::ladder(needs, self.offered.guide_channels > 0), "");
         fitting(&needs).or_else(|_| fitting(&near)).or_else(|_| fitting(&Needs::default()))
     }
 
@@ -85,7 +86,11 @@ impl<'a> Chooser<'a> {
         if self.settings.network.is_some() || self.brief.loss == Loss::Paint {
             return None;
         }
-        self.fitting(shapes::ladder(&Needs { sight: Sight::Colour, ..Needs::default() }, self.offered.guide), "").ok()
+        self.fitting(
+            shapes::ladder(&Needs { sight: Sight::Colour, ..Needs::default() }, self.offered.guide_channels > 0),
+            "",
+        )
+        .ok()
     }
 
     /// The networks to start on, in order, after any that is being resumed.
@@ -109,8 +114,9 @@ impl<'a> Chooser<'a> {
                 return Err(TrainError::NoRoomForPosition);
             }
         }
-        let Offered { depth, guide } = self.offered;
-        let with_input = |network: Network| network.with_depth(depth.then_some(DepthCurve::Log)).with_guide(guide);
+        let Offered { depth, guide_channels } = self.offered;
+        let with_input =
+            |network: Network| network.with_depth(depth.then_some(DepthCurve::Log)).with_guide(guide_channels);
         let networks =
             networks.into_iter().map(with_input).collect::<Result<_, _>>().map_err(TrainError::NoRoomForGuide)?;
         budget::fitting(networks, self.brief.budget, self.brief.max_cost, what)
@@ -164,8 +170,10 @@ pub(crate) fn describe(network: &Network) -> String {
     if network.makes_marks() {
         parts.push("grain at each level".into());
     }
-    if network.reads_guide() {
-        parts.push("a guide".into());
+    match network.guide_channels() {
+        0 => {}
+        1 => parts.push("a guide's first channel".into()),
+        channels => parts.push(format!("{channels} channels of a guide")),
     }
     if network.reads_position() {
         parts.push("the screen position".into());

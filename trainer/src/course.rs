@@ -166,7 +166,7 @@ fn starting_notice(recipe: &Recipe, data: &Dataset, hardware: &Hardware) -> Stri
         1 => "1 pair".into(),
         pairs => format!("{pairs} pairs"),
     };
-    let companions = match (recipe.network.depth().is_some(), recipe.network.reads_guide()) {
+    let companions = match (recipe.network.depth().is_some(), recipe.network.guide_channels() > 0) {
         (true, true) => " with depth and guides",
         (true, false) => " with depth",
         (false, true) => " with guides",
@@ -184,6 +184,7 @@ fn training_notes(recipe: &Recipe, data: &Dataset, hardware: &Hardware, steps: u
     training.batch = recipe.batch;
     training.patch = recipe.patch;
     training.seed = recipe.seed;
+    training.motion = Some(recipe.motion).filter(|&motion| motion > 0.0);
     training.loss = recipe.loss.name().into();
     training.device = if hardware.adapter.is_some() { "gpu" } else { "cpu" }.into();
     training

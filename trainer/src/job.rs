@@ -146,8 +146,12 @@ pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> R
     let listing = Listing::new(job, is_painted, observer)?;
     let folder = StyleFolder::new(&job.out, listing.inputs.clone())?;
     let mut survey = earlier.as_ref().and_then(|it| it.survey.clone());
-    let offered = Offered { depth: listing.depth.is_some(), guide: listing.has_guide() };
-    let chooser = Chooser::new(settings, offered, earlier_recipe.as_ref());
+    let has_depth = listing.depth.is_some();
+    let chooser_for =
+        |guide_channels| Chooser::new(settings, Offered { depth: has_depth, guide_channels }, earlier_recipe.as_ref());
+    // Only the pairs can say how many of a guide's channels are needed.
+    let earlier_channels = earlier_recipe.as_ref().map_or(0, |recipe| recipe.network.guide_channels());
+    let chooser = chooser_for(if listing.has_guide() { earlier_channels.max(1) } else { 0 });
     // This shows any fault in the settings before the pairs are read.
     let first_recipe = Recipe::new(settings, chooser.first(survey.as_ref())?, false, earlier_recipe.as_ref())?;
     let reading = listing.reading();
@@ -163,6 +167,7 @@ pub fn train(job: &Job, stop: &AtomicBool, observer: &mut dyn FnMut(Event)) -> R
         observer(Event::Notice(notice));
     }
 
+    let chooser = chooser_for(data.pool.guide_channels());
     if !was_resumed && chooser.needs_survey() {
         survey = Some(Survey::of(&data, &first_recipe)?);
     }

@@ -175,8 +175,8 @@ fn check_range(name: &'static str, value: f64, range: RangeInclusive<f64>) -> Re
 #[derive(Serialize, Deserialize)]
 struct RecipeFile {
     depth: Option<DepthCurve>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    guide: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    guide_channels: Option<usize>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     waves: Vec<Wave>,
     layers: Vec<LayerFile>,
@@ -205,12 +205,12 @@ struct RecipeFile {
 
 impl From<Recipe> for RecipeFile {
     fn from(recipe: Recipe) -> Self {
-        let NetworkFile { depth, guide, waves, layers, cells } = NetworkFile::new(&recipe.network);
+        let NetworkFile { depth, guide_channels, waves, layers, cells } = NetworkFile::new(&recipe.network);
         let Recipe { budget, loss, steady, motion, steps, batch, patch, seed, rate, alpha, .. } = recipe;
         let Recipe { reach, goal, max_cost, position, marks, .. } = recipe;
         Self {
             depth,
-            guide,
+            guide_channels,
             waves,
             layers,
             cells,
@@ -238,8 +238,9 @@ impl TryFrom<RecipeFile> for Recipe {
 
     fn try_from(file: RecipeFile) -> Result<Self, NetworkError> {
         let RecipeFile { budget, loss, steady, motion, steps, batch, patch, seed, rate, alpha, .. } = file;
-        let RecipeFile { depth, guide, waves, layers, cells, reach, goal, max_cost, position, marks, .. } = file;
-        let network = NetworkFile { depth, guide, waves, layers, cells }.network()?;
+        let RecipeFile { depth, guide_channels, waves, layers, cells, reach, goal, max_cost, position, marks, .. } =
+            file;
+        let network = NetworkFile { depth, guide_channels, waves, layers, cells }.network()?;
         Ok(Self {
             network,
             budget,

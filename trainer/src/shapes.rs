@@ -166,13 +166,14 @@ mod tests {
         for sight in [Sight::Colour, Sight::Near].into_iter().chain(far) {
             for (waves, has_guide) in [(0, false), (Wave::MOST, false), (0, true)] {
                 let networks = ladder(&Needs { sight, position: true, waves: vec![Wave([1, 2]); waves] }, has_guide);
-                let networks = Vec::from_iter(networks.into_iter().map(|it| it.with_guide(has_guide).unwrap()));
+                let networks =
+                    Vec::from_iter(networks.into_iter().map(|it| it.with_guide(4 * usize::from(has_guide)).unwrap()));
                 assert!(networks.is_sorted_by_key(Network::weight_count), "{sight:?}");
                 for network in networks {
                     assert!(network.reads_position() && network.waves().len() == waves, "{network}");
                     let plan = network.plan();
                     let mut halved = plan.sources().filter(|&(value, _)| plan.step(value).level == Level::Stem);
-                    assert!(halved.all(|(_, source)| matches!(source, Source::Colour | Source::Guide)), "{network}");
+                    assert!(halved.all(|(_, source)| matches!(source, Source::Colour | Source::Guide(_))), "{network}");
                     let style = testing::style(network.clone().with_depth(Some(DepthCurve::Log)), 0);
                     let effect = Effect::new(&style);
                     assert_eq!(effect.passes.len() > 1, matches!(sight, Sight::Far { .. }), "{network}");

@@ -26,7 +26,7 @@ pub fn step_time(network: &Network, device: DeviceChoice, pairs: usize, steps: u
     let device = Hardware::open(device)?.device;
     let input = testing::frame(PICTURE.width, PICTURE.height, 0);
     let target = testing::frame(PICTURE.width, PICTURE.height, 1);
-    let guide = network.reads_guide().then(|| testing::guide(&input));
+    let guide = (network.guide_channels() > 0).then(|| testing::guide(&input));
     let plan = network.plan();
     let pool = Arc::new(Pool::cut(&input, &target, &vec![PICTURE; pairs]).with_guide(guide.as_ref()));
     let draw = Draw { symmetric: true, ..Draw::new(Setup::new(pool, plan, 16, 64)) };

@@ -16,8 +16,8 @@ pub(crate) const NEWEST_VERSION: u64 = 5;
 pub struct NetworkFile {
     /// How depth is read, if it is.
     pub depth: Option<DepthCurve>,
-    /// Whether the input has a guide.
-    pub guide: bool,
+    /// Set if it reads a guide.
+    pub guide_channels: Option<usize>,
     /// Those that its layers read.
     pub waves: Vec<Wave>,
     /// From the first to the last.
@@ -49,14 +49,15 @@ impl NetworkFile {
     /// The shape of a network.
     pub fn new(network: &Network) -> Self {
         let layers = network.layers.iter().map(LayerFile::new).collect();
-        let Input { depth, has_guide: guide } = network.input;
-        Self { depth, guide, waves: network.waves.clone(), layers, cells: network.cells.clone() }
+        let depth = network.input.depth;
+        let guide_channels = Some(network.guide_channels()).filter(|&channels| channels > 0);
+        Self { depth, guide_channels, waves: network.waves.clone(), layers, cells: network.cells.clone() }
     }
 
     /// The oldest format version that can say this shape. A file is written with it, so that older releases read all
     /// that they can run and refuse the rest.
     pub fn version(&self) -> u64 {
-        if self.guide {
+        if self.guide_channels.is_some() {
             5
         } else if !self.cells.is_empty() {
             4
@@ -67,7 +68,7 @@ impl NetworkFile {
 
     /// The network, if the shape is within the limits.
     pub fn network(&self) -> Result<Network, NetworkError> {
-        let input = Input { depth: self.depth, has_guide: self.guide };
+        let input = Input { depth: self.depth, guide_channels: self.guide_channels.unwrap_or(0) };
         if !self.cells.is_empty() {
             let has_only_cells = self.layers.is_empty() && input == Input::default() && self.waves.is_empty();
             return if has_only_cells { Network::of_cells(self.cells.clone()) } else { Err(NetworkError::Mixed) };

@@ -78,6 +78,8 @@ pub enum NetworkError {
     Blind(usize),
     #[error("a network has cells or layers, but not both, and cells read no depth, guide or waves")]
     Mixed,
+    #[error("a guide has up to 4 channels, not {0}")]
+    GuideChannels(usize),
 }
 
 fn check_width(index: usize, width: usize) -> Result<(), NetworkError> {

@@ -31,7 +31,8 @@ pub enum DepthCurve {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Input {
     pub depth: Option<DepthCurve>,
-    pub has_guide: bool,
+    /// From 0, for none, to 4.
+    pub guide_channels: usize,
 }
 
 impl Input {
@@ -41,7 +42,7 @@ impl Input {
             None => Source::Colour,
             Some(DepthCurve::Log) => Source::ColourAndLogDepth,
         };
-        [colour].into_iter().chain(self.has_guide.then_some(Source::Guide))
+        [colour].into_iter().chain((self.guide_channels > 0).then_some(Source::Guide(self.guide_channels as u8)))
     }
 }
 
@@ -119,6 +120,9 @@ impl Network {
     /// Checks the layers against the limits.
     pub(crate) fn new(layers: Vec<Layer>, input: Input, waves: Vec<Wave>) -> Result<Self, NetworkError> {
         limits::check_layers(&layers, &waves)?;
+        if input.guide_channels > 4 {
+            return Err(NetworkError::GuideChannels(input.guide_channels));
+        }
         let network = Self::from_checked(layers, input, waves);
         limits::check_plan(&network.plan)?;
         Ok(network)
@@ -139,7 +143,7 @@ impl Network {
 
     /// A network that no layers describe, for testing that a way of running reads nothing but the plan.
     pub(crate) fn from_plan(plan: Plan, depth: Option<DepthCurve>) -> Self {
-        let input = Input { depth, has_guide: false };
+        let input = Input { depth, guide_channels: 0 };
         Self { layers: Vec::new(), cells: Vec::new(), input, waves: Vec::new(), plan: Arc::new(plan) }
     }
 
@@ -163,18 +167,18 @@ impl Network {
         }
     }
 
-    /// Whether its input has a [guide](crate::Extras::guide).
-    pub fn reads_guide(&self) -> bool {
-        self.input.has_guide
+    /// How many of a [guide](crate::Extras::guide)'s first channels it reads: from 0 to 4.
+    pub fn guide_channels(&self) -> usize {
+        self.input.guide_channels
     }
 
-    /// The same layers, with or without a guide wherever they read the input. It fails if the further weights pass a
-    /// limit. Cells stay as they are.
-    pub fn with_guide(self, has_guide: bool) -> Result<Self, NetworkError> {
+    /// The same layers, reading so many channels of a guide wherever they read the input. It fails if the further weights
+    /// pass a limit. Cells stay as they are.
+    pub fn with_guide(self, guide_channels: usize) -> Result<Self, NetworkError> {
         if self.layers.is_empty() {
             return Ok(self);
         }
-        Self::new(self.layers, Input { has_guide, ..self.input }, self.waves)
+        Self::new(self.layers, Input { guide_channels, ..self.input }, self.waves)
     }
 
     /// The same layers, with the screen position given to the last hidden layer that reads the input again, or else to

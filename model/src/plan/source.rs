@@ -73,8 +73,8 @@ pub enum Source {
     Colour,
     /// The same, and the logarithm of depth. Its differences are relative, so an edge looks alike near and far.
     ColourAndLogDepth,
-    /// The guide's channels, from -1 to 1.
-    Guide,
+    /// So many of the guide's first channels, from -1 to 1.
+    Guide(u8),
     /// `(u, v, u², v²)`.
     Position,
     /// Four independent numbers, spread evenly over -1..1, that are a hash of the pixel's column and row. They are the
@@ -100,7 +100,7 @@ impl Source {
     /// A source of every kind.
     pub fn all() -> impl Iterator<Item = Self> {
         let waves = Self::Waves([Wave([1 << 28; 2]); 2]);
-        [Self::Colour, Self::ColourAndLogDepth, Self::Guide].into_iter().chain(Self::OPTIONAL).chain([
+        [Self::Colour, Self::ColourAndLogDepth, Self::Guide(4)].into_iter().chain(Self::OPTIONAL).chain([
             waves,
             Self::Grain(1),
             Self::Zeros(4),
@@ -112,7 +112,7 @@ impl Source {
         match self {
             Self::Colour => "input",
             Self::ColourAndLogDepth => "input_log_depth",
-            Self::Guide => "input_guide",
+            Self::Guide(_) => "input_guide",
             Self::Position => "position",
             Self::Noise => "noise",
             Self::Waves(_) => "waves",
@@ -124,7 +124,7 @@ impl Source {
     /// What its function takes besides what is given. All sources of one kind share a function.
     pub fn constants(self) -> Option<[u32; 4]> {
         match self {
-            Self::Colour | Self::ColourAndLogDepth | Self::Guide | Self::Position | Self::Noise | Self::Zeros(_) => {
+            Self::Colour | Self::ColourAndLogDepth | Self::Guide(_) | Self::Position | Self::Noise | Self::Zeros(_) => {
                 None
             }
             Self::Grain(salt) => Some([salt.into(), 0, 0, 0]),
@@ -150,8 +150,8 @@ impl Source {
         match self {
             Self::Grain(_) => 1,
             Self::Colour => 3,
-            Self::Zeros(channels) => usize::from(channels).min(4),
-            Self::ColourAndLogDepth | Self::Guide | Self::Position | Self::Noise | Self::Waves(_) => 4,
+            Self::Guide(channels) | Self::Zeros(channels) => usize::from(channels).min(4),
+            Self::ColourAndLogDepth | Self::Position | Self::Noise | Self::Waves(_) => 4,
         }
     }
 
@@ -160,7 +160,7 @@ impl Source {
         match self {
             Self::Colour => Formula::new("colour * 2 - 1"),
             Self::ColourAndLogDepth => Formula::new("vec4f(colour.rgb * 2 - 1, log2(depth + 0.0625) / 2 + 1)"),
-            Self::Guide => Formula::new("guide * 2 - 1"),
+            Self::Guide(_) => Formula::new("guide * 2 - 1"),
             Self::Position => Formula::new("vec4f(uv, uv * uv)"),
             Self::Noise => Formula {
                 statements: &[
@@ -194,7 +194,12 @@ impl Source {
         match self {
             Self::Colour => fill_with(colour, sites, planes),
             Self::ColourAndLogDepth => fill_with(colour_and_log_depth, sites, planes),
-            Self::Guide => fill_with(guide, sites, planes),
+            Self::Guide(channels) => fill_with(
+                #[inline(always)]
+                |site| guide(channels, site),
+                sites,
+                planes,
+            ),
             Self::Position => fill_with(position, sites, planes),
             Self::Noise => fill_with(noise, sites, planes),
             Self::Waves(pair) => fill_with(
@@ -247,9 +252,9 @@ fn colour_and_log_depth(site: Site) -> [f32; 4] {
 }
 
 #[inline(always)]
-fn guide(site: Site) -> [f32; 4] {
-    let [x, y, z, w] = site.guide;
-    [x * 2.0 - 1.0, y * 2.0 - 1.0, z * 2.0 - 1.0, w * 2.0 - 1.0]
+fn guide(channels: u8, site: Site) -> [f32; 4] {
+    let channel = |index: u8| if index < channels { site.guide[usize::from(index)] * 2.0 - 1.0 } else { 0.0 };
+    [channel(0), channel(1), channel(2), channel(3)]
 }
 
 #[inline(always)]

@@ -69,8 +69,8 @@ struct StyleFile {
     // Optional fields may be left out by default, but losing this one would change the picture.
     #[serde(deserialize_with = "Option::deserialize")]
     depth: Option<DepthCurve>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    guide: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    guide_channels: Option<usize>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     waves: Vec<Wave>,
     #[serde(flatten)]
@@ -178,7 +178,13 @@ impl Style {
         let file: StyleFile = parse(text)?;
         let (layers, mut weights): (_, Vec<_>) = file.layers.into_iter().map(|it| (it.shape, it.numbers)).unzip();
         weights.extend(file.matrices);
-        let shape = NetworkFile { depth: file.depth, guide: file.guide, waves: file.waves, layers, cells: file.cells };
+        let shape = NetworkFile {
+            depth: file.depth,
+            guide_channels: file.guide_channels,
+            waves: file.waves,
+            layers,
+            cells: file.cells,
+        };
         let network = shape.network().map_err(|error| StyleError::Inconsistent(error.to_string()))?;
         file.notes.check().map_err(|note| StyleError::Inconsistent(note.to_string()))?;
         let style = Self { notes: file.notes, ..Self::new(network, weights)? };
@@ -203,7 +209,7 @@ impl Style {
         let file = StyleFile {
             version,
             depth: shape.depth,
-            guide: shape.guide,
+            guide_channels: shape.guide_channels,
             waves: shape.waves,
             notes: self.notes.clone(),
             layers: layers.map(|(shape, numbers)| WeightedLayer { shape, numbers }).collect(),
@@ -242,7 +248,7 @@ impl Style {
 
     /// Whether it needs a [guide](crate::Extras::guide).
     pub fn uses_guide(&self) -> bool {
-        self.network.reads_guide()
+        self.network.guide_channels() > 0
     }
 
     /// Whether it can change alpha. If not, alpha is carried through untouched.

@@ -53,6 +53,9 @@ pub struct Training {
     /// Whether the run was stopped before its end, so that this is only the best so far.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub was_stopped: bool,
+    /// How much it cared about flicker, if at all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub motion: Option<f32>,
 }
 
 /// Scores of the quantised weights, as means over pictures.
@@ -112,6 +115,7 @@ impl Notes {
             check_note("steps", training.steps as f64, COUNT)?;
             check_note("batch", training.batch as f64, COUNT)?;
             check_note("patch", training.patch as f64, COUNT)?;
+            check_note("motion", training.motion.unwrap_or(0.0).into(), COUNT)?;
         }
         if let Some(scores) = &self.scores {
             check_note("psnr", scores.psnr, DECIBELS)?;

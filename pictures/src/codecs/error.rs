@@ -41,9 +41,9 @@ pub enum PictureError {
     Write(#[from] WriteError),
     #[error("{} is a folder, a pipe or a device; name a picture's file", .0.display())]
     NotAFile(PathBuf),
-    #[error("{} {}. Its layers are {}", path.display(), layer_problem(*is_for_depth, name.as_deref()), layers.join(", "))]
+    #[error("{} {}. Its layers are {}", path.display(), layer_problem(*wanted, name.as_deref()), layers.join(", "))]
     #[non_exhaustive]
-    Layer { path: PathBuf, is_for_depth: bool, name: Option<String>, layers: Vec<String> },
+    Layer { path: PathBuf, wanted: WantedLayer, name: Option<String>, layers: Vec<String> },
     #[error(
         "cannot write {}: the picture is {}x{}, and that format holds at most {longest_side} pixels a side; use .png",
         path.display(), size[0], size[1]
@@ -54,11 +54,24 @@ pub enum PictureError {
     GuideRange(PathBuf, f32),
 }
 
-fn layer_problem(is_for_depth: bool, name: Option<&str>) -> String {
-    match name {
-        Some(name) => format!("has no one layer that is called {name}"),
-        None if is_for_depth => "has no one layer that is plainly its depth".into(),
-        None => "has no one layer that is plainly its main picture".into(),
+/// What was looked for among a file's layers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WantedLayer {
+    /// Its main picture.
+    Colour,
+    /// Its depth pass.
+    Depth,
+    /// Its normals, or a layer that is called a guide.
+    Guide,
+}
+
+fn layer_problem(wanted: WantedLayer, name: Option<&str>) -> String {
+    match (name, wanted) {
+        (Some(name), _) => format!("has no one layer that is called {name}"),
+        (None, WantedLayer::Colour) => "has no one layer that is plainly its main picture".into(),
+        (None, WantedLayer::Depth) => "has no one layer that is plainly its depth".into(),
+        (None, WantedLayer::Guide) => "has no one layer that is plainly a guide".into(),
     }
 }
 

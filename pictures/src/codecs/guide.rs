@@ -3,20 +3,21 @@
 use std::path::Path;
 
 use super::{
-    Concern, PictureError, Warning,
+    Concern, PictureError, ReadOptions, Warning,
     formats::{self, Pass},
     picture::integer_pixels,
 };
 use crate::{Frame, Pixels, Sample};
 
-/// How far rounding may take a float past its range.
-const TOLERANCE: f32 = 0.01;
+/// How far a filter's ringing may take a float past its range.
+const TOLERANCE: f32 = 0.1;
 
 /// Reads a guide, and adds to `warnings`. Grey fills the first three channels, and a missing fourth is 1.
 ///
-/// Floats lie in 0..1. If any of the first three channels is negative, as in a renderer's normals, those lie in -1..1.
-pub fn read_guide(path: &Path, warnings: &mut Vec<Warning>) -> Result<Frame, PictureError> {
-    let stored = formats::decode_file(path, Pass::Colour(None))?;
+/// Floats lie in 0..1. If any of the first three channels is negative, as in a renderer's normals, those lie in -1..1,
+/// and where all three are 0, which is the sky, they stay so.
+pub fn read_guide(path: &Path, options: &ReadOptions, warnings: &mut Vec<Warning>) -> Result<Frame, PictureError> {
+    let stored = formats::decode_file(path, Pass::Guide(options.guide_layer.as_deref()))?;
     let [width, height] = stored.size();
     let pixels = match stored.bytes_per_sample() {
         1 => Pixels::Eight(integer_pixels(stored.image.into_rgba8().into_raw(), false)),
@@ -34,6 +35,8 @@ fn float_pixels(pixels: &[[f32; 4]], path: &Path, warnings: &mut Vec<Warning>) -
     if is_signed {
         warnings.push(Warning::new(path, Concern::SignedGuide));
     }
-    let unit = |value: f32| if is_signed { value / 2.0 + 0.5 } else { value };
-    Ok(pixels.iter().map(|&[x, y, z, w]| [unit(x), unit(y), unit(z), w].map(u16::from_unit)).collect())
+    let unit = |[x, y, z, w]: [f32; 4]| {
+        if is_signed && [x, y, z] != [0.0; 3] { [x / 2.0 + 0.5, y / 2.0 + 0.5, z / 2.0 + 0.5, w] } else { [x, y, z, w] }
+    };
+    Ok(pixels.iter().map(|&pixel| unit(pixel).map(u16::from_unit)).collect())
 }

@@ -89,7 +89,7 @@ impl PictureFile {
         warnings: &mut Vec<Warning>,
     ) -> Result<Option<Frame>, PictureError> {
         let Some(path) = self.guide.as_deref().filter(|_| options.guide) else { return Ok(None) };
-        let guide = read_guide(path, warnings)?;
+        let guide = read_guide(path, options, warnings)?;
         check_same_size([&self.path, path], [frame.size(), guide.size()])?;
         Ok(Some(guide))
     }

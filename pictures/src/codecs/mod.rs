@@ -20,7 +20,7 @@ mod warning;
 
 pub use self::{
     encode::{add, add_depth, add_guide, add_hdr, png_bytes},
-    error::PictureError,
+    error::{PictureError, WantedLayer},
     guide::read_guide,
     hdr::Gains,
     listing::{PictureFile, list, list_with},

@@ -19,6 +19,8 @@ pub struct ReadOptions {
     pub depth_packing: Option<DepthPacking>,
     /// Whether guides are read.
     pub guide: bool,
+    /// The layer of an EXR to read as a guide, where it has several. By default, its normals.
+    pub guide_layer: Option<String>,
     /// Finds and undoes a shift, crop or change of size between the pictures of a pair. Both are cut to what they share.
     pub align: bool,
 }

@@ -311,7 +311,9 @@ impl<'a> SceneBuilder<'a> {
         styling.marks_follow = table.marks_follow.unwrap_or(false);
         styling.boil = table.boil.map_or(0.0, |rate| rate.0);
         if let Some(guide) = &table.guide {
-            styling.guide = Some(self.loader.guide(&self.resolve(guide))?);
+            let mut warnings = Vec::new();
+            styling.guide = Some(self.loader.guide(&self.resolve(guide), &mut warnings)?);
+            self.warnings.extend(warnings.iter().map(ToString::to_string));
         }
         if let Some(mask) = &table.mask {
             styling.mask = Some(self.loader.mask(&self.resolve(mask))?);

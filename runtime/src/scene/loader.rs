@@ -7,7 +7,7 @@ use std::{
 };
 
 use scumble_model::{Frame, Style};
-use scumble_pictures::codecs::{self, PictureError};
+use scumble_pictures::codecs::{self, PictureError, ReadOptions, Warning};
 
 use super::{
     PostPass, Scene, SceneError,
@@ -168,10 +168,10 @@ impl Loader {
         read_once(&mut self.masks, path, codecs::read_mask)
     }
 
-    /// Reads a look's guide.
-    pub fn guide(&mut self, path: &Path) -> Result<Arc<Frame>, PictureError> {
+    /// Reads a look's guide. The first time, it adds to `warnings`.
+    pub fn guide(&mut self, path: &Path, warnings: &mut Vec<Warning>) -> Result<Arc<Frame>, PictureError> {
         self.watch_cached(path);
-        read_once(&mut self.guides, path, |path| codecs::read_guide(path, &mut Vec::new()))
+        read_once(&mut self.guides, path, |path| codecs::read_guide(path, &ReadOptions::default(), warnings))
     }
 
     pub(super) fn model(&mut self, path: &Path) -> Result<Arc<Model>, SceneError> {
@@ -190,7 +190,7 @@ impl Loader {
 fn read_once(
     cache: &mut HashMap<FileKey, Arc<Frame>>,
     path: &Path,
-    read: fn(&Path) -> Result<Frame, PictureError>,
+    read: impl FnOnce(&Path) -> Result<Frame, PictureError>,
 ) -> Result<Arc<Frame>, PictureError> {
     Ok(match cache.entry(FileKey::of(path)) {
         Entry::Occupied(entry) => entry.get().clone(),

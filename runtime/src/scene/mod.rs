@@ -92,7 +92,7 @@ impl Scene {
         Loader::default().scene(None).expect("the built-in scene is valid")
     }
 
-    /// What was left out of its models, for people.
+    /// What was left out of its models, or is doubtful about its guides, for people.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }

@@ -48,8 +48,8 @@ fn terms(style: &Style, convolution: &Convolution) -> Vec<Term> {
         let suffix = match plan.source(block.value).filter(|_| index > 0) {
             Some(source @ (Source::Position | Source::Noise | Source::Grain(_))) => source.name().to_uppercase(),
             // A first layer that is 1×1 may read it twice.
-            Some(Source::Guide) if index > 1 => "GUIDE".into(),
-            Some(Source::Guide) => "IN1".into(),
+            Some(Source::Guide(_)) if index > 1 => "GUIDE".into(),
+            Some(Source::Guide(_)) => "IN1".into(),
             Some(Source::Waves(_)) => {
                 format!("WAVES{}", terms.iter().filter(|term| term.suffix.starts_with("WAVES")).count())
             }

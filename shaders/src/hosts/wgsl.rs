@@ -107,7 +107,7 @@ fn weights_file(style: &Style) -> String {
     put!(text, "{MARK} Layers: {}", style.network());
     put!(text, "// The input is cnn_{}(pixel), from <input>.", input.name());
     if style.uses_guide() {
-        put!(text, "// Its second four channels are cnn_{}(pixel), from <guide>.", Source::Guide.name());
+        put!(text, "// Its second four channels are cnn_{}(pixel), from <guide>.", Source::Guide(4).name());
     }
     put!(text, "// Four outputs are (BIASES + a cnn_convolve_1x1 or _3x3 for each other constant) * STEPS, activated.");
     if style.network().plan().has_cells() {

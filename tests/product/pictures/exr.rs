@@ -6,6 +6,7 @@ use scumble_model::{
     Pixels,
     pictures::{self, DepthEncoding},
 };
+use scumble_pictures::codecs::{self, ReadOptions};
 
 use super::assert_first_pixel;
 use crate::support::{Folder, assert_says, assert_within, opaque, tint};
@@ -243,4 +244,29 @@ fn exr_is_linear_light_clamped_with_nan_as_black() {
     folder.run("apply identity a.exr --out out.png");
     let expected = [32_768, 65_535, 65_535, 0, 0].map(|red| [red, 0, 65_535, 65_535]);
     assert_within(0.01, &folder.picture("out.png").pixels, &Pixels::Sixteen(expected.into()), "an EXR");
+}
+
+#[test]
+fn a_guide_is_the_normal_pass_or_the_layer_that_is_named() {
+    let folder = Folder::new();
+    let beauty = [rgb("View.Combined.", ORANGE), vec![flat("View.Combined.A", 0.5)]].concat();
+    let ids = rgb("View.Ids.", [0.0, 1.0, -0.02]);
+    for (name, normal) in [("render.exr", [-0.6, 0.0, 0.8]), ("sky.exr", [0.0; 3])] {
+        save(&folder, name, vec![part("", &[beauty.clone(), three("View.Normal.", "XYZ", normal), ids.clone()])]);
+    }
+    let first_pixel = |name: &str, layer: Option<&str>| {
+        let mut options = ReadOptions::default();
+        options.guide_layer = layer.map(String::from);
+        codecs::read_guide(&folder.path(name), &options, &mut Vec::new()).unwrap().pixels.eight(0)
+    };
+    let [x, y, z, w] = first_pixel("render.exr", None);
+    assert!([x, w] == [51, 255] && y.abs_diff(128) <= 1 && z.abs_diff(230) <= 1, "{:?}", [x, y, z, w]);
+    assert_eq!(first_pixel("sky.exr", None), [0, 0, 0, 255]);
+    assert_eq!(first_pixel("render.exr", Some("ids")), [0, 255, 0, 255]);
+
+    save(&folder, "in.guide.exr", vec![part("", &[beauty, ids])]);
+    folder.save("in.png", &opaque([SIZE.0, SIZE.1], 0));
+    let train = "train --input in.png --target in.png --steps 1 --device cpu";
+    folder.fails(train, &["in.guide.exr", "View.Ids", "--guide-layer"]);
+    folder.run(&format!("{train} --guide-layer ids"));
 }

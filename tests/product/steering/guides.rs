@@ -8,7 +8,7 @@ use crate::support::{Folder, assert_says, assert_within, map, opaque};
 /// A folder with the style `look` and `in.png`. Gives a guide whose fourth channel is often 0, and the right result.
 fn folder() -> (Folder, Frame, Pixels) {
     let folder = Folder::new();
-    let style = folder.style("look", Network::classic().with_guide(true).unwrap());
+    let style = folder.style("look", Network::classic().with_guide(4).unwrap());
     let frame = opaque([33, 8], 1);
     folder.save("in.png", &frame);
     let guide = map(&testing::guide(&frame), |[x, y, z, w]| [x, y, z, if w < 128 { 0 } else { w }]);
@@ -60,6 +60,11 @@ fn guides_in_a_folder_are_not_taken_for_pictures() {
     assert_says(&output.stderr, &["4.guide.png is left out"]);
     assert_within(1.0, &folder.picture("styled/2.png").pixels, &expected, "a picture in a folder");
     assert_eq!(folder.json("eval look --sequence shots")["flicker"], 0.0);
+    assert!(!folder.run("eval ink --sequence shots").stderr.contains("breaks the run"));
+    for stray in ["7", "cover"] {
+        folder.write(&format!("shots/{stray}.png"), folder.bytes("in.png"));
+        assert_says(&folder.run("eval ink --sequence shots").stderr, &[&format!("{stray}.png breaks the run")]);
+    }
 }
 
 #[test]

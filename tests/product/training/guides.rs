@@ -3,7 +3,7 @@
 use scumble_model::{Frame, Rect};
 
 use super::TRAIN;
-use crate::support::{Folder, assert_says, opaque};
+use crate::support::{Folder, assert_says, map, opaque};
 
 const SIZE: [usize; 2] = [48, 40];
 
@@ -50,7 +50,7 @@ fn guides_must_be_everywhere_and_stay_the_same() {
     let folder = folder();
     let train = format!("{TRAIN} --steps 10 --device cpu --out look");
     folder.run(&train);
-    folder.fails(&format!("{train} --resume --no-guide"), &["it had", "guides"]);
+    folder.fails(&format!("{train} --resume --no-guide"), &["it had", "guides (no --no-guide)"]);
     folder.save("before/3.guide.png", &opaque(SIZE, 5));
     folder.fails(&format!("{train} --resume"), &["other pairs"]);
     folder.save("before/3.guide.png", &opaque(SIZE, 5).crop(Rect { x: 0, y: 0, width: 9, height: 9 }));
@@ -60,4 +60,25 @@ fn guides_must_be_everywhere_and_stay_the_same() {
 
     let cells = "train --input before --target after --layers cell:4:1-1 --steps 1 --device cpu --out cells";
     assert_says(&folder.run(cells).stderr, &["the guides are not used"]);
+}
+
+#[test]
+fn channels_that_the_guides_leave_unused_may_hold_anything_in_a_game() {
+    let folder = folder();
+    let guide = opaque(SIZE, 7);
+    for channels in [1, 2, 3] {
+        let as_saved = |[r, g, b, _]: [u8; 4]| [[r, r, r, 255], [r, g, 0, 255], [r, g, b, 255]][channels - 1];
+        for seed in 0..8 {
+            folder.save(&format!("before/{seed}.guide.png"), &map(&opaque(SIZE, seed + 10), as_saved));
+        }
+        folder.run(&format!("{TRAIN} --steps 20 --device cpu --out look"));
+        assert_eq!(folder.json("info look")["guide_channels"], channels);
+        folder.save("saved.png", &map(&guide, as_saved));
+        folder.save("game.png", &map(&guide, |pixel| [0, 1, 2, 3].map(|c| if c < channels { pixel[c] } else { 9 })));
+        let [saved, in_game] = ["saved", "game"].map(|name| {
+            folder.run(&format!("apply look before/0.png --guide {name}.png --out out.png"));
+            folder.picture("out.png")
+        });
+        assert!(saved == in_game, "with {channels} channels");
+    }
 }

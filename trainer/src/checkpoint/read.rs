@@ -95,7 +95,7 @@ fn require(field: &'static str, is_possible: bool) -> Result<(), ResumeError> {
 pub fn fuzz_checkpoint(bytes: &[u8]) {
     let Ok(earlier) = Checkpoint::parse(bytes) else { return };
     let network = &earlier.recipe.network;
-    let offered = Offered { depth: network.depth().is_some(), guide: network.reads_guide() };
+    let offered = Offered { depth: network.depth().is_some(), guide_channels: network.guide_channels() };
     let settings = Settings::default();
     let chooser = Chooser::new(&settings, offered, Some(&earlier.recipe));
     let Ok(network) = chooser.first(earlier.survey.as_ref()) else { return };

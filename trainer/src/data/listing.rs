@@ -163,7 +163,8 @@ impl Listing {
             options.layer.as_ref().map(|name| format!(" --exr-layer {name}")),
             options.depth_layer.as_ref().map(|name| format!(" --depth-layer {name}")),
             options.depth_packing.map(|order| format!(" --depth-packing {order:?}").to_lowercase()),
-            options.guide.then(|| ", guides".to_owned()),
+            options.guide.then(|| ", guides (no --no-guide)".to_owned()),
+            options.guide_layer.as_ref().map(|name| format!(" --guide-layer {name}")),
             options.align.then(|| " --align".to_owned()),
             self.is_painted.then(|| if self.is_painting { " --painting" } else { " --loss paint" }.to_owned()),
         ];

@@ -17,7 +17,7 @@ use std::{collections::HashMap, mem, sync::Arc};
 use scumble_model::Network;
 use scumble_pictures::{
     Halo,
-    codecs::{Pair, Warning},
+    codecs::{Concern, Pair, Warning},
 };
 
 use self::{
@@ -73,6 +73,7 @@ impl Dataset {
         let mut loaded = Loader::new(&listing, recipe, Alpha::Keep, pool_bytes).read_all()?;
         let mut unpainted = Unpainted::read(&listing.unpainted, &listing.options, order_for(recipe))?;
         report_warnings(loaded.iter().flat_map(|pair| &pair.warnings).chain(&unpainted.warnings), observer);
+        warn_of_mixed_signs(&loaded, observer);
         let fingerprint = Fingerprint::new(loaded.iter().map(|pair| pair.checksum).collect(), &unpainted.checksums);
         let is_painted = recipe.loss == Loss::Paint;
         let alpha = if is_painted { Alpha::Keep } else { choose_alpha(&loaded, recipe.alpha, observer) };
@@ -155,6 +156,19 @@ fn report_warnings<'a>(warnings: impl Iterator<Item = &'a Warning>, observer: &m
     }
     if unnamed > 0 {
         observer(Event::Warning(format!("the same goes for {unnamed} more of the pictures")));
+    }
+}
+
+/// A guide of signed numbers that happens to have no negative one can't be told from any other.
+fn warn_of_mixed_signs(loaded: &[LoadedPair], observer: &mut dyn FnMut(Event)) {
+    let is_signed = |pair: &&LoadedPair| pair.warnings.iter().any(|warning| warning.concern == Concern::SignedGuide);
+    let signed = loaded.iter().filter(is_signed).count();
+    if (1..loaded.len()).contains(&signed) {
+        observer(Event::Warning(format!(
+            "only {signed} of the {} guides have negative numbers, and the rest are taken as 0..1; if those are in -1..1 \
+             too, save all of them in 0..1",
+            loaded.len()
+        )));
     }
 }
 

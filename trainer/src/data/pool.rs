@@ -194,6 +194,15 @@ impl Pool {
         &self.texels[..self.texels.len() - self.unpartnered]
     }
 
+    /// How many of its guides' first channels a look has to read. The rest never change, or repeat a grey. A look that
+    /// read those would go wrong in a game that has something else there.
+    pub fn guide_channels(&self) -> usize {
+        let Some(first) = self.guides.first() else { return 0 };
+        let is_grey = self.guides.iter().all(|guide| guide[0] == guide[1] && guide[0] == guide[2]);
+        let varies = |channel: usize| self.guides.iter().any(|guide| guide[channel] != first[channel]);
+        (1..4).rfind(|&channel| (channel == 3 || !is_grey) && varies(channel)).map_or(1, |channel| channel + 1)
+    }
+
     pub fn paired_windows(&self) -> &[Window] {
         &self.windows[..self.windows.partition_point(|window| (window.start as usize) < self.paired_texels().len())]
     }

@@ -45,7 +45,7 @@ pub(super) fn with_residuals(data: &Dataset, recipe: &Recipe, waves: &[Wave]) ->
     let layers = if waves.is_empty() { LAYERS } else { LAYERS_WITH_WAVES };
     let network = layers.parse().and_then(|network: Network| network.with_waves(waves)).expect("it is well formed");
     let network = network.with_depth(recipe.network.depth());
-    let network = network.with_guide(recipe.network.reads_guide()).expect("it is far within the limits");
+    let network = network.with_guide(data.pool.guide_channels()).expect("it is far within the limits");
     let plan = network.plan();
     let draw = Draw::new(Setup::new(data.pool.clone(), plan, BATCH, PATCH));
     let schedule = Schedule { steps: 0..STEPS.min(recipe.steps), highest: RATE };

@@ -38,6 +38,7 @@ impl<T: BufRead + Seek> Source for T {}
 pub(super) enum Pass<'a> {
     Colour(Option<&'a str>),
     Depth(Option<&'a str>),
+    Guide(Option<&'a str>),
 }
 
 /// The format that a name stands for, if it is one that is read.

@@ -1,10 +1,10 @@
-//! Finding the main picture and the depth pass among an EXR's parts and channels, by the names that renderers use.
+//! Finding the main picture, the depth pass and the normals among an EXR's parts and channels, by the names that renderers use.
 
 use std::{collections::BTreeMap, path::Path};
 
 use exr::meta::header::Header;
 
-use crate::codecs::{PictureError, formats::Pass};
+use crate::codecs::{PictureError, WantedLayer, formats::Pass};
 
 /// Names of a pass that is the main picture.
 const BEAUTY: [&str; 6] = ["combined", "beauty", "rgba", "rgb", "rgb_color", "finalimage"];
@@ -14,6 +14,9 @@ const PERHAPS_BEAUTY: [&[&str]; 2] = [&["ci", "main", "default", "subimage00"], 
 
 /// Names of a depth pass or its channel.
 const DEPTH: [&str; 3] = ["z", "depth", "zdepth"];
+
+/// Names of a pass that serves as a guide.
+const GUIDE: [&str; 5] = ["guide", "normal", "normals", "n", "worldnormal"];
 
 const ALPHA: [&str; 2] = ["a", "alpha"];
 
@@ -178,7 +181,7 @@ impl Layers {
         if self.0.is_empty() || self.0.iter().any(|layer| layer.channel(&["ry", "by"]).is_some()) {
             return Err(PictureError::Variety(path.into()));
         }
-        let (Pass::Colour(name) | Pass::Depth(name)) = pass;
+        let (Pass::Colour(name) | Pass::Depth(name) | Pass::Guide(name)) = pass;
         let mut candidates: Vec<&Layer> = self.0.iter().collect();
         if let Some(name) = name
             && candidates.len() > 1
@@ -188,10 +191,15 @@ impl Layers {
         let choice = match pass {
             Pass::Colour(_) => self.choose_colour(candidates),
             Pass::Depth(_) => name.and_then(|name| self.named_channel(name)).or_else(|| choose_depth(candidates)),
+            Pass::Guide(_) => choose_guide(candidates),
         };
         choice.ok_or_else(|| PictureError::Layer {
             path: path.into(),
-            is_for_depth: matches!(pass, Pass::Depth(_)),
+            wanted: match pass {
+                Pass::Colour(_) => WantedLayer::Colour,
+                Pass::Depth(_) => WantedLayer::Depth,
+                Pass::Guide(_) => WantedLayer::Guide,
+            },
             name: name.map(String::from),
             layers: self.0.iter().map(|layer| layer.shown_name().into()).collect(),
         })
@@ -243,6 +251,20 @@ fn choose_depth(candidates: Vec<&Layer>) -> Option<Choice> {
         return None;
     };
     Some(layer.z().map_or(Choice { colour: layer.colour(), alpha: None }, Choice::grey))
+}
+
+/// The same goes for a guide. Another layer's alpha is no part of it.
+fn choose_guide(mut candidates: Vec<&Layer>) -> Option<Choice> {
+    if candidates.len() > 1 {
+        candidates.retain(|layer| layer.is_pass(&GUIDE));
+    }
+    let [layer] = candidates[..] else {
+        return None;
+    };
+    Some(Choice {
+        colour: layer.colour(),
+        alpha: layer.channel(&ALPHA).filter(|alpha| !layer.colour().contains(alpha)),
+    })
 }
 
 /// The layers that share the lowest rank, of those that have one.

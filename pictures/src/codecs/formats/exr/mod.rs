@@ -67,8 +67,8 @@ pub(super) fn decode(path: &Path, source: &mut dyn Source, pass: Pass) -> Result
 fn background(choice: &Choice, pass: Pass) -> Rgba<f32> {
     match pass {
         Pass::Depth(_) => Rgba([f32::NAN; 4]),
-        Pass::Colour(_) if choice.alpha.is_some() => Rgba([0.0; 4]),
-        Pass::Colour(_) => Rgba([0.0, 0.0, 0.0, 1.0]),
+        Pass::Colour(_) | Pass::Guide(_) if choice.alpha.is_some() => Rgba([0.0; 4]),
+        Pass::Colour(_) | Pass::Guide(_) => Rgba([0.0, 0.0, 0.0, 1.0]),
     }
 }
 
