@@ -55,8 +55,7 @@ impl<'a> Chooser<'a> {
         }
         // What doesn't fit is given up, the dearest first.
         let near = Needs { sight: Sight::Near, ..needs.clone() };
-        let fitting = |needs: &Needs| self.fitting(shapes::ladder(needs, self.offered.guide_channels > 0), "");
-        fitting(&needs).or_else(|_| fitting(&near)).or_else(|_| fitting(&Needs::default()))
+        self.fitting_for(&needs).or_else(|_| self.fitting_for(&near)).or_else(|_| self.fitting_for(&Needs::default()))
     }
 
     /// The network that is being resumed, or else one that stands in until the pairs have been surveyed. A resumed run
@@ -86,11 +85,7 @@ impl<'a> Chooser<'a> {
         if self.settings.network.is_some() || self.brief.loss == Loss::Paint {
             return None;
         }
-        self.fitting(
-            shapes::ladder(&Needs { sight: Sight::Colour, ..Needs::default() }, self.offered.guide_channels > 0),
-            "",
-        )
-        .ok()
+        self.fitting_for(&Needs { sight: Sight::Colour, ..Needs::default() }).ok()
     }
 
     /// The networks to start on, in order, after any that is being resumed.
@@ -102,6 +97,11 @@ impl<'a> Chooser<'a> {
         // A run whose layers are on no rung was given them, and keeps to them.
         let ladder = if self.brief.goal.is_some() { self.ladder(survey).unwrap_or_default() } else { Vec::new() };
         Ok(ladder.into_iter().skip_while(|network| *network != earlier.network).skip(1).collect())
+    }
+
+    /// Those of our own shapes for these needs that fit.
+    fn fitting_for(&self, needs: &Needs) -> Result<Vec<Network>, TrainError> {
+        self.fitting(shapes::ladder(needs, self.offered.guide_channels > 0), "")
     }
 
     fn fitting(&self, mut networks: Vec<Network>, what: &'static str) -> Result<Vec<Network>, TrainError> {

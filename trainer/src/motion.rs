@@ -37,7 +37,8 @@ fn slide(patch: &Patch) -> [f32; 2] {
     [across, down].map(|share| SLIDE * share * patch.moment as i32 as f32)
 }
 
-/// Where a pixel now finds its depth and its guide. Those aren't anti-aliased, so they move by a whole pixel or not at all.
+/// Where a pixel now finds its depth and its guide. Those aren't anti-aliased, so they move by a whole pixel or not at all:
+/// when the slide crosses a pixel's edge from a random place within it.
 pub(crate) fn whole_step(patch: &Patch) -> [isize; 2] {
     let [across, down, _] = uniform(hash(patch.key ^ 2));
     let [x, y] = slide(patch);
