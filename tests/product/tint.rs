@@ -147,6 +147,7 @@ fn every_shader_of_a_scene_passes_tint() {
     folder.write("model.gltf", MODEL);
     folder.write("triangle.bin", bytemuck::bytes_of(&[0.0_f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0]));
     let mut scenes = vec![Scene::builtin(), Scene::load(folder.path("model.gltf")).unwrap()];
+    scenes[0].keep_normals();
     for name in ["brick", "hologram", "outline"] {
         let path = format!("{ROOT}/data/graphs/{name}.json");
         let graph = Graph::load(&path).unwrap();

@@ -12,6 +12,7 @@ use super::{Loader, SceneError, read};
 
 /// They go after the user's source, so that its lines keep their numbers.
 const STAGES: &str = concat!(include_str!("draw/wgsl/view.wgsl"), include_str!("draw/wgsl/march.wgsl"));
+const NORMALS_STAGE: &str = include_str!("draw/wgsl/march_normals.wgsl");
 
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -25,6 +26,8 @@ pub(super) struct MarchShader {
     pub file: PathBuf,
     /// A whole, valid module.
     pub wgsl: Arc<str>,
+    /// The same with the stage for normals. That takes it nearer to the limits, so it is checked only if it is needed.
+    with_normals: Arc<Shader>,
 }
 
 impl MarchShader {
@@ -47,7 +50,14 @@ impl MarchShader {
             }
             return Err(SceneError::part(error));
         }
-        Ok(Self { file: path.into(), wgsl: shader.into_text().into() })
+        let with_normals = Shader::compose(path, &format!("{whole}\n{NORMALS_STAGE}")).map_err(SceneError::part)?;
+        Ok(Self { file: path.into(), wgsl: shader.into_text().into(), with_normals: Arc::new(with_normals) })
+    }
+
+    /// A whole, valid module that also draws its normals.
+    pub fn normals_wgsl(&self) -> Result<String, SceneError> {
+        self.with_normals.validate().map_err(SceneError::part)?;
+        Ok(Shader::clone(&self.with_normals).into_text())
     }
 }
 

@@ -95,17 +95,18 @@ impl<'a> Materials<'a> {
             Some(march) => ShaderSource { file: &march.file, wgsl: &march.wgsl, picture_count: 0 },
             None => ShaderSource { file: Path::new(BUILT_IN), wgsl: &SKY_WGSL, picture_count: 0 },
         };
-        let mut bound = |kind| -> Result<_, SceneError> {
+        let mut bound = |source: ShaderSource, kind| -> Result<_, SceneError> {
             let pipeline = resources.pipelines.get(device, source, kind)?;
             Ok(BoundPipeline { pipeline, bindings: self.view_alone.clone() })
         };
+        let normals_wgsl = scene.march.as_ref().filter(|_| self.has_normals).map(|it| it.normals_wgsl()).transpose()?;
         let redraws_depth = scene.march.is_some() && depth::is_redrawn(device);
         Ok(Passes {
-            lit: bound(PipelineKind::Backdrop)?,
+            lit: bound(source, PipelineKind::Backdrop)?,
             shadow: None,
-            depth: redraws_depth.then(|| bound(PipelineKind::BackdropDepth)).transpose()?,
-            normals: (scene.march.is_some() && self.has_normals)
-                .then(|| bound(PipelineKind::BackdropNormals))
+            depth: redraws_depth.then(|| bound(source, PipelineKind::BackdropDepth)).transpose()?,
+            normals: normals_wgsl
+                .map(|wgsl| bound(ShaderSource { wgsl: &wgsl, ..source }, PipelineKind::BackdropNormals))
                 .transpose()?,
         })
     }

@@ -1,6 +1,5 @@
 // Draws a ray-marched scene, which supplies `fn scene(origin: vec3f, direction: vec3f, time: f32) -> SceneSample`.
 #include <scene>
-#include <scene_normal>
 #include <srgb>
 
 struct SceneRay {
@@ -29,11 +28,4 @@ fn scene_fragment(ray: SceneRay) -> ScenePixel {
     let direction = normalize(ray.direction);
     let hit: SceneSample = scene(scene_view.camera_position, direction, scene_view.time);
     return ScenePixel(cnn_encode_srgb(vec4(saturate(hit.colour), 1.0)), scene_depth(direction, hit.distance));
-}
-
-@fragment
-fn scene_normals(ray: SceneRay) -> ScenePixel {
-    let spacing = length(dpdx(ray.direction));
-    let found = scene_normal(scene_view.camera_position, scene_axes(), ray.direction * scene_axes(), spacing, scene_view.time);
-    return ScenePixel(vec4(found.xyz, 1.0), scene_depth(normalize(ray.direction), found.w));
 }
