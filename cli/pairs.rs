@@ -2,7 +2,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use scumble_pictures::files::Inputs;
+use scumble_pictures::{
+    codecs::{depth_beside, guide_beside},
+    files::Inputs,
+};
 use scumble_runtime::{
     offscreen::Gpu,
     scene::{PairFolder, PairRenderer},
@@ -11,7 +14,7 @@ use scumble_runtime::{
 use crate::{
     options::{self, SceneArg, frame_count},
     progress::Progress,
-    render::{depth_beside, guide_beside, warn_of_earlier_guide},
+    render::warn_of_earlier_guide,
 };
 
 /// Draw a scene from varied viewpoints, as pairs to train on

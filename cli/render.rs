@@ -116,8 +116,8 @@ impl Render {
 
     fn files_of_frame(&self, index: usize) -> Vec<PathBuf> {
         let picture = self.frame_path(index);
-        let depth = self.writes_depth().then(|| depth_beside(&picture));
-        let guide = self.normals.then(|| guide_beside(&picture));
+        let depth = self.writes_depth().then(|| codecs::depth_beside(&picture));
+        let guide = self.normals.then(|| codecs::guide_beside(&picture));
         [Some(picture), depth, guide].into_iter().flatten().collect()
     }
 
@@ -138,19 +138,9 @@ impl Render {
     }
 }
 
-/// Where a picture's depth is written.
-pub fn depth_beside(picture: &Path) -> PathBuf {
-    picture.with_extension("depth.png")
-}
-
-/// The same for its guide.
-pub fn guide_beside(picture: &Path) -> PathBuf {
-    picture.with_extension("guide.png")
-}
-
 /// For a picture that has been written without a guide.
 pub fn warn_of_earlier_guide(picture: &Path) {
-    let guide = guide_beside(picture);
+    let guide = codecs::guide_beside(picture);
     if guide.exists() {
         note!("warning: {} is from an earlier run; remove it, or add --normals to draw it again", guide.display());
     }

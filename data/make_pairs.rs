@@ -163,7 +163,7 @@ fn add_frame(batch: &mut Batch, name: &str, mut frame: Frame, normals: &Frame) -
         batch.add(&path(folder), codecs::png_bytes(&frame))?;
         codecs::add_depth(batch, &path(folder), &frame)?;
     }
-    batch.add(&path("before-with-guide").with_extension("guide.png"), codecs::png_bytes(normals))?;
+    batch.add(&codecs::guide_beside(&path("before-with-guide")), codecs::png_bytes(normals))?;
     let looks: [(&str, Look); 4] = [("sketch", sketch), ("poster", poster), ("mist", mist), ("crease", crease)];
     for (folder, look) in looks {
         batch.add(&path(folder), codecs::png_bytes(&apply(look, &frame, normals)))?;

@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, Seek, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use image::{DynamicImage, ImageBuffer, ImageFormat, Rgb, Rgba, codecs::jpeg::JpegEncoder};
@@ -55,14 +55,26 @@ pub fn add_hdr(
 /// Stages a frame's depth, if it has any, as a 16-bit `NAME.depth.png` beside the picture at `path`.
 pub fn add_depth(batch: &mut Batch, path: &Path, frame: &Frame) -> Result<(), PictureError> {
     if let Some(depth) = &frame.depth {
-        batch.add_with(&path.with_extension("depth.png"), |file| png::write_depth(file, frame.size(), depth))?;
+        batch.add_with(&depth_beside(path), |file| png::write_depth(file, frame.size(), depth))?;
     }
     Ok(())
 }
 
 /// Stages a guide as `NAME.guide.png` beside the picture at `path`.
 pub fn add_guide(batch: &mut Batch, path: &Path, guide: &Frame) -> Result<(), PictureError> {
-    add(batch, &path.with_extension("guide.png"), guide)
+    add(batch, &guide_beside(path), guide)
+}
+
+/// Where a picture's depth is written.
+#[doc(hidden)]
+pub fn depth_beside(picture: &Path) -> PathBuf {
+    picture.with_extension("depth.png")
+}
+
+/// Where a picture's guide is written.
+#[doc(hidden)]
+pub fn guide_beside(picture: &Path) -> PathBuf {
+    picture.with_extension("guide.png")
 }
 
 /// A well-compressed PNG in memory.

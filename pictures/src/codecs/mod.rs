@@ -19,7 +19,7 @@ mod stored;
 mod warning;
 
 pub use self::{
-    encode::{add, add_depth, add_guide, add_hdr, png_bytes},
+    encode::{add, add_depth, add_guide, add_hdr, depth_beside, guide_beside, png_bytes},
     error::{PictureError, WantedLayer},
     guide::read_guide,
     hdr::Gains,

@@ -131,13 +131,13 @@ impl PairFolder {
     /// Someone may have painted over it, or painted a partner for it.
     pub fn conflict(&self, index: usize, pair: &Pair) -> Option<PathBuf> {
         let before_path = self.before(index);
-        let depth_path = before_path.with_extension("depth.png");
+        let depth_path = codecs::depth_beside(&before_path);
         if let Some(depth) = depth_as_saved(&pair.before)
             && holds_other_than(&depth_path, &depth)
         {
             return Some(depth_path);
         }
-        let guide_path = before_path.with_extension("guide.png");
+        let guide_path = codecs::guide_beside(&before_path);
         if pair.guide.as_ref().is_some_and(|guide| holds_other_than(&guide_path, guide)) {
             return Some(guide_path);
         }

@@ -13,7 +13,7 @@ use crate::{Loss, TrainError, data::Fingerprint, learner::Snapshot, recipe::Reci
 pub(crate) const FILE: &str = "checkpoint.json";
 /// Version 2 adds a layer's `sources`. Version 3 adds `pairs`, `trial` and the recipe's `alpha`. Version 4 adds levels,
 /// waves, `survey`, and the recipe's `reach`, `goal`, `max_cost` and `position`. Version 5 adds cells, the paint loss and
-/// the recipe's `marks`, and version 6 its `guide` and `motion`.
+/// the recipe's `marks`, and version 6 its `guide_channels` and `motion`.
 const NEWEST_VERSION: u64 = 6;
 /// About twice what the largest network needs.
 const MOST_BYTES: u64 = 128 << 20;
