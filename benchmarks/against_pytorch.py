@@ -1,9 +1,9 @@
 """Times Scumble beside PyTorch, in one run on one machine.
 
-    python benchmarks/against_pytorch.py cpu|gpu [--scumble PATH]
+    python benchmarks/against_pytorch.py cpu|gpu [--scumble PATH] [--frames LOOK ...] [--steps LOOK ...]
 
-Scumble's frames are timed on styles that it first trains on data/pairs, since trained weights decide whether a style
-may run in 16-bit floats.
+A look is a built-in one or a preset. A preset is first trained on data/pairs, since its weights decide whether it may
+run in 16-bit floats.
 """
 
 import argparse
@@ -17,46 +17,18 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+import torch_looks
 from torch.nn import functional
 
 ROOT = Path(__file__).resolve().parent.parent
 BATCH, PATCH, PAIRS = 16, 64, 12
-# Each layer's width and dilation, with 0 for 1x1.
-NETWORKS = {
-    "classic": [(4, 1), (4, 1), (4, 1), (4, 1)],
-    "wide": [(8, 1), (8, 2), (8, 1), (16, 0), (16, 0), (4, 0)],
-}
-
-
-class Network(nn.Module):
-    """Padded with zeros, which is PyTorch's fastest border, or not padded at all."""
-
-    def __init__(self, name: str, padded: bool) -> None:
-        super().__init__()
-        layers: list[nn.Module] = []
-        channels = 4
-        for width, dilation in NETWORKS[name]:
-            side, padding = 3 if dilation else 1, dilation if padded else 0
-            layers.append(nn.Conv2d(channels, width, side, padding=padding, dilation=max(dilation, 1)))
-            layers.append(nn.LeakyReLU(0.125, inplace=True) if name == "classic" else nn.SiLU(inplace=True))
-            channels = width
-        self.body = nn.Sequential(*layers[:-1])
-        self.skip = nn.Conv2d(4, 4, 1, bias=False)
-        self.margin = 0 if padded else sum(dilation for _, dilation in NETWORKS[name])
-
-    def crop(self, pictures: Tensor) -> Tensor:
-        return pictures[..., self.margin : -self.margin, self.margin : -self.margin] if self.margin else pictures
-
-    def forward(self, pictures: Tensor) -> Tensor:
-        result: Tensor = self.body(pictures) + self.skip(self.crop(pictures))
-        return result
+PRESETS = ["classic", "wide"]
 
 
 def microseconds(work: Callable[[], object], on_gpu: bool) -> float:
     """The median of several rounds, after one to warm up."""
-    times, repeats = [], 200 if on_gpu else 5
-    for _ in range(12):
+    times, repeats = [], 50 if on_gpu else 3
+    for _ in range(10):
         start = time.perf_counter()
         for _ in range(repeats):
             work()
@@ -66,17 +38,18 @@ def microseconds(work: Callable[[], object], on_gpu: bool) -> float:
     return 1e6 * statistics.median(times[1:])
 
 
-def pytorch_frame(name: str, on_gpu: bool) -> float:
+def pytorch_frame(style: Any, on_gpu: bool, compiled: bool) -> float:
     device, dtype = ("cuda", torch.float16) if on_gpu else ("cpu", torch.float32)
-    network = Network(name, padded=True).to(device, dtype, memory_format=torch.channels_last)
+    network = torch_looks.network(style).to(device, dtype, memory_format=torch.channels_last)
+    run = torch.compile(network, dynamic=False) if compiled else network
     frame = torch.rand(1, 4, 1080, 1920, device=device, dtype=dtype).contiguous(memory_format=torch.channels_last)
     with torch.inference_mode():
-        return microseconds(lambda: network(frame), on_gpu)
+        return microseconds(lambda: run(frame), on_gpu)
 
 
-def pytorch_step(name: str, on_gpu: bool, padded: bool) -> float:
+def pytorch_step(style: Any, on_gpu: bool, padded: bool) -> float:
     device = "cuda" if on_gpu else "cpu"
-    network = Network(name, padded).to(device, memory_format=torch.channels_last)
+    network = torch_looks.network(style, padded).to(device, memory_format=torch.channels_last)
     optimiser = torch.optim.Adam(network.parameters(), lr=1e-3, fused=True, capturable=on_gpu)
     pool = torch.rand(2, PAIRS * 256 * 384, 4, device=device)
     along = torch.arange(PATCH, device=device)
@@ -89,7 +62,8 @@ def pytorch_step(name: str, on_gpu: bool, padded: bool) -> float:
             side.index_select(0, indices).view(BATCH, PATCH, PATCH, 4).permute(0, 3, 1, 2) for side in pool
         )
         optimiser.zero_grad()
-        functional.mse_loss(network(before), network.crop(after)).backward()
+        result = network(before)
+        functional.mse_loss(result, torch_looks.middle(after, result)).backward()
         optimiser.step()
 
     if not on_gpu:
@@ -104,41 +78,66 @@ def pytorch_step(name: str, on_gpu: bool, padded: bool) -> float:
     return microseconds(graph.replay, on_gpu)
 
 
+def row(work: str, baseline: str, theirs: float, ours: float) -> None:
+    print(f"{work:16}{baseline:14}{theirs:10.1f} µs   Scumble {ours:9.1f} µs   {theirs / ours:5.1f} times as fast")
+
+
+class Comparison:
+    def __init__(self, arguments: argparse.Namespace, folder: Path) -> None:
+        self.arguments, self.folder = arguments, folder
+        self.on_gpu = arguments.device == "gpu"
+
+    def scumble(self, *words: object) -> bytes:
+        return subprocess.run([self.arguments.scumble, *map(str, words)], check=True, capture_output=True).stdout
+
+    def bench(self, *words: object) -> Any:
+        return json.loads(self.scumble("bench", "--json", *words))
+
+    def file(self, look: str) -> Path:
+        if look not in PRESETS:
+            return ROOT / f"model/styles/{look}.json"
+        out = self.folder / look
+        if not out.exists():
+            pairs = ["--input", ROOT / "data/pairs/before/train", "--target", ROOT / "data/pairs/sketch/train"]
+            self.scumble("train", *pairs, "--preset", look, "--steps", 1000, "--device", "cpu", "--out", out)
+        return out / "style.json"
+
+    def step(self, look: str) -> None:
+        file = self.file(look)
+        theirs = min(pytorch_step(json.loads(file.read_text()), self.on_gpu, padded) for padded in (True, False))
+        ours = self.bench(file, "--training", self.arguments.device)["microseconds"]["step"]
+        row(f"{look} step", "CUDA graph" if self.on_gpu else "PyTorch", theirs, ours)
+
+    def frame(self, look: str) -> None:
+        file = self.file(look)
+        style = json.loads(file.read_text())
+        report = self.bench(file)
+        ours = report["microseconds"]["fused" if self.on_gpu else "cpu"]
+        row(f"{look} frame", "cuDNN" if self.on_gpu else "PyTorch", pytorch_frame(style, self.on_gpu, False), ours)
+        if self.on_gpu:
+            row(f"{look} frame", "torch.compile", pytorch_frame(style, self.on_gpu, True), ours)
+            print(f"  as it ships: {json.dumps(report)}")
+            exact = self.folder / "exact.json"
+            exact.write_text(json.dumps(style | {"half_precision": False}))
+            print(f"  in 32-bit floats: {json.dumps(self.bench(exact)['microseconds'])}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("device", choices=["cpu", "gpu"])
     parser.add_argument("--scumble", default=ROOT / "target/release/scumble")
+    parser.add_argument("--frames", nargs="*", default=["ink", "depth", "bloom", "starry"], metavar="LOOK")
+    parser.add_argument("--steps", nargs="*", default=["ink", *PRESETS], metavar="LOOK", help="with no levels or cells")
     arguments = parser.parse_args()
-    on_gpu = arguments.device == "gpu"
     torch.backends.cudnn.benchmark = True
-
-    def scumble(*words: object) -> str:
-        return subprocess.run(
-            [arguments.scumble, *map(str, words)], check=True, stdout=subprocess.PIPE, text=True
-        ).stdout
-
-    def bench(*words: object) -> Any:
-        return json.loads(scumble("bench", "--json", *words))
-
-    def row(work: str, theirs: float, ours: float) -> None:
-        print(f"{work:16} PyTorch {theirs:9.1f} µs   Scumble {ours:9.1f} µs   {theirs / ours:5.1f} times as fast")
-
-    machine = torch.cuda.get_device_name() if on_gpu else f"{torch.get_num_threads()} threads"
+    machine = torch.cuda.get_device_name() if arguments.device == "gpu" else f"{torch.get_num_threads()} threads"
     print(f"PyTorch {torch.__version__} on {machine}")
-    for name in NETWORKS:
-        training = ["--preset", name, "--training", arguments.device]
-        step, crowded = (bench(*training, "--pairs", pairs)["microseconds"]["step"] for pairs in (PAIRS, 400))
-        row(f"{name} step", min(pytorch_step(name, on_gpu, padded) for padded in (True, False)), step)
-        print(f"  from 400 pairs in place of {PAIRS}: {crowded:.1f} µs")
-        with tempfile.TemporaryDirectory() as style:
-            pairs = ["--input", ROOT / "data/pairs/before/train", "--target", ROOT / "data/pairs/sketch/train"]
-            scumble("train", *pairs, "--preset", name, "--steps", 4000, "--device", arguments.device, "--out", style)
-            report = bench(style)
-            row(f"{name} frame", pytorch_frame(name, on_gpu), report["microseconds"]["fused" if on_gpu else "cpu"])
-            if on_gpu:
-                print(f"  in 16-bit floats: {json.loads(scumble('info', style, '--json'))['half_precision']}")
-                print(f"  1920x1080: {json.dumps(report)}")
-                print(f"  3840x2160: {json.dumps(bench(style, '--size', '3840x2160')['microseconds'])}")
+    with tempfile.TemporaryDirectory() as folder:
+        comparison = Comparison(arguments, Path(folder))
+        for look in arguments.frames:
+            comparison.frame(look)
+        for look in arguments.steps:
+            comparison.step(look)
 
 
 if __name__ == "__main__":

@@ -109,16 +109,16 @@ impl Report {
     fn print(&self, style: &Style) -> Result<()> {
         let [width, height] = self.size;
         say!("{}, {width}x{height}, {} multiply-adds a pixel", self.adapter, style.network().plan().multiply_adds());
-        say!("path          median µs   compile ms   a copy's share");
+        say!("path              median µs   compile ms   a copy's share");
         if let Some(Timings { paths, copy, .. }) = &self.gpu {
             for path in paths {
                 let share = 100.0 * copy / path.microseconds;
-                say!("{:12}{:11.1}{:13.0}{share:16.0}%", path.name, path.microseconds, compile_milliseconds(path));
+                say!("{:16}{:11.1}{:13.0}{share:16.0}%", path.name, path.microseconds, compile_milliseconds(path));
             }
         }
-        say!("{:12}{:11.1}", "cpu", self.cpu_microseconds);
+        say!("{:16}{:11.1}", "cpu", self.cpu_microseconds);
         if let Some(Timings { copy, blit, .. }) = &self.gpu {
-            say!("a plain copy takes {copy:.1} µs; an sRGB or BGRA target adds a blit of {blit:.1} µs");
+            say!("a plain copy takes {copy:.1} µs; an sRGB texture as the target adds {blit:.1} µs");
         }
         Ok(())
     }

@@ -73,6 +73,7 @@ fn json(style: &Style, options: BakeOptions) -> Value {
         "learned_height": notes.learned_height,
         "changes_alpha": style.changes_alpha(),
         "half_precision": notes.half_precision,
+        "full_precision_layers": notes.full_precision_layers,
         "scratch_bytes_per_pixel": effect.scratch_bytes_per_pixel,
         "passes": effect.passes.iter().map(|pass| json!({ "entry": pass.entry, "tile": pass.tile })).collect::<Value>(),
         "training": notes.training,
@@ -106,7 +107,14 @@ fn describe(style: &Style, options: BakeOptions) -> Result<()> {
         say!("wave         {wave}");
     }
     say!("weights      {}, with {} bits by layer", network.weight_count(), bits.join(", "));
-    let precision = if notes.half_precision { "16-bit floats where the adapter has them" } else { "32-bit floats" };
+    let precision = match (notes.half_precision, notes.full_precision_layers) {
+        (false, _) => "32-bit floats".into(),
+        (true, None | Some(0)) => "16-bit floats where the adapter has them".into(),
+        (true, Some(count)) => {
+            let unit = if style.network().makes_marks() { "round" } else { "layer" };
+            format!("32-bit floats up to {unit} {count}, and then 16-bit ones where the adapter has them")
+        }
+    };
     say!("cost         {} multiply-adds a pixel, in {precision}; radius {}", cost.multiply_adds, network.radius());
     match (style.uses_depth(), notes.depth_range) {
         (false, _) => say!("depth        not used"),

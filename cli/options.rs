@@ -27,6 +27,10 @@ enum BuiltIn {
     Linear,
     /// The frame is linear light, and what lies above 1 is kept
     Hdr,
+    /// effect.wgsl multiplies in 16-bit floats, which is faster and needs the feature shader-f16
+    F16,
+    /// GLSL and HLSL passes draw into several targets at once, which needs fewer of them
+    Mrt,
 }
 
 #[derive(Args)]
@@ -45,6 +49,8 @@ impl WithArg {
         options.fade = self.with.contains(&BuiltIn::Fade);
         options.linear = self.with.contains(&BuiltIn::Linear);
         options.hdr = self.with.contains(&BuiltIn::Hdr);
+        options.f16 = self.with.contains(&BuiltIn::F16);
+        options.mrt = self.with.contains(&BuiltIn::Mrt);
         options
     }
 }

@@ -9,7 +9,7 @@ use pulp::{Simd, WithSimd};
 use scumble_model::plan::{Activation, Convolution, MatrixId, Operation, Value};
 
 use crate::{
-    Kernel, Tile,
+    Jitter, Kernel, Tile,
     activation::{differentiate, has_gate, specialise},
     layout::StepLayout,
     tile::Memory,
@@ -88,6 +88,7 @@ impl Kernel<'_> {
             range: written.clone(),
             activation,
             has_begun,
+            jitter: if self.plan.convolution(value).is_some() { tile.jitter } else { Jitter::default() },
         });
         let padded = grid.padded_runs();
         for &first_plane in &step.gradients {
@@ -142,6 +143,7 @@ struct SumGradient<'a> {
     activation: Activation,
     /// Whether the planes hold a part of the outputs' gradient already.
     has_begun: bool,
+    jitter: Jitter,
 }
 
 impl WithSimd for SumGradient<'_> {
@@ -160,7 +162,7 @@ impl SumGradient<'_> {
     /// Works on `V` vectors of pixels and one group at a time.
     #[inline(always)]
     fn run<S: Simd, const V: usize>(self, simd: S, activation: Activation) {
-        let Self { floats, weights, step, plane, range, has_begun, .. } = self;
+        let Self { floats, weights, step, plane, range, has_begun, jitter, .. } = self;
         let terms = &step.reader_gradients[..];
         // An activation without gates ignores what is loaded for them.
         let gate_planes = if has_gate(activation) { &step.gates } else { &step.outputs };
@@ -171,6 +173,7 @@ impl SumGradient<'_> {
                 if has_begun {
                     add_group::<S, V>(simd, &mut of_outputs, &load_group::<S, V>(floats, first_plane + at, plane));
                 }
+                jitter.shake::<S, V>(simd, step.outputs[group], at, &mut of_outputs);
                 let outputs = load_group::<S, V>(floats, step.outputs[group] + at, plane);
                 let gates = load_group::<S, V>(floats, gate_planes[group] + at, plane);
                 let of_sums = differentiate(simd, activation, &of_outputs, &outputs, &gates);

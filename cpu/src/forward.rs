@@ -6,7 +6,7 @@ use pulp::{Simd, WithSimd};
 use scumble_model::plan::{Activation, Operation, Value};
 
 use crate::{
-    Kernel, Tile,
+    Jitter, Kernel, Tile,
     activation::{activate, has_gate, specialise},
     kernel::PackedWeights,
     layout::StepLayout,
@@ -26,6 +26,7 @@ impl Kernel<'_> {
                     plane: tile.layout.step(value).grid.plane,
                     range: tile.layout.runs(value, tile.bounds),
                     activation: convolution.activation,
+                    jitter: if value == self.plan.output() { Jitter::default() } else { tile.jitter },
                 }),
                 Operation::Resample(resampling) => self.resample(tile, value, *resampling),
                 Operation::Perceive(perceived) => self.perceive(tile, value, *perceived),
@@ -59,6 +60,7 @@ struct Convolve<'a> {
     plane: usize,
     range: Range<usize>,
     activation: Activation,
+    jitter: Jitter,
 }
 
 impl WithSimd for Convolve<'_> {
@@ -77,7 +79,7 @@ impl Convolve<'_> {
     /// Works on `V` vectors of pixels and one group at a time.
     #[inline(always)]
     fn run<S: Simd, const V: usize>(self, simd: S, activation: Activation) {
-        let Self { floats, weights, step, plane, range, .. } = self;
+        let Self { floats, weights, step, plane, range, jitter, .. } = self;
         let rows = &step.rows[..];
         let keeps_gates = has_gate(activation) && !step.gates.is_empty();
         for at in range.step_by(V * S::F32_LANES) {
@@ -88,6 +90,7 @@ impl Convolve<'_> {
                     add_group::<S, V>(simd, &mut values, &load_group::<S, V>(floats, added + at, plane));
                 }
                 let gates = activate(simd, activation, &mut values);
+                jitter.shake::<S, V>(simd, first_plane, at, &mut values);
                 store_group::<S, V>(floats, first_plane + at, plane, &values);
                 if keeps_gates {
                     store_group::<S, V>(floats, step.gates[group] + at, plane, &gates);

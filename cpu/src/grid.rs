@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::Edges;
 
 /// Floats that the inner loops handle at once. Every range that they run over is a whole number of runs.
-const RUN: usize = 64;
+pub(crate) const RUN: usize = 64;
 /// Floats in a cache line.
 pub(crate) const LINE: usize = 16;
 /// Floats in a page of memory.

@@ -18,6 +18,7 @@ mod backward;
 mod edges;
 mod forward;
 mod grid;
+mod jitter;
 mod kernel;
 mod layout;
 mod perceive;
@@ -34,6 +35,7 @@ pub use self::picture::{apply, apply_with};
 #[doc(hidden)]
 pub use self::{
     edges::{Bounds, Edges},
+    jitter::Jitter,
     kernel::Kernel,
     slots::Purpose,
     tile::Tile,

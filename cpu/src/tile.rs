@@ -5,7 +5,7 @@ use std::ops::Range;
 use scumble_model::plan::{Level, Plan, Site};
 
 use crate::{
-    Bounds, Purpose,
+    Bounds, Jitter, Purpose,
     grid::{Grid, LINE},
     layout::Layout,
 };
@@ -13,6 +13,8 @@ use crate::{
 /// Memory in which a [`Kernel`](crate::Kernel) runs over one tile. Keep one for each thread: it is reused.
 #[derive(Debug, Default)]
 pub struct Tile {
+    /// What shakes the outputs of each convolution but the last.
+    pub jitter: Jitter,
     pub(crate) memory: Memory,
     pub(crate) layout: Layout,
     pub(crate) bounds: Bounds,

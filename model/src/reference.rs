@@ -1,13 +1,13 @@
 //! A network run as plainly as possible. It is slow, and defines what every other way of running must give.
 
-use std::cell::Cell;
+use std::{array::from_fn, cell::Cell};
 
-use ndarray::{Array3, ArrayView2, Axis, s};
+use ndarray::{Array3, Axis, s};
 
 use crate::{
     Controls, Extras, Frame, Guided, Pixels, Style,
     plan::{
-        Convolution, Filter, Level, Operation, PERCEPTION, Plan, Site, Source, perceived_taps,
+        Convolution, Filter, Level, Operation, PERCEPTION, Plan, Precision, Site, Source, perceived_taps,
         surround::{self, Engine, Placement},
     },
 };
@@ -29,7 +29,7 @@ struct Plainly;
 
 impl Engine for Plainly {
     fn changes(&self, style: &Style, picture: Guided, placement: Placement, controls: Controls) -> Vec<[f32; 4]> {
-        changes(style.network().plan(), &style.weights(), picture, placement, controls, |value| value)
+        changes(style.network().plan(), &style.weights(), picture, placement, controls)
     }
 
     fn for_each_row<T: Send>(&self, values: &mut [T], width: usize, work: impl Fn(usize, &mut [T]) + Sync) {
@@ -37,8 +37,7 @@ impl Engine for Plainly {
     }
 }
 
-/// The change that a plan makes to each pixel of a frame. `round` is applied to every number that a shader would hold
-/// in its working precision.
+/// The change that a plan makes to each pixel of a frame.
 #[doc(hidden)]
 pub fn changes<'a>(
     plan: &Plan,
@@ -46,6 +45,19 @@ pub fn changes<'a>(
     picture: impl Into<Guided<'a>>,
     place: impl Into<Placement>,
     controls: Controls,
+) -> Vec<[f32; 4]> {
+    rounded_changes(plan, weights, picture, place, controls, Precision::Full, |number| number)
+}
+
+/// The same, with `round` applied to every number that a shader of this precision holds in 16 bits.
+#[doc(hidden)]
+pub fn rounded_changes<'a>(
+    plan: &Plan,
+    weights: &[f32],
+    picture: impl Into<Guided<'a>>,
+    place: impl Into<Placement>,
+    controls: Controls,
+    precision: Precision,
     round: impl Fn(f32) -> f32,
 ) -> Vec<[f32; 4]> {
     let picture = picture.into();
@@ -54,19 +66,14 @@ pub fn changes<'a>(
     for (value, step) in plan.steps() {
         let image = match &step.operation {
             Operation::Source(source) => source_image(*source, step.level, picture, place, controls),
-            Operation::Perceive(perceived) => perceive(&values[perceived.index()]).mapv(&round),
-            Operation::Convolve(convolution) => {
-                let is_exact = plan.needs_full_precision(value);
-                let round_sum = |number| if is_exact { number } else { round(number) };
-                let mut image = sums(plan, convolution, weights, &values, round_sum);
-                for group in groups(&mut image) {
-                    *group = convolution.activation.apply(*group).map(&round);
-                }
-                image
+            Operation::Perceive(perceived) => perceive(&values[perceived.index()]),
+            Operation::Convolve(convolution) if precision.is_half(plan, value) => {
+                convolve(plan, convolution, weights, &values, &round)
             }
+            Operation::Convolve(convolution) => convolve(plan, convolution, weights, &values, |number| number),
             Operation::Resample(resampling) => {
                 let size = step.level.size(picture.frame.size());
-                resample(&values[resampling.value.index()], resampling.filter, size).mapv(&round)
+                resample(&values[resampling.value.index()], resampling.filter, size)
             }
         };
         values.push(image);
@@ -80,7 +87,7 @@ pub fn stays_within(limit: f32, plan: &Plan, weights: &[f32]) -> bool {
     const COLOURS: [[u8; 4]; 4] = [[0, 0, 0, 255], [255; 4], [255, 0, 0, 255], [0, 0, 255, 255]];
     let frame = Frame::from_fn(2, 2, |x, y| COLOURS[2 * y + x]);
     let is_within = Cell::new(weights.iter().all(|weight| weight.abs() <= limit));
-    changes(plan, weights, &frame, frame.whole(), Controls::default(), |number| {
+    rounded_changes(plan, weights, &frame, frame.whole(), Controls::default(), Precision::HalfFrom(0), |number| {
         is_within.set(is_within.get() && number.abs() <= limit);
         number
     });
@@ -145,36 +152,53 @@ fn resample(image: &Image, filter: Filter, [width, height]: [usize; 2]) -> Image
     result
 }
 
-/// A convolution before its activation. `values` are those of the steps before it.
-fn sums(
+/// `values` are those of the steps before it. As in 16-bit shaders, even and odd inputs have a sum each, and the biases
+/// come last. A value that is added, as a cell's state is, is never rounded.
+fn convolve(
     plan: &Plan,
     convolution: &Convolution,
     weights: &[f32],
     values: &[Image],
     round: impl Fn(f32) -> f32,
 ) -> Image {
-    let shape = plan.matrix(convolution.matrix);
-    let matrix = ArrayView2::from_shape((shape.rows, shape.columns), &weights[shape.span.clone()])
-        .expect("a matrix's span has its size")
-        .mapv(&round);
+    let matrix = plan.matrix(convolution.matrix);
+    let weights = Vec::from_iter(weights[matrix.span.clone()].iter().map(|&weight| round(weight)));
+    let row = |index: usize| weights[index * matrix.columns..][..matrix.columns].as_chunks::<4>().0;
     let blocks = plan.blocks(&convolution.reads);
     let (height, width, _) = values[blocks[0].value.index()].dim();
 
-    let mut sums = Image::zeros((height, width, shape.columns));
-    for (index, mut sum) in sums.lanes_mut(Axis(2)).into_iter().enumerate() {
-        sum.assign(&matrix.row(convolution.bias_row));
-        if let Some(added) = convolution.reads.added {
-            sum += &values[added.index()].slice(s![index / width, index % width, ..shape.columns]);
+    let mut image = Image::zeros((height, width, matrix.columns));
+    let mut inputs = vec![[0.0; 4]; blocks.len()];
+    for (pixel, outputs) in groups(&mut image).chunks_mut(matrix.columns / 4).enumerate() {
+        let [x, y] = [pixel % width, pixel / width];
+        for (input, block) in inputs.iter_mut().zip(&blocks) {
+            let [x, y] = [clamp(x, block.dx, width), clamp(y, block.dy, height)];
+            *input = group_at(&values[block.value.index()], x, y, block.group).map(&round);
         }
-        for &row in &shape.live_rows {
-            let block = blocks[row / 4];
-            let x = clamp(index % width, block.dx, width);
-            let y = clamp(index / width, block.dy, height);
-            let read = round(values[block.value.index()][[y, x, 4 * block.group + row % 4]]);
-            sum.zip_mut_with(&matrix.row(row), |sum, weight| *sum = round(*sum + weight * read));
+        for (group, output) in outputs.iter_mut().enumerate() {
+            let mut sums = [[0.0; 4]; 2];
+            for (block, input) in inputs.iter().enumerate() {
+                for (channel, value) in input.iter().enumerate() {
+                    let weights = row(4 * block + channel)[group];
+                    sums[channel % 2] = from_fn(|index| round(sums[channel % 2][index] + weights[index] * value));
+                }
+            }
+            let biases = row(convolution.bias_row)[group];
+            let sum = from_fn(|index| round(round(sums[0][index] + sums[1][index]) + biases[index]));
+            *output = match convolution.reads.added {
+                None => convolution.activation.apply(sum).map(&round),
+                Some(added) => {
+                    let added = group_at(&values[added.index()], x, y, group);
+                    convolution.activation.apply(from_fn(|index| sum[index] + added[index]))
+                }
+            };
         }
     }
-    sums
+    image
+}
+
+fn group_at(image: &Image, x: usize, y: usize, group: usize) -> [f32; 4] {
+    from_fn(|channel| image[[y, x, 4 * group + channel]])
 }
 
 #[cfg(test)]

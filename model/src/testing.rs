@@ -141,8 +141,7 @@ pub fn style(network: Network, seed: u64) -> Style {
     }
 
     let probe = frame(24, 24, seed);
-    let changes =
-        reference::changes(plan, &weights, &probe, probe.whole(), Controls::default(), |value| value).into_flattened();
+    let changes = reference::changes(plan, &weights, &probe, probe.whole(), Controls::default()).into_flattened();
     let root_mean_square = (changes.iter().map(|change| change * change).sum::<f32>() / changes.len() as f32).sqrt();
     if let Operation::Convolve(output) = &plan.step(plan.output()).operation {
         for weight in &mut weights[plan.matrix(output.matrix).span.clone()] {

@@ -57,7 +57,11 @@ impl Target {
 
     /// What a user must know to run this style in it, if anything.
     pub fn caveat(self, style: &Style, options: BakeOptions) -> Option<&'static str> {
-        if self == Self::Mpv { hosts::mpv::caveat(style, self.offered(options)) } else { None }
+        let options = self.offered(options);
+        if options.f16 && !style.notes.half_precision {
+            return Some("this style doesn't bear 16-bit floats, so it keeps to 32; train it again to have them");
+        }
+        if self == Self::Mpv { hosts::mpv::caveat(style, options) } else { None }
     }
 
     /// Those of these options for which it can supply what is needed. Baking leaves the others out.

@@ -2,7 +2,7 @@
 
 use scumble_model::Style;
 
-use crate::{BakeOptions, emit::tape};
+use crate::{BakeOptions, emit::compact};
 
 /// The minified shader that ships, and how to dispatch it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,7 +41,7 @@ impl Effect {
     /// The same as [`Effect::new`], with more built in. With `scale` or `marks`, dispatch as for a frame whose sides are
     /// at least 64.
     pub fn with_options(style: &Style, options: BakeOptions) -> Self {
-        tape::effect(style, options)
+        compact::effect(style, options)
     }
 
     /// The size of the storage buffer at binding 4, for a frame of this size.

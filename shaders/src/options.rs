@@ -17,16 +17,30 @@ pub struct BakeOptions {
     pub linear: bool,
     /// The frame is linear light, and what lies above 1 is kept.
     pub hdr: bool,
+    /// `effect.wgsl` multiplies in 16-bit floats, as far as the style [bears](scumble_model::Notes::half_precision) them.
+    /// The host's device must then have the feature `shader-f16`.
+    pub f16: bool,
+    /// A fragment pass may draw into several targets at once.
+    pub mrt: bool,
 }
 
 impl BakeOptions {
-    pub(crate) const ALL: Self = Self { scale: true, marks: true, mask: true, fade: true, linear: true, hdr: true };
+    /// All that changes what a look reads and writes. The others change only how it runs.
+    pub(crate) const SURROUND: Self =
+        Self { scale: true, marks: true, mask: true, fade: true, linear: true, hdr: true, f16: false, mrt: false };
 
     /// The names of those that are set, as `scumble bake --with` takes them.
     pub fn names(self) -> Vec<&'static str> {
-        let Self { scale, marks, mask, fade, linear, hdr } = self;
-        let all =
-            [(scale, "scale"), (marks, "marks"), (mask, "mask"), (fade, "fade"), (linear, "linear"), (hdr, "hdr")];
+        let all = [
+            (self.scale, "scale"),
+            (self.marks, "marks"),
+            (self.mask, "mask"),
+            (self.fade, "fade"),
+            (self.linear, "linear"),
+            (self.hdr, "hdr"),
+            (self.f16, "f16"),
+            (self.mrt, "mrt"),
+        ];
         all.into_iter().filter_map(|(is_set, name)| is_set.then_some(name)).collect()
     }
 
@@ -39,11 +53,14 @@ impl BakeOptions {
             fade: self.fade && offered.fade,
             linear: self.linear && offered.linear,
             hdr: self.hdr && offered.hdr,
+            f16: self.f16 && offered.f16,
+            mrt: self.mrt && offered.mrt,
         }
     }
 
+    /// Whether the network reads and writes the frame as it is.
     pub(crate) fn is_plain(self) -> bool {
-        self == Self::default()
+        self.within(Self::SURROUND) == Self::default()
     }
 
     /// Whether the host gives the uniform `cnn_view`.

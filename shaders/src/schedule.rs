@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use scumble_model::plan::{Filter, Level, Operation, Plan, Resampling, Source, Value};
+use scumble_model::plan::{Filter, Level, Operation, Plan, Precision, Resampling, Source, Value};
 
 /// Four channels of a value: what one texture holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -66,6 +66,24 @@ impl Pass {
     /// The texture in which a slot comes to this pass, unless it is computed here.
     pub fn texture_of(&self, handed: Handed, slot: Slot) -> Option<usize> {
         self.handed(handed).iter().position(|&read| read == slot)
+    }
+
+    /// Those of the slots that it writes which it doesn't just hand on.
+    pub fn made(&self) -> Vec<Slot> {
+        self.writes.iter().copied().filter(|slot| !self.reads.contains(slot)).collect()
+    }
+
+    /// Whether it reads a slot that it is handed, and doesn't just hand it on.
+    pub fn uses(&self, plan: &Plan, slot: Slot) -> bool {
+        let computed = [self.on_demand(plan), self.steps.clone()].concat();
+        plan.step(slot.value).readers.iter().any(|reader| computed.contains(reader))
+    }
+
+    /// Whether what it writes may be rounded to 16-bit floats, since all that comes after it bears them.
+    pub fn hands_on_half(&self, plan: &Plan, precision: Precision) -> bool {
+        let last = self.steps[self.steps.len() - 1];
+        let mut later = plan.steps().skip(last.index() + 1);
+        later.all(|(value, _)| plan.convolution(value).is_none() || precision.is_half(plan, value))
     }
 
     /// The values that it works out on demand, in the plan's order.
@@ -217,43 +235,33 @@ pub struct StripLimits {
     pub lanes: usize,
     /// The most workgroup memory: at least 16 KiB.
     pub memory_bytes: usize,
-    /// Whether to work in 16-bit floats.
-    pub half: bool,
+    /// What it works in.
+    pub precision: Precision,
 }
 
 impl StripLimits {
-    /// The bytes of running sums that an invocation may hold. Beyond this they would no longer stay in registers.
+    /// The bytes of earlier rows that an invocation may hold. Beyond this they would no longer stay in registers.
     const MOST_HELD: usize = 512;
-
-    /// Whether a step works in 16-bit floats.
-    pub(crate) fn is_half(self, plan: &Plan, step: Value) -> bool {
-        self.half && !plan.needs_full_precision(step)
-    }
 
     /// The size of four channels in a step's precision.
     fn group_bytes(self, plan: &Plan, step: Value) -> usize {
-        if self.is_half(plan, step) { 8 } else { 16 }
+        if self.precision.is_half(plan, step) { 8 } else { 16 }
     }
 
-    /// The workgroup size for these steps: the largest for which a row of each windowed value fits.
+    /// The workgroup size for these steps: the largest for which three rows fit, in each precision that a window has.
     pub(crate) fn lanes_for(self, plan: &Plan, steps: &[Value]) -> usize {
-        let mut lane_bytes = 0;
-        for &step in steps {
-            for operand in plan.step(step).operation.operands() {
-                if operand.distance > 0 {
-                    lane_bytes += plan.step(operand.value).groups * self.group_bytes(plan, step);
-                }
-            }
-        }
-        let most = self.memory_bytes / lane_bytes.max(1);
-        self.lanes.min(1 << most.max(1).ilog2())
+        let windows = steps.iter().filter(|&&step| plan.step(step).operation.distance() > 0);
+        let sizes = BTreeSet::from_iter(windows.map(|&step| self.group_bytes(plan, step)));
+        let most = self.memory_bytes / (3 * sizes.iter().sum::<usize>()).max(1);
+        self.lanes.min(1 << most.ilog2())
     }
 
     fn fit(self, plan: &Plan, steps: &[Value]) -> bool {
         let mut held_bytes = 0;
         for &value in steps {
-            let step = plan.step(value);
-            held_bytes += 2 * step.operation.distance() * step.groups * self.group_bytes(plan, value);
+            for operand in plan.step(value).operation.operands() {
+                held_bytes += 2 * operand.distance * plan.step(operand.value).groups * self.group_bytes(plan, value);
+            }
         }
         // In a narrower strip, too many of the columns would be halo.
         let least_lanes = 64.max(8 * lag(plan, steps));
@@ -267,7 +275,7 @@ mod tests {
 
     use super::*;
 
-    const LIMITS: StripLimits = StripLimits { lanes: 128, memory_bytes: 16 << 10, half: false };
+    const LIMITS: StripLimits = StripLimits { lanes: 128, memory_bytes: 16 << 10, precision: Precision::Full };
 
     fn lengths(passes: Vec<Pass>) -> Vec<usize> {
         passes.iter().map(|pass| pass.steps.len()).collect()
@@ -277,8 +285,8 @@ mod tests {
     fn only_large_networks_are_cut() {
         assert_eq!(lengths(fused(Network::classic().plan(), LIMITS)), [4]);
         assert_eq!(lengths(fused(Network::wide().plan(), LIMITS)), [6]);
-        let large: Network = "48:3x3,8,48:3x3,48,4:3x3".parse().unwrap();
-        assert_eq!(lengths(fused(large.plan(), LIMITS)), [2, 3]);
+        let large: Network = "48:3x3,32,48:3x3,48,4:3x3".parse().unwrap();
+        assert_eq!(lengths(fused(large.plan(), LIMITS)), [4, 1]);
         assert_eq!(lengths(by_window(large.plan())), [2, 2, 1]);
     }
 

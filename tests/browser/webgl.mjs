@@ -23,7 +23,6 @@ function host({ files, size, controls, view, depth, ...colours }) {
   }
   textures.cnn_depth = create(gl.R32F, size);
   gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, ...size, gl.RED, gl.FLOAT, new Float32Array(new Uint8Array(depth).buffer));
-  gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer());
   for (const pass of manifest.passes) {
     const program = gl.createProgram();
     for (const [kind, name] of [[gl.VERTEX_SHADER, manifest.vertex.webgl2], [gl.FRAGMENT_SHADER, pass.files.webgl2]]) {
@@ -38,8 +37,13 @@ function host({ files, size, controls, view, depth, ...colours }) {
     const { add, divide } = pass.size ?? { add: 0, divide: 1 };
     const passSize = size.map((side) => Math.floor((side + add) / divide));
     gl.viewport(0, 0, ...passSize);
-    textures[pass.output] ??= create(formats[pass.format], passSize);
-    gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, textures[pass.output], 0);
+    const outputs = [pass.output, ...(pass.further_outputs ?? [])];
+    gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer());
+    outputs.forEach((name, index) => {
+      textures[name] ??= create(formats[pass.format], passSize);
+      gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0 + index, gl.TEXTURE_2D, textures[name], 0);
+    });
+    gl.drawBuffers(outputs.map((_, index) => gl.COLOR_ATTACHMENT0 + index));
     pass.inputs.forEach((name, unit) => {
       gl.activeTexture(gl.TEXTURE0 + unit);
       gl.bindTexture(gl.TEXTURE_2D, textures[name]);

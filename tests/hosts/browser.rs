@@ -139,7 +139,7 @@ fn the_glsl_runs_in_webgl_2_either_way_up_and_is_valid_for_opengl() {
         }));
     }
     for style in STEERED_STYLES {
-        folder.run(&format!("bake {style} --to glsl --with {STEERED_WITH} --out {style}-steered"));
+        folder.run(&format!("bake {style} --to glsl --with {STEERED_WITH},mrt --out {style}-steered"));
         validate_for_opengl(&folder, &format!("{style}-steered"));
         jobs.push(json!({
             "folder": format!("{style}-steered"),

@@ -50,7 +50,7 @@ fn pipeline(
     vertex: &ShaderModule,
     fragment: &ShaderModule,
     bindings: &wgpu::BindGroupLayout,
-    format: TextureFormat,
+    targets: &[Option<wgpu::ColorTargetState>],
 ) -> wgpu::RenderPipeline {
     let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(bindings)], ..Default::default() };
     GPU.device().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -66,7 +66,7 @@ fn pipeline(
             module: fragment,
             entry_point: Some("main"),
             compilation_options: Default::default(),
-            targets: &[Some(format.into())],
+            targets,
         }),
         // Direct3D's default.
         primitive: wgpu::PrimitiveState {
@@ -114,21 +114,36 @@ fn draw(folder: &Folder, baked: &str, further: &[(&str, Frame)]) -> Frame {
         };
         let rule = |name, in_version_1| pass["size"][name].as_u64().unwrap_or(in_version_1) as usize;
         let size = frame.size().map(|side| (side + rule("add", 0)) / rule("divide", 1));
-        let output = textures.entry(pass["output"].as_str().unwrap()).or_insert_with(|| create(size, format));
-        let view = &output.create_view(&Default::default());
+        let mut outputs = Vec::new();
+        for name in [&pass["output"]].into_iter().chain(pass["further_outputs"].as_array().into_iter().flatten()) {
+            let output = textures.entry(name.as_str().unwrap()).or_insert_with(|| create(size, format));
+            assert_eq!(output.format(), format, "{name} has two formats");
+            outputs.push(output.create_view(&Default::default()));
+        }
         let mut inputs = Vec::new();
         for name in pass["inputs"].as_array().unwrap() {
             inputs.push(textures[name.as_str().unwrap()].create_view(&Default::default()));
         }
         let (layout, bindings) = bind(&inputs);
 
-        let attachment =
-            wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() };
+        let attachment = |view| {
+            Some(wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target: None,
+                ops: Default::default(),
+            })
+        };
         let mut drawing = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(attachment)],
+            color_attachments: &Vec::from_iter(outputs.iter().map(attachment)),
             ..Default::default()
         });
-        drawing.set_pipeline(&pipeline(&vertex, &compile(&pass["files"], "frag"), &layout, format));
+        drawing.set_pipeline(&pipeline(
+            &vertex,
+            &compile(&pass["files"], "frag"),
+            &layout,
+            &vec![Some(format.into()); outputs.len()],
+        ));
         drawing.set_bind_group(0, &bindings, &[]);
         drawing.draw(0..3, 0..1);
     }
@@ -154,5 +169,17 @@ fn the_hlsl_takes_a_scale_an_offset_a_mask_and_a_fade() {
     for style in STEERED_STYLES {
         folder.run(&format!("bake {style} --to hlsl --with {STEERED_WITH} --out baked"));
         assert_matches(&folder, style, STEERED_FLAGS, &draw(&folder, "baked", &further));
+    }
+}
+
+#[test]
+fn several_targets_at_once_take_fewer_draws() {
+    let (folder, _) = cases(true);
+    let draws = |baked: &str| folder.text(&format!("{baked}/manifest.json")).matches("\"output\"").count();
+    for style in ["every", "levels", "cells"] {
+        folder.run(&format!("bake {style} --to hlsl --out single"));
+        folder.run(&format!("bake {style} --to hlsl --with mrt --out several"));
+        assert!(draws("several") < draws("single"), "{style}");
+        assert_matches(&folder, style, "", &draw(&folder, "several", &[]));
     }
 }

@@ -76,6 +76,8 @@ fn every_format_gives_the_same_look() {
         (Format::Bgra8Unorm, Format::Bgra8Unorm, COPIED),
         (Format::Bgra8UnormSrgb, Format::Rgba8UnormSrgb, COPIED),
         (Format::Rgba16Float, Format::Rgba8Unorm, COPIED),
+        (Format::Rgba8Unorm, Format::Bgra8UnormSrgb, DRAWN | Usage::COPY_SRC),
+        (Format::Rgba8Unorm, Format::Rgba16Float, DRAWN | Usage::COPY_SRC),
         (Format::Rgba16Float, Format::Rgba16Float, COPIED | Usage::STORAGE_BINDING),
     ];
     for path in PATHS {
@@ -84,6 +86,37 @@ fn every_format_gives_the_same_look() {
             let result = run(&mut effect, &upload(&frame, from), None, &texture(frame.size(), to, usage, 1));
             assert_within(1.0, &result, &expected, &format!("{path:?} from {from:?} to {to:?}"));
         }
+    }
+}
+
+/// None of these targets can be drawn into.
+#[test]
+fn srgb_and_bgra_targets_need_no_blit() {
+    let style = small_style();
+    let frame = testing::frame(37, 21, 5);
+    let colour = upload(&frame, Format::Rgba8Unorm).create_view(&Default::default());
+    let expected = reference::apply(&style, &frame, Controls::default());
+    let cases = [
+        (Format::Bgra8Unorm, Format::Bgra8Unorm, Usage::STORAGE_BINDING),
+        (Format::Bgra8Unorm, Format::Bgra8UnormSrgb, Usage::STORAGE_BINDING),
+        (Format::Rgba8Unorm, Format::Rgba8UnormSrgb, Usage::STORAGE_BINDING),
+        (Format::Rgba8UnormSrgb, Format::Rgba8UnormSrgb, Usage::COPY_DST),
+        (Format::Bgra8UnormSrgb, Format::Bgra8UnormSrgb, Usage::COPY_DST),
+    ];
+    for (stored, format, usage) in cases {
+        let descriptor = describe(frame.size(), stored, usage | Usage::COPY_SRC | Usage::TEXTURE_BINDING);
+        let target = GPU.device().create_texture(&wgpu::TextureDescriptor { view_formats: &[format], ..descriptor });
+        let view_usage = format.is_srgb().then_some(Usage::TEXTURE_BINDING);
+        let view = target.create_view(&wgpu::TextureViewDescriptor {
+            format: Some(format),
+            usage: view_usage,
+            ..Default::default()
+        });
+        let mut encoder = GPU.device().create_command_encoder(&Default::default());
+        let mut effect = effect(&style, format, Path::Fused);
+        effect.encode_views(&mut encoder, View::new(&colour), None, View::new(&view).with_format(format)).unwrap();
+        let result = GPU.download(encoder, &target).unwrap().into_iter().map(|pixel| swap_if_bgra(format, pixel));
+        assert_within(1.0, &Pixels::Eight(result.collect()), &expected, &format!("{format:?} with {usage:?}"));
     }
 }
 

@@ -27,7 +27,7 @@ fn styles_and_checkpoints_of_every_version_open_whole() {
             folder.run("train --input pair/before.png --target pair/after.png --out look --resume --device cpu");
         assert_says(&output.stderr, &["resuming from step"]);
         assert_eq!(output.stderr.contains("warning: look/checkpoint.json is too old to record its pairs"), version < 3);
-        assert_says(&folder.text("look/checkpoint.json"), &["\"version\":6"]);
+        assert_says(&folder.text("look/checkpoint.json"), &["\"version\":7"]);
         let stored_psnr = style.notes.scores.unwrap().psnr;
         let resumed_psnr = Style::load(folder.path("look")).unwrap().notes.scores.unwrap().psnr;
         assert!(resumed_psnr > stored_psnr - 1.0, "{resumed_psnr} dB, from {stored_psnr}");
@@ -90,6 +90,25 @@ fn a_guided_style_and_its_checkpoint_open_whole() {
         folder.write("bad.json", edited(&folder.text("kept/style.json"), pointer, value));
         folder.fails("info bad.json", &["bad.json", cause]);
     }
+}
+
+/// The checkpoint is of version 7. Its style is of version 1, with a note of the layers that need 32-bit floats.
+#[test]
+fn a_checkpoint_with_noise_for_rounding_and_its_style_open_whole() {
+    let folder = Folder::new();
+    folder.link("pair", "tests/formats/v1");
+    folder.link("kept", "tests/formats/v7");
+    assert_eq!(Style::load(folder.path("kept")).unwrap().to_json(), folder.text("kept/style.json"));
+    assert_eq!(folder.json("info kept")["full_precision_layers"], 1);
+
+    let resume = "train --input pair/before.png --target pair/after.png --out look --resume --device cpu";
+    folder.write("look/checkpoint.json", folder.bytes("kept/checkpoint.json"));
+    assert_says(&folder.run(resume).stderr, &["resuming from step"]);
+    let jitter = |path: &str| serde_json::from_str::<Value>(&folder.text(path)).unwrap()["jitter"].as_f64().unwrap();
+    assert!(jitter("kept/checkpoint.json") > 0.0);
+    assert_eq!(jitter("look/checkpoint.json"), jitter("kept/checkpoint.json"));
+    folder.write("look/checkpoint.json", edited(&folder.text("kept/checkpoint.json"), "/jitter", json!(3)));
+    folder.fails(resume, &["damaged", "`jitter`"]);
 }
 
 #[test]

@@ -7,9 +7,10 @@ use scumble_shaders::{Effect, Shader, bake_wgsl};
 use serde_json::json;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages as Usage, util::DeviceExt};
 
-use crate::support::{Folder, assert_within, describe, moved, steered_styles};
+use crate::support::{Folder, assert_says, assert_within, describe, moved, steered_styles};
 
-/// Runs `effect.wgsl` as `docs/hosting.md` describes, on a device with WebGPU's default limits and no features.
+/// Runs `effect.wgsl` as `docs/hosting.md` describes, on a device with WebGPU's default limits, and no features
+/// but the one that `--with f16` needs.
 pub struct Host {
     wgsl: String,
     info: serde_json::Value,
@@ -58,7 +59,9 @@ impl Host {
 
     fn run<T: bytemuck::Pod>(&self, pictures: &[Picture], result_format: TextureFormat, controls: Controls) -> Vec<T> {
         let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default())).unwrap();
-        let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
+        let mut descriptor = wgpu::DeviceDescriptor::default();
+        descriptor.required_features.set(wgpu::Features::SHADER_F16, self.wgsl.starts_with("enable f16;"));
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
         let size = pictures[0].1;
         let result = device.create_texture(&describe(size, result_format, Usage::STORAGE_BINDING | Usage::COPY_SRC));
         let mut views = vec![(2, result.create_view(&Default::default()))];
@@ -185,6 +188,35 @@ fn effect_wgsl_runs_levels_in_several_passes() {
         controls.marks_seed = 70_000 * seed as u32;
         let result = host(&folder.text("baked/effect.wgsl"), &info, &frame, controls);
         assert_within(1.0, &result, &reference::apply(&style, &frame, controls), &style.network().to_string());
+    }
+}
+
+#[test]
+fn effect_wgsl_has_16_bit_floats_from_the_layer_that_bears_them() {
+    let folder = Folder::new();
+    let every: Network = "8:3x3:silu,8:3x3:d2:gate,8:input:leaky,4:3x3".parse().unwrap();
+    let networks = [
+        (every.clone(), None),
+        (every.with_depth(Some(DepthCurve::Log)), Some(2)),
+        (testing::wide_network(4), None),
+        (testing::cell_network(2), Some(2)),
+    ];
+    let frame = testing::frame(261, 45, 1);
+    for (network, full_precision_layers) in networks {
+        let mut style = testing::style(network, 1);
+        folder.write("style.json", style.to_json());
+        let exact = folder.run("bake style.json --with f16 --out baked");
+        assert_says(&exact.stderr, &["doesn't bear 16-bit floats"]);
+        assert_eq!(folder.text("baked/effect.wgsl"), Effect::new(&style).wgsl);
+
+        style.notes.half_precision = true;
+        style.notes.full_precision_layers = full_precision_layers;
+        folder.write("style.json", style.to_json());
+        let result = Host::baked(&folder, "style.json", "f16").pixels(&frame, Controls::default(), Extras::default());
+        let expected = reference::apply(&style, &frame, Controls::default());
+        assert_within(2.0, &result, &expected, &style.network().to_string());
+        let same = (0..frame.area()).filter(|&index| result.eight(index) == expected.eight(index)).count();
+        assert!(frame.area() - same > 100, "'{}' is too exact for 16 bits", style.network());
     }
 }
 

@@ -1,10 +1,14 @@
 //! Every way of running against the CPU reference.
 
 use fastrand::Rng;
-use scumble_model::{Controls, DepthCurve, Extras, Frame, Network, Pixels, Style, plan::Source, reference, testing};
+use scumble_model::{
+    Controls, DepthCurve, Extras, Frame, Network, Pixels, Style, pictures,
+    plan::{Precision, Source},
+    reference, testing,
+};
 use scumble_runtime::{Path, offscreen::Filter};
 
-use crate::support::{GPU, assert_within};
+use crate::support::{GPU, ROOT, assert_within};
 
 const PATHS: [Path; 3] = [Path::Fused, Path::PingPong, Path::Fragment];
 
@@ -48,6 +52,7 @@ fn random_networks_agree_at_random_sizes() {
     for seed in 0..14 {
         let mut style = testing::style(testing::network(seed), seed);
         style.notes.half_precision = seed % 3 == 2;
+        style.notes.full_precision_layers = Some(seed as usize % 4);
         let sizes = [[1, 1], [3, 5], [rng.usize(1..300), rng.usize(1..20)], [rng.usize(1..40), rng.usize(1..150)]];
         let frames = sizes.map(|[width, height]| testing::frame(width, height, seed));
         check(&style, &frames, Controls::new(0.5 + 0.5 * rng.f32(), 0.5 + rng.f32()));
@@ -171,6 +176,35 @@ fn a_style_that_bears_16_bit_floats_really_runs_in_them() {
         style.notes.half_precision = true;
         let gap = testing::largest_difference(&filtered(&style, path, &frame), &expected);
         assert!(gap > 0.025 && gap <= 2.0, "{path:?} in 16 bits is off by {gap}/255");
+    }
+}
+
+#[test]
+fn every_built_in_look_bears_16_bit_floats() {
+    let read = |name: &str| pictures::read(format!("{ROOT}/data/pairs/before-with-depth/val/{name}").as_ref()).unwrap();
+    let grey = read("000.depth.png");
+    let frame =
+        Frame { depth: Some((0..grey.area()).map(|index| grey.pixels.unit(index)[0]).collect()), ..read("000.png") };
+    for name in Style::builtin_names() {
+        let style = Style::builtin(name).unwrap();
+        assert!(style.notes.half_precision, "{name}");
+        let result = |precision| {
+            let round = |number| half::f16::from_f32(number).to_f32();
+            let (plan, weights) = (style.network().plan(), style.weights());
+            let changes = reference::rounded_changes(
+                plan,
+                &weights,
+                &frame,
+                frame.whole(),
+                Controls::default(),
+                precision,
+                round,
+            );
+            let shown =
+                |index: usize| [0, 1, 2, 3].map(|channel| frame.pixels.unit(index)[channel] + changes[index][channel]);
+            Pixels::Sixteen(vec![]).alike((0..frame.area()).map(shown))
+        };
+        assert_within(2.0, &result(style.precision()), &result(Precision::Full), name);
     }
 }
 

@@ -4,14 +4,16 @@
 use std::collections::BTreeSet;
 
 use scumble_graph::{Graph, Purpose};
-use scumble_model::{DepthCurve, Network, Style, testing};
+use scumble_model::{DepthCurve, Network, Style, plan::Precision, testing};
 use scumble_runtime::scene::{Loader, Renderer, Scene};
 use scumble_shaders::{
     BakeOptions, Shader, Target, bake, bake_html, bake_with, snippet_names,
-    wgpu::{self as runtime, DepthTexture, Encodings, Formats, Method, StorageFormat, StripLimits},
+    wgpu::{self as runtime, DepthTexture, DrawLimits, Encodings, Method, StorageFormat, StripLimits},
 };
 
 use crate::support::{Folder, GPU, ROOT, assert_tint_accepts, run_tint, steered_styles};
+
+const BROWSER: StripLimits = StripLimits { lanes: 256, memory_bytes: 16 << 10, precision: Precision::Full };
 
 /// The built-in looks, and networks with every feature. Random weights change alpha too.
 fn styles() -> Vec<Style> {
@@ -60,23 +62,20 @@ fn everything_baked_passes_naga_and_tint() {
 /// Depth's conventions, sRGB and a tile's place are overrides, so they change no text.
 #[test]
 fn every_shader_of_the_runtime_passes_tint() {
-    use StorageFormat::{Rgba8Unorm, Rgba16Float, Rgba32Float};
+    use StorageFormat::{Bgra8Unorm, Rgba8Unorm, Rgba32Float};
 
-    let browser = StripLimits { lanes: 256, memory_bytes: 16 << 10, half: false };
-    let desktop = StripLimits { lanes: 256, memory_bytes: 48 << 10, half: true };
-    let phone = StripLimits { lanes: 128, memory_bytes: 16 << 10, half: true };
+    let desktop = StripLimits { lanes: 256, memory_bytes: 48 << 10, precision: Precision::HalfFrom(0) };
+    let phone = StripLimits { lanes: 128, memory_bytes: 16 << 10, precision: Precision::HalfFrom(2) };
     let variants = [
-        (browser, Formats { hidden: Rgba32Float, target: Rgba8Unorm }, DepthTexture::Plain),
-        (desktop, Formats { hidden: Rgba16Float, target: Rgba16Float }, DepthTexture::Multisampled),
-        (phone, Formats { hidden: Rgba16Float, target: Rgba32Float }, DepthTexture::Plain),
+        (BROWSER, Rgba8Unorm, DepthTexture::Plain),
+        (desktop, Bgra8Unorm, DepthTexture::Multisampled),
+        (phone, Rgba32Float, DepthTexture::Plain),
     ];
+    let fragment = Method::Fragment(DrawLimits { targets: 4, bytes: 32 });
     let mut shaders = BTreeSet::from([runtime::blit()]);
     for style in styles() {
-        for (limits, formats, depth) in variants {
-            let hidden =
-                if style.network().makes_marks() { StorageFormat::hidden(&style, true) } else { formats.hidden };
-            let fused = Method::Fused(Formats { hidden, ..formats }, limits);
-            for method in [fused, Method::PingPong(formats), Method::Fragment] {
+        for (limits, result, depth) in variants {
+            for method in [Method::Fused(result, limits), Method::PingPong(result), fragment] {
                 shaders.extend(runtime::shaders(&style, method, depth).into_iter().map(|shader| shader.wgsl));
             }
         }
@@ -86,19 +85,19 @@ fn every_shader_of_the_runtime_passes_tint() {
 
 #[test]
 fn every_option_passes_naga_and_tint_alone_and_with_the_others() {
-    let formats = Formats { hidden: StorageFormat::Rgba16Float, target: StorageFormat::Rgba16Float };
-    let limits = StripLimits { lanes: 256, memory_bytes: 16 << 10, half: true };
+    let result = StorageFormat::Rgba16Float;
+    let limits = StripLimits { precision: Precision::HalfFrom(0), ..BROWSER };
     let mut shaders = BTreeSet::new();
-    for style in steered_styles().into_iter().chain(Style::builtin("identity")) {
-        for bits in [1, 2, 4, 8, 16, 32, 63] {
+    for mut style in steered_styles().into_iter().chain(Style::builtin("identity")) {
+        style.notes.half_precision = true;
+        for bits in [1, 2, 4, 8, 16, 32, 64, 127] {
             let mut options = BakeOptions::default();
-            let BakeOptions { scale, marks, mask, fade, linear, hdr, .. } = &mut options;
-            for (bit, option) in [scale, marks, mask, fade, linear, hdr].into_iter().enumerate() {
+            let BakeOptions { scale, marks, mask, fade, linear, hdr, f16, .. } = &mut options;
+            for (bit, option) in [scale, marks, mask, fade, linear, hdr, f16].into_iter().enumerate() {
                 *option = bits >> bit & 1 == 1;
             }
             shaders.extend(bake_with(&style, Target::Wgsl, options).unwrap().into_iter().skip(1).map(|file| file.text));
-            let hidden = StorageFormat::hidden(&style, true);
-            for method in [Method::Fused(Formats { hidden, ..formats }, limits), Method::PingPong(formats)] {
+            for method in [Method::Fused(result, limits), Method::PingPong(result)] {
                 let passes =
                     runtime::shaders_with(&style, method, DepthTexture::Multisampled, options, Encodings::default());
                 shaders.extend(passes.into_iter().map(|shader| shader.wgsl));
@@ -111,16 +110,17 @@ fn every_option_passes_naga_and_tint_alone_and_with_the_others() {
     assert_all_accepted(shaders);
 }
 
-/// Its sums are the longest that there can be, and Tint limits an expression's depth.
+/// Tint limits the depth of expressions and of blocks. One has the longest sums, and the other the most windows.
 #[test]
-fn the_widest_network_passes_tint() {
-    let style = testing::style("64,4:3x3:input:position:noise".parse().unwrap(), 1);
-    let formats = Formats { hidden: StorageFormat::Rgba32Float, target: StorageFormat::Rgba8Unorm };
-    let fused = Method::Fused(formats, StripLimits { lanes: 256, memory_bytes: 16 << 10, half: false });
+fn the_widest_and_the_deepest_network_pass_tint() {
     let mut shaders = BTreeSet::new();
-    shaders.extend(runtime::shaders(&style, fused, DepthTexture::Plain).into_iter().map(|shader| shader.wgsl));
-    for file in bake(&style, Target::Wgsl).unwrap() {
-        shaders.insert(Shader::compose(&file.name, &file.text).unwrap().into_text());
+    for layers in ["64,4:3x3:input:position:noise".into(), ["4:3x3"; 32].join(",")] {
+        let style = testing::style(layers.parse().unwrap(), 1);
+        let fused = Method::Fused(StorageFormat::Rgba8Unorm, BROWSER);
+        shaders.extend(runtime::shaders(&style, fused, DepthTexture::Plain).into_iter().map(|shader| shader.wgsl));
+        for file in bake(&style, Target::Wgsl).unwrap() {
+            shaders.insert(Shader::compose(&file.name, &file.text).unwrap().into_text());
+        }
     }
     assert_all_accepted(shaders);
 }

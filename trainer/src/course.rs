@@ -150,7 +150,7 @@ impl Course<'_> {
             exhibits = report::painted::exhibits(&style, self.data, exhibits);
         }
         style.notes.paint_scores = trained.paint_scores;
-        style.notes.half_precision = precision::survives_half(&style, &self.data.probes);
+        precision::measure(&mut style, self.data);
         style.notes.depth_range = self.data.depth_range;
         style.notes.learned_height = Some(self.data.height);
         style.notes.training = Some(training_notes(&recipe, self.data, &hardware, trained.steps));

@@ -82,6 +82,8 @@ pub(crate) struct Draw {
     pub first_matrix: MatrixId,
     pub objective: Objective,
     pub trust: Trust,
+    /// The size of the [noise](crate::fused::jitter) that stands for rounding.
+    pub jitter: f32,
 }
 
 /// How firmly a look is held to the guessed target of a patch that has no partner.
@@ -163,6 +165,7 @@ impl Draw {
             first_matrix: MatrixId::FIRST,
             objective: Objective::Pixel,
             trust: Trust::default(),
+            jitter: 0.0,
         }
     }
 

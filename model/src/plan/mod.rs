@@ -10,6 +10,7 @@ mod build;
 mod formula;
 mod level;
 mod perception;
+mod precision;
 mod quantised;
 mod source;
 pub mod surround;
@@ -25,6 +26,7 @@ pub use self::{
     formula::{Formula, tokens},
     level::{Filter, Level, Resampling},
     perception::{PERCEPTION, PerceivedTap, perceived_taps},
+    precision::Precision,
     quantised::{MatrixError, QuantisedMatrix},
     source::{Given, Site, Source},
     wave::Wave,
@@ -297,12 +299,14 @@ impl Plan {
         live
     }
 
-    /// Whether a step stays in 32-bit floats when the others run in 16. That is so if the first thing that it reads is
-    /// depth, since rounding depth before it has been differenced moves outlines.
-    pub fn needs_full_precision(&self, value: Value) -> bool {
-        let first_operand = self.step(value).operation.operands().first().copied();
-        let first_source = first_operand.and_then(|operand| self.source(operand.value));
-        first_source.is_some_and(|source| source.needs(Given::Depth))
+    /// The index of the layer, or of the round of cells, that a step is part of or leads up to.
+    pub fn layer_of(&self, value: Value) -> usize {
+        let is_hidden_in_round = |step: &Step| match step.readers[..] {
+            [reader] => self.convolution(reader).is_some_and(|it| it.reads.added.is_some()),
+            _ => false,
+        };
+        let ends_layer = |step: &&Step| matches!(step.operation, Operation::Convolve(_)) && !is_hidden_in_round(step);
+        self.steps[..value.0].iter().filter(ends_layer).count()
     }
 
     /// How far away, in pixels, the frame can still change an output.

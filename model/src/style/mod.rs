@@ -14,7 +14,7 @@ pub use self::notes::{Notes, PaintScores, Scores, Training};
 use crate::{
     DepthCurve, Network, builtin,
     network::{Cell, LayerFile, NEWEST_VERSION, NetworkFile},
-    plan::{Given, QuantisedMatrix, Wave},
+    plan::{Given, Precision, QuantisedMatrix, Wave},
     reference,
 };
 
@@ -228,6 +228,12 @@ impl Style {
     #[doc(hidden)]
     pub fn quantised(&self) -> &[QuantisedMatrix] {
         &self.weights
+    }
+
+    /// The narrowest floats that it bears.
+    #[doc(hidden)]
+    pub fn precision(&self) -> Precision {
+        Precision::HalfFrom(self.notes.full_precision_layers.unwrap_or(0)).if_offered(self.notes.half_precision)
     }
 
     /// All weights as real numbers, in the [network's order](Network).

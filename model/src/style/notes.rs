@@ -18,6 +18,9 @@ const DEPTH: RangeInclusive<f64> = 0.0..=f32::MAX as f64;
 pub struct Notes {
     /// Whether 16-bit floats were measured to keep the picture within 2/255. If not, it runs in 32-bit floats.
     pub half_precision: bool,
+    /// How many of its first layers, or rounds of cells, must stay in 32-bit floats for that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub full_precision_layers: Option<usize>,
     /// The farthest and nearest depth (near/z) in the training pictures, leaving out the sky and a few outliers.
     pub depth_range: Option<[f32; 2]>,
     /// The height in pixels of the pictures that it learned from.
@@ -105,6 +108,7 @@ impl Notes {
         if let Some(height) = self.learned_height {
             check_note("learned_height", height as f64, HEIGHT)?;
         }
+        check_note("full_precision_layers", self.full_precision_layers.unwrap_or(0) as f64, COUNT)?;
         if let Some(scores) = &self.paint_scores {
             check_note("loss", scores.loss, PAINT_LOSS)?;
             check_note("unquantised_loss", scores.unquantised_loss, PAINT_LOSS)?;

@@ -3,17 +3,12 @@
 use std::collections::BTreeMap;
 
 use scumble_model::{Controls, Style, plan::Level};
-use scumble_shaders::wgpu::{
-    Encodings, Formats, Method, StorageFormat, StripLimits, Written, binding, blit, shaders_with,
-};
-use wgpu::{
-    BindGroupLayout, BindingResource, Buffer, Device, Queue, RenderPipeline, ShaderStages, TextureFormat,
-    TextureUsages, TextureView, TextureViewDimension::D2, util::DeviceExt,
-};
+use scumble_shaders::wgpu::{DrawLimits, Encodings, Method, StripLimits, Written, binding, shaders_with};
+use wgpu::{BindingResource, Buffer, Device, Queue, TextureUsages, TextureView, util::DeviceExt};
 
 use super::{
     EffectOptions, Frame, Path,
-    pipelines::{Module, sampled},
+    delivery::{Blit, Delivery, written_for},
     recorder::{Dispatch, Recorder},
     scratch::{ArrayId, Needs, Scratch},
     stage::{Input, Stage, StageRole, Work},
@@ -26,15 +21,9 @@ pub(super) struct Chain {
     pub variant: Variant,
     is_fused: bool,
     stages: Vec<Stage>,
-    blit: Option<Blit>,
+    blit: Blit,
+    /// What it needs if it writes the target itself.
     pub needs: Needs,
-}
-
-/// The copy into a target that compute shaders can't write.
-#[derive(Debug)]
-struct Blit {
-    bindings: BindGroupLayout,
-    pipeline: RenderPipeline,
 }
 
 /// The controls, as shaders take them.
@@ -65,33 +54,30 @@ impl Uniforms {
 
 impl Chain {
     pub fn new(device: &Device, style: &Style, options: EffectOptions, variant: Variant) -> Self {
-        let formats = Formats {
-            hidden: StorageFormat::hidden(style, matches!(options.path, Path::Fused | Path::Auto)),
-            target: variant.target_storage.unwrap_or(stand_in_for(variant.target)),
-        };
+        let result = written_for(device, variant.target);
         let method = match options.path {
-            Path::Fragment => Method::Fragment,
-            Path::PingPong => Method::PingPong(formats),
-            Path::Fused | Path::Auto => Method::Fused(formats, strip_limits(device, style)),
+            Path::Fragment if variant.shows_layers => Method::Layers,
+            Path::Fragment => Method::Fragment(draw_limits(device)),
+            Path::PingPong => Method::PingPong(result),
+            Path::Fused | Path::Auto => Method::Fused(result, strip_limits(device, style)),
         };
         let is_compute = options.path != Path::Fragment;
-        let needs_blit = is_compute && variant.target_storage.is_none();
-        let overrides = overrides(variant, options, needs_blit);
+        let last_format = if is_compute { variant.target.remove_srgb_suffix() } else { variant.target };
         let encodings = Encodings {
             colour: variant.colour.is_linear,
             under: variant.is_under_linear,
-            result: Encoding::of(variant.target, options).is_linear && !needs_blit,
+            result: Encoding::of(last_format, options).is_linear,
         };
+        let overrides = overrides(variant, encodings.result);
         let shaders = shaders_with(style, method, variant.depth, variant.built_in, encodings);
         let has_grid = shaders[0].written == Written::Prepared;
-        let format_of = |written: Written| texture_format(written.format(formats));
+        let format_of = |written: Written| texture_format(written.format(result));
         let mut needs = Needs {
             groups: BTreeMap::new(),
-            hidden: format_of(Written::Hidden),
             usage: if is_compute { TextureUsages::STORAGE_BINDING } else { TextureUsages::RENDER_ATTACHMENT },
             prepared: has_grid.then(|| format_of(Written::Prepared)),
             change: has_grid.then(|| format_of(Written::Change)),
-            finished: needs_blit.then(|| format_of(Written::Result)),
+            finished: None,
         };
 
         let mut stages = Vec::new();
@@ -99,11 +85,12 @@ impl Chain {
         let mut latest: BTreeMap<usize, ArrayId> = BTreeMap::new();
         for shader in &shaders {
             let halvings = shader.level.halvings();
-            let array = ArrayId { level: shader.level, is_odd: latest.get(&halvings).is_some_and(|it| !it.is_odd) };
+            let is_odd = latest.get(&halvings).is_some_and(|it| !it.is_odd);
+            let array = ArrayId { level: shader.level, is_odd, format: shader.written.format(result) };
             let mut reads = frame_inputs(style, variant, shader.written, has_grid);
             let handed = shader.handed.iter();
             reads.extend(handed.map(|&it| (binding::of_level(it), Input::Array(latest[&it.halvings(halvings)]))));
-            let is_target = shader.written == Written::Result && !needs_blit;
+            let is_target = shader.written == Written::Result && !is_compute;
             let role = StageRole {
                 level: shader.level,
                 reads,
@@ -111,41 +98,43 @@ impl Chain {
                 array,
                 groups: shader.groups,
                 format: if is_target { variant.target } else { format_of(shader.written) },
-                hidden: needs.hidden,
                 depth: variant.depth,
             };
             stages.push(Stage::new(device, shader, role, &overrides));
-            if shader.written == Written::Hidden {
+            if shader.written.is_array() {
                 let groups = needs.groups.entry(array).or_default();
                 *groups = shader.groups.max(*groups);
                 latest.insert(halvings, array);
             }
         }
-        let blit = needs_blit.then(|| Blit::new(device, variant.target, &overrides));
-        Self { variant, is_fused: options.path == Path::Fused, stages, blit, needs }
+        Self { variant, is_fused: options.path == Path::Fused, stages, blit: Blit::default(), needs }
     }
 
     /// The array that a stage writes and how many of its layers, if it writes one.
     #[cfg(feature = "scenes")]
     pub fn written_by(&self, stage: usize) -> Option<(ArrayId, usize)> {
         let role = &self.stages.get(stage)?.role;
-        (role.written == Written::Hidden).then_some((role.array, role.groups))
+        role.written.is_array().then_some((role.array, role.groups))
     }
 
-    /// Gives the number of passes before any blit.
+    /// A path that draws has no delivery. Gives the number of passes before any copy or blit.
     pub fn record(
         &self,
         device: &Device,
         mut recorder: Recorder,
         frame: Frame,
+        delivery: Option<Delivery>,
         Uniforms([controls, view]): &Uniforms,
         scratch: &Scratch,
     ) -> u32 {
         let colour = frame.colour.view();
         let [depth, guide, mask, under] =
             [frame.depth, frame.guide, frame.mask, frame.under].map(|image| image.map(|image| image.view()));
-        let target = frame.target.view();
-        let result = scratch.finished.as_ref().unwrap_or(&target);
+        let result = match delivery {
+            None => &frame.target.view(),
+            Some(Delivery::Direct) => &frame.target.storage_view(),
+            Some(Delivery::Copy | Delivery::Blit) => present(&scratch.finished),
+        };
         let read = |input: Input| match input {
             Input::Colour => &colour,
             // A style without depth still has the binding.
@@ -167,7 +156,7 @@ impl Chain {
                 .extend(role.reads.iter().map(|&(index, input)| (index, BindingResource::TextureView(read(input)))));
             let written = match role.written {
                 Written::Prepared => present(&scratch.prepared),
-                Written::Hidden => &scratch.hidden[&role.array].whole,
+                Written::Hidden(_) => &scratch.hidden[&role.array].whole,
                 Written::Change => present(&scratch.change),
                 Written::Result => result,
             };
@@ -188,18 +177,22 @@ impl Chain {
                 }
                 Work::Draw(pipelines) => {
                     let bindings = textures::bind(device, bindings, resources);
-                    let is_array = role.written == Written::Hidden;
-                    for (group, pipeline) in pipelines.iter().enumerate() {
-                        let layer = if is_array { &scratch.hidden[&role.array].layers[group] } else { written };
-                        recorder.draw(pipeline, &bindings, layer);
+                    let layers = if role.written.is_array() {
+                        &scratch.hidden[&role.array].layers[..]
+                    } else {
+                        std::slice::from_ref(written)
+                    };
+                    for (pipeline, own) in pipelines {
+                        recorder.draw(pipeline, &bindings, &layers[own.clone()]);
                     }
                 }
             }
         }
         let passes = recorder.passes;
-        if let Some(blit) = &self.blit {
-            let bindings = textures::bind(device, &blit.bindings, [(0, BindingResource::TextureView(result))]);
-            recorder.draw(&blit.pipeline, &bindings, &target);
+        match (delivery, frame.target.mip_level()) {
+            (None | Some(Delivery::Direct), _) => {}
+            (Some(Delivery::Copy), Some(level)) => recorder.copy(result.texture(), frame.target.texture(), level),
+            (Some(Delivery::Copy | Delivery::Blit), _) => self.blit.record(device, &mut recorder, result, frame.target),
         }
         passes
     }
@@ -224,12 +217,11 @@ fn frame_inputs(style: &Style, variant: Variant, written: Written, has_grid: boo
     all.into_iter().filter_map(|(is_read, index, input)| is_read.then_some((index, input))).collect()
 }
 
-/// The format of the picture that waits for a blit into a target.
-fn stand_in_for(target: TextureFormat) -> StorageFormat {
-    match target.remove_srgb_suffix() {
-        TextureFormat::Rgba8Unorm | TextureFormat::Bgra8Unorm => StorageFormat::Rgba8Unorm,
-        TextureFormat::Rgba32Float => StorageFormat::Rgba32Float,
-        _ => StorageFormat::Rgba16Float,
+fn draw_limits(device: &Device) -> DrawLimits {
+    let limits = device.limits();
+    DrawLimits {
+        targets: limits.max_color_attachments as usize,
+        bytes: limits.max_color_attachment_bytes_per_sample as usize,
     }
 }
 
@@ -240,28 +232,19 @@ fn strip_limits(device: &Device, style: &Style) -> StripLimits {
     StripLimits {
         lanes: most_lanes.min(256),
         memory_bytes: limits.max_compute_workgroup_storage_size as usize,
-        half: style.notes.half_precision && device.features().contains(wgpu::Features::SHADER_F16),
+        precision: style.precision().if_offered(device.features().contains(wgpu::Features::SHADER_F16)),
     }
 }
 
 /// The values of the snippets' overrides.
-fn overrides(variant: Variant, options: EffectOptions, needs_blit: bool) -> [(&'static str, f64); 8] {
-    let is_target_linear = Encoding::of(variant.target, options).is_linear;
+fn overrides(variant: Variant, is_result_linear: bool) -> [(&'static str, f64); 7] {
     [
         ("cnn_float_colour", variant.colour.is_float.into()),
         ("cnn_linear_colour", variant.colour.is_linear.into()),
-        ("cnn_linear_target", (is_target_linear && !needs_blit).into()),
-        ("cnn_blit_decodes", is_target_linear.into()),
+        ("cnn_linear_target", is_result_linear.into()),
         ("cnn_beyond_left", variant.beyond.left as f64),
         ("cnn_beyond_top", variant.beyond.top as f64),
         ("cnn_beyond_right", variant.beyond.right as f64),
         ("cnn_beyond_bottom", variant.beyond.bottom as f64),
     ]
-}
-
-impl Blit {
-    fn new(device: &Device, target: TextureFormat, overrides: &[(&str, f64)]) -> Self {
-        let module = Module::new(device, &blit(), ShaderStages::FRAGMENT, [(0, sampled(D2, false))], overrides);
-        Self { pipeline: module.fullscreen("cnn_blit", target), bindings: module.bindings }
-    }
 }

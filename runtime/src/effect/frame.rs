@@ -8,7 +8,7 @@ use crate::textures;
 /// A texture view, with what wgpu can't tell about it.
 ///
 /// It must be a 2D view of one mip level and one array layer, and of a depth and stencil texture only the depth. It
-/// must keep its texture's usage. It is taken to show the top mip level in the texture's own format, unless it
+/// must keep its texture's usage, but for storage if it is sRGB. It is taken to show the top mip level in the texture's own format, unless it
 /// says otherwise.
 #[derive(Clone, Copy, Debug)]
 pub struct View<'a> {
@@ -90,6 +90,26 @@ impl<'a> Image<'a> {
         match self {
             Self::Texture(texture) => textures::layer(texture, 0),
             Self::View(view) => view.view.clone(),
+        }
+    }
+
+    /// The mip level of the texture's first array layer that it shows. It is unknown which layer a view of an array shows.
+    pub fn mip_level(self) -> Option<u32> {
+        match self {
+            Self::Texture(_) => Some(0),
+            Self::View(view) => (self.texture().depth_or_array_layers() == 1).then_some(view.mip_level),
+        }
+    }
+
+    /// A view that a compute shader can write, which an sRGB view of a plain texture is not.
+    pub fn storage_view(self) -> TextureView {
+        match self.mip_level().filter(|_| self.format().is_srgb()) {
+            Some(base_mip_level) => self.texture().create_view(&wgpu::TextureViewDescriptor {
+                base_mip_level,
+                mip_level_count: Some(1),
+                ..Default::default()
+            }),
+            None => self.view(),
         }
     }
 

@@ -1,6 +1,7 @@
 //! The effect that a caller records into each frame.
 
 mod chain;
+mod delivery;
 mod frame;
 mod pipelines;
 mod recorder;
@@ -23,9 +24,10 @@ pub use self::frame::{ExtraViews, View};
 pub(crate) use self::frame::{Frame, Image};
 use self::{
     chain::{Chain, Uniforms},
+    delivery::{Delivery, written_for},
     recorder::Recorder,
-    scratch::{Scratch, Sizes},
-    variant::Variant,
+    scratch::{Needs, Scratch, Sizes},
+    variant::{Variant, texture_format},
 };
 
 /// How a network is run.
@@ -37,7 +39,7 @@ pub enum Path {
     Auto,
     /// A compute pass for each layer, between two sets of textures.
     PingPong,
-    /// Ping-pong in fragment shaders. Every path becomes this one on a device without compute shaders.
+    /// A draw for each 3×3 layer with the 1×1 layers after it. Every path becomes this one on a device without compute shaders.
     ///
     /// On OpenGL with compute shaders it becomes `PingPong`, since wgpu may not draw into 32-bit floats there.
     Fragment,
@@ -178,8 +180,9 @@ impl CnnEffect {
     /// Records the passes that read `colour` and `depth` and write all of `target`.
     ///
     /// The inputs need the usage `TEXTURE_BINDING`. `depth` may be a depth attachment, multisampled or not, or any
-    /// float texture. `target` needs `STORAGE_BINDING`, or `RENDER_ATTACHMENT`, which costs a compute path one more
-    /// copy. Colour is clamped to 0..1 with NaN as 0, so tone-map first, or set [`EffectOptions::hdr`].
+    /// float texture. A compute path writes a `target` with `STORAGE_BINDING` itself, copies into one with `COPY_DST`, and
+    /// otherwise draws into it, which needs `RENDER_ATTACHMENT`. For BGRA, the first two need the device's feature
+    /// `BGRA8UNORM_STORAGE`. Colour is clamped to 0..1 with NaN as 0, so tone-map first, or set [`EffectOptions::hdr`].
     pub fn encode(
         &mut self,
         encoder: &mut CommandEncoder,
@@ -228,7 +231,7 @@ impl CnnEffect {
         (&self.scratch.hidden[&array].whole, 4 * groups)
     }
 
-    /// Gives the number of passes, a final blit left out.
+    /// Gives the number of passes, a final copy or blit left out.
     pub(crate) fn record(
         &mut self,
         encoder: &mut CommandEncoder,
@@ -252,7 +255,10 @@ impl CnnEffect {
         let controls = *self.controls.get_mut().expect("nothing panics while it is held");
         let size = frame.colour.size();
         let grid = Grid::new(self.reads.scaling, controls, size.map(|side| side as usize));
-        let variant = Variant::of(frame, self.options, grid.is_some())?;
+        let written = written_for(&self.device, frame.target.format());
+        let delivery = (self.options.path != Path::Fragment).then(|| Delivery::to(frame.target, written));
+        let target_usage = delivery.map_or(TextureUsages::RENDER_ATTACHMENT, Delivery::usage);
+        let variant = Variant::of(frame, self.options, grid.is_some(), target_usage)?;
         let sizes = Sizes::new(size, grid);
         let limit = self.device.limits().max_texture_dimension_2d;
         if sizes.of_level(Level::Full).into_iter().any(|side| side > limit) {
@@ -262,9 +268,10 @@ impl CnnEffect {
             Some(index) => self.chains.remove(index),
             None => Chain::new(&self.device, &self.style, self.options, variant),
         };
-        self.scratch.fit(&self.device, &chain.needs, sizes);
+        let finished = delivery.filter(|&delivery| delivery != Delivery::Direct).map(|_| texture_format(written));
+        self.scratch.fit(&self.device, &Needs { finished, ..chain.needs.clone() }, sizes);
         let recorder = Recorder::new(encoder, timestamps);
-        let passes = chain.record(&self.device, recorder, frame, &self.uniforms, &self.scratch);
+        let passes = chain.record(&self.device, recorder, frame, delivery, &self.uniforms, &self.scratch);
         if self.chains.len() == Self::KEPT {
             self.chains.remove(0);
         }

@@ -63,8 +63,8 @@ impl<'a> Module<'a> {
         })
     }
 
-    /// A pipeline that draws a fragment entry over the whole of a target.
-    pub fn fullscreen(&self, entry: &str, format: TextureFormat) -> wgpu::RenderPipeline {
+    /// A pipeline that draws a fragment entry over the whole of so many targets.
+    pub fn fullscreen(&self, entry: &str, format: TextureFormat, targets: usize) -> wgpu::RenderPipeline {
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some("scumble"),
             layout: Some(&self.layout),
@@ -78,7 +78,7 @@ impl<'a> Module<'a> {
                 module: &self.module,
                 entry_point: Some(entry),
                 compilation_options: self.options(),
-                targets: &[Some(format.into())],
+                targets: &vec![Some(format.into()); targets],
             }),
             primitive: Default::default(),
             depth_stencil: None,

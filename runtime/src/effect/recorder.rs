@@ -1,6 +1,6 @@
 //! Recording passes one after another, with their timestamps.
 
-use wgpu::{BindGroup, CommandEncoder, ComputePipeline, QuerySet, RenderPipeline, TextureView};
+use wgpu::{BindGroup, CommandEncoder, ComputePipeline, QuerySet, RenderPipeline, Texture, TextureView};
 
 use super::Timestamps;
 
@@ -46,17 +46,43 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    pub fn draw(&mut self, pipeline: &RenderPipeline, bindings: &BindGroup, view: &TextureView) {
+    /// Copies a whole texture into a mip level of another. It counts as a pass.
+    pub fn copy(&mut self, source: &Texture, target: &Texture, mip_level: u32) {
+        let query = self.next_query();
+        self.stamp(query);
+        let destination = wgpu::TexelCopyTextureInfo { mip_level, ..target.as_image_copy() };
+        self.encoder.copy_texture_to_texture(source.as_image_copy(), destination, source.size());
+        self.stamp(query.map(|(query_set, query)| (query_set, query + 1)));
+    }
+
+    /// Writes a timestamp, in an empty pass since not every device has them elsewhere.
+    fn stamp(&mut self, query: Option<(&QuerySet, u32)>) {
+        let Some((query_set, query)) = query else { return };
+        let writes = wgpu::ComputePassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: None,
+            end_of_pass_write_index: Some(query),
+        };
+        self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes: Some(writes) });
+    }
+
+    pub fn draw(&mut self, pipeline: &RenderPipeline, bindings: &BindGroup, targets: &[TextureView]) {
         let timestamp_writes = self.next_query().map(|(query_set, query)| wgpu::RenderPassTimestampWrites {
             query_set,
             beginning_of_pass_write_index: Some(query),
             end_of_pass_write_index: Some(query + 1),
         });
-        let attachment =
-            wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() };
+        let attachment = |view| {
+            Some(wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target: None,
+                ops: Default::default(),
+            })
+        };
         let mut pass = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("scumble"),
-            color_attachments: &[Some(attachment)],
+            color_attachments: &Vec::from_iter(targets.iter().map(attachment)),
             timestamp_writes,
             ..Default::default()
         });

@@ -3,15 +3,18 @@
 use std::collections::BTreeMap;
 
 use scumble_model::plan::{Level, surround::Grid};
+use scumble_shaders::wgpu::StorageFormat;
 use wgpu::{Device, TextureFormat, TextureUsages, TextureView};
 
+use super::variant::texture_format;
 use crate::textures;
 
-/// Names a texture array. The passes at each level take turns with two.
+/// Names a texture array. The passes at each level take turns with two of each format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct ArrayId {
     pub level: Level,
     pub is_odd: bool,
+    pub format: StorageFormat,
 }
 
 /// What a chain of passes needs, at any size.
@@ -19,10 +22,9 @@ pub(super) struct ArrayId {
 pub(super) struct Needs {
     /// The layers of each array.
     pub groups: BTreeMap<ArrayId, usize>,
-    pub hidden: TextureFormat,
     /// How they are written.
     pub usage: TextureUsages,
-    /// The formats of a grid's learned pixels, of its change, and of the picture that waits for a blit.
+    /// The formats of a grid's learned pixels, of its change, and of the picture that waits to be delivered.
     pub prepared: Option<TextureFormat>,
     pub change: Option<TextureFormat>,
     pub finished: Option<TextureFormat>,
@@ -85,13 +87,15 @@ impl Scratch {
             let [width, height] = sizes.of_level(id.level);
             // OpenGL takes a texture with one array layer for a plain one, and one with six or twelve for a cube.
             let spare = usize::from(is_gl && (groups == 1 || groups.is_multiple_of(6)));
-            let texture = textures::create(device, [width, height, (groups + spare) as u32], needs.hidden, usage);
+            let texture =
+                textures::create(device, [width, height, (groups + spare) as u32], texture_format(id.format), usage);
             let dimension = Some(wgpu::TextureViewDimension::D2Array);
             let whole = texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() });
             let layers = (0..groups).map(|index| textures::layer(&texture, index)).collect();
             self.hidden.insert(id, Hidden { whole, layers });
         }
         let picture = |format: Option<TextureFormat>, [width, height]: [u32; 2]| {
+            let usage = usage | TextureUsages::COPY_SRC;
             format.map(|format| textures::layer(&textures::create(device, [width, height, 1], format, usage), 0))
         };
         self.prepared = picture(needs.prepared, sizes.of_level(Level::Full));

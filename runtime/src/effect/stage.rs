@@ -1,7 +1,9 @@
 //! One pass of a chain: its pipelines, and what it binds.
 
+use std::ops::Range;
+
 use scumble_model::plan::Level;
-use scumble_shaders::wgpu::{DepthTexture, PassShader, Written, binding};
+use scumble_shaders::wgpu::{DepthTexture, PassShader, StorageFormat, Written, binding};
 use wgpu::{
     BindGroupLayout, BindingType, Device, RenderPipeline, ShaderStages, TextureFormat, TextureSampleType,
     TextureViewDimension::{D2, D2Array},
@@ -28,8 +30,8 @@ pub(super) enum Work {
         tile: [usize; 2],
         is_strip: bool,
     },
-    /// One for each four outputs.
-    Draw(Vec<RenderPipeline>),
+    /// Each with the array layers that it writes.
+    Draw(Vec<(RenderPipeline, Range<usize>)>),
 }
 
 /// A texture that a stage reads.
@@ -55,9 +57,8 @@ pub(super) struct StageRole {
     /// If that is hidden: the array, and how many of its layers.
     pub array: ArrayId,
     pub groups: usize,
-    /// That of what it writes, and that of the arrays which it reads.
+    /// That of what it writes.
     pub format: TextureFormat,
-    pub hidden: TextureFormat,
     pub depth: DepthTexture,
 }
 
@@ -65,7 +66,7 @@ impl StageRole {
     fn binding_type(&self, input: Input) -> BindingType {
         match input {
             Input::Depth => sampled(D2, self.depth == DepthTexture::Multisampled),
-            Input::Array(_) if self.hidden == TextureFormat::Rgba32Sint => BindingType::Texture {
+            Input::Array(array) if array.format == StorageFormat::Rgba32Sint => BindingType::Texture {
                 sample_type: TextureSampleType::Sint,
                 view_dimension: D2Array,
                 multisampled: false,
@@ -101,13 +102,16 @@ impl Stage {
         bindings.extend(role.reads.iter().map(|&(index, input)| (index, role.binding_type(input))));
         let Some(tile) = shader.tile else {
             let module = Module::new(device, &shader.wgsl, ShaderStages::FRAGMENT, bindings, overrides);
-            let draws = (0..role.groups).map(|group| module.fullscreen(&format!("cnn_fragment{group}"), role.format));
+            let draws = (0..role.groups).step_by(shader.targets).enumerate().map(|(index, first)| {
+                let layers = first..role.groups.min(first + shader.targets);
+                (module.fullscreen(&format!("cnn_fragment{index}"), role.format, layers.len()), layers)
+            });
             return Self { work: Work::Draw(draws.collect()), bindings: module.bindings, role };
         };
         let storage = BindingType::StorageTexture {
             access: wgpu::StorageTextureAccess::WriteOnly,
             format: role.format,
-            view_dimension: if role.written == Written::Hidden { D2Array } else { D2 },
+            view_dimension: if role.written.is_array() { D2Array } else { D2 },
         };
         bindings.push((binding::RESULT, storage));
         let module = Module::new(device, &shader.wgsl, ShaderStages::COMPUTE, bindings, overrides);

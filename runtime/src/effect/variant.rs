@@ -14,8 +14,8 @@ pub(super) struct Variant {
     pub colour: Encoding,
     pub depth: DepthTexture,
     pub target: TextureFormat,
-    /// Set if the last compute pass can write the target itself.
-    pub target_storage: Option<StorageFormat>,
+    /// Whether each layer needs a pass of its own, so that it can be looked at.
+    pub shows_layers: bool,
     pub beyond: Margins,
     pub built_in: BakeOptions,
     pub is_under_linear: bool,
@@ -51,6 +51,7 @@ impl Encoding {
 pub(super) fn texture_format(format: StorageFormat) -> TextureFormat {
     match format {
         StorageFormat::Rgba8Unorm => TextureFormat::Rgba8Unorm,
+        StorageFormat::Bgra8Unorm => TextureFormat::Bgra8Unorm,
         StorageFormat::Rgba16Float => TextureFormat::Rgba16Float,
         StorageFormat::Rgba32Float => TextureFormat::Rgba32Float,
         StorageFormat::Rgba32Sint => TextureFormat::Rgba32Sint,
@@ -60,8 +61,6 @@ pub(super) fn texture_format(format: StorageFormat) -> TextureFormat {
 impl Variant {
     /// The likeliest for a target of this format.
     pub fn expected(target: TextureFormat, options: EffectOptions) -> Self {
-        let storage_formats = [StorageFormat::Rgba8Unorm, StorageFormat::Rgba16Float, StorageFormat::Rgba32Float];
-        let storage = storage_formats.into_iter().find(|&format| texture_format(format) == target);
         let mut built_in = BakeOptions::default();
         built_in.hdr = options.hdr;
         Self {
@@ -70,28 +69,27 @@ impl Variant {
             colour: Encoding::of(target, options),
             depth: DepthTexture::Plain,
             target,
-            target_storage: storage.filter(|_| options.path != Path::Fragment),
+            shows_layers: false,
             beyond: Margins::default(),
         }
     }
 
-    /// The variant of a frame whose textures can be used.
-    pub fn of(frame: Frame, options: EffectOptions, has_grid: bool) -> Result<Self, EffectError> {
+    /// The variant of a frame whose textures can be used, with a target that needs this usage.
+    pub fn of(
+        frame: Frame,
+        options: EffectOptions,
+        has_grid: bool,
+        target_usage: TextureUsages,
+    ) -> Result<Self, EffectError> {
         let Frame { colour, depth, guide, target, mask, under, place, .. } = frame;
         if [Some(colour), depth, guide, mask, under].into_iter().flatten().any(|input| target.is(input)) {
             return Err(EffectError::InPlace);
         }
         let mut variant = Self::expected(target.format(), options);
         variant.colour = Encoding::of(colour.format(), options);
-        if !target.texture().usage().contains(TextureUsages::STORAGE_BINDING) {
-            variant.target_storage = None;
-        }
+        variant.shows_layers = frame.last_layer.is_some() && options.path == Path::Fragment;
 
         let size = colour.size();
-        let target_usage = match variant.target_storage {
-            Some(_) => TextureUsages::STORAGE_BINDING,
-            None => TextureUsages::RENDER_ATTACHMENT,
-        };
         check_colour("colour", colour, size, TextureUsages::TEXTURE_BINDING)?;
         check_colour("target", target, size, target_usage)?;
         if let Some(depth) = depth {

@@ -7,7 +7,7 @@ use std::{
 
 use scumble_cpu::Kernel;
 use scumble_model::{Controls, Guided, Pixels, Style, testing};
-use scumble_shaders::{Effect, wgpu::binding};
+use scumble_shaders::{BakeOptions, Effect, wgpu::binding};
 use wgpu::{BindingResource, BufferUsages, CommandEncoder, ComputePipeline, QuerySet, Texture, TextureFormat};
 
 use super::{Gpu, GpuError};
@@ -25,7 +25,7 @@ const QUERIES: u32 = 2048;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Timing {
-    /// `fused`, `ping-pong`, `fragment` or `effect.wgsl`.
+    /// `fused`, `ping-pong`, `fragment`, `effect.wgsl`, or `effect.wgsl f16` where that differs.
     pub name: &'static str,
     /// The median time of a frame.
     pub microseconds: f64,
@@ -41,19 +41,24 @@ pub struct Timings {
     pub paths: Vec<Timing>,
     /// The microseconds of a compute pass that only copies the frame.
     pub copy: f64,
-    /// The microseconds that a target which compute shaders can't write adds to the compute paths.
+    /// The microseconds that an sRGB texture as the target adds to the compute paths, which can't write one.
     pub blit: f64,
 }
 
 /// Times a style on frames of this size.
 pub fn bench(gpu: &Gpu, style: &Style, size: [usize; 2]) -> Result<Timings, GpuError> {
     let bench = Bench::new(gpu, size)?;
-    let paths = vec![
+    let mut paths = vec![
         bench.time_path("fused", Path::Fused, style)?,
         bench.time_path("ping-pong", Path::PingPong, style)?,
         bench.time_path("fragment", Path::Fragment, style)?,
-        bench.time_shipped(style)?,
+        bench.time_shipped(Effect::FILE, style, BakeOptions::default())?,
     ];
+    if style.notes.half_precision && gpu.device().features().contains(wgpu::Features::SHADER_F16) {
+        let mut options = BakeOptions::default();
+        options.f16 = true;
+        paths.push(bench.time_shipped("effect.wgsl f16", style, options)?);
+    }
     let copy = bench.hosted(&[(gpu.compute_pipeline(include_str!("copy.wgsl")), [16, 16])], &[0, 2], 0)?;
     Ok(Timings { paths, copy, blit: bench.time_blit(size)? })
 }
@@ -115,9 +120,9 @@ impl<'a> Bench<'a> {
         Ok(Timing { name, microseconds, compile })
     }
 
-    fn time_shipped(&self, style: &Style) -> Result<Timing, GpuError> {
+    fn time_shipped(&self, name: &'static str, style: &Style, options: BakeOptions) -> Result<Timing, GpuError> {
         let start = Instant::now();
-        let effect = Effect::new(style);
+        let effect = Effect::with_options(style, options);
         let module = self.gpu.shader_module(&effect.wgsl);
         let mut passes = Vec::new();
         for pass in &effect.passes {
@@ -128,7 +133,7 @@ impl<'a> Bench<'a> {
         let mut bindings = Vec::from_iter(0..if scratch_bytes > 0 { 5 } else { 4 });
         bindings.extend(style.uses_guide().then_some(binding::GUIDE));
         let microseconds = self.hosted(&passes, &bindings, scratch_bytes)?;
-        Ok(Timing { name: Effect::FILE, microseconds, compile })
+        Ok(Timing { name, microseconds, compile })
     }
 
     fn time_blit(&self, size: [usize; 2]) -> Result<f64, GpuError> {

@@ -15,7 +15,10 @@ impl Gpu {
     /// All that helps, of what an adapter has.
     #[doc(hidden)]
     pub fn descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
-        let helpful = Features::SHADER_F16 | Features::TIMESTAMP_QUERY | Features::PASSTHROUGH_SHADERS;
+        let helpful = Features::SHADER_F16
+            | Features::BGRA8UNORM_STORAGE
+            | Features::TIMESTAMP_QUERY
+            | Features::PASSTHROUGH_SHADERS;
         wgpu::DeviceDescriptor {
             required_features: adapter.features() & helpful,
             required_limits: adapter.limits(),

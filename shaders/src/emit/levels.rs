@@ -118,7 +118,7 @@ impl Writer<'_> {
         let statements = match resampling.filter {
             Filter::Mean => {
                 let stem = format!("cnn_stem{}_{}", read.value.index(), read.group);
-                text += &pixel::function(&stem, self.style, self.pass, read, self.syntax, self.load);
+                text += &pixel::function(&stem, self.style, self.pass, &[read], self.syntax, self.load);
                 self.halving(Filter::Mean, |at| format!("{stem}({at})"))
             }
             Filter::Average | Filter::Halve => self.halving(resampling.filter, |at| load(Handed::Finer, at)),

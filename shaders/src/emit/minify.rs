@@ -1,7 +1,10 @@
 //! Making our own WGSL short. It relies on how the frames are written, and is no minifier for any WGSL: there are
 //! no block comments, and no declared name is also one of the language's.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, HashMap, HashSet},
+};
 
 use scumble_model::plan::tokens;
 
@@ -19,27 +22,54 @@ pub(super) fn minify(source: &str, entries: &[&str]) -> (String, Vec<String>) {
     let tokens: Vec<&str> = code.flat_map(str::split_whitespace).flat_map(tokens).collect();
     let (constants, others): (Vec<Item>, Vec<Item>) = items(&tokens).into_iter().partition(|item| item[0] == "const");
     let inlined = inline(&constants, &others.concat());
-    let kept = reachable(&items(&inlined), entries).concat();
+    let kept = reachable(&items(&inlined), entries);
 
-    let mut short_names: HashMap<&str, String> = HashMap::new();
-    for name in declared(&kept).filter(|&name| name != MAIN) {
-        let next = short_name(short_names.len());
-        short_names.entry(name).or_insert(next);
-    }
+    let mut globals = global_names(&kept);
     let mut text = String::new();
-    for token in kept {
-        let is_swizzle = text.ends_with('.') && token.chars().all(|c| "xyzwrgba".contains(c));
-        let short = match short_names.get(token) {
-            Some(short) if !is_swizzle => short,
-            _ if token.starts_with("0.") => &token[1..],
-            _ => token,
-        };
-        if text.ends_with(is_in_word) && short.starts_with(is_in_word) {
-            text.push(' ');
+    for item in kept {
+        let locals = local_names(item, &globals);
+        for &token in item {
+            let is_swizzle = text.ends_with('.') && token.chars().all(|c| "xyzwrgba".contains(c));
+            let short = match globals.get(token).or(locals.get(token)) {
+                Some(short) if !is_swizzle => short,
+                _ if token.starts_with("0.") => &token[1..],
+                _ => token,
+            };
+            if text.ends_with(is_in_word) && short.starts_with(is_in_word) {
+                text.push(' ');
+            }
+            text += short;
         }
-        text += short;
     }
-    (text, entries.iter().map(|&name| short_names.remove(name).unwrap_or(name.into())).collect())
+    (text, entries.iter().map(|&name| globals.remove(name).unwrap_or(name.into())).collect())
+}
+
+/// A short name for each item and each member of a struct. Those that are used most get the shortest. A local that has the
+/// name of one of them is renamed as that is.
+fn global_names<'a>(items: &[Item<'a>]) -> HashMap<&'a str, String> {
+    let names = items.iter().flat_map(|item| declared(item).take(if item[0] == "struct" { usize::MAX } else { 1 }));
+    let names = most_used_first(names.filter(|&name| name != MAIN), &items.concat());
+    names.into_iter().zip((0..).map(short_name)).collect()
+}
+
+/// A short name for each of an item's own, which hides no global that it uses.
+fn local_names<'a>(item: Item<'a>, globals: &HashMap<&str, String>) -> HashMap<&'a str, String> {
+    let taken: HashSet<&String> = item.iter().filter_map(|token| globals.get(token)).collect();
+    let names = most_used_first(declared(item).filter(|&name| name != MAIN && !globals.contains_key(name)), item);
+    names.into_iter().zip((0..).map(short_name).filter(|short| !taken.contains(short))).collect()
+}
+
+/// Each of the names once.
+fn most_used_first<'a>(names: impl Iterator<Item = &'a str>, tokens: &[&'a str]) -> Vec<&'a str> {
+    let mut uses: BTreeMap<&str, usize> = names.map(|name| (name, 0)).collect();
+    for token in tokens {
+        if let Some(count) = uses.get_mut(token) {
+            *count += 1;
+        }
+    }
+    let mut names = Vec::from_iter(uses.keys().copied());
+    names.sort_by_key(|name| Reverse(uses[name]));
+    names
 }
 
 fn is_in_word(c: char) -> bool {

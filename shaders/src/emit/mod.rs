@@ -6,12 +6,13 @@
 //! | --- | --- | --- |
 //! | `pixel` | each pixel by itself, in any language of `syntax` | reading, and hosts without compute |
 //! | `strip` | a workgroup down a strip of columns, with the weights as literals | time |
-//! | `tape` | the same walk, as calls whose arguments are the packed weights | bytes |
+//! | `compact` | the same walk, as calls whose arguments are the packed weights | bytes |
 //!
-//! Cells have a tape of their own, which takes a square of pixels at a time and serves both for bytes and for time.
+//! Cells have a compact form of their own, which takes a square of pixels at a time and serves both for bytes and for time.
 //!
 //! `pixel` and `strip` read other levels through the functions of `levels`, and all read the frame through `surround`.
 
+pub(crate) mod compact;
 pub(crate) mod constants;
 pub(crate) mod formulas;
 pub(crate) mod levels;
@@ -22,7 +23,6 @@ mod products;
 pub(crate) mod strip;
 pub(crate) mod surround;
 pub(crate) mod syntax;
-pub(crate) mod tape;
 
 use scumble_model::plan::tokens;
 
@@ -38,7 +38,7 @@ fn substitute(original: &str, replacements: &[(&str, &str)]) -> String {
 }
 
 /// Items with commas between them.
-fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
+pub(crate) fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     items.join(", ")
 }

@@ -16,16 +16,26 @@ use crate::schedule::{Handed, Pass, Slot};
 /// How a host reads the textures that a pass is handed: the expression for one of them, from its index and a pixel.
 pub(crate) type Load<'a> = &'a dyn Fn(Handed, usize, &str) -> String;
 
-/// A function with this name that gives one of the slots that a pass writes, at `pixel`. A pass may have a window only
-/// in its first step.
+/// A function with this name that gives the first of these slots at `pixel`, and leaves each other one in a
+/// [variable](further_slot). A pass may have a window only in its first step.
 ///
 /// It calls `cnn_neighbour(pixel, dx, dy)`, the [functions](super::formulas) of its sources and activations, and those
 /// [of its level](levels::functions).
-pub(crate) fn function(name: &str, style: &Style, pass: &Pass, slot: Slot, syntax: &Syntax, load: Load) -> String {
+pub(crate) fn function(name: &str, style: &Style, pass: &Pass, slots: &[Slot], syntax: &Syntax, load: Load) -> String {
     let mut writer = Writer { style, pass, syntax, load, statements: Vec::new(), variables: HashMap::new() };
-    let result = writer.read(Read { slot, dx: 0, dy: 0 });
-    writer.statements.push(format!("return {result};"));
-    syntax.function(name, &[(Type::Int2, "pixel")], Type::Float4, &writer.statements)
+    let results = Vec::from_iter(slots.iter().map(|&slot| writer.read(Read { slot, dx: 0, dy: 0 })));
+    let mut globals = String::new();
+    for (index, result) in results.iter().enumerate().skip(1) {
+        put!(globals, "{}", syntax.global(Type::Float4, &further_slot(name, index)));
+        writer.statements.push(format!("{} = {result};", further_slot(name, index)));
+    }
+    writer.statements.push(format!("return {};", results[0]));
+    globals + &syntax.function(name, &[(Type::Int2, "pixel")], Type::Float4, &writer.statements)
+}
+
+/// The variable in which a function leaves its slot with this index.
+pub(crate) fn further_slot(function: &str, index: usize) -> String {
+    format!("{function}_{index}")
 }
 
 /// The activations whose functions a pass calls.

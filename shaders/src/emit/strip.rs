@@ -1,17 +1,20 @@
-//! A pass as a walk down a strip of the picture, with nothing between its steps but registers and a row of workgroup
-//! memory. `wgsl/frames/strip.wgsl` is the fixed part, and this writes the loop `cnn_walk`.
+//! A pass as a walk down a strip of the picture, with nothing between its steps but registers and three rows of
+//! workgroup memory. `wgsl/frames/strip.wgsl` is the fixed part, and this writes the loop `cnn_walk`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use scumble_model::{
     Style,
-    plan::{Filter, Level, Operation, Plan, Reads, Value},
+    plan::{Filter, Level, Operation, Plan, Precision, Reads, Value},
 };
 
 use super::{formulas, levels, products::Products, syntax::WGSL};
 use crate::schedule::{self, Handed, Pass, Slot, StripLimits};
 
 const FRAME: &str = include_str!("../../wgsl/frames/strip.wgsl");
+
+/// The number 1, which no driver can see to be that.
+const ONE: &str = "min(strip.last.x + 1, 1)";
 
 /// The compute entry `main` with all that it needs but `cnn_begin_phase`, the snippets and the [functions of its level](levels::functions).
 pub(crate) struct Strip {
@@ -29,7 +32,7 @@ pub(crate) fn write(style: &Style, pass: &Pass, limits: StripLimits, store: Stor
     let radius = schedule::lag(plan, &pass.steps);
     let columns = lanes - 2 * radius;
 
-    let mut walk = Walk::new(plan, pass);
+    let mut walk = Walk::new(plan, pass, limits.precision);
     for &value in &pass.steps {
         match &plan.step(value).operation {
             Operation::Source(_) => unreachable!("sources belong to no pass"),
@@ -37,7 +40,7 @@ pub(crate) fn write(style: &Style, pass: &Pass, limits: StripLimits, store: Stor
             Operation::Resample(_) => {}
             Operation::Perceive(_) => unreachable!("cells have a form of their own"),
             Operation::Convolve(convolution) => {
-                let products = Products::new(style, convolution, limits.is_half(plan, value));
+                let products = Products::new(style, value, convolution, limits.precision);
                 walk.convolve(value, &convolution.reads, &products);
             }
         }
@@ -49,39 +52,41 @@ pub(crate) fn write(style: &Style, pass: &Pass, limits: StripLimits, store: Stor
     Strip { wgsl: format!("{constants}{size}{FRAME}\n{}", walk.finish(store)), tile: [columns, rows] }
 }
 
-/// The loop's body is a chain of stages with a barrier between them. Each stage is a block of WGSL that defines its own
-/// row `y`, and one is always open.
+/// The loop's body is a chain of stages, with a window between each two. Each is a block of WGSL within the one before,
+/// which waits for its window to fill, and defines its own row `y`.
 struct Walk<'a> {
     plan: &'a Plan,
     pass: &'a Pass,
+    precision: Precision,
     /// Declarations outside the function.
-    globals: String,
+    globals: BTreeSet<String>,
     /// Statements before the loop.
     setup: String,
     body: String,
     names: usize,
     /// How many rows the open stage is behind the one being read.
     lag: usize,
-    barriers: usize,
+    stages: usize,
     /// The names of what the open stage has at its own pixel.
     at_hand: HashMap<Slot, String>,
 }
 
-/// The names of a window's taps in the row that has just been exchanged, by slot and pixels to the right.
-type Taps = HashMap<(Slot, i32), String>;
+/// For each group of a convolution's outputs, the names of its [sums](Products::sums) so far.
+type Sums = Vec<Vec<Option<String>>>;
 
 impl<'a> Walk<'a> {
     /// Opens the first stage. What its first step mainly reads was loaded a row earlier, so that nothing waits for it.
-    fn new(plan: &'a Plan, pass: &'a Pass) -> Self {
+    fn new(plan: &'a Plan, pass: &'a Pass, precision: Precision) -> Self {
         let mut walk = Self {
             plan,
             pass,
-            globals: String::new(),
+            precision,
+            globals: BTreeSet::new(),
             setup: String::new(),
             body: "{\nlet y = strip.first.y + row;\n".into(),
             names: 0,
             lag: 0,
-            barriers: 0,
+            stages: 1,
             at_hand: HashMap::new(),
         };
         let first = pass.steps[0];
@@ -122,6 +127,10 @@ impl<'a> Walk<'a> {
             return format!("cnn_hidden_at({at}, {texture})");
         }
         match self.plan.step(slot.value).operation {
+            // A driver would drop a channel that it knows to be 0, and with it the pairs of 16-bit products.
+            Operation::Source(source) if source.channels() == 3 && self.precision != Precision::Full => {
+                format!("vec4({}.xyz, f32({ONE}))", formulas::source_call(source, &at, &WGSL))
+            }
             Operation::Source(source) => formulas::source_call(source, &at, &WGSL),
             Operation::Resample(_) => format!("{}({at})", levels::resampled_function(slot)),
             Operation::Convolve(_) | Operation::Perceive(_) => {
@@ -158,111 +167,85 @@ impl<'a> Walk<'a> {
     }
 
     fn convolve(&mut self, value: Value, reads: &Reads, products: &Products) {
-        let mut sums: Vec<String> = if reads.windowed.is_empty() {
-            (0..products.groups).map(|group| products.biases(group)).collect()
-        } else {
-            self.sum_window(reads, products)
-        };
+        let mut sums = vec![vec![None; products.sums()]; products.groups];
+        if !reads.windowed.is_empty() {
+            self.add_window(reads, products, &mut sums);
+        }
         for (index, block) in products.blocks.iter().enumerate().filter(|(_, block)| block.tap.is_none()) {
             let read = self.read(Slot { value: block.value, group: block.group });
             let input = self.bind("input", &format!("{}({read})", products.vector()));
-            for (group, sum) in sums.iter_mut().enumerate() {
-                *sum = self.bind("sum", &products.add(sum, index, &input, group));
-            }
+            self.add(&mut sums, products, index, &input);
         }
-        for (group, sum) in sums.iter().enumerate() {
-            let output = self.bind("output", &products.activate(sum));
+        for (group, sums) in sums.iter().enumerate() {
+            let sum = self.bind("sum", &products.total(sums, group, ONE));
+            let output = self.bind("output", &products.activate(&sum));
             self.at_hand.insert(Slot { value, group }, output);
         }
     }
 
-    /// Passes a row of the windowed values through workgroup memory, and opens the next stage.
-    fn exchange(&mut self, reads: &Reads, vector: &str) -> Taps {
-        let mut rows = Vec::new();
-        let mut stores = String::new();
-        for slot in reads.windowed.iter().flat_map(|&value| schedule::slots(self.plan, value)) {
-            let row = self.new_name("row");
-            put!(self.globals, "var<workgroup> {row}: array<{vector}, LANES>;");
-            put!(stores, "{row}[strip.lane] = {vector}({});", self.read(slot));
-            rows.push((slot, row));
+    /// Adds a block's input times its weights to the sums of every group of outputs.
+    fn add(&mut self, sums: &mut Sums, products: &Products, block: usize, input: &str) {
+        for (group, sums) in sums.iter_mut().enumerate() {
+            for (part, sum) in sums.iter_mut().enumerate() {
+                *sum = products.add(sum.take(), part, block, input, group).map(|it| self.bind("sum", &it));
+            }
         }
-        // Below the picture nothing is written, so the last row repeats.
-        put!(self.body, "if y <= strip.last.y {{\n{stores}}}\n}}\nworkgroupBarrier();");
-        self.barriers += 1;
+    }
 
-        // What is exchanged is `lag` rows behind the row being read. Its own first `lag` rows lacked their halo, and
-        // those above the picture don't exist. The stage starts after both.
-        let start = self.before_loop("let", "start", &format!("{0} + max({0}, -strip.first.y)", self.lag));
+    /// Opens the next stage, and adds the nine taps of each windowed slot to the sums.
+    fn add_window(&mut self, reads: &Reads, products: &Products, sums: &mut Sums) {
+        let vector = products.vector();
+        let slots = Vec::from_iter(reads.windowed.iter().flat_map(|&value| schedule::slots(self.plan, value)));
+        let columns = Vec::from_iter(slots.iter().map(|&slot| self.column(slot, reads.dilation, vector)));
         self.lag += reads.dilation;
-        put!(self.body, "if row >= {start} {{\nlet y = strip.first.y + row - {};", self.lag);
+        self.stages += 1;
+        put!(self.body, "if row >= {} {{\nlet y = strip.first.y + row - {};", 2 * self.lag, self.lag);
         self.at_hand.clear();
 
         let dilation = reads.dilation as i32;
-        let mut taps = Taps::new();
-        for dx in [-dilation, 0, dilation] {
-            let lane = self.before_loop("let", "lane", &format!("cnn_lane(strip, {dx})"));
-            for (slot, row) in &rows {
-                taps.insert((*slot, dx), self.bind("tap", &format!("{row}[{lane}]")));
+        let [left, right] =
+            [-dilation, dilation].map(|dx| self.before_loop("let", "lane", &format!("cnn_lane(strip, {dx})")));
+        let shared = format!("cnn_rows_{vector}");
+        self.globals.insert(format!("var<workgroup> {shared}: array<array<{vector}, LANES>, 3>;\n"));
+        for (group, column) in columns.iter().enumerate() {
+            put!(self.body, "workgroupBarrier();");
+            for (row, own) in column.iter().enumerate() {
+                put!(self.body, "{shared}[{row}][strip.lane] = {own};");
+            }
+            put!(self.body, "workgroupBarrier();");
+            // Its own taps come back from there too, since a driver then keeps their 16-bit pairs together.
+            for row in 0..3 {
+                for (place, lane) in [&left, "strip.lane", &right].into_iter().enumerate() {
+                    let tap = self.bind("tap", &format!("{shared}[{row}][{lane}]"));
+                    self.add(sums, products, (3 * row + place) * columns.len() + group, &tap);
+                }
             }
         }
-        taps
     }
 
-    /// `sum` plus the taps times one row of the window's weights: the top (0), middle (1) or bottom (2).
-    fn add_row(&mut self, sum: &str, window_row: usize, taps: &Taps, products: &Products, group: usize) -> String {
-        let mut sum = sum.to_owned();
-        for (index, block) in products.blocks.iter().enumerate() {
-            if block.tap.is_some_and(|tap| tap / 3 == window_row) {
-                let tap = &taps[&(Slot { value: block.value, group: block.group }, block.dx)];
-                sum = self.bind("sum", &products.add(&sum, index, tap, group));
-            }
+    /// The names of a slot's top, middle and bottom tap in this column. The bottom one is in the open stage's row, and
+    /// the rows above it are remembered. Beyond the picture, its first and last rows repeat.
+    fn column(&mut self, slot: Slot, dilation: usize, vector: &str) -> [String; 3] {
+        let history =
+            Vec::from_iter((0..2 * dilation).map(|_| self.before_loop("var", "above", &format!("{vector}()"))));
+        let own = format!("select({vector}({}), {}, y > strip.last.y)", self.read(slot), history[0]);
+        let mut rows = vec![self.bind("row", &own)];
+        for (index, remembered) in history.iter().enumerate() {
+            rows.push(self.bind("row", &format!("select({remembered}, {}, y < 1)", rows[0])));
+            put!(self.body, "{remembered} = {};", rows[index]);
         }
-        sum
-    }
-
-    /// Running sums that wait for their next row, with a place for each row of dilation. The oldest is first.
-    fn queue(&mut self, length: usize, vector: &str) -> Vec<String> {
-        (0..length).map(|_| self.before_loop("var", "waiting", &format!("{vector}()"))).collect()
-    }
-
-    /// Adds this row to the three windows that it lies in, and gives the sums of the one that is now complete.
-    fn sum_window(&mut self, reads: &Reads, products: &Products) -> Vec<String> {
-        let vector = products.vector();
-        let taps = self.exchange(reads, vector);
-        // The picture's first row also stands for those above it. A product does that without the copies and the
-        // unpacking of 16-bit pairs that a choice costs.
-        let is_first = self.bind("is_first", &format!("{vector}(vec4(f32(y == -{})))", reads.dilation));
-        let last = reads.dilation - 1;
-        let mut complete = Vec::new();
-        for group in 0..products.groups {
-            let with_one_row = self.queue(reads.dilation, vector);
-            let with_two_rows = self.queue(reads.dilation, vector);
-            complete.push(self.add_row(&with_two_rows[0], 2, &taps, products, group));
-            let two_rows = self.add_row(&with_one_row[0], 1, &taps, products, group);
-            let one_row = self.add_row(&products.biases(group), 0, &taps, products, group);
-            for place in 0..last {
-                put!(self.body, "{} = {} + {is_first} * {one_row};", with_one_row[place], with_one_row[place + 1]);
-                put!(self.body, "{} = {};", with_two_rows[place], with_two_rows[place + 1]);
-            }
-            put!(self.body, "{} = {one_row};", with_one_row[last]);
-            put!(self.body, "{} = {two_rows} + {is_first} * {one_row};", with_two_rows[last]);
-        }
-        complete
+        [2, 1, 0].map(|taps_up| rows[taps_up * dilation].clone())
     }
 
     /// Stores what the pass writes, and gives the function with its globals.
     fn finish(mut self, store: Store) -> String {
-        put!(self.body, "if row >= {} && strip.writes {{\nlet pixel = vec2(strip.x, y);", 2 * self.lag);
+        put!(self.body, "if strip.writes {{\nlet pixel = vec2(strip.x, y);");
         for (index, &slot) in self.pass.writes.iter().enumerate() {
             let value = format!("vec4f({})", self.read(slot));
             put!(self.body, "{}", store(index, &value));
         }
-        put!(self.body, "}}\n}}");
-        // A row of workgroup memory must not be written again while it is being read. Another window's barrier will do.
-        if self.barriers == 1 {
-            put!(self.body, "workgroupBarrier();");
-        }
-        let mut text = self.globals;
+        put!(self.body, "}}\n{}", "}".repeat(self.stages));
+        let mut text = String::from_iter(self.globals);
         put!(text, "fn cnn_walk(strip: CnnStrip, rows: i32) {{\n{}", self.setup);
         put!(text, "for (var row = 0; row < rows; row++) {{\n{}}}\n}}", self.body);
         text

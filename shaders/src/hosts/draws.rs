@@ -1,4 +1,5 @@
-//! What the hosts that only draw have in common: a fragment shader for each texture that a pass writes.
+//! What the hosts that only draw have in common: a fragment shader for each texture that a pass writes, or for
+//! several at once.
 
 use std::collections::HashMap;
 
@@ -7,7 +8,7 @@ use scumble_model::{
     plan::{Given, Level},
 };
 
-use super::MOST_TEXTURES;
+use super::{MOST_TEXTURES, textures};
 use crate::{
     BakeError, BakeOptions,
     emit::{
@@ -30,6 +31,11 @@ const UNDER: &str = "cnn_under";
 const PREPARED: &str = "cnn_prepared";
 const CHANGE: &str = "cnn_change";
 
+/// The function that works out a draw's slots.
+const SLOT: &str = "cnn_slot";
+/// The targets that a draw can have at the least in WebGL 2.
+const MOST_TARGETS: usize = 4;
+
 /// A host's fixed text, and its way of reading textures.
 pub(super) struct Wrapping {
     pub syntax: &'static Syntax,
@@ -44,8 +50,8 @@ pub(super) struct Wrapping {
     pub head: &'static str,
     /// Defines `cnn_view`.
     pub view: fn(&Style) -> String,
-    /// The entry point, which returns `cnn_draw(pixel)`.
-    pub main: &'static str,
+    /// The entry point, which returns `cnn_draw(pixel)`. After that call, these variables hold any further targets' values.
+    pub main: fn(further: &[String]) -> String,
     /// Whether its own textures may start with the bottom row. The head then defines `cnn_upright(at, size)`.
     pub may_be_flipped: bool,
     /// Whether a look may change alpha.
@@ -57,7 +63,7 @@ pub(super) struct Wrapping {
 pub(super) enum Job {
     /// A grid's learned pixels.
     Prepare,
-    Network(Pass, Slot),
+    Network(Pass, Vec<Slot>),
     /// The result, from a grid's change.
     Spread,
 }
@@ -67,8 +73,8 @@ pub(super) struct Draw {
     pub job: Job,
     /// The frame's textures that it reads, and then those that earlier passes wrote, in the order of [`Handed::ALL`].
     pub inputs: Vec<String>,
-    /// `None` is the result.
-    pub output: Option<String>,
+    /// Its targets. With none, it draws the result.
+    pub outputs: Vec<String>,
 }
 
 /// A style's draws for one host, in order.
@@ -76,19 +82,22 @@ pub(super) struct Drawing<'a> {
     pub surround: Surround<'a>,
     pub draws: Vec<Draw>,
     host: &'a Wrapping,
+    textures: HashMap<Slot, String>,
 }
 
 impl<'a> Drawing<'a> {
     pub fn new(style: &'a Style, options: BakeOptions, host: &'a Wrapping) -> Self {
         let surround = Surround::new(style, options, Encodings::of(options), host.room);
-        let mut draws = network_draws(&surround);
+        let passes = schedule::by_window(surround.style.network().plan());
+        let textures = textures::names(&surround.style, &passes);
+        let mut draws = Vec::from_iter(passes.iter().flat_map(|pass| network_draws(&surround, pass, &textures)));
         if surround.has_grid() {
             let inputs = names(&[(COLOUR, true), (DEPTH, style.uses_depth())]);
-            draws.insert(0, Draw { job: Job::Prepare, inputs, output: Some(PREPARED.into()) });
+            draws.insert(0, Draw { job: Job::Prepare, inputs, outputs: vec![PREPARED.into()] });
             let inputs = names(&[(COLOUR, true), (MASK, options.mask), (UNDER, options.fade), (CHANGE, true)]);
-            draws.push(Draw { job: Job::Spread, inputs, output: None });
+            draws.push(Draw { job: Job::Spread, inputs, outputs: Vec::new() });
         }
-        Self { surround, draws, host }
+        Self { surround, draws, host, textures }
     }
 
     /// The same, for a host that can bind only so many textures.
@@ -121,11 +130,12 @@ impl<'a> Drawing<'a> {
         text.extend(draw.inputs.iter().map(|name| self.load_functions(name)));
 
         let mut own = String::new();
-        if let Job::Network(pass, slot) = &draw.job {
-            own += &self.network_functions(draw, pass, *slot);
+        if let Job::Network(pass, slots) = &draw.job {
+            own += &self.network_functions(pass, slots);
         }
         own += &host.syntax.function("cnn_draw", &[(Type::Int2, "at")], Type::Float4, &self.draw_statements(draw));
-        text + &surround.library.needed_by(&own, host.syntax) + &own + host.main
+        let further = Vec::from_iter((1..draw.outputs.len()).map(|index| pixel::further_slot(SLOT, index)));
+        text + &surround.library.needed_by(&own, host.syntax) + &own + &(host.main)(&further)
     }
 
     /// The functions through which the surround reads a texture, if it does.
@@ -156,20 +166,18 @@ impl<'a> Drawing<'a> {
     }
 
     /// `cnn_slot(pixel)`, with all that it calls but the surround.
-    fn network_functions(&self, draw: &Draw, pass: &Pass, slot: Slot) -> String {
+    fn network_functions(&self, pass: &Pass, slots: &[Slot]) -> String {
         let Self { surround, host, .. } = self;
         let plan = surround.style.network().plan();
         let mut text = String::from_iter(pass.sources(plan).into_iter().map(|it| formulas::source(it, host.syntax)));
         text.extend(pixel::activations(plan, pass).into_iter().map(|it| formulas::activation(it, host.syntax)));
 
         let load = |handed: Handed, texture: usize, at: &str| {
-            let from_here_on = Handed::ALL.into_iter().skip_while(|&other| other != handed);
-            let count: usize = from_here_on.map(|other| pass.handed(other).len()).sum();
-            let name = &draw.inputs[draw.inputs.len() - count + texture];
+            let name = &self.textures[&pass.handed(handed)[texture]];
             if surround.has_phases() { (host.load)(name, &format!("cnn_texel({at})")) } else { (host.load)(name, at) }
         };
         text += &levels::functions(&surround.style, pass, host.syntax, &load);
-        text + &pixel::function("cnn_slot", &surround.style, pass, slot, host.syntax, &load)
+        text + &pixel::function(SLOT, &surround.style, pass, slots, host.syntax, &load)
     }
 
     fn draw_statements(&self, draw: &Draw) -> Vec<String> {
@@ -183,7 +191,7 @@ impl<'a> Drawing<'a> {
             Job::Spread => (Level::Full, "cnn_spread(pixel)"),
         };
         let mut statements = Vec::new();
-        if draw.output.is_none() {
+        if draw.outputs.is_empty() {
             let pixel = if host.may_be_flipped { "cnn_upright(at, cnn_frame_size())" } else { "at" };
             statements.push(host.syntax.variable(Type::Int2, "pixel", pixel));
             statements.push(host.syntax.variable(Type::Float4, "change", value));
@@ -216,44 +224,28 @@ fn names(textures: &[(&str, bool)]) -> Vec<String> {
     textures.iter().filter(|(_, is_wanted)| *is_wanted).map(|(name, _)| (*name).to_owned()).collect()
 }
 
-/// The passes at each level take turns with two sets of textures.
-fn network_draws(surround: &Surround) -> Vec<Draw> {
+fn network_draws(surround: &Surround, pass: &Pass, textures: &HashMap<Slot, String>) -> Vec<Draw> {
     let plan = surround.style.network().plan();
     let has_grid = surround.has_grid();
-    let mut draws = Vec::new();
-    // For each number of halvings, the passes so far.
-    let mut counts: HashMap<usize, usize> = HashMap::new();
-    for pass in schedule::by_window(plan) {
-        let halvings = pass.level.halvings();
-        let gives_result = pass.is_last && !has_grid;
-        let needs = |given| pass.sources(plan).iter().any(|source| source.needs(given));
-        let mut inputs = names(&[
-            (COLOUR, true),
-            (DEPTH, !has_grid && needs(Given::Depth)),
-            (GUIDE, needs(Given::Guide)),
-            (MASK, gives_result && surround.options.mask),
-            (UNDER, gives_result && surround.options.fade),
-            (PREPARED, has_grid),
-        ]);
-        for handed in Handed::ALL {
-            for number in 0..pass.handed(handed).len() {
-                let from = handed.halvings(halvings);
-                inputs.push(texture_name(from, counts[&from] - 1, number));
-            }
-        }
-        let count = counts.entry(halvings).or_default();
-        for (number, &slot) in pass.writes.iter().enumerate() {
-            let output = if pass.is_last { CHANGE.into() } else { texture_name(halvings, *count, number) };
-            let output = (!gives_result).then_some(output);
-            draws.push(Draw { job: Job::Network(pass.clone(), slot), inputs: inputs.clone(), output });
-        }
-        *count += 1;
-    }
-    draws
-}
-
-/// One of the textures that a pass writes, after so many others at its level.
-fn texture_name(halvings: usize, passes_before: usize, number: usize) -> String {
-    let set = if passes_before.is_multiple_of(2) { "even" } else { "odd" };
-    if halvings == 0 { format!("cnn_{set}{number}") } else { format!("cnn_level{halvings}_{set}{number}") }
+    let gives_result = pass.is_last && !has_grid;
+    let needs = |given| pass.sources(plan).iter().any(|source| source.needs(given));
+    let mut inputs = names(&[
+        (COLOUR, true),
+        (DEPTH, !has_grid && needs(Given::Depth)),
+        (GUIDE, needs(Given::Guide)),
+        (MASK, gives_result && surround.options.mask),
+        (UNDER, gives_result && surround.options.fade),
+        (PREPARED, has_grid),
+    ]);
+    let handed = Handed::ALL.into_iter().flat_map(|handed| pass.handed(handed));
+    inputs.extend(handed.filter(|&&slot| pass.uses(plan, slot)).map(|slot| textures[slot].clone()));
+    let draw = |slots: &[Slot]| {
+        let outputs = if pass.is_last {
+            names(&[(CHANGE, has_grid)])
+        } else {
+            slots.iter().map(|slot| textures[slot].clone()).collect()
+        };
+        Draw { job: Job::Network(pass.clone(), slots.to_vec()), inputs: inputs.clone(), outputs }
+    };
+    pass.made().chunks(if surround.options.mrt { MOST_TARGETS } else { 1 }).map(draw).collect()
 }

@@ -22,7 +22,7 @@ pub(crate) const HOST: Host = Host {
         fixed: &["vertex.vert", "vertex.es.vert"],
         has_manifest: true,
     },
-    offers: BakeOptions::ALL,
+    offers: BakeOptions { mrt: true, ..BakeOptions::SURROUND },
     bake,
 };
 
@@ -46,18 +46,21 @@ void main() {
 const HEAD: &str = "\
 // Strength; depth scale; 1 if the textures' first row is the bottom one, as in what OpenGL has drawn; marks seed.
 uniform vec4 cnn_controls;
-out vec4 cnn_result;
 
 // Looks count rows from the top. This turns a pixel of the host's textures over, or back.
 ivec2 cnn_upright(ivec2 at, ivec2 size) { return cnn_controls.z > 0.5 ? ivec2(at.x, size.y - 1 - at.y) : at; }
 
 ";
 
-const MAIN: &str = "\
-void main() {
-    cnn_result = cnn_draw(ivec2(gl_FragCoord.xy));
+fn main(further: &[String]) -> String {
+    let mut text = String::from("layout(location = 0) out vec4 cnn_result;\n");
+    let mut body = String::from("    cnn_result = cnn_draw(ivec2(gl_FragCoord.xy));\n");
+    for (target, value) in (1..).zip(further) {
+        put!(text, "layout(location = {target}) out vec4 cnn_result{target};");
+        put!(body, "    cnn_result{target} = {value};");
+    }
+    format!("{text}\nvoid main() {{\n{body}}}\n")
 }
-";
 
 const WRAPPING: Wrapping = Wrapping {
     syntax: &GLSL,
@@ -67,7 +70,7 @@ const WRAPPING: Wrapping = Wrapping {
     size: |name| vec![format!("return textureSize({name}, 0);")],
     head: HEAD,
     view: |_| "uniform vec4 cnn_view;\n".into(),
-    main: MAIN,
+    main,
     may_be_flipped: true,
     has_alpha: true,
     room: Room::Any,

@@ -22,7 +22,7 @@ pub(crate) const HOST: Host = Host {
         fixed: &["vertex.hlsl"],
         has_manifest: true,
     },
-    offers: BakeOptions::ALL,
+    offers: BakeOptions { mrt: true, ..BakeOptions::SURROUND },
     bake: |style, options| Ok(bake(style, options)),
 };
 
@@ -41,11 +41,15 @@ cbuffer Controls : register(b0) { float4 cnn_controls; };
 
 ";
 
-const MAIN: &str = "\
-float4 main(float4 position : SV_Position) : SV_Target {
-    return cnn_draw(int2(position.xy));
+fn main(further: &[String]) -> String {
+    let mut parameters = String::from("float4 position : SV_Position");
+    let mut body = String::from("    float4 result = cnn_draw(int2(position.xy));\n");
+    for (target, value) in (1..).zip(further) {
+        parameters += &format!(", out float4 result{target} : SV_Target{target}");
+        put!(body, "    result{target} = {value};");
+    }
+    format!("float4 main({parameters}) : SV_Target {{\n{body}    return result;\n}}\n")
 }
-";
 
 const WRAPPING: Wrapping = Wrapping {
     syntax: &HLSL,
@@ -61,7 +65,7 @@ const WRAPPING: Wrapping = Wrapping {
     },
     head: HEAD,
     view: |_| "cbuffer View : register(b1) { float4 cnn_view; };\n".into(),
-    main: MAIN,
+    main,
     may_be_flipped: false,
     has_alpha: true,
     room: Room::Any,

@@ -14,7 +14,7 @@ pub(crate) const HOST: Host = Host {
     summary: "One WebGPU page that shows the look",
     layout: Layout::File { name: FILE },
     // The browser decodes pictures, to 8 bits.
-    offers: BakeOptions { marks: false, fade: false, linear: false, hdr: false, ..BakeOptions::ALL },
+    offers: BakeOptions { marks: false, fade: false, linear: false, hdr: false, ..BakeOptions::SURROUND },
     bake: |style, options| Ok(vec![BakedFile { name: FILE.into(), text: page(style, options) }]),
 };
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::draws::{Drawing, Job};
-use crate::{BakedFile, bake::MARK, emit::levels::SizeRule};
+use crate::{BakeOptions, BakedFile, bake::MARK, emit::levels::SizeRule};
 
 pub(crate) const FILE: &str = "manifest.json";
 
@@ -36,15 +36,16 @@ pub(super) fn folder(drawing: &Drawing, vertex_shader: &str, dialects: &[Dialect
         vertex_files[dialect.name] = add(dialect, format!("vertex{}", dialect.vertex_ending), vertex_shader);
     }
     // Version 2 adds each pass's size, the guide, and what options need. Any other look has no use for it.
-    let version =
-        if style.network().plan().halvings() > 0 || style.uses_guide() || !options.is_plain() { 2 } else { 1 };
+    let plan = style.network().plan();
+    let has_options = options != BakeOptions::default();
+    let version = if plan.halvings() > 0 || style.uses_guide() || has_options { 2 } else { 1 };
     let mut passes = Vec::new();
     for (index, draw) in drawing.draws.iter().enumerate() {
         let shader = drawing.shader(draw);
         let format = match draw.job {
-            _ if draw.output.is_none() && !options.is_linear() => "rgba8",
+            _ if draw.outputs.is_empty() && !options.is_linear() => "rgba8",
             Job::Prepare => "rgba32f",
-            Job::Network(ref pass, _) if !pass.is_last && !style.notes.half_precision => "rgba32f",
+            Job::Network(ref pass, _) if !pass.is_last && !pass.hands_on_half(plan, style.precision()) => "rgba32f",
             Job::Network(..) | Job::Spread => "rgba16f",
         };
         let mut pass_files = json!({});
@@ -54,9 +55,14 @@ pub(super) fn folder(drawing: &Drawing, vertex_shader: &str, dialects: &[Dialect
         let mut pass = json!({
             "files": pass_files,
             "inputs": draw.inputs,
-            "output": draw.output.as_deref().unwrap_or("result"),
+            "output": draw.outputs.first().map_or("result", String::as_str),
             "format": format,
         });
+        if let [_, further @ ..] = &draw.outputs[..]
+            && !further.is_empty()
+        {
+            pass["further_outputs"] = further.into();
+        }
         if version > 1 {
             let SizeRule { add, divide } = drawing.size_rule(draw);
             pass["size"] = json!({ "add": add, "divide": divide });
@@ -68,7 +74,7 @@ pub(super) fn folder(drawing: &Drawing, vertex_shader: &str, dialects: &[Dialect
     if style.uses_guide() {
         manifest["uses_guide"] = true.into();
     }
-    if !options.is_plain() {
+    if has_options {
         manifest["with"] = options.names().into();
         manifest["learned_height"] = style.notes.learned_height.into();
     }

@@ -6,6 +6,7 @@ pub(crate) mod hlsl;
 pub(crate) mod html;
 pub(crate) mod manifest;
 pub(crate) mod mpv;
+mod textures;
 pub mod wgpu;
 pub(crate) mod wgsl;
 

@@ -19,7 +19,7 @@ pub(crate) const HOST: Host = Host {
     label: "mpv",
     summary: "One user shader for mpv and libplacebo",
     layout: Layout::File { name: FILE },
-    offers: BakeOptions { marks: false, mask: false, fade: false, ..BakeOptions::ALL },
+    offers: BakeOptions { marks: false, mask: false, fade: false, ..BakeOptions::SURROUND },
     bake: |style, options| Ok(vec![BakedFile { name: FILE.into(), text: bake(style, options)? }]),
 };
 
@@ -97,7 +97,7 @@ const WRAPPING: Wrapping = Wrapping {
     head: HEAD,
     view,
     // It differs from pass to pass.
-    main: "",
+    main: |_| String::new(),
     may_be_flipped: false,
     // Players would premultiply by it.
     has_alpha: false,
@@ -121,13 +121,13 @@ fn plain_hook(size: SizeRule) -> String {
 
 /// The entry point of a pass that binds the probe. With a call in each branch, floats pay for no squeezing.
 fn probing_hook(draw: &Draw, size: SizeRule, has_cells: bool) -> String {
-    let [rounding, float_result] = if has_cells && draw.output.is_some() {
+    let [rounding, float_result] = if has_cells && !draw.outputs.is_empty() {
         [ROUND_TO_HALF, "cnn_rounded(cnn_draw(pixel))"]
     } else {
         ["", "cnn_draw(pixel)"]
     };
     let pixel = pixel(size);
-    let unsigned_result = if draw.output.is_some() { "cnn_squeeze(cnn_draw(pixel))" } else { "cnn_draw(pixel)" };
+    let unsigned_result = if draw.outputs.is_empty() { "cnn_draw(pixel)" } else { "cnn_squeeze(cnn_draw(pixel))" };
     format!(
         "\
 {rounding}vec4 hook() {{
@@ -179,7 +179,7 @@ fn bake(style: &Style, options: BakeOptions) -> Result<String, BakeError> {
             put!(text, "//!BIND {PROBE}");
         }
         // The last pass saves nothing, and so replaces the picture.
-        if let Some(output) = &draw.output {
+        if let Some(output) = draw.outputs.first() {
             put!(text, "//!SAVE {output}\n//!COMPONENTS 4");
         }
         let size = drawing.size_rule(draw);

@@ -26,7 +26,7 @@ pub(crate) const HOST: Host = Host {
         fixed: &[WEIGHTS_FILE],
         has_manifest: false,
     },
-    offers: BakeOptions::ALL,
+    offers: BakeOptions { f16: true, ..BakeOptions::SURROUND },
     bake: |style, options| Ok([effect_files(style, options), layer_files(style, options)].concat()),
 };
 
@@ -48,8 +48,7 @@ pub fn bake_layers(style: &Style) -> Vec<BakedFile> {
 }
 
 fn layer_files(style: &Style, options: BakeOptions) -> Vec<BakedFile> {
-    let shaders =
-        wgpu::shaders_with(style, wgpu::Method::Fragment, DepthTexture::Plain, options, Encodings::of(options));
+    let shaders = wgpu::shaders_with(style, wgpu::Method::Layers, DepthTexture::Plain, options, Encodings::of(options));
     let has_sizes = shaders.iter().any(|shader| shader.size.add > 0 || shader.written == Written::Change);
     let last = shaders.len() - 1;
     let mut files = Vec::new();
@@ -61,10 +60,10 @@ fn layer_files(style: &Style, options: BakeOptions) -> Vec<BakedFile> {
                     binding::PREPARED
                 )
             }
-            Written::Hidden if has_sizes => {
+            Written::Hidden(_) if has_sizes => {
                 "Draw each cnn_fragmentN into array layer N of a texture of its own.".into()
             }
-            Written::Hidden => {
+            Written::Hidden(_) => {
                 "Draw each cnn_fragmentN into array layer N of the texture that the next layer reads.".into()
             }
             Written::Change => {

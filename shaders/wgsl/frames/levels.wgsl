@@ -1,11 +1,10 @@
-// What effect.wgsl needs besides tape.wgsl and compact.wgsl if the plan has levels. Each pass at a level is an entry of its own, which
-// works out a pixel in each invocation, and keeps what later passes need in `scratch`.
+// What effect.wgsl needs if the plan has levels. Each pass at a level is an entry of its own, which works out a pixel in
+// each invocation, and keeps what later passes need in `scratch`.
 //
 // A level is named by how many of the frame's pixels one of its own spans: 1, 2, 4 and so on. Each four channels that
 // are kept have a region of `scratch`, named by where it would start for a frame of 64×64.
 //
-// Nothing here loops. wgpu counts every loop's turns, which stops drivers from unrolling it, and the tape would then
-// leave the registers.
+// Nothing here loops. wgpu counts every loop's turns, which stops drivers from unrolling it.
 
 alias Id = vec3u;
 alias Pixel = vec2i;
@@ -36,8 +35,6 @@ fn begin(a: Id, b: i32) -> bool {
     level = b;
     last = last_of(b);
     pixel = clamp(Pixel(a.xy), vec2(0), last);
-    top = 0;
-    cursor = 0;
     return all(vec2u(pixel) == a.xy);
 }
 
@@ -50,9 +47,9 @@ fn blend(a: i32, b: i32, c: Pixel, d: Pixel) -> Value {
     return (9 * load(a, b, c) + 3 * load(a, b, c + vec2(d.x, 0)) + 3 * load(a, b, c + vec2(0, d.y)) + load(a, b, c + d)) / 16;
 }
 
-// Pushes region `a` of the coarser level.
-fn double(a: i32) {
-    push(blend(level * 2, a, pixel / 2 + 1, pixel % 2 * 2 - 1));
+// Region `a` of the coarser level.
+fn double(a: i32) -> Value {
+    return blend(level * 2, a, pixel / 2 + 1, pixel % 2 * 2 - 1);
 }
 
 // One of the four finer pixels under this one, blended outwards.
@@ -60,30 +57,22 @@ fn corner(a: i32, b: i32, c: i32) -> Value {
     return blend(level / 2, a, 2 * pixel - 2 + vec2(b, c), 2 * vec2(b, c) - 1);
 }
 
-// Pushes region `a` of the finer level.
-fn halve(a: i32) {
-    push((corner(a, 0, 0) + corner(a, 0, 1) + corner(a, 1, 0) + corner(a, 1, 1)) / 4);
+// Region `a` of the finer level.
+fn halve(a: i32) -> Value {
+    return (corner(a, 0, 0) + corner(a, 0, 1) + corner(a, 1, 0) + corner(a, 1, 1)) / 4;
 }
 
-// Pushes region `a` of this level, `b` pixels to the right and `c` down.
-fn fetch(a: i32, b: i32, c: i32) {
-    push(load(level, a, pixel + vec2(b, c)));
+// Region `a` of this level, `b` pixels to the right and `c` down.
+fn fetch(a: i32, b: i32, c: i32) -> Value {
+    return load(level, a, pixel + vec2(b, c));
 }
 
-fn fetch_column(a: i32, b: i32, c: i32) {
-    fetch(a, b, -c);
-    fetch(a, b, 0);
-    fetch(a, b, c);
+// Its three taps `c` pixels down. `b` is the dilation.
+fn fetch_row(a: i32, b: i32, c: i32) -> Triple {
+    return Triple(fetch(a, -b, c), fetch(a, 0, c), fetch(a, b, c));
 }
 
-// Pushes its nine taps, column by column. `b` is the dilation.
-fn fetch_window(a: i32, b: i32) {
-    fetch_column(a, -b, b);
-    fetch_column(a, 0, b);
-    fetch_column(a, b, b);
-}
-
-// Takes a value from the tape, and keeps it in region `a`.
-fn keep(a: i32) {
+// Keeps `x` in region `a`.
+fn keep(a: i32, x: Value) {
     KEEP
 }

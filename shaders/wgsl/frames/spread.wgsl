@@ -50,5 +50,5 @@ struct Lane {
 }
 
 fn is_within(a: Group, b: i32) -> bool {
-    return all(vec2i(a.corner.xy) * 16 <= (cnn_size() - 5 + 4 * b) / b);
+    return all(vec2i(a.corner.xy) * vec2(16, 8) <= (cnn_size() - 5 + 4 * b) / b);
 }

@@ -1,9 +1,9 @@
 // The frame of a fused pass. The emitter adds the constants in capitals, `cnn_pass_size`, `cnn_begin_phase` and
 // `cnn_walk`.
 //
-// A workgroup walks down a strip of the picture, an invocation to a column. Each row of a 3×3 layer's input
-// crosses workgroup memory once, and is scattered into running sums for the three rows of output that it touches. So a
-// strip works out its halo once, however tall it is.
+// A workgroup walks down a strip of the picture, an invocation to a column. Each keeps the rows above it that a 3×3 layer
+// reads in registers, and gets the columns beside it through workgroup memory. So a strip works out its halo once, however
+// tall it is.
 
 struct CnnStrip {
     // This invocation, its column of the picture, and whether that lies outside the halo.

@@ -13,8 +13,8 @@ use crate::{Loss, TrainError, data::Fingerprint, learner::Snapshot, recipe::Reci
 pub(crate) const FILE: &str = "checkpoint.json";
 /// Version 2 adds a layer's `sources`. Version 3 adds `pairs`, `trial` and the recipe's `alpha`. Version 4 adds levels,
 /// waves, `survey`, and the recipe's `reach`, `goal`, `max_cost` and `position`. Version 5 adds cells, the paint loss and
-/// the recipe's `marks`, and version 6 its `guide_channels` and `motion`.
-const NEWEST_VERSION: u64 = 6;
+/// the recipe's `marks`, and version 6 its `guide_channels` and `motion`. Version 7 adds `jitter`.
+const NEWEST_VERSION: u64 = 7;
 /// About twice what the largest network needs.
 const MOST_BYTES: u64 = 128 << 20;
 /// Training gives up when it has diverged more often than this.
@@ -50,6 +50,9 @@ pub(crate) struct Checkpoint {
     pub symmetric: Option<bool>,
     /// How often training has diverged. Each time lowers the rate.
     pub setbacks: i32,
+    /// The size of the noise that stands for rounding, in the round that `step` lies in.
+    #[serde(default)]
+    pub jitter: f32,
     pub history: Vec<Point>,
     pub latest: Snapshot,
     /// The weights that have scored best.
@@ -112,6 +115,7 @@ impl Checkpoint {
             trial: None,
             symmetric: (has_direction || recipe.loss == Loss::Paint).then_some(false),
             setbacks: 0,
+            jitter: 0.0,
             history: Vec::new(),
             best: latest.weights.clone(),
             latest,

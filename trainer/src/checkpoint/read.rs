@@ -15,6 +15,7 @@ use crate::{
     Settings, TrainError,
     choice::{Chooser, Offered},
     learner::{Snapshot, are_sound},
+    precision::noise::MOST_JITTER,
     recipe::{MOST_STEPS, Recipe},
     report,
     run::TRIAL_STEPS,
@@ -58,6 +59,7 @@ impl Checkpoint {
         // The step may lie beyond the recipe's, if a run was resumed with fewer.
         require("step", self.step <= MOST_STEPS)?;
         require("setbacks", (0..=MOST_SETBACKS).contains(&self.setbacks))?;
+        require("jitter", (0.0..=MOST_JITTER).contains(&self.jitter))?;
         require("survey", self.survey.as_ref().is_none_or(Survey::is_possible))?;
         require("history", self.history.iter().all(|point| is_possible(point, self.recipe.loss.largest())))?;
 

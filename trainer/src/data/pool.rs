@@ -85,6 +85,14 @@ impl Window {
         }
     }
 
+    /// Where it lies in its picture.
+    pub fn place(&self) -> Place {
+        Place {
+            origin: self.origin.map(|at| at as usize),
+            picture: self.uv_step.map(|step| (2.0 / step).round() as usize),
+        }
+    }
+
     /// Whether its left is the picture's, if `axis` is 0, or else its top.
     pub fn has_low_edge(&self, axis: usize) -> bool {
         self.edges & (1 << axis) != 0

@@ -7,11 +7,11 @@ use burn::{
     tensor::TensorData,
 };
 use rayon::prelude::*;
-use scumble_cpu::{Kernel, Purpose, Tile, vectorise};
+use scumble_cpu::{Jitter, Kernel, Purpose, Tile, vectorise};
 use scumble_model::plan::{Level, Site};
 use scumble_pictures::{Rect, Sample};
 
-use super::{Kernels, Work, flicker::Flicker, paint, texture};
+use super::{Kernels, Work, flicker::Flicker, jitter::Shaken, paint, texture};
 use crate::{
     data::Texel,
     patches::{Draw, Objective, Patch},
@@ -53,13 +53,17 @@ fn tensor(values: Vec<f32>) -> FlexTensor {
 
 /// Each patch's loss, and each patch's gradient one after another.
 pub(crate) fn gradients(weights: &[f32], draw: &Draw) -> (Vec<f32>, Vec<f32>) {
-    let kernel = Kernel::new(&draw.setup.plan, weights);
+    // Every other patch has the opposite noise, so that most of what it adds to the gradient by chance cancels.
+    let networks = [draw.jitter, -draw.jitter].map(|size| Shaken::new(&draw.setup.plan, weights, draw.key, size));
     let scale = draw.scale();
     let mut gradients = vec![0.0; draw.setup.batch * weights.len()];
-    let run_patch = |(index, gradient)| {
-        WORKSPACE.with_borrow_mut(|(workspace, flicker)| {
-            workspace.run(&kernel, draw, &draw.patch(index), scale, flicker, gradient)
-        })
+    let run_patch = |(index, gradient): (usize, &mut [f32])| {
+        let network = &networks[index % 2];
+        let loss = WORKSPACE.with_borrow_mut(|(workspace, flicker)| {
+            workspace.run(&network.kernel, draw, &draw.patch(index), scale, flicker, gradient)
+        });
+        network.pass_back(gradient);
+        loss
     };
     let losses = gradients.par_chunks_mut(weights.len()).enumerate().with_max_len(1).map(run_patch).collect();
     (losses, gradients)
@@ -133,6 +137,7 @@ impl Workspace {
     /// Reads a patch, and leaves the network's changes in the tile's outputs.
     pub fn forward(&mut self, kernel: &Kernel, draw: &Draw, patch: &Patch) {
         self.tile.begin(&draw.setup.plan, patch.bounds(), Purpose::Training);
+        self.tile.jitter = Jitter { size: draw.jitter, key: patch.key };
         self.resize(patch.size);
         vectorise(
             pulp::Arch::new(),
@@ -140,6 +145,26 @@ impl Workspace {
             || self.read_patch(draw, patch),
         );
         kernel.forward(&mut self.tile);
+    }
+
+    /// The error of each red, green and blue that is shown in a patch's valid part.
+    pub fn errors(&mut self, kernel: &Kernel, draw: &Draw, patch: &Patch) -> Vec<f32> {
+        let valid = patch.valid(&draw.setup.plan);
+        let mut errors = Vec::new();
+        if valid.width == 0 || valid.height == 0 {
+            return errors;
+        }
+        self.forward(kernel, draw, patch);
+        for (y, row) in (valid.y..).zip(valid.rows(self.width)) {
+            for (channel, changes) in self.tile.output(y).into_iter().enumerate().take(3) {
+                for (index, change) in
+                    row.clone().zip(&changes[valid.x..]).filter(|&(index, _)| self.visible[index] > 0.0)
+                {
+                    errors.push((self.inputs[channel][index] + change).clamp(0.0, 1.0) - self.targets[channel][index]);
+                }
+            }
+        }
+        errors
     }
 
     /// Makes the gradient in the tile's outputs 0.

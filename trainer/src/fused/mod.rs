@@ -3,6 +3,7 @@
 mod cpu;
 mod flicker;
 mod gpu;
+pub(crate) mod jitter;
 pub(crate) mod paint;
 #[cfg(test)]
 mod stock;

@@ -358,6 +358,33 @@ fn the_texture_loss_pulls_alike_on_both_devices() {
     }
 }
 
+/// The noise is fixed by the draw's key, so the loss is still a smooth function of the weights.
+#[test]
+fn noise_for_rounding_changes_the_loss_and_has_its_gradient() {
+    let network: Network = "8:3x3:gate,4:linear,8:3x3:silu,4:input".parse().unwrap();
+    let weights = testing::style(network.clone(), 1).weights();
+    for choice in [DeviceChoice::Cpu, DeviceChoice::Gpu] {
+        let device = Hardware::open(choice).unwrap().device;
+        let clean = test_draw(&network, 20, 0.0);
+        let at = |weights: &[f32], jitter| {
+            let work = Work::Patches(Draw { jitter, ..clean.clone() });
+            differentiate(weights, &device, |weights| super::losses(weights, work.clone()))
+        };
+        let (_, gradient) = at(&weights, 0.3);
+        let (_, clean_gradient) = at(&weights, 0.0);
+        assert!(distance(&gradient, &clean_gradient) > 0.1 * length(&gradient), "{choice:?} has no noise");
+        // Along what the noise adds, so that a wrong share of it shows.
+        let direction = Vec::from_iter(gradient.iter().zip(&clean_gradient).map(|(noisy, clean)| noisy - clean));
+        let step = 0.01 / length(&direction);
+        let [ahead, behind] = [step, -step].map(|step| {
+            at(&Vec::from_iter(weights.iter().zip(&direction).map(|(weight, part)| weight + step * part)), 0.3).0
+        });
+        let slope: f32 = gradient.iter().zip(&direction).map(|(a, b)| a * b).sum();
+        let ratio = 3.0 * (ahead - behind) / (2.0 * step * slope);
+        assert!((ratio - 1.0).abs() < 0.03, "{choice:?}: the loss changes {ratio} times as fast as its gradient says");
+    }
+}
+
 #[test]
 fn hidden_colour_counts_for_nothing() {
     let cases = [

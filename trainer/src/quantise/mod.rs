@@ -79,7 +79,7 @@ fn curvatures(draw: &Draw, weights: &[f32], blocks: &[Vec<usize>], samples: usiz
     let mut sums: Vec<_> = blocks.iter().map(|block| Array2::zeros((block.len(), block.len()))).collect();
     for batch in 0..samples.div_ceil(BATCH) {
         let key = hash(draw.key.wrapping_add(batch as u32));
-        let probe = Draw { setup: setup.clone(), key, objective: Objective::Curvature, ..*draw };
+        let probe = Draw { setup: setup.clone(), key, objective: Objective::Curvature, jitter: 0.0, ..*draw };
         let (_, gradients) = fused::gradients(weights, &probe);
         sums.par_iter_mut().zip(blocks).for_each(|(sum, block)| {
             let of_block = Array2::from_shape_fn((BATCH, block.len()), |(patch, member)| {

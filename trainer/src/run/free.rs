@@ -4,8 +4,10 @@ use super::{Run, Schedule, Stretch, chance, trust};
 use crate::{
     Event, Loss, TrainError,
     checkpoint::{Checkpoint, MOST_SETBACKS, Point, Trial},
+    fused::jitter::Robustness,
     learner::Snapshot,
     patches::key,
+    precision::noise::next_jitter,
 };
 
 /// How often free training is scored.
@@ -73,6 +75,7 @@ impl Run<'_> {
             let round_end = (checkpoint.step + 1).next_multiple_of(round_steps).min(all.end);
             let mut like = self.draw(checkpoint.step, checkpoint.symmetric.unwrap_or(true));
             like.trust = trust(&checkpoint.history);
+            like.jitter = checkpoint.jitter;
             let stretch = Stretch { steps: checkpoint.step..round_end, like, schedule };
             let checkpoint_at = |snapshot, point| after_round(checkpoint, snapshot, point, best_psnr);
             let (snapshot, point) = self.learn_and_save(&checkpoint.latest, stretch, checkpoint_at)?;
@@ -85,11 +88,21 @@ impl Run<'_> {
             best_psnr = best_psnr.max(point.psnr);
             if !self.is_stopped() {
                 checkpoint.record(point);
+                self.choose_jitter(checkpoint, point);
                 self.report_progress(point.step, point.psnr);
                 self.report_draft(&checkpoint.best);
             }
         }
         Ok(())
+    }
+
+    /// A painted look gets none. Its coarse rounds magnify any error, and keep to 32-bit floats at little cost.
+    fn choose_jitter(&self, checkpoint: &mut Checkpoint, point: Point) {
+        if self.recipe.loss != Loss::Paint {
+            let robustness = Robustness::measure(&checkpoint.latest.weights, &self.draw(point.step, false));
+            let done = point.step as f32 / self.free_steps() as f32;
+            checkpoint.jitter = next_jitter(checkpoint.jitter, robustness, point.psnr, self.recipe.goal, done);
+        }
     }
 
     fn count_setback(&mut self, checkpoint: &mut Checkpoint) -> Result<(), TrainError> {

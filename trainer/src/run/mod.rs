@@ -170,6 +170,7 @@ impl<'a> Run<'a> {
             first_matrix: MatrixId::FIRST,
             objective,
             trust: Trust::default(),
+            jitter: 0.0,
         }
     }
 

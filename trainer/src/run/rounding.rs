@@ -32,7 +32,12 @@ impl Run<'_> {
         let mut snapshot = Snapshot { weights: checkpoint.best.clone(), ..checkpoint.latest };
         let mut quantised = Vec::new();
         for (id, matrix) in plan.matrices() {
-            let draw = Draw { first_matrix: id, trust: trust(&history), ..self.draw(step, symmetric) };
+            let draw = Draw {
+                first_matrix: id,
+                trust: trust(&history),
+                jitter: checkpoint.jitter,
+                ..self.draw(step, symmetric)
+            };
             let levels =
                 budget::next_levels(&self.recipe.network, self.setup.learns_alpha, &quantised, self.recipe.budget);
             let rounded = quantise(&draw, &snapshot.weights, levels, self.curvature_samples(id));

@@ -22,8 +22,8 @@ const MOMENTUM: f32 = 0.93;
 /// The same for its mean square and its covariances.
 const MEMORY: f32 = 0.99;
 const EPSILON: f32 = 1e-12;
-/// The most steps between renewals of the bases. Four times as many renewals gain nothing.
-const RENEWAL: usize = 128;
+/// The most steps between renewals of the bases. Eight times as many renewals gain nothing.
+const RENEWAL: usize = 256;
 
 /// The optimiser for one plan, whose weights are one flat parameter.
 #[derive(Clone, Debug)]

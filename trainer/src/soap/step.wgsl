@@ -28,6 +28,10 @@ struct Update {
 @group(0) @binding(3) var<storage, read_write> result: array<vec4f>;
 @group(0) @binding(4) var<uniform> update: Update;
 
+const SLICES = 4;
+
+var<workgroup> shares: array<vec4f, THREADS>;
+
 fn load(vector: u32) -> vec4f {
     return vec4(moments[4 * vector], moments[4 * vector + 1], moments[4 * vector + 2], moments[4 * vector + 3]);
 }
@@ -65,16 +69,41 @@ fn update_column_covariance(at: MatrixLayout, thread: u32) {
     }
 }
 
-// Each of the next four gives one vector of a product with a basis: one group of one row. `input` is where the matrix
-// that is multiplied starts in `moments`.
-
-fn rotate_gradient_rows(at: MatrixLayout, row: u32, group: u32) -> vec4f {
-    var sum = vec4(0.0);
-    for (var k = 0u; k < at.rows; k++) {
-        sum += moments[4 * at.row_basis + k * at.rows + row] * gradient[at.weights + k * at.groups + group];
+// Rotates the gradient into the rows' basis and leaves it in scratch, or rotates scratch back and moves the weights by it.
+// These sums are long, so SLICES threads share each.
+fn rotate_rows(at: MatrixLayout, thread: u32, is_gradient: bool) {
+    let vectors = at.rows * at.groups;
+    let batch = u32(THREADS / SLICES);
+    for (var first = 0u; first < vectors; first += batch) {
+        let vector = first + thread % batch;
+        let row = vector / at.groups;
+        let group = vector % at.groups;
+        var sum = vec4(0.0);
+        for (var k = select(at.rows, thread / batch, vector < vectors); k < at.rows; k += SLICES) {
+            if is_gradient {
+                sum += moments[4 * at.row_basis + k * at.rows + row] * gradient[at.weights + k * at.groups + group];
+            } else {
+                sum += moments[4 * at.row_basis + row * at.rows + k] * load(at.scratch + k * at.groups + group);
+            }
+        }
+        workgroupBarrier();
+        shares[thread] = sum;
+        workgroupBarrier();
+        if thread < batch && vector < vectors {
+            for (var slice = 1u; slice < SLICES; slice++) {
+                sum += shares[slice * batch + thread];
+            }
+            if is_gradient {
+                store(at.scratch + vector, sum);
+            } else {
+                result[at.weights + vector] = weights[at.weights + vector] - update.rate * sum;
+            }
+        }
     }
-    return sum;
 }
+
+// Each of the next two gives one vector of a product with the columns' basis: one group of one row. `input` is where the
+// matrix that is multiplied starts in `moments`.
 
 fn rotate_columns(at: MatrixLayout, input: u32, row: u32, group: u32) -> vec4f {
     var sum = vec4(0.0);
@@ -95,14 +124,6 @@ fn unrotate_columns(at: MatrixLayout, input: u32, row: u32, group: u32) -> vec4f
     return sum;
 }
 
-fn unrotate_rows(at: MatrixLayout, input: u32, row: u32, group: u32) -> vec4f {
-    var sum = vec4(0.0);
-    for (var k = 0u; k < at.rows; k++) {
-        sum += moments[4 * at.row_basis + row * at.rows + k] * load(input + k * at.groups + group);
-    }
-    return sum;
-}
-
 // Takes one vector of the rotated gradient into its mean and mean square, and gives Adam's direction.
 fn adam(at: MatrixLayout, vector: u32, rotated: vec4f) -> vec4f {
     let mean = mix(rotated, load(at.mean + vector), MOMENTUM);
@@ -117,9 +138,7 @@ fn move_weights(at: MatrixLayout, thread: u32) {
     let jobs = at.rows * at.groups;
     let first = at.scratch;
     let second = at.scratch + jobs;
-    for (var job = thread; job < jobs; job += THREADS) {
-        store(first + job, rotate_gradient_rows(at, job / at.groups, job % at.groups));
-    }
+    rotate_rows(at, thread, true);
     storageBarrier();
     for (var job = thread; job < jobs; job += THREADS) {
         let rotated = rotate_columns(at, first, job / at.groups, job % at.groups);
@@ -130,10 +149,7 @@ fn move_weights(at: MatrixLayout, thread: u32) {
         store(first + job, unrotate_columns(at, second, job / at.groups, job % at.groups));
     }
     storageBarrier();
-    for (var job = thread; job < jobs; job += THREADS) {
-        let direction = unrotate_rows(at, first, job / at.groups, job % at.groups);
-        result[at.weights + job] = weights[at.weights + job] - update.rate * direction;
-    }
+    rotate_rows(at, thread, false);
 }
 
 fn keep_weights(at: MatrixLayout, thread: u32) {

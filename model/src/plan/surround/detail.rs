@@ -56,7 +56,7 @@ fn mean_change(style: &Style, weights: &[f32], [red, green, blue]: [f32; 3], dep
     let flat = Frame::from_fn(SIDE, SIDE, |_, _| [red, green, blue, 1.0].map(u8::from_unit));
     let flat = Frame { depth: Some(vec![depth; flat.area()]), ..flat };
     let guided = Guided { frame: &flat, guide: Some(&Frame::from_fn(SIDE, SIDE, |_, _| [128; 4])) };
-    let changes = reference::changes(style.network().plan(), weights, guided, flat.whole(), Controls::default(), |x| x);
+    let changes = reference::changes(style.network().plan(), weights, guided, flat.whole(), Controls::default());
     let mean = |channel: usize| {
         let before = [red, green, blue][channel];
         changes.iter().map(|change| change[channel].clamp(-before, 1.0 - before)).sum::<f32>() / flat.area() as f32

@@ -1,19 +1,24 @@
 //! The shaders that `scumble-runtime` runs. Not part of the promised API.
 
 pub mod binding;
+mod formats;
 mod reading;
 
-use scumble_model::{Style, plan::Level};
+use scumble_model::{
+    Style,
+    plan::{Level, Precision},
+};
 
+pub use self::formats::{StorageFormat, Written};
 use self::reading::{Reading, load};
 use crate::{
     BakeOptions,
     compose::generated,
     emit::{
+        compact::cells::{self, Surroundings},
         levels::{self, SizeRule},
-        pixel, strip,
+        list, pixel, strip,
         syntax::WGSL,
-        tape::cells::{self, Surroundings},
     },
     schedule::{self, Pass},
 };
@@ -29,79 +34,24 @@ const STEP_TILE: [usize; 2] = [16, 8];
 /// A way to run a plan.
 #[derive(Clone, Copy, Debug)]
 pub enum Method {
-    /// A fragment shader for each step, with the vertex entry `cnn_fullscreen` and an entry `cnn_fragmentN` for each
+    /// A fragment shader for each layer, with the vertex entry `cnn_fullscreen` and an entry `cnn_fragmentN` for each
     /// array layer that it writes.
-    Fragment,
-    /// A compute shader for each step, with the entry `main`.
-    PingPong(Formats),
-    /// The same for as many steps as fit.
-    Fused(Formats, StripLimits),
+    Layers,
+    /// The same for each window with the layers after it. Each entry writes as many array layers as a draw can.
+    Fragment(DrawLimits),
+    /// A compute shader for each layer, with the entry `main`. The last writes this format.
+    PingPong(StorageFormat),
+    /// The same for as many layers as fit.
+    Fused(StorageFormat, StripLimits),
 }
 
-/// What compute passes write.
+/// What an adapter can draw into at once.
 #[derive(Clone, Copy, Debug)]
-pub struct Formats {
-    /// Between passes.
-    pub hidden: StorageFormat,
-    /// After the last.
-    pub target: StorageFormat,
-}
-
-/// A format that every compute shader can write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "these are WebGPU's names")]
-pub enum StorageFormat {
-    Rgba8Unorm,
-    Rgba16Float,
-    Rgba32Float,
-    Rgba32Sint,
-}
-
-impl StorageFormat {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Rgba8Unorm => "rgba8unorm",
-            Self::Rgba16Float => "rgba16float",
-            Self::Rgba32Float => "rgba32float",
-            Self::Rgba32Sint => "rgba32sint",
-        }
-    }
-
-    /// What a style's passes hand on. The fused rounds of cells keep two channels in each integer.
-    pub fn hidden(style: &Style, is_fused: bool) -> Self {
-        if is_fused && style.network().plan().has_cells() {
-            Self::Rgba32Sint
-        } else if style.notes.half_precision {
-            Self::Rgba16Float
-        } else {
-            Self::Rgba32Float
-        }
-    }
-}
-
-/// What a shader writes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Written {
-    /// A grid's learned pixels.
-    Prepared,
-    /// A texture array for later passes of the network.
-    Hidden,
-    /// What the network makes of a grid.
-    Change,
-    /// The finished frame.
-    Result,
-}
-
-impl Written {
-    /// Its format.
-    pub fn format(self, formats: Formats) -> StorageFormat {
-        match self {
-            Self::Prepared => StorageFormat::Rgba32Float,
-            Self::Hidden => formats.hidden,
-            Self::Change => StorageFormat::Rgba16Float,
-            Self::Result => formats.target,
-        }
-    }
+pub struct DrawLimits {
+    /// The most targets.
+    pub targets: usize,
+    /// The most bytes that a pixel takes in all of them.
+    pub bytes: usize,
 }
 
 /// One shader of a chain.
@@ -119,6 +69,8 @@ pub struct PassShader {
     pub handed: Vec<Handed>,
     /// The array layers that it writes.
     pub groups: usize,
+    /// For a fragment shader, how many of those each entry writes. The last may write fewer.
+    pub targets: usize,
     /// For a compute shader, the pixels that a workgroup writes.
     pub tile: Option<[usize; 2]>,
     /// Whether it shares the rows among as many workgroups as there are, whatever its tile. It then takes a layer of
@@ -142,20 +94,17 @@ pub fn shaders_with(
     let writer = Writer { reading: Reading::new(style, depth, options, encodings), method };
     let plan = writer.reading.surround.style.network().plan();
     let mut shaders = match method {
-        Method::Fragment | Method::PingPong(_) => schedule::by_step(plan).iter().map(|it| writer.step(it)).collect(),
-        Method::Fused(formats, _) if plan.has_cells() => writer.rounds(formats),
-        Method::Fused(formats, limits) => {
-            schedule::fused(plan, limits).iter().map(|pass| writer.strip(pass, formats, limits)).collect()
+        Method::Layers | Method::PingPong(_) => schedule::by_step(plan).iter().map(|it| writer.pixels(it)).collect(),
+        Method::Fragment(_) => schedule::by_window(plan).iter().map(|it| writer.pixels(it)).collect(),
+        Method::Fused(result, limits) if plan.has_cells() => writer.rounds(result, limits.precision),
+        Method::Fused(result, limits) => {
+            schedule::fused(plan, limits).iter().map(|pass| writer.strip(pass, result, limits)).collect()
         }
     };
     if writer.reading.surround.has_grid() {
-        shaders.insert(0, writer.each_pixel(Written::Prepared, Level::Full, "", &["cnn_prepare(pixel)".into()]));
-        shaders.push(writer.each_pixel(
-            Written::Result,
-            Level::Full,
-            "",
-            &["cnn_blend(pixel, cnn_spread(pixel))".into()],
-        ));
+        let one_target = |written, value: &str| writer.each_pixel(written, Level::Full, "", &[vec![value.into()]]);
+        shaders.insert(0, one_target(Written::Prepared, "cnn_prepare(pixel)"));
+        shaders.push(one_target(Written::Result, "cnn_blend(pixel, cnn_spread(pixel))"));
     }
     shaders
 }
@@ -180,12 +129,19 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// What one of the network's passes writes.
-    fn written(&self, is_last: bool) -> Written {
-        match (is_last, self.reading.surround.has_grid()) {
-            (false, _) => Written::Hidden,
-            (true, true) => Written::Change,
-            (true, false) => Written::Result,
+    /// What the network's last pass writes.
+    fn written_last(&self) -> Written {
+        if self.reading.surround.has_grid() { Written::Change } else { Written::Result }
+    }
+
+    fn written(&self, pass: &Pass) -> Written {
+        let style = &self.reading.surround.style;
+        if pass.is_last {
+            self.written_last()
+        } else if pass.hands_on_half(style.network().plan(), style.precision()) {
+            Written::Hidden(StorageFormat::Rgba16Float)
+        } else {
+            Written::Hidden(StorageFormat::Rgba32Float)
         }
     }
 
@@ -193,7 +149,17 @@ impl Writer<'_> {
     fn plain(&self, wgsl: String, written: Written, level: Level) -> PassShader {
         let size =
             if written == Written::Result { SizeRule::of(level) } else { self.reading.surround.size_rule(level) };
-        PassShader { wgsl, written, level, size, handed: Vec::new(), groups: 1, tile: None, is_strip: false }
+        PassShader {
+            wgsl,
+            written,
+            level,
+            size,
+            handed: Vec::new(),
+            groups: 1,
+            targets: 1,
+            tile: None,
+            is_strip: false,
+        }
     }
 
     /// What a pass needs besides its own steps.
@@ -201,62 +167,66 @@ impl Writer<'_> {
         self.reading.handed_textures(pass) + &levels::functions(&self.reading.surround.style, pass, &WGSL, &load)
     }
 
-    fn step(&self, pass: &Pass) -> PassShader {
+    /// A pass in which each pixel is worked out by itself.
+    fn pixels(&self, pass: &Pass) -> PassShader {
+        let written = self.written(pass);
+        let pixel_bytes = if written == Written::Hidden(StorageFormat::Rgba16Float) { 8 } else { 16 };
+        let targets = match self.method {
+            Method::Layers => 1,
+            Method::Fragment(limits) => limits.targets.min(limits.bytes / pixel_bytes),
+            Method::PingPong(_) | Method::Fused(..) => pass.writes.len(),
+        };
         let mut text = format!("#include <activations>\n{}", self.surroundings(pass));
-        let mut values = Vec::new();
-        for (index, &slot) in pass.writes.iter().enumerate() {
-            text +=
-                &pixel::function(&format!("cnn_output{index}"), &self.reading.surround.style, pass, slot, &WGSL, &load);
-            values.push(output(pass.is_last, &format!("cnn_output{index}(pixel)")));
+        let mut entries = Vec::new();
+        for (index, slots) in pass.writes.chunks(targets).enumerate() {
+            let name = format!("cnn_output{index}");
+            text += &pixel::function(&name, &self.reading.surround.style, pass, slots, &WGSL, &load);
+            let mut values = vec![output(pass.is_last, &format!("{name}(pixel)"))];
+            values.extend((1..slots.len()).map(|further| pixel::further_slot(&name, further)));
+            entries.push(values);
         }
-        let shader = self.each_pixel(self.written(pass.is_last), pass.level, &text, &values);
-        PassShader { handed: handed(pass).collect(), ..shader }
+        let shader = self.each_pixel(written, pass.level, &text, &entries);
+        PassShader { handed: handed(pass).collect(), groups: pass.writes.len(), targets, ..shader }
     }
 
-    /// A shader that writes these expressions of `pixel`, which call these functions.
-    fn each_pixel(&self, written: Written, level: Level, functions: &str, values: &[String]) -> PassShader {
+    /// A shader whose entries each write some expressions of `pixel`, which call these functions. A compute shader has
+    /// one entry.
+    fn each_pixel(&self, written: Written, level: Level, functions: &str, entries: &[Vec<String>]) -> PassShader {
         let is_phased = written != Written::Result && self.reading.surround.has_phases();
         let pixel = |texel: &str| if is_phased { self.reading.pixel(texel) } else { texel.into() };
         let mut text = functions.to_owned();
         let tile = match self.method {
-            Method::Fragment => {
+            Method::Layers | Method::Fragment(_) => {
                 put!(text, "#include <fullscreen>");
-                for (index, value) in values.iter().enumerate() {
-                    put!(text, "\n@fragment");
-                    put!(text, "fn cnn_fragment{index}(@builtin(position) position: vec4f) -> @location(0) vec4f {{");
-                    put!(text, "    let pixel = {};\n    return {value};\n}}", pixel("vec2i(position.xy)"));
-                }
+                let pixel = pixel("vec2i(position.xy)");
+                text.extend(entries.iter().enumerate().map(|(index, values)| fragment_entry(index, &pixel, values)));
                 None
             }
-            Method::PingPong(formats) | Method::Fused(formats, _) => {
-                text += &result_binding(written, formats);
+            Method::PingPong(result) | Method::Fused(result, _) => {
+                text += &result_binding(written, result);
                 put!(text, "@compute @workgroup_size({}, {})", STEP_TILE[0], STEP_TILE[1]);
                 put!(text, "fn main(@builtin(global_invocation_id) id: vec3u) {{");
                 put!(text, "    if any(id.xy >= textureDimensions(cnn_result)) {{ return; }}");
                 put!(text, "    let pixel = {};", pixel("vec2i(id.xy)"));
-                // All loads come before any store, so that the driver can share them between outputs.
-                for (index, value) in values.iter().enumerate() {
-                    put!(text, "    let value{index} = {value};");
-                }
-                for index in 0..values.len() {
-                    put!(text, "    {}", store(written, "id.xy", index, &format!("value{index}")));
+                for (index, value) in entries[0].iter().enumerate() {
+                    put!(text, "    {}", store(written, "id.xy", index, value));
                 }
                 put!(text, "}}");
                 Some(STEP_TILE)
             }
         };
         let wgsl = self.reading.shader(&text, "", written == Written::Result);
-        PassShader { groups: values.len(), tile, ..self.plain(wgsl, written, level) }
+        PassShader { tile, ..self.plain(wgsl, written, level) }
     }
 
-    fn strip(&self, pass: &Pass, formats: Formats, limits: StripLimits) -> PassShader {
+    fn strip(&self, pass: &Pass, result: StorageFormat, limits: StripLimits) -> PassShader {
         let style = &self.reading.surround.style;
-        let written = self.written(pass.is_last);
+        let written = self.written(pass);
         let texel = self.reading.texel("pixel");
         let strip =
             strip::write(style, pass, limits, &|index, it| store(written, &texel, index, &output(pass.is_last, it)));
         let mut text = String::new();
-        if limits.half {
+        if limits.precision != Precision::Full {
             put!(text, "enable f16;");
         }
         if style.network().plan().halvings() > 0 {
@@ -268,7 +238,7 @@ impl Writer<'_> {
             "fn cnn_begin_phase(index: i32) {{ {} }}",
             if self.reading.surround.has_phases() { begin } else { "" }
         );
-        text += &(self.surroundings(pass) + &result_binding(written, formats) + &strip.wgsl);
+        text += &(self.surroundings(pass) + &result_binding(written, result) + &strip.wgsl);
         PassShader {
             handed: handed(pass).collect(),
             groups: pass.writes.len(),
@@ -279,14 +249,18 @@ impl Writer<'_> {
     }
 
     /// A shader for each round of a style's cells.
-    fn rounds(&self, formats: Formats) -> Vec<PassShader> {
+    fn rounds(&self, result: StorageFormat, precision: Precision) -> Vec<PassShader> {
         let style = &self.reading.surround.style;
         let mut shaders = Vec::new();
         for (index, round) in cells::rounds(style.network().plan()).iter().enumerate() {
             let is_last = round.level == Level::Full;
-            let written = self.written(is_last);
+            let written = if is_last { self.written_last() } else { Written::Hidden(StorageFormat::Rgba32Sint) };
             let handed = (index > 0).then_some(if round.is_doubled { Handed::Coarser } else { Handed::Own });
-            let mut text = result_binding(written, formats);
+            let mut text = String::new();
+            if round.is_half(style.network().plan(), precision) {
+                put!(text, "enable f16;");
+            }
+            text += &result_binding(written, result);
             if let Some(handed) = handed {
                 put!(text, "@group(0) @binding({}) var cnn_state: texture_2d_array<i32>;", binding::of_level(handed));
             }
@@ -301,8 +275,9 @@ impl Writer<'_> {
                 picture_pixel: "cnn_pixel_at(pixel * a)",
                 seed: "cnn_seed_at(pixel)",
             };
-            let wgsl = self.reading.shader(&text, &cells::one_round(style, index, round, &surroundings), is_last);
-            let tile = Some([cells::TILE; 2]);
+            let wgsl =
+                self.reading.shader(&text, &cells::one_round(style, index, round, &surroundings, precision), is_last);
+            let tile = Some(cells::TILE);
             shaders.push(PassShader { handed: Vec::from_iter(handed), tile, ..self.plain(wgsl, written, round.level) });
         }
         shaders
@@ -314,19 +289,34 @@ fn output(is_last: bool, value: &str) -> String {
     if is_last { format!("cnn_output(pixel, {value})") } else { value.into() }
 }
 
+/// The entry `cnn_fragmentN`, which draws these expressions into a target each.
+fn fragment_entry(index: usize, pixel: &str, values: &[String]) -> String {
+    let mut text = String::from("\n");
+    let (returned, value) = if let [value] = values {
+        ("@location(0) vec4f".into(), value.clone())
+    } else {
+        let fields = (0..values.len()).map(|target| format!("@location({target}) target{target}: vec4f"));
+        put!(text, "struct CnnTargets{index} {{ {} }}\n", list(fields));
+        (format!("CnnTargets{index}"), format!("CnnTargets{index}({})", list(values)))
+    };
+    put!(text, "@fragment\nfn cnn_fragment{index}(@builtin(position) position: vec4f) -> {returned} {{");
+    put!(text, "    let pixel = {pixel};\n    return {value};\n}}");
+    text
+}
+
 /// The declaration of what a compute pass writes to.
-fn result_binding(written: Written, formats: Formats) -> String {
-    let kind = if written == Written::Hidden { "texture_storage_2d_array" } else { "texture_storage_2d" };
+fn result_binding(written: Written, result: StorageFormat) -> String {
+    let kind = if written.is_array() { "texture_storage_2d_array" } else { "texture_storage_2d" };
     format!(
         "@group(0) @binding({}) var cnn_result: {kind}<{}, write>;\n",
         binding::RESULT,
-        written.format(formats).name()
+        written.format(result).name()
     )
 }
 
 /// The statement that stores one of a compute pass's values at a texel.
 fn store(written: Written, texel: &str, index: usize, value: &str) -> String {
-    if written == Written::Hidden {
+    if written.is_array() {
         format!("textureStore(cnn_result, {texel}, {index}, {value});")
     } else {
         format!("textureStore(cnn_result, {texel}, {value});")

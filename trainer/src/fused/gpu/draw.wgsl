@@ -20,6 +20,8 @@ struct Draw {
     guess_slack: f32,
     // What the square of each pixel's flicker counts for.
     flicker_factor: f32,
+    // The size of the noise that stands for rounding.
+    jitter: f32,
 }
 
 @group(0) @binding(1) var<storage, read_write> windows: array<Window>;

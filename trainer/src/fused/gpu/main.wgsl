@@ -44,7 +44,11 @@ fn patch_weight() -> f32 {
     return select(1.0, draw.guess_weight, drawn.is_unpartnered);
 }
 
-// The output step goes straight on to the loss, and leaves the gradient of its sums.
+fn jitter() -> f32 {
+    return draw.jitter;
+}
+
+// Works out the loss at a pixel of the output step, and leaves the gradient of its sums.
 fn end_forward(step: Step, pixel: vec2i, change: vec4f) {
     let texel = texel_index(drawn, origin + pixel);
     let input = colour_before(origin + pixel);
@@ -66,7 +70,7 @@ fn end_forward(step: Step, pixel: vec2i, change: vec4f) {
 }
 
 // Adds up the threads' errors: first into 32 sums, and then into one.
-fn add_up_loss(part: i32) {
+fn add_up_loss() {
     squared_errors[thread] = squared_error;
     workgroupBarrier();
     if thread < 32 {
@@ -86,15 +90,17 @@ fn add_up_loss(part: i32) {
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) index: u32) {
-    let part = i32(id.x);
+    part = i32(id.x);
     // Keeps these bindings in the layout, which is derived from the shader.
-    _ = &directions;
     _ = &anchors;
     thread = i32(index);
     base = part * PART_VECTORS;
+    hold_rows();
+    hold_weights();
+    workgroupBarrier();
     for (var tile = part; tile < TILES; tile += PARTS) {
         begin_tile(tile);
-        run_tile(part, tile == part);
+        run_tile(tile == part);
     }
-    add_up_loss(part);
+    add_up_loss();
 }

@@ -8,7 +8,8 @@ fn perceive(step: Step, read: Step) {
         for (var group = 0; group < read.outputs; group++) {
             var sums = mat4x4f();
             for (var tap = 0; tap < TAPS; tap++) {
-                let x = read_block(step.level, Block(tap_offset(1, tap), read.activated + group), pixel);
+                let neighbour = clamp(pixel + tap_offset(1, tap), vec2(0), size_of(step.level) - 1);
+                let x = scratch[at(step.level, read.activated + group, neighbour)];
                 let weights = PERCEPTION[tap];
                 sums += mat4x4(x * weights.x, x * weights.y, x * weights.z, x * weights.w);
             }
@@ -19,22 +20,40 @@ fn perceive(step: Step, read: Step) {
     }
 }
 
+// The sum of a plane over the pixels of `area` whose tap at `offset` reads `pixel`. At an edge there are several.
+fn sum_over_readers(level: Level, plane: i32, area: Area, pixel: vec2i, offset: vec2i) -> vec4f {
+    let last = area.low + area.size - 1;
+    let reader = pixel - offset;
+    let low = max(select(reader, vec2(0), pixel == vec2(0)), area.low);
+    let high = min(select(reader, size_of(level), pixel == size_of(level) - 1), last);
+    var sum = select(vec4(0.0), scratch[at(level, plane, min(low, last))], all(low <= high));
+    if any(low < high) {
+        sum = vec4(0.0);
+        for (var y = low.y; y <= high.y; y++) {
+            for (var x = low.x; x <= high.x; x++) {
+                sum += scratch[at(level, plane, vec2(x, y))];
+            }
+        }
+    }
+    return sum;
+}
+
 // As `backward`, for a reader that perceives.
 fn backward_through_perception(step: Step, reader: Step, usage: Use) {
     let area = area_of(step);
     let reader_area = area_of(reader);
     for (var job = thread; job < pixel_count(area); job += THREADS) {
         let pixel = pixel_of(area, job);
-        var gradients: array<vec4f, MOST_GROUPS>;
-        // As in `backward`, this is not to be unrolled.
-        for (var tap = 0; tap < TAPS + min(size.x, 0); tap++) {
-            for (var output = 0; output < reader.outputs; output++) {
-                let x = sum_over_readers(step.level, reader.sums + output, reader_area, pixel, tap_offset(1, tap));
-                gradients[output % step.outputs] += PERCEPTION[tap][output / step.outputs] * x;
-            }
-        }
         for (var group = 0; group < step.outputs; group++) {
-            add_gradient(step, usage, group, pixel, gradients[group]);
+            var gradient = vec4(0.0);
+            // Adding a 0 that a compiler cannot see stops it unrolling this, which takes long and gains nothing.
+            for (var tap = 0; tap < TAPS + min(size.x, 0); tap++) {
+                for (var index = 0; index < 4; index++) {
+                    let plane = reader.sums + index * step.outputs + group;
+                    gradient += PERCEPTION[tap][index] * sum_over_readers(step.level, plane, reader_area, pixel, tap_offset(1, tap));
+                }
+            }
+            add_gradient(step, usage, group, pixel, gradient);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use scumble_model::plan::{Level, Matrix, Plan};
+use scumble_model::plan::{Level, Plan};
 
 use super::layout::Layout;
 use crate::{Loss, data::Pool, fused::texture, patches::context_margin};
@@ -51,16 +51,11 @@ impl Scratch {
         let slices = match loss {
             Loss::Paint => 128,
             Loss::Pixel | Loss::Texture if has_levels => 64,
-            Loss::Pixel | Loss::Texture => 16,
+            Loss::Pixel | Loss::Texture => 8,
         };
         let projections = scales(loss).iter().map(|scale| scale.groups * texture::WINDOWS).max().unwrap_or(0);
         let vectors = plane_vectors + plan.weight_count() / 4 * slices + 3 * projections;
         Self { tile, levels, plane_vectors, slices, projections, vectors }
-    }
-
-    /// The jobs that share a matrix's gradient: one for each slice of each 4×4 block, and of each four biases.
-    pub fn gradient_jobs(&self, matrix: &Matrix) -> usize {
-        (matrix.input_rows() / 4 + 1) * (matrix.columns / 4) * self.slices
     }
 }
 

@@ -1,14 +1,16 @@
 //! A plan's passes as many dispatches, for a few large crops whose loss is worked out in between.
 
+use std::ops::Range;
+
 use burn::cubecl::{client::Client, server::Handle};
 use scumble_model::plan::{Level, Plan, Value};
 
 use super::{
-    PASSES, VECTOR_BYTES,
-    calls::{Call, Speller},
-    generate::{common_functions, function},
+    PASSES, VECTOR_BYTES, common_constants,
+    generate::{common_functions, function, run_call},
     layout::Layout,
     scratch::Scratch,
+    table::{Call, Table},
 };
 use crate::{
     Loss,
@@ -19,6 +21,8 @@ use crate::{
 
 /// The threads of a workgroup.
 const WORKGROUP: usize = 64;
+/// Those that a thread of a convolution takes at a time.
+const PIXELS: usize = 4;
 
 /// The turns of `flicker.wgsl`.
 const FIRST_TURNS: [u32; 2] = [0, 1];
@@ -31,8 +35,8 @@ struct Stage {
     program: Program,
     /// For each crop.
     workgroups: usize,
-    /// Where its numbers start in the table.
-    first: usize,
+    /// Those of the table that hold its calls.
+    rows: Range<usize>,
 }
 
 /// The stages of a plan, and their working memory.
@@ -77,19 +81,32 @@ impl StagedNetwork {
         let layout = Layout::new(plan);
         let scratch = Scratch::new(plan, setup.patch, &setup.pool, Loss::Paint);
         let has_motion = setup.flicker_weight > 0.0;
-        let mut writer = Writer { plan, layout: &layout, scratch: &scratch, side, has_motion, table: Vec::new() };
+        let table = Table::new(plan, &layout, &scratch);
+        let mut constants = common_constants(plan, &layout, &scratch, &table, has_motion);
+        constants.extend([
+            ("WORKGROUP", WORKGROUP),
+            ("SIDE", side),
+            ("PIXELS", PIXELS),
+            ("HAS_CREWS", 0),
+            ("HELD_ROWS", 0),
+            ("HOLDS_WEIGHTS", 0),
+            ("TABLE_BINDING", 1),
+            ("ANCHORS", 0),
+            ("GUIDES", 0),
+        ]);
+        let mut writer = Writer { plan, layout: &layout, side, constants, table };
 
-        let forward = writer.stages(&Call::forward(plan));
-        let mut backward =
-            vec![writer.stage(side * side, |speller| format!("begin_backward({});", speller.step(plan.output())))];
+        let mut forward = vec![writer.stage(writer.pixels(Level::Full, usize::MAX), "", "fill_sources();")];
+        forward.extend(writer.stages(&Call::forward(plan)));
+        forward.push(writer.stage(side * side, "", "take_output();"));
+        let mut backward = vec![writer.stage(side * side, "", "begin_backward();")];
         backward.extend(writer.stages(&Call::backward(plan, &layout)));
-        let jobs = plan.matrices().map(|(_, matrix)| scratch.gradient_jobs(matrix)).sum();
-        backward.push(writer.stage(jobs, |speller| speller.call(Call::WeightGradients)));
-        backward.push(writer.stage(plan.weight_count() / 4, |_| "add_up_gradient(part, moment() == 0);".into()));
+        backward.push(writer.stage(writer.table.gradient_jobs.len() * scratch.slices, "", "weight_gradients();"));
+        backward.push(writer.stage(plan.weight_count() / 4, "", "add_up_gradient(moment() == 0);"));
         Self {
             forward,
             backward,
-            table: client.create_from_slice(bytemuck::cast_slice(&writer.table)),
+            table: client.create_from_slice(bytemuck::cast_slice(&writer.table.rows)),
             scratch: client.empty(Self::bytes(setup)),
         }
     }
@@ -115,10 +132,11 @@ impl StagedNetwork {
         let setup = &batch.draw.setup;
         let texels = &setup.pool.buffers(client).texels;
         let bindings = [texels, &self.table, weights, &self.scratch, gradients, crops, results];
-        for Stage { program, workgroups, first } in stages {
+        for Stage { program, workgroups, rows } in stages {
             let [noise, flicker_factor] = [setup.steady_noise, batch.flicker_factor()].map(f32::to_bits);
             let threads = (workgroups * WORKGROUP) as u32;
-            let uniforms = [batch.draw.key, noise, threads, *first as u32, turn, flicker_factor, 0, 0];
+            let uniforms =
+                [batch.draw.key, noise, threads, rows.start as u32, rows.end as u32, turn, flicker_factor, 0];
             program.launch(client, [*workgroups, batch.crops.len(), 1], &bindings, &uniforms);
         }
     }
@@ -127,10 +145,9 @@ impl StagedNetwork {
 struct Writer<'a> {
     plan: &'a Plan,
     layout: &'a Layout,
-    scratch: &'a Scratch,
     side: usize,
-    has_motion: bool,
-    table: Vec<i32>,
+    constants: Vec<(&'static str, usize)>,
+    table: Table<'a>,
 }
 
 impl Writer<'_> {
@@ -138,9 +155,11 @@ impl Writer<'_> {
     fn stages(&mut self, calls: &[Call]) -> Vec<Stage> {
         let runs = Vec::from_iter(calls.chunk_by(|&before, &call| self.needs_no_barrier(before, call)));
         let stage = |run: &[Call]| {
-            let spell =
-                |speller: &mut Speller| Vec::from_iter(run.iter().map(|&call| speller.call(call))).join("\n    ");
-            self.stage(self.pixels(run[0]), spell)
+            let step = self.plan.step(run[0].value());
+            let threads = self.pixels(step.level, step.reach).div_ceil(PIXELS);
+            let body = "for (var row = draw.first_row; row < draw.end_row; row += CALL_ROWS) { run_call(row); }";
+            let stage = self.stage(threads, &run_call("run_call", run, self.plan, self.layout), body);
+            Stage { rows: self.table.add_calls(run), ..stage }
         };
         runs.into_iter().map(stage).collect()
     }
@@ -159,42 +178,16 @@ impl Writer<'_> {
         }
     }
 
-    /// About the most pixels that a call works on in one crop.
-    fn pixels(&self, call: Call) -> usize {
+    /// About the most pixels of a level that lie within this reach of one crop.
+    fn pixels(&self, level: Level, reach: usize) -> usize {
         let margin = self.plan.near_radius() + context_margin(self.plan);
-        let (level, reach) = match call {
-            Call::Forward(value) | Call::Backward(value, _) => {
-                (self.plan.step(value).level, self.plan.step(value).reach)
-            }
-            Call::Sources(Level::Full) | Call::WeightGradients => (Level::Full, self.plan.near_radius()),
-            Call::Sources(level) => (level, margin),
-        };
         level.size([self.side + 2 * reach.min(margin); 2]).into_iter().product()
     }
 
-    /// A stage with about so many threads for each crop.
-    fn stage(&mut self, threads: usize, body: impl FnOnce(&mut Speller) -> String) -> Stage {
-        let mut speller = Speller::new(self.plan, self.layout, self.scratch);
-        speller.table = Some(Vec::new());
-        let run_stage = function("run_stage()", &[body(&mut speller)]);
-        let first = self.table.len();
-        self.table.extend(speller.table.into_iter().flatten());
-        let constants = [
-            ("WORKGROUP", WORKGROUP),
-            ("SIDE", self.side),
-            ("PART_VECTORS", self.scratch.vectors),
-            ("PLANE_VECTORS", self.scratch.plane_vectors),
-            ("VECTORS", self.plan.weight_count() / 4),
-            ("SLICES", self.scratch.slices),
-            ("MOST_GROUPS", self.plan.most_groups()),
-            ("MOST_OPERANDS", self.layout.most_operands()),
-            ("ANCHORS", 0),
-            ("GUIDES", 0),
-            ("HAS_MOTION", self.has_motion.into()),
-            ("FLICKER_PLANE", self.layout.flicker),
-        ];
-        let functions = common_functions(self.plan, self.layout);
-        let wgsl = format!("{PASSES}{}{functions}{run_stage}", include_str!("staged.wgsl"));
-        Stage { program: Program::new(&wgsl, &constants), workgroups: threads.div_ceil(WORKGROUP), first }
+    /// A stage with about so many threads for each crop. Those with the same text share a shader.
+    fn stage(&self, threads: usize, functions: &str, body: &str) -> Stage {
+        let own = functions.to_owned() + &function("run_stage()", &[body.into()]);
+        let wgsl = format!("{PASSES}{}{}{own}", include_str!("staged.wgsl"), common_functions(self.plan, self.layout));
+        Stage { program: Program::new(&wgsl, &self.constants), workgroups: threads.div_ceil(WORKGROUP), rows: 0..0 }
     }
 }

@@ -7,8 +7,9 @@ struct Stage {
     steady_noise: f32,
     // For each crop.
     threads: i32,
-    // Where this stage's numbers start in `table`.
-    first: i32,
+    // The rows of `table` that hold this stage's calls.
+    first_row: i32,
+    end_row: i32,
     // As in flicker.wgsl, and what the square of each pixel's flicker counts for.
     turn: i32,
     flicker_factor: f32,
@@ -28,19 +29,16 @@ struct Crop {
     unused: u32,
 }
 
-// Where the steps lie in `scratch`. Since these are not constants, stages of the same shape share one shader.
-@group(0) @binding(1) var<storage, read_write> table: array<i32>;
 @group(0) @binding(5) var<storage, read_write> crops: array<Crop>;
 // Each crop's colours after the look, before they are clamped. The loss replaces them by their gradient.
 @group(0) @binding(6) var<storage, read_write> results: array<vec4f>;
 @group(0) @binding(7) var<uniform> draw: Stage;
 
 var<private> THREADS: i32;
-var<private> part: i32;
-var<private> table_start: i32;
 
-fn number(index: i32) -> i32 {
-    return table[table_start + index];
+// Painted looks train with no noise for rounding.
+fn jitter() -> f32 {
+    return 0.0;
 }
 
 fn result_index(pixel: vec2i) -> i32 {
@@ -57,7 +55,8 @@ fn end_forward(step: Step, pixel: vec2i, change: vec4f) {
 }
 
 // The output is linear, so the gradient of its sums is the results'.
-fn begin_backward(step: Step) {
+fn begin_backward() {
+    let step = step_at(OUTPUT);
     let area = area_of(step);
     for (var job = thread; job < pixel_count(area); job += THREADS) {
         let pixel = pixel_of(area, job);
@@ -79,7 +78,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     _ = &part_gradients;
     _ = &results;
     THREADS = draw.threads;
-    table_start = draw.first;
     turn = draw.turn;
     thread = i32(id.x);
     part = i32(id.y);

@@ -10,9 +10,6 @@ struct Scale {
     bank: i32,
 }
 
-// A vector holds four directions, and later a window's projections onto them.
-@group(0) @binding(6) var<storage, read_write> directions: array<vec4f>;
-
 const OUTPUTS = 0;
 const TARGETS = 1;
 const PULLS = 2;
@@ -23,10 +20,10 @@ fn projection(kind: i32, job: i32) -> i32 {
     return base + PLANE_VECTORS + VECTORS * SLICES + kind * PROJECTIONS + job;
 }
 
-// From red, green and blue at one pixel of a window to four projections.
+// From red, green and blue at one pixel of a window to four projections. The table holds them from the row DIRECTIONS on.
 fn direction(scale: Scale, cell: i32, group: i32) -> mat3x4f {
-    let index = scale.bank + 3 * cell * BANK + group;
-    return mat3x4(directions[index], directions[index + BANK], directions[index + 2 * BANK]);
+    let index = DIRECTIONS + scale.bank + 3 * cell * BANK + group;
+    return mat3x4(bitcast<vec4f>(table[index]), bitcast<vec4f>(table[index + BANK]), bitcast<vec4f>(table[index + 2 * BANK]));
 }
 
 // Adds to the gradient of the output step's sums.

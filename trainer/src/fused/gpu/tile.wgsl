@@ -7,8 +7,9 @@
 // weights, then three sets of PROJECTIONS for the texture loss.
 @group(0) @binding(3) var<storage, read_write> scratch: array<vec4f>;
 
-// This thread's index in its workgroup, and where the workgroup's scratch starts.
+// This thread's index among those of its part, that part, and where its scratch starts.
 var<private> thread: i32;
+var<private> part: i32;
 var<private> base: i32;
 
 var<private> drawn: Patch;
@@ -79,4 +80,14 @@ fn pixel_of(area: Area, index: i32) -> vec2i {
 // Zeroes a source's unused channels, so that the weights which would read them get no gradient.
 fn first_channels(value: vec4f, count: i32) -> vec4f {
     return select(vec4(0.0), value, vec4(0, 1, 2, 3) < vec4(count));
+}
+
+// Hands each pixel of the output to `end_forward`.
+fn take_output() {
+    let step = step_at(OUTPUT);
+    let area = area_of(step);
+    for (var job = thread; job < pixel_count(area); job += THREADS) {
+        let pixel = pixel_of(area, job);
+        end_forward(step, pixel, scratch[at(step.level, step.activated, pixel)]);
+    }
 }

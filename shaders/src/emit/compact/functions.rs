@@ -5,16 +5,23 @@ use scumble_model::plan::{Activation, Formula, Given, Source};
 use super::access::Access;
 use crate::emit::{formulas::Statement, substitute};
 
-/// What an expression was so many rows ago.
-pub(super) fn rows_above(value: &str, rows: usize) -> String {
-    format!("{}{value}{}", "above(".repeat(rows), ")".repeat(rows))
-}
-
-/// `window_N()`, which takes a value from the tape and pushes its nine taps.
+/// `window_N(x, a)`, which sets `top`, `middle` and `bottom` to the taps of the window whose bottom row has `x`, and
+/// moves `pixel` up to its centre. Its history starts at the place `a`. Below the picture, the last row repeats.
 pub(super) fn window_function(dilation: usize) -> String {
-    let middle = rows_above("c", dilation);
-    let top = rows_above("b", dilation);
-    format!("fn window_{dilation}() {{ let c = below(); let b = {middle}; push_window({top}, b, c, {dilation}); }}\n")
+    let rows_above = |value: &str, first: usize| {
+        let place = |index: usize| if index == 0 { "a".into() } else { format!("a + {index}") };
+        (first..first + dilation).fold(value.to_owned(), |value, index| format!("above({value}, {})", place(index)))
+    };
+    format!(
+        "fn window_{dilation}(x: Value, a: Word) {{
+            bottom = share(WIDEN(select(NARROW(x), history[a], pixel.y > last.y)), {dilation});
+            middle = share({}, {dilation});
+            top = share({}, {dilation});
+            pixel.y -= {dilation};
+        }}\n",
+        rows_above("bottom[1]", 0),
+        rows_above("middle[1]", dilation),
+    )
 }
 
 /// A name that a formula uses, with its expression in the frame and a short name that is free to hold it.
@@ -35,13 +42,10 @@ impl Argument {
     }
 }
 
+/// As `linear`, with the activation.
 pub(super) fn activation_function(activation: Activation) -> String {
-    let sums = Argument { name: "x", expression: "finish(a, b, c)", variable: "x" };
-    format!(
-        "fn {}(a: Word, b: Word, c: i32) {{ {} }}\n",
-        activation.name(),
-        push_formula(activation.formula(), &[sums])
-    )
+    let sums = Argument { name: "x", expression: "linear(a, b)", variable: "x" };
+    format!("fn {}(a: Word, b: Word) -> Value {{ {} }}\n", activation.name(), body(activation.formula(), &[sums]))
 }
 
 pub(super) fn source_function(source: Source, access: &Access) -> String {
@@ -58,21 +62,21 @@ pub(super) fn source_function(source: Source, access: &Access) -> String {
     let constants = Argument { name: Source::CONSTANTS, expression: "vec4(a, b, x, d)", variable: "row" };
     let parameters = if source.constants().is_some() { "a: Word, b: Word, x: Word, d: Word" } else { "" };
     let arguments = Vec::from_iter(arguments.into_iter().chain([constants]));
-    format!("fn {}({parameters}) {{ {} }}\n", source.name(), push_formula(source.formula(), &arguments))
+    format!("fn {}({parameters}) -> Value {{ {} }}\n", source.name(), body(source.formula(), &arguments))
 }
 
-/// `push_grain(a)`, for the level whose pixels each span `a` of the frame's. It takes the expressions for what is given.
+/// `grain(a)`, for the level whose pixels each span `a` of the frame's. It takes the expressions for what is given.
 pub(super) fn grain_function(pixel: &'static str, seed: &'static str) -> String {
     let arguments = [
         Argument { name: Given::Pixel.name(), expression: pixel, variable: "c" },
         Argument { name: Given::Seed.name(), expression: seed, variable: "b" },
         Argument { name: Source::CONSTANTS, expression: "vec2u(Pixel(a))", variable: "x" },
     ];
-    format!("fn push_grain(a: i32) {{ {} }}\n", push_formula(Source::Grain(1).formula(), &arguments))
+    format!("fn grain(a: i32) -> Value {{ {} }}\n", body(Source::Grain(1).formula(), &arguments))
 }
 
-/// Statements that push a formula's result. An argument that is used once is written in its place.
-fn push_formula(formula: Formula, arguments: &[Argument]) -> String {
+/// Statements that return a formula's result. An argument that is used once is written in its place.
+fn body(formula: Formula, arguments: &[Argument]) -> String {
     let mut text = String::new();
     let mut replacements = vec![("vec4f", "Value")];
     for argument in arguments {
@@ -88,6 +92,6 @@ fn push_formula(formula: Formula, arguments: &[Argument]) -> String {
     for statement in Statement::all_of(formula) {
         put!(text, "let {} = {};", statement.name, substitute(statement.value, &replacements));
     }
-    put!(text, "push({});", substitute(formula.result, &replacements));
+    put!(text, "return {};", substitute(formula.result, &replacements));
     text
 }

@@ -31,7 +31,7 @@ impl Regions {
             if schedule::lag(plan, &pass.steps) == 0 {
                 free.append(&mut ended);
             }
-            for &slot in pass.writes.iter().filter(|slot| !pass.reads.contains(slot)) {
+            for slot in pass.made() {
                 let index = free.pop().unwrap_or_else(|| {
                     levels.push(pass.level);
                     levels.len() - 1

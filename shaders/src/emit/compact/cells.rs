@@ -2,16 +2,16 @@
 
 use scumble_model::{
     Style,
-    plan::{Activation, Convolution, Given, Level, Plan, QuantisedMatrix, Source, Value},
+    plan::{Convolution, Given, Level, Plan, Precision, Source, Value},
 };
 
 use super::{
-    TAPE_FRAME,
     access::Access,
+    arithmetic,
+    calls::{Calls, ROWS, Term},
     finish,
-    functions::{activation_function, grain_function},
+    functions::grain_function,
     level_tile,
-    words::{SCALE_LEVELS, digits, put_call},
 };
 use crate::{
     Effect, EffectPass,
@@ -21,8 +21,8 @@ use crate::{
 const CELLS_FRAME: &str = include_str!("../../../wgsl/frames/cells.wgsl");
 const SCRATCH: &str = include_str!("../../../wgsl/frames/cells_scratch.wgsl");
 
-/// The side of the square of its level that a workgroup takes.
-pub(crate) const TILE: usize = 16;
+/// The pixels of its level that a workgroup takes. With more, too few would run at once to hide each other's loads.
+pub(crate) const TILE: [usize; 2] = [16, 8];
 
 /// How a shader of cells reads and writes, in the names of the frame.
 pub(crate) struct Surroundings<'a> {
@@ -43,15 +43,14 @@ pub(crate) struct Surroundings<'a> {
     pub seed: &'static str,
 }
 
-/// The groups that `perceive` pushes: the state through four filters, and then colour and grain as one.
-const PUSHED: usize = 9;
-
 /// The steps of one round.
 pub(crate) struct Round<'a> {
     pub level: Level,
     /// Whether its state comes from the coarser level.
     pub is_doubled: bool,
     sees: bool,
+    /// The step that perceives.
+    first: Value,
     hidden: &'a Convolution,
     update: &'a Convolution,
 }
@@ -68,9 +67,14 @@ impl<'a> Round<'a> {
             level: step.level,
             is_doubled: plan.resampling(state).is_some(),
             sees: hidden.reads.pointwise.iter().any(is_picture),
+            first: value,
             hidden,
             update: plan.convolution(step.readers[1])?,
         })
+    }
+
+    pub fn is_half(&self, plan: &Plan, precision: Precision) -> bool {
+        precision.is_half(plan, self.first)
     }
 }
 
@@ -79,7 +83,7 @@ pub(crate) fn rounds(plan: &Plan) -> Vec<Round<'_>> {
 }
 
 /// `effect.wgsl`, which has an entry for each round.
-pub(super) fn effect(access: &Access) -> Effect {
+pub(super) fn effect(access: &Access, precision: Precision) -> Effect {
     let style = &*access.surround.style;
     let [kept_type, kept, keep] = if access.surround.has_grid() {
         ["Word", "vec4i(read_four(place(a, 1)))", "write_four(place(pixel, 0), vec4u(x));"]
@@ -100,7 +104,7 @@ pub(super) fn effect(access: &Access) -> Effect {
         seed: access.given(Given::Seed),
     };
     let rounds = rounds(style.network().plan());
-    let mut writer = Writer::new(style, &surroundings);
+    let mut writer = Writer::new(style, &surroundings, precision);
     for cell in rounds.chunk_by(|a, b| a.hidden.matrix == b.hidden.matrix) {
         writer.cell(&cell[0]);
     }
@@ -109,15 +113,16 @@ pub(super) fn effect(access: &Access) -> Effect {
         let entry = if round.level == Level::Full { "main".into() } else { format!("pass_{index}") };
         writer.entry(&entry, index, round, access.surround.has_grid());
         let SizeRule { add, divide } = SizeRule::of(round.level);
-        let tile =
-            if access.slack() > 0 { access.tile_with_slack(TILE * divide, add) } else { level_tile(round.level) };
-        passes.push(EffectPass { entry, tile: [tile; 2] });
+        let tile = TILE.map(|side| {
+            if access.slack() > 0 { access.tile_with_slack(side * divide, add) } else { level_tile(round.level, side) }
+        });
+        passes.push(EffectPass { entry, tile });
     }
     // A grid's change goes where the last round would keep its state, which has four words for each four pixels.
     let change_place = format!("side = {}; return 4 * place(a / 2, 0) + a.x % 2 + a.y % 2 * 2;", rounds.len() - 1);
     access.complete(&mut writer.text, &mut passes, true, &change_place);
-    let weight_bytes = writer.weight_bytes;
-    let wgsl = writer.finish(&mut passes);
+    let weight_bytes = writer.calls.weight_bytes;
+    let wgsl = finish(writer.text, &[], &mut passes);
     Effect { wgsl, passes, scratch_bytes_per_pixel: scratch_bytes_per_pixel(access.slack()), weight_bytes }
 }
 
@@ -127,128 +132,101 @@ fn scratch_bytes_per_pixel(slack: usize) -> usize {
     (2 * rows * (rows + 1) * 16).div_ceil(64 * 64)
 }
 
-/// One round, which has this index, as the entry `main`.
-pub(crate) fn one_round(style: &Style, index: usize, round: &Round, surroundings: &Surroundings) -> String {
-    let mut writer = Writer::new(style, surroundings);
+/// One round, which has this index, as the entry `main`. If it is in 16-bit floats, the caller must enable those.
+pub(crate) fn one_round(
+    style: &Style,
+    index: usize,
+    round: &Round,
+    surroundings: &Surroundings,
+    precision: Precision,
+) -> String {
+    let precision = precision.if_offered(round.is_half(style.network().plan(), precision));
+    let mut writer = Writer::new(style, surroundings, precision);
     writer.cell(round);
     writer.entry("main", index, round, false);
-    writer.finish(&mut [EffectPass { entry: "main".into(), tile: [TILE; 2] }])
+    finish(writer.text, &[], &mut [EffectPass { entry: "main".into(), tile: TILE }])
 }
 
 struct Writer<'a> {
-    style: &'a Style,
+    plan: &'a Plan,
+    precision: Precision,
     text: String,
-    weight_bytes: usize,
+    calls: Calls<'a>,
 }
 
 impl<'a> Writer<'a> {
     /// With all but the cells and the entries.
-    fn new(style: &'a Style, surroundings: &Surroundings) -> Self {
+    fn new(style: &'a Style, surroundings: &Surroundings, precision: Precision) -> Self {
         let Surroundings { declarations, begin, frame_size, colour, kept, keep, write, picture_pixel, seed } =
             *surroundings;
+        let has_half = precision != Precision::Full;
+        let text = arithmetic(has_half) + declarations + &grain_function(picture_pixel, seed);
+        let mut writer = Self { plan: style.network().plan(), precision, text, calls: Calls::new(style, has_half) };
         let words = [
             ("BEGIN", begin),
             ("FRAME_SIZE", frame_size),
             ("COLOUR", colour),
             ("KEPT", kept),
             ("KEEP", keep),
+            ("OUTPUT", &writer.output()),
             ("WRITE", write),
         ];
-        // What is called most is declared first, and so gets a name of one letter.
-        let mut text = TAPE_FRAME.to_owned();
-        text.extend([Activation::Gate, Activation::Linear].map(activation_function));
-        text += declarations;
-        text += &substitute(CELLS_FRAME, &words);
-        text += &grain_function(picture_pixel, seed);
-        let mut writer = Self { style, text, weight_bytes: 0 };
-        writer.output();
+        writer.text += &substitute(CELLS_FRAME, &words);
         writer
     }
 
-    fn finish(self, entries: &mut [EffectPass]) -> String {
-        // The hidden groups are read while the change is written after them.
-        let tape_length = PUSHED + self.style.network().plan().most_groups() + 2;
-        finish(self.text, &[("TAPE", tape_length)], entries)
+    /// Multiplies these inputs, a group each, by a convolution's matrix.
+    fn convolve(&mut self, convolution: &Convolution, inputs: Vec<String>, gain: f32) -> Vec<String> {
+        let terms = inputs.into_iter().enumerate().map(|(block, input)| Term::of_blocks(input, &[block], gain));
+        self.calls.convolve(convolution, terms.collect(), &self.calls.biases(convolution))
     }
 
-    fn weights(&self, convolution: &Convolution) -> &'a QuantisedMatrix {
-        &self.style.quantised()[convolution.matrix.index()]
-    }
-
-    fn groups(&self, convolution: &Convolution) -> usize {
-        self.weights(convolution).scales.len() / 4
-    }
-
-    /// A convolution's biases, a word for each group.
-    fn biases(&self, convolution: &Convolution) -> Vec<String> {
-        let weights = self.weights(convolution);
-        let word = |group| digits(weights.row(convolution.bias_row, group), weights.levels).to_string();
-        (0..self.groups(convolution)).map(word).collect()
-    }
-
-    /// Calls that multiply the next groups on the tape by a matrix. Each group of outputs ends with a call of `ending`.
-    fn multiply(&mut self, convolution: &Convolution, rows: &[Option<usize>], biases: &[String], ending: &str) {
-        let weights = self.weights(convolution);
-        put!(self.text, "levels = {};", weights.levels);
-        for (group, bias) in biases.iter().enumerate() {
-            let word = |row: &Option<usize>| row.map_or(0, |row| digits(weights.row(row, group), weights.levels));
-            for block in rows.chunks(4) {
-                self.weight_bytes += put_call(&mut self.text, "add", &Vec::from_iter(block.iter().map(word)));
-            }
-            let scales = digits(weights.scale_codes(group), SCALE_LEVELS);
-            let rewind = if group + 1 < biases.len() { rows.len() / 4 } else { 0 };
-            let bytes = put_call(&mut self.text, ending, &[bias.clone(), scales.to_string(), rewind.to_string()]);
-            // A bias that is a parameter is counted where it is given.
-            self.weight_bytes += bytes - if bias.starts_with(char::is_alphabetic) { bias.len() } else { 0 };
-        }
-    }
-
-    /// Every row of a convolution's matrix that multiplies something.
-    fn all_rows(&self, convolution: &Convolution) -> Vec<Option<usize>> {
-        (0..self.style.network().plan().matrix(convolution.matrix).input_rows()).map(Some).collect()
-    }
-
-    /// The hidden matrix's rows, in the order of what `perceive` pushes. A cell that is always blind has none for colour.
-    fn hidden_rows(&self, hidden: &Convolution) -> Vec<Option<usize>> {
-        let live_rows = &self.style.network().plan().matrix(hidden.matrix).live_rows;
-        let (&grain, others) = live_rows.split_last().expect("a cell reads grain");
+    /// What `perceive` leaves, with the hidden matrix's rows for it. A cell that is always blind has none for colour.
+    fn seen(&self, hidden: &Convolution) -> Vec<Term> {
+        let (&grain, others) = self.plan.matrix(hidden.matrix).live_rows.split_last().expect("a cell reads grain");
         let mut rows = Vec::from_iter(others.iter().copied().map(Some));
-        rows.resize(4 * PUSHED - 1, None);
+        rows.resize(12 * ROWS.len() - 1, None);
         rows.push(Some(grain));
-        rows
+        let term = |(name, rows): (&str, &[Option<usize>])| Term { input: name.into(), rows: rows.into(), gain: 1.0 };
+        ROWS.into_iter().zip(rows.chunks(12)).map(term).collect()
     }
 
-    fn output(&mut self) {
-        let plan = self.style.network().plan();
-        let output = plan.convolution(plan.output()).expect("the last step is a convolution");
-        put!(self.text, "fn output() -> Value {{");
-        self.multiply(output, &self.all_rows(output), &self.biases(output), "linear");
-        put!(self.text, "return take();\n}}");
+    /// The statements that leave the change to the picture in `c`.
+    fn output(&mut self) -> String {
+        let output = self.plan.convolution(self.plan.output()).expect("the last step is a convolution");
+        self.convolve(output, ["a", "b", "under"].map(String::from).into(), 1.0);
+        self.calls.end_with_change()
     }
 
     /// The function of the cell that has this round.
     fn cell(&mut self, Round { hidden, update, .. }: &Round) {
-        let biases = Vec::from_iter((0..self.groups(hidden)).map(|group| format!("bias{group}")));
+        let groups = self.plan.matrix(hidden.matrix).columns / 4;
+        let biases = Vec::from_iter((0..groups).map(|group| format!("bias{group}")));
+        self.calls.reserve_rows();
+        let values = self.calls.convolve(hidden, self.seen(hidden), &biases);
+        self.calls.release(ROWS.map(String::from));
+        let changes = self.convolve(update, values, self.calls.gains(hidden.activation).outputs);
         let parameters = list(biases.iter().map(|name| format!("{name}: Word")));
-        put!(self.text, "fn cell_{}({parameters}) {{", hidden.matrix.index());
-        self.multiply(hidden, &self.hidden_rows(hidden), &biases, Activation::Gate.name());
-        self.multiply(update, &self.all_rows(update), &self.biases(update), Activation::Linear.name());
-        put!(self.text, "end_round();\n}}");
+        put!(self.text, "fn cell_{}({parameters}) {{\n{}", hidden.matrix.index(), self.calls.end_function());
+        put!(self.text, "end_round({});\n}}", list(changes));
     }
 
     /// On a grid, many of its workgroups may lie outside the level.
     fn entry(&mut self, name: &str, index: usize, round: &Round, has_grid: bool) {
         let span = 1 << round.level.halvings();
         let arguments = list([span, index, round.is_doubled.into(), round.sees.into()]);
-        put!(self.text, "@compute @workgroup_size(256)");
+        put!(self.text, "@compute @workgroup_size({})", TILE[0] * TILE[1]);
         if has_grid {
             put!(self.text, "fn {name}(a: Group, b: Lane) {{\nif !is_within(a, {span}) {{ return; }}");
             put!(self.text, "perceive(Invocation(a.corner, b.lane), {arguments});");
         } else {
             put!(self.text, "fn {name}(a: Invocation) {{\nperceive(a, {arguments});");
         }
-        let biases = self.biases(round.hidden);
-        self.weight_bytes += put_call(&mut self.text, &format!("cell_{}", round.hidden.matrix.index()), &biases);
-        put!(self.text, "}}");
+        if round.is_half(self.plan, self.precision) {
+            put!(self.text, "is_half = true;");
+        }
+        let biases = self.calls.biases(round.hidden).join(",");
+        self.calls.weight_bytes += biases.len() + "a();".len();
+        put!(self.text, "cell_{}({biases});\n}}", round.hidden.matrix.index());
     }
 }
