@@ -117,6 +117,7 @@ class Comparison:
         if self.on_gpu:
             row(f"{look} frame", "torch.compile", pytorch_frame(style, self.on_gpu, True), ours)
             print(f"  as it ships: {json.dumps(report)}")
+        if self.on_gpu and look == self.arguments.frames[0]:
             exact = self.folder / "exact.json"
             exact.write_text(json.dumps(style | {"half_precision": False}))
             print(f"  in 32-bit floats: {json.dumps(self.bench(exact)['microseconds'])}")

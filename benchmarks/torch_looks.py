@@ -1,6 +1,7 @@
 """A style's network in PyTorch, with the same layers and random weights.
 
-Windows are padded with zeros, which is PyTorch's fastest border, and levels have no margin.
+Where they differ, PyTorch has the cheaper form: windows are padded with zeros, levels have no margin, and SiLU stands
+for the gate, which reads another channel.
 """
 
 from typing import Any
@@ -13,13 +14,9 @@ STATE = 8
 
 
 def activate(name: str, sums: Tensor) -> Tensor:
-    if name == "gate":
-        # Each channel is gated by its neighbour among four. Channels lie last in memory.
-        groups = sums.permute(0, 2, 3, 1).unflatten(3, (-1, 4))
-        return (groups * torch.sigmoid(4 * groups.roll(1, 4))).flatten(3).permute(0, 3, 1, 2)
-    if name == "silu":
-        return functional.silu(sums)
-    return functional.leaky_relu(sums, 0.125) if name == "leaky" else sums
+    if name in ("gate", "silu"):
+        return functional.silu(sums, inplace=True)
+    return functional.leaky_relu(sums, 0.125, inplace=True) if name == "leaky" else sums
 
 
 def resized(values: Tensor, like: Tensor) -> Tensor:

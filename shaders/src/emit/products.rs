@@ -50,7 +50,7 @@ pub(super) struct Products {
     /// Groups of four outputs.
     pub groups: usize,
     activation: Activation,
-    is_half: bool,
+    pub is_half: bool,
     /// By row, and then by group.
     weights: Vec<[f32; 4]>,
 }

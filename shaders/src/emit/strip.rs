@@ -5,16 +5,33 @@ use std::collections::{BTreeSet, HashMap};
 
 use scumble_model::{
     Style,
-    plan::{Filter, Level, Operation, Plan, Precision, Reads, Value},
+    plan::{Filter, Given, Level, Operation, Plan, Precision, Reads, Source, Value},
 };
 
-use super::{formulas, levels, products::Products, syntax::WGSL};
+use super::{formulas, levels, products::Products, substitute, syntax::WGSL};
 use crate::schedule::{self, Handed, Pass, Slot, StripLimits};
 
 const FRAME: &str = include_str!("../../wgsl/frames/strip.wgsl");
 
 /// The number 1, which no driver can see to be that.
 const ONE: &str = "min(strip.last.x + 1, 1)";
+
+/// How a window's rows are held: the type, and the functions to and from it.
+struct Keeping {
+    kind: &'static str,
+    pack: &'static str,
+    unpack: &'static str,
+}
+
+impl Keeping {
+    fn of(products: &Products) -> Self {
+        if products.is_half {
+            Self { kind: "vec2u", pack: "cnn_packed", unpack: "cnn_unpacked" }
+        } else {
+            Self { kind: "vec4f", pack: "", unpack: "" }
+        }
+    }
+}
 
 /// The compute entry `main` with all that it needs but `cnn_begin_phase`, the snippets and the [functions of its level](levels::functions).
 pub(crate) struct Strip {
@@ -127,9 +144,9 @@ impl<'a> Walk<'a> {
             return format!("cnn_hidden_at({at}, {texture})");
         }
         match self.plan.step(slot.value).operation {
-            // A driver would drop a channel that it knows to be 0, and with it the pairs of 16-bit products.
-            Operation::Source(source) if source.channels() == 3 && self.precision != Precision::Full => {
-                format!("vec4({}.xyz, f32({ONE}))", formulas::source_call(source, &at, &WGSL))
+            // A driver would drop a channel that it knows to be 0, and with it the pairs of 16-bit products. So alpha stays.
+            Operation::Source(source @ Source::Colour) if self.precision != Precision::Full => {
+                substitute(source.formula().result, &[(Given::Colour.name(), &format!("cnn_colour_at({at})"))])
             }
             Operation::Source(source) => formulas::source_call(source, &at, &WGSL),
             Operation::Resample(_) => format!("{}({at})", levels::resampled_function(slot)),
@@ -194,9 +211,9 @@ impl<'a> Walk<'a> {
 
     /// Opens the next stage, and adds the nine taps of each windowed slot to the sums.
     fn add_window(&mut self, reads: &Reads, products: &Products, sums: &mut Sums) {
-        let vector = products.vector();
+        let keeping = Keeping::of(products);
         let slots = Vec::from_iter(reads.windowed.iter().flat_map(|&value| schedule::slots(self.plan, value)));
-        let columns = Vec::from_iter(slots.iter().map(|&slot| self.column(slot, reads.dilation, vector)));
+        let columns = Vec::from_iter(slots.iter().map(|&slot| self.column(slot, reads.dilation, &keeping)));
         self.lag += reads.dilation;
         self.stages += 1;
         put!(self.body, "if row >= {} {{\nlet y = strip.first.y + row - {};", 2 * self.lag, self.lag);
@@ -205,8 +222,8 @@ impl<'a> Walk<'a> {
         let dilation = reads.dilation as i32;
         let [left, right] =
             [-dilation, dilation].map(|dx| self.before_loop("let", "lane", &format!("cnn_lane(strip, {dx})")));
-        let shared = format!("cnn_rows_{vector}");
-        self.globals.insert(format!("var<workgroup> {shared}: array<array<{vector}, LANES>, 3>;\n"));
+        let shared = format!("cnn_rows_{}", keeping.kind);
+        self.globals.insert(format!("var<workgroup> {shared}: array<array<{}, LANES>, 3>;\n", keeping.kind));
         for (group, column) in columns.iter().enumerate() {
             put!(self.body, "workgroupBarrier();");
             for (row, own) in column.iter().enumerate() {
@@ -216,7 +233,8 @@ impl<'a> Walk<'a> {
             // Its own taps come back from there too, since a driver then keeps their 16-bit pairs together.
             for row in 0..3 {
                 for (place, lane) in [&left, "strip.lane", &right].into_iter().enumerate() {
-                    let tap = self.bind("tap", &format!("{shared}[{row}][{lane}]"));
+                    let tap = self
+                        .bind("tap", &format!("{}({}({shared}[{row}][{lane}]))", products.vector(), keeping.unpack));
                     self.add(sums, products, (3 * row + place) * columns.len() + group, &tap);
                 }
             }
@@ -225,10 +243,9 @@ impl<'a> Walk<'a> {
 
     /// The names of a slot's top, middle and bottom tap in this column. The bottom one is in the open stage's row, and
     /// the rows above it are remembered. Beyond the picture, its first and last rows repeat.
-    fn column(&mut self, slot: Slot, dilation: usize, vector: &str) -> [String; 3] {
-        let history =
-            Vec::from_iter((0..2 * dilation).map(|_| self.before_loop("var", "above", &format!("{vector}()"))));
-        let own = format!("select({vector}({}), {}, y > strip.last.y)", self.read(slot), history[0]);
+    fn column(&mut self, slot: Slot, dilation: usize, Keeping { kind, pack, .. }: &Keeping) -> [String; 3] {
+        let history = Vec::from_iter((0..2 * dilation).map(|_| self.before_loop("var", "above", &format!("{kind}()"))));
+        let own = format!("select({pack}(vec4f({})), {}, y > strip.last.y)", self.read(slot), history[0]);
         let mut rows = vec![self.bind("row", &own)];
         for (index, remembered) in history.iter().enumerate() {
             rows.push(self.bind("row", &format!("select({remembered}, {}, y < 1)", rows[0])));

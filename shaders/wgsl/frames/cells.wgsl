@@ -84,13 +84,11 @@ fn perceive(a: Invocation, b: i32, c: i32, x: i32, d: i32) {
 fn end_round(e: Value, f: Value) {
     let a = clamp(state[0] + e, Value(-4), Value(4));
     let b = clamp(state[1] + f, Value(-4), Value(4));
-    if all(pixel <= last) {
-        if level > 1 {
-            let x = vec4i(round(a * 8191)) + vec4i(round(b * 8191)) * 65536;
-            KEEP
-        } else {
-            OUTPUT
-            WRITE
-        }
+    if level > 1 {
+        let x = vec4i(round(a * 8191)) + vec4i(round(b * 8191)) * 65536;
+        KEEP
+    } else {
+        OUTPUT
+        WRITE
     }
 }

@@ -10,6 +10,20 @@ var<private> gain: f32;
 // A pair for each output.
 var<private> half_sums: mat4x2h;
 
+// Four 16-bit floats as two words, whose pairs a driver can't take apart.
+fn packed(x: Value) -> vec2u {
+    return vec2(pack2x16float(x.xy), pack2x16float(x.zw));
+}
+
+fn unpacked(x: vec2u) -> Value {
+    return Value(unpack2x16float(x.x), unpack2x16float(x.y));
+}
+
+// `x`, by way of a 0 that no driver can see. Cells work most of their inputs out in 32 bits, and it would pair those badly.
+fn pinned(x: Value) -> Value {
+    return unpacked(packed(x) | vec2(u32(last.x) >> 31u));
+}
+
 fn half_row(a: Word) -> Half {
     return Half(digits(a, levels) * steps * gain + NEARLY_ZERO);
 }
@@ -20,7 +34,7 @@ fn add(x: Value, a: Word, b: Word, c: Word, d: Word) {
         let f = half_row(b);
         let g = half_row(c);
         let h = half_row(d);
-        let i = Half(x);
+        let i = Half(INPUT);
         half_sums[0] = fma(vec2(g.x, h.x), i.zw, fma(vec2(e.x, f.x), i.xy, half_sums[0]));
         half_sums[1] = fma(vec2(g.y, h.y), i.zw, fma(vec2(e.y, f.y), i.xy, half_sums[1]));
         half_sums[2] = fma(vec2(g.z, h.z), i.zw, fma(vec2(e.z, f.z), i.xy, half_sums[2]));

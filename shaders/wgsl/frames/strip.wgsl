@@ -21,6 +21,15 @@ fn cnn_lane(strip: CnnStrip, dx: i32) -> u32 {
     return min(u32(clamp(strip.x + dx, 0, strip.last.x) - strip.first.x), LANES - 1u);
 }
 
+// Four 16-bit floats as two words. NVIDIA's driver would give each of a vec4h that is kept a register of its own.
+fn cnn_packed(x: vec4f) -> vec2u {
+    return vec2(pack2x16float(x.xy), pack2x16float(x.zw));
+}
+
+fn cnn_unpacked(x: vec2u) -> vec4f {
+    return vec4(unpack2x16float(x.x), unpack2x16float(x.y));
+}
+
 @compute @workgroup_size(LANES)
 fn main(
     @builtin(workgroup_id) group: vec3u,

@@ -24,7 +24,7 @@ const LARGEST_ERROR_WITH_DEPTH: f32 = 1.2;
 const TILE: usize = 64;
 /// The most multiply-adds of the quick search for the worst tiles, and of each slow run of those.
 const SEARCH_WORK: usize = 8_000_000_000;
-const ROUNDED_WORK: usize = 500_000_000;
+const ROUNDED_WORK: usize = 330_000_000;
 
 /// Notes in a style which of its layers can run in 16-bit floats, going by all its pictures.
 pub(crate) fn measure(style: &mut Style, data: &Dataset) {

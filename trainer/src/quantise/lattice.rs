@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use ndarray::{Array1, Array2, s};
+use rayon::prelude::*;
 use scumble_model::plan::QuantisedMatrix;
 
 /// What is tried on the code of a step size, in quarters of an octave.
@@ -63,12 +64,14 @@ impl Lattice {
     fn try_scales(&self, columns: &[usize], best: &mut Rounding) {
         let allowed = QuantisedMatrix::SCALES;
         let start = best.scales.clone();
-        for change in SCALE_CHANGES {
+        let round_with = |change: i32| {
             let mut scales = start.clone();
             for &column in columns {
                 scales[column] = (scales[column] + change).clamp(*allowed.start(), *allowed.end());
             }
-            let tried = self.round(scales);
+            self.round(scales)
+        };
+        for tried in SCALE_CHANGES.into_par_iter().map(round_with).collect::<Vec<_>>() {
             if tried.error < best.error {
                 *best = tried;
             }

@@ -98,7 +98,8 @@ impl Run<'_> {
 
     /// A painted look gets none. Its coarse rounds magnify any error, and keep to 32-bit floats at little cost.
     fn choose_jitter(&self, checkpoint: &mut Checkpoint, point: Point) {
-        if self.recipe.loss != Loss::Paint {
+        // Measuring takes as long as some dozen steps on a GPU, and what it finds changes slowly.
+        if self.recipe.loss != Loss::Paint && !checkpoint.history.len().is_multiple_of(2) {
             let robustness = Robustness::measure(&checkpoint.latest.weights, &self.draw(point.step, false));
             let done = point.step as f32 / self.free_steps() as f32;
             checkpoint.jitter = next_jitter(checkpoint.jitter, robustness, point.psnr, self.recipe.goal, done);

@@ -1,6 +1,9 @@
 //! The last part of a run: each matrix is quantised in turn, and those after it train on to make up for that.
 
-use scumble_model::{PaintScores, plan::MatrixId};
+use scumble_model::{
+    PaintScores,
+    plan::{Given, MatrixId},
+};
 
 use super::{Run, Stretch, Trained, chance, trust};
 use crate::{
@@ -72,8 +75,13 @@ impl Run<'_> {
         if self.setup.plan.has_cells() {
             return 2;
         }
-        // Rare edges make up much of the curvature, above all the first matrix's. Too few samples miss them.
-        if id == MatrixId::FIRST { 48 } else { 8 }
+        // Rare edges make up much of the curvature, above all the first matrix's, and those of depth are the rarest.
+        // Too few samples miss them.
+        match id {
+            MatrixId::FIRST if self.setup.plan.needs(Given::Depth) => 48,
+            MatrixId::FIRST => 16,
+            _ => 8,
+        }
     }
 
     /// Whether the steps that led from `before` to this point did no harm.

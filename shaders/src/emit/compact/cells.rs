@@ -160,7 +160,7 @@ impl<'a> Writer<'a> {
         let Surroundings { declarations, begin, frame_size, colour, kept, keep, write, picture_pixel, seed } =
             *surroundings;
         let has_half = precision != Precision::Full;
-        let text = arithmetic(has_half) + declarations + &grain_function(picture_pixel, seed);
+        let text = arithmetic(style.network().plan(), has_half) + declarations + &grain_function(picture_pixel, seed);
         let mut writer = Self { plan: style.network().plan(), precision, text, calls: Calls::new(style, has_half) };
         let words = [
             ("BEGIN", begin),
@@ -207,8 +207,10 @@ impl<'a> Writer<'a> {
         self.calls.release(ROWS.map(String::from));
         let changes = self.convolve(update, values, self.calls.gains(hidden.activation).outputs);
         let parameters = list(biases.iter().map(|name| format!("{name}: Word")));
-        put!(self.text, "fn cell_{}({parameters}) {{\n{}", hidden.matrix.index(), self.calls.end_function());
-        put!(self.text, "end_round({});\n}}", list(changes));
+        // A tile is reckoned for the smallest frames, so many workgroups of a level lie outside it.
+        put!(self.text, "fn cell_{}({parameters}) {{\nif all(pixel <= last) {{", hidden.matrix.index());
+        self.text += &self.calls.end_function();
+        put!(self.text, "end_round({});\n}}\n}}", list(changes));
     }
 
     /// On a grid, many of its workgroups may lie outside the level.

@@ -71,7 +71,7 @@ fn layers(access: &Access, precision: Precision) -> Effect {
     let network = program.last_pass(last_pass);
 
     // The minifier drops whichever of these functions are not called.
-    let mut text = arithmetic(has_half) + &access.bindings() + &windows(plan, program.history_lengths);
+    let mut text = arithmetic(plan, has_half) + &access.bindings() + &windows(plan, program.history_lengths);
     text.extend(Source::all().map(|source| source_function(source, access)));
     text += &(walk(access, &network, program.open_blocks) + &levels(access) + &entry_text);
     let scratch_bytes_per_pixel = regions.bytes_per_pixel(access.surround.has_grid());
@@ -94,10 +94,11 @@ fn layers(access: &Access, precision: Precision) -> Effect {
 }
 
 /// All that [`Calls`] calls.
-fn arithmetic(has_half: bool) -> String {
+fn arithmetic(plan: &Plan, has_half: bool) -> String {
     let mut text = NUMBERS.to_owned();
     if has_half {
-        text += &substitute(HALF_SUMS, &[("NEARLY_ZERO", &format!("{NEARLY_ZERO:e}"))]);
+        let input = if plan.has_cells() { "pinned(x)" } else { "x" };
+        text += &substitute(HALF_SUMS, &[("INPUT", input), ("NEARLY_ZERO", &format!("{NEARLY_ZERO:e}"))]);
     } else {
         text += &(SUMS.to_owned() + &activation_function(Activation::Gate));
     }
@@ -113,7 +114,7 @@ fn windows(plan: &Plan, history_lengths: [usize; 2]) -> String {
     let names = ["history", "columns", "above", "beside", "share"].map(String::from);
     let names = names.into_iter().chain(dilations.iter().map(|dilation| format!("window_{dilation}")));
     let half_names = Vec::from_iter(names.map(|name| (format!("half_{name}"), name)));
-    let mut half_words = vec![("KEPT", "Half"), ("NARROW", "Half"), ("WIDEN", "Value"), ("HISTORY", &half)];
+    let mut half_words = vec![("KEPT", "vec2u"), ("NARROW", "packed"), ("WIDEN", "unpacked"), ("HISTORY", &half)];
     half_words.extend(half_names.iter().map(|(half, name)| (name.as_str(), half.as_str())));
     let full_words = [("KEPT", "Value"), ("WIDEN", ""), ("HISTORY", &full)];
     substitute(&text.replace("NARROW(x)", "x"), &full_words) + &substitute(&text, &half_words)
