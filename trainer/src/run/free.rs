@@ -1,5 +1,7 @@
 //! Training before any weight is rounded. This is the part of a run that a checkpoint records.
 
+use scumble_model::plan::Given;
+
 use super::{Run, Schedule, Stretch, chance, trust};
 use crate::{
     Event, Loss, TrainError,
@@ -96,10 +98,12 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// A painted look gets none. Its coarse rounds magnify any error, and keep to 32-bit floats at little cost.
+    /// A painted look gets none. Its coarse rounds magnify any error, and keep to 32-bit floats at little cost. Nor does
+    /// one that reads depth, whose small steps the noise would drown.
     fn choose_jitter(&self, checkpoint: &mut Checkpoint, point: Point) {
+        let takes_noise = self.recipe.loss != Loss::Paint && !self.setup.plan.needs(Given::Depth);
         // Measuring takes as long as some dozen steps on a GPU, and what it finds changes slowly.
-        if self.recipe.loss != Loss::Paint && !checkpoint.history.len().is_multiple_of(2) {
+        if takes_noise && !checkpoint.history.len().is_multiple_of(2) {
             let robustness = Robustness::measure(&checkpoint.latest.weights, &self.draw(point.step, false));
             let done = point.step as f32 / self.free_steps() as f32;
             checkpoint.jitter = next_jitter(checkpoint.jitter, robustness, point.psnr, self.recipe.goal, done);
