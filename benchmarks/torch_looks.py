@@ -52,7 +52,8 @@ class Layers(nn.Module):
     def __init__(self, shapes: list[Any], padded: bool) -> None:
         super().__init__()
         layers = []
-        channels, context_channels, skipped = 4, 0, []
+        channels, context_channels = 4, 0
+        skipped: list[int] = []
         for shape in shapes:
             if shape.get("movement") == "down":
                 # Coming back to full size, a network reads the picture again.

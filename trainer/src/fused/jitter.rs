@@ -31,7 +31,8 @@ pub(crate) struct Shaken<'a> {
 impl<'a> Shaken<'a> {
     /// The same key with the opposite size gives the opposite noise.
     pub fn new(plan: &'a Plan, weights: &[f32], key: u32, size: f32) -> Self {
-        let factor = |index: usize| if hash(key ^ hash(index as u32)) % 2 == 0 { 1.0 + size } else { 1.0 - size };
+        let factor =
+            |index: usize| if hash(key ^ hash(index as u32)).is_multiple_of(2) { 1.0 + size } else { 1.0 - size };
         let mut factors = vec![1.0; first_shaken(plan)];
         factors.extend((factors.len()..weights.len()).map(factor));
         let shaken = Vec::from_iter(weights.iter().zip(&factors).map(|(weight, factor)| weight * factor));
