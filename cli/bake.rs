@@ -18,6 +18,7 @@ Examples:
   scumble bake looks/mine --out game/look
   scumble bake looks/mine --out game/look --check
   scumble bake looks/mine --with scale,mask,hdr --out game/look
+  scumble bake looks/mine --to godot --out game/addons/my_look
   scumble bake ink --to html --out ink.html")]
 pub struct Bake {
     /// A style's folder, its style.json, or a built-in name

@@ -59,6 +59,7 @@ fn json(style: &Style, options: BakeOptions) -> Value {
         "code_bytes": cost.code_bytes,
         "weight_bytes": cost.weight_bytes,
         "compressed_bytes": cost.compressed_bytes,
+        "brotli_bytes": cost.brotli_bytes,
         "weights": style.network().weight_count(),
         "multiply_adds_per_pixel": cost.multiply_adds,
         "layers": style.network().to_string(),
@@ -89,11 +90,12 @@ fn describe(style: &Style, options: BakeOptions) -> Result<()> {
     let notes = &style.notes;
     let bits: Vec<_> = style.quantised().iter().map(|layer| format!("{:.1}", f64::from(layer.levels).log2())).collect();
     say!(
-        "effect.wgsl  {} bytes: {} of code and {} of weights; {} compressed",
+        "effect.wgsl  {} bytes: {} of code and {} of weights; {} after DEFLATE, {} after brotli",
         cost.bytes,
         cost.code_bytes,
         cost.weight_bytes,
-        cost.compressed_bytes
+        cost.compressed_bytes,
+        cost.brotli_bytes
     );
     let effect = Effect::with_options(style, options);
     for pass in &effect.passes {

@@ -115,6 +115,9 @@ pub struct Train {
     /// The most bytes that effect.wgsl may take. Too few for the layers is an error that gives the least [default: 8192]
     #[arg(long, value_name = "BYTES")]
     budget: Option<usize>,
+    /// The most bytes that effect.wgsl may take after brotli -q 11. With it, --budget has no default
+    #[arg(long, value_name = "BYTES")]
+    compressed_budget: Option<usize>,
     /// The most multiply-adds a pixel. Too few is an error that gives the least
     #[arg(long, value_name = "N")]
     max_cost: Option<usize>,
@@ -238,6 +241,7 @@ impl Train {
         let settings = &mut job.settings;
         settings.network = self.network.network();
         settings.budget = self.budget;
+        settings.compressed_budget = self.compressed_budget;
         settings.max_cost = self.max_cost;
         settings.reach = self.reach;
         settings.goal = self.goal;

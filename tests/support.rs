@@ -241,3 +241,17 @@ pub fn describe(
         view_formats: &[],
     }
 }
+
+/// Runs a script in the Godot project that is this folder, and gives what Godot printed, which has its version. An error
+/// or a warning about a script or a shader fails.
+#[track_caller]
+pub fn godot(folder: &Folder, renderer: &str, script: &str) -> String {
+    let godot = std::env::var("GODOT").expect("these tests need Godot 4, named by GODOT; run scripts/test");
+    let mut command = Command::new("xvfb-run");
+    command.args(["-a", &godot, "--audio-driver", "Dummy", "--disable-vsync", "--quit-after", "2000"]);
+    command.args(["--rendering-method", renderer, "-s", script]).env("XDG_DATA_HOME", folder.path("data"));
+    let output = folder.exits(0, command.current_dir(folder.path("")));
+    let said = output.stdout + &output.stderr;
+    assert!(!said.contains("ERROR") && !said.contains("leaked") && !said.contains("GDScript"), "{said}");
+    said
+}

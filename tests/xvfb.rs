@@ -1,5 +1,7 @@
 //! The real program in a real window, on an X server of its own.
 
+#![allow(dead_code, reason = "each test program uses a part")]
+
 use std::{
     fs::{self, File},
     io::{BufRead, BufReader},
@@ -58,17 +60,25 @@ pub struct Window<'a> {
 impl<'a> Window<'a> {
     /// Runs `scumble` with these arguments, and returns once its window has the focus at the screen's top left.
     pub fn open(folder: &'a Folder, line: &str) -> Self {
+        Self::of(folder, folder.command(line), "Scumble")
+    }
+
+    /// The same for any program, whose window has a name with this pattern.
+    pub fn of(folder: &'a Folder, mut command: Command, name: &str) -> Self {
         let server = Server::start(folder);
-        let mut command = folder.command(line);
         command.env("DISPLAY", &server.display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
         command.env("XDG_DATA_HOME", folder.path("data"));
         command.stderr(File::create(folder.path("log")).unwrap());
         let program = Running(command.spawn().unwrap());
 
         let mut window = Self { program, server, folder, id: String::new() };
-        let search = "search --onlyvisible --name Scumble";
-        window.wait("it opens", |window| !window.xdotool(search).is_empty());
-        window.id = window.xdotool(search);
+        let root = window.xdotool("search --maxdepth 0 --name .*");
+        let find = |window: &Self| {
+            let found = window.xdotool(&format!("search --onlyvisible --name {name}"));
+            found.lines().find(|&id| id != root).map(String::from)
+        };
+        window.wait("it opens", |window| find(window).is_some());
+        window.id = find(&window).unwrap();
         window.xdotool("windowmove WINDOW 0 0 windowfocus WINDOW");
         window
     }

@@ -41,7 +41,7 @@ impl Effect {
     /// The same as [`Effect::new`], with more built in. With `scale` or `marks`, dispatch as for a frame whose sides are
     /// at least 64.
     pub fn with_options(style: &Style, options: BakeOptions) -> Self {
-        compact::effect(style, options)
+        compact::effect(style, options, compact::DepthBuffer::Reversed)
     }
 
     /// The size of the storage buffer at binding 4, for a frame of this size.

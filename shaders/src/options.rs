@@ -29,6 +29,21 @@ impl BakeOptions {
     pub(crate) const SURROUND: Self =
         Self { scale: true, marks: true, mask: true, fade: true, linear: true, hdr: true, f16: false, mrt: false };
 
+    /// Nothing.
+    pub(crate) const NONE: Self = Self {
+        scale: false,
+        marks: false,
+        mask: false,
+        fade: false,
+        linear: false,
+        hdr: false,
+        f16: false,
+        mrt: false,
+    };
+
+    /// What a look in an engine always has.
+    pub(crate) const STEERING: Self = Self { scale: true, marks: true, mask: true, ..Self::NONE };
+
     /// The names of those that are set, as `scumble bake --with` takes them.
     pub fn names(self) -> Vec<&'static str> {
         let all = [

@@ -11,7 +11,7 @@ use crate::{
     tool,
 };
 
-fn node(folder: &Folder, line: &str) -> String {
+pub fn node(folder: &Folder, line: &str) -> String {
     if !folder.path("browser").exists() {
         folder.link("browser", "tests/browser");
     }
@@ -78,7 +78,7 @@ fn the_page_shows_the_scene_a_slider_and_video_and_says_when_it_lacks_webgpu() {
 }
 
 /// Rows of four bytes a pixel, in the other order.
-fn upside_down(bytes: &[u8], width: usize) -> Vec<u8> {
+pub fn upside_down(bytes: &[u8], width: usize) -> Vec<u8> {
     bytes.rchunks(4 * width).collect::<Vec<_>>().concat()
 }
 

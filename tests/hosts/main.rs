@@ -1,11 +1,14 @@
 //! Baked looks in their real hosts, and video through ffmpeg. `scripts/test` installs Chromium, ffmpeg and glslang.
 
 mod browser;
+mod engines;
 mod hlsl;
 mod mpv;
 #[path = "../support.rs"]
 mod support;
 mod video;
+#[path = "../xvfb.rs"]
+mod xvfb;
 
 use std::process::Command;
 

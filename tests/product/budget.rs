@@ -1,5 +1,7 @@
 //! Budgets, costs, steadiness and the built-in styles.
 
+use std::process::Command;
+
 use scumble_model::{Frame, Style, testing};
 
 use crate::support::{Folder, assert_says, opaque, tint};
@@ -21,10 +23,33 @@ fn a_budget_is_used_and_never_passed() {
 }
 
 #[test]
+fn a_compressed_budget_is_used_and_never_passed_and_lifts_the_plain_one() {
+    let folder = Folder::new();
+    folder.save("before/0.png", &testing::frame(40, 30, 0));
+    folder.save("after/0.png", &tint(&opaque([40, 30], 0)));
+    for (flags, budget) in [("--compressed-budget 1500", 1500), ("--compressed-budget 5000", 5000), ("--resume", 5000)]
+    {
+        folder.run(&format!("{TRAIN} --steps 30 --position {flags}"));
+        folder.exits(0, Command::new("brotli").args(["-f", "-q", "11"]).arg(folder.path("look/effect.wgsl")));
+        let bytes = folder.bytes("look/effect.wgsl.br").len();
+        assert!((budget * 4 / 5..=budget).contains(&bytes), "{bytes} of {budget} bytes");
+        assert!(bytes.abs_diff(folder.json("info look")["brotli_bytes"].as_u64().unwrap() as usize) <= 4);
+    }
+    assert!(folder.bytes("look/effect.wgsl").len() > 8192);
+    folder.run(&format!("{TRAIN} --steps 30 --compressed-budget 5000 --budget 3000"));
+    assert!(folder.bytes("look/effect.wgsl").len() <= 3000);
+}
+
+#[test]
 fn too_small_a_budget_or_cost_is_refused_with_the_least_that_works() {
     let folder = Folder::new();
     folder.pairs(1, [20, 20], tint);
-    for (flag, key) in [("--budget", "bytes"), ("--preset classic --budget", "bytes"), ("--max-cost", "weights")] {
+    for (flag, key) in [
+        ("--budget", "bytes"),
+        ("--preset classic --budget", "bytes"),
+        ("--compressed-budget", "brotli_bytes"),
+        ("--max-cost", "weights"),
+    ] {
         let message = folder.fails(&format!("{TRAIN} {flag} 9"), &[]);
         let numbers = message.split(|c: char| !c.is_ascii_digit()).filter_map(|word| word.parse::<u64>().ok());
         let least = numbers.max().unwrap();

@@ -23,6 +23,9 @@ pub enum TrainError {
     #[error("a budget of {budget} bytes is too small; the minimum{what} is {least} bytes")]
     #[non_exhaustive]
     Budget { budget: usize, least: usize, what: &'static str },
+    #[error("a compressed budget of {budget} bytes is too small; the minimum{what} is {least} bytes")]
+    #[non_exhaustive]
+    CompressedBudget { budget: usize, least: usize, what: &'static str },
     #[error("a cost of {cap} multiply-adds a pixel is too small; the minimum{what} is {least}")]
     #[non_exhaustive]
     Cost { cap: usize, least: usize, what: &'static str },

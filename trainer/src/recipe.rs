@@ -6,7 +6,7 @@ use scumble_model::{Cell, DepthCurve, LayerFile, Network, NetworkError, NetworkF
 use scumble_pictures::score::PERFECT;
 use serde::{Deserialize, Serialize};
 
-use crate::{Alpha, Loss, Settings, TrainError, budget, effort::Effort, fused::paint::LARGEST_BLOCK};
+use crate::{Alpha, Loss, Settings, TrainError, budget::Budget, effort::Effort, fused::paint::LARGEST_BLOCK};
 
 const RATE: f64 = 0.01;
 const PAINT_RATE: f64 = 0.015;
@@ -23,7 +23,7 @@ const RATES: RangeInclusive<f64> = 1e-9_f32 as f64..=1e9;
 #[serde(into = "RecipeFile", try_from = "RecipeFile")]
 pub(crate) struct Recipe {
     pub network: Network,
-    pub budget: usize,
+    pub budget: Budget,
     pub loss: Loss,
     pub steady: f32,
     pub motion: f32,
@@ -58,7 +58,7 @@ impl Default for Marks {
 /// The settings that a network is chosen by, with those of the run that is being resumed where none are given.
 #[derive(Clone, Copy)]
 pub(crate) struct Brief {
-    pub budget: usize,
+    pub budget: Budget,
     pub loss: Loss,
     pub steady: f32,
     pub motion: f32,
@@ -71,7 +71,7 @@ pub(crate) struct Brief {
 impl Brief {
     pub fn new(settings: &Settings, earlier: Option<&Recipe>) -> Self {
         Self {
-            budget: settings.budget.or(earlier.map(|it| it.budget)).unwrap_or(budget::DEFAULT),
+            budget: Budget::new(settings, earlier.map(|it| it.budget)),
             loss: settings.loss.or(earlier.map(|it| it.loss)).unwrap_or_default(),
             steady: settings.steady.or(earlier.map(|it| it.steady)).unwrap_or(0.0),
             motion: settings.motion.or(earlier.map(|it| it.motion)).unwrap_or(0.0),
@@ -183,6 +183,8 @@ struct RecipeFile {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     cells: Vec<Cell>,
     budget: usize,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    compressed_budget: Option<usize>,
     loss: Loss,
     steady: f32,
     #[serde(default)]
@@ -214,7 +216,8 @@ impl From<Recipe> for RecipeFile {
             waves,
             layers,
             cells,
-            budget,
+            budget: budget.bytes,
+            compressed_budget: budget.compressed,
             loss,
             steady,
             motion,
@@ -243,7 +246,7 @@ impl TryFrom<RecipeFile> for Recipe {
         let network = NetworkFile { depth, guide_channels, waves, layers, cells }.network()?;
         Ok(Self {
             network,
-            budget,
+            budget: Budget { bytes: budget, compressed: file.compressed_budget },
             loss,
             steady,
             motion,

@@ -106,6 +106,8 @@ pub struct Settings {
     pub guide: bool,
     /// How much to care about flicker when the camera creeps: from 0, the default, to 10. 1 is the amount to recommend.
     pub motion: Option<f32>,
+    /// The most bytes that `effect.wgsl` may take after brotli. With it, [`Settings::budget`] has no default.
+    pub compressed_budget: Option<usize>,
 }
 
 impl Default for Settings {
@@ -135,6 +137,7 @@ impl Default for Settings {
             keep_colour: None,
             guide: true,
             motion: None,
+            compressed_budget: None,
         }
     }
 }

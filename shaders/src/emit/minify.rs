@@ -60,7 +60,7 @@ fn local_names<'a>(item: Item<'a>, globals: &HashMap<&str, String>) -> HashMap<&
 }
 
 /// Each of the names once.
-fn most_used_first<'a>(names: impl Iterator<Item = &'a str>, tokens: &[&'a str]) -> Vec<&'a str> {
+pub(super) fn most_used_first<'a>(names: impl Iterator<Item = &'a str>, tokens: &[&'a str]) -> Vec<&'a str> {
     let mut uses: BTreeMap<&str, usize> = names.map(|name| (name, 0)).collect();
     for token in tokens {
         if let Some(count) = uses.get_mut(token) {
@@ -72,12 +72,12 @@ fn most_used_first<'a>(names: impl Iterator<Item = &'a str>, tokens: &[&'a str])
     names
 }
 
-fn is_in_word(c: char) -> bool {
+pub(super) fn is_in_word(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
 }
 
 /// A letter, and once those have run out a letter and a digit, which is never a keyword.
-fn short_name(index: usize) -> String {
+pub(super) fn short_name(index: usize) -> String {
     let letter = &LETTERS[index % LETTERS.len()..][..1];
     match index / LETTERS.len() {
         0 => letter.into(),

@@ -13,6 +13,7 @@
 //! `pixel` and `strip` read other levels through the functions of `levels`, and all read the frame through `surround`.
 
 pub(crate) mod compact;
+pub(crate) mod compute_glsl;
 pub(crate) mod constants;
 pub(crate) mod formulas;
 pub(crate) mod levels;
@@ -27,7 +28,7 @@ pub(crate) mod syntax;
 use scumble_model::plan::tokens;
 
 /// Shader text with other text in place of some of its names.
-fn substitute(original: &str, replacements: &[(&str, &str)]) -> String {
+pub(crate) fn substitute(original: &str, replacements: &[(&str, &str)]) -> String {
     let mut text = String::new();
     for token in tokens(original) {
         let is_member = text.ends_with('.');

@@ -92,6 +92,15 @@ pub(crate) const GLSL: Syntax = Syntax {
     prelude: "vec4 cnn_saturate(vec4 x) { return clamp(x, 0.0, 1.0); }\n",
 };
 
+/// Godot's shading language, which makes a matrix only of vectors.
+pub(crate) const GODOT: Syntax = Syntax {
+    product: |numbers, inputs| {
+        let numbers = Vec::from_iter(numbers.split(", ").map(|number| format!("{number}.0")));
+        format!("mat4({}) * {inputs}", list(numbers.chunks(4).map(|column| format!("vec4({})", list(column)))))
+    },
+    ..GLSL
+};
+
 pub(crate) const HLSL: Syntax = Syntax {
     type_name: |kind| match kind {
         Type::Float => "float",

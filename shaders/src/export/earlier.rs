@@ -8,7 +8,7 @@ use std::{
 
 use crate::{
     Target,
-    bake::MARK,
+    bake::MARK_WORDS,
     hosts::{Layout, html, manifest},
 };
 
@@ -25,9 +25,9 @@ pub(super) fn read_up_to(path: &Path, bytes: usize) -> Option<String> {
     Some(String::from_utf8_lossy(&head).into_owned())
 }
 
-/// A shader or a page of ours.
-fn is_generated(path: &Path) -> bool {
-    read_up_to(path, HEAD_BYTES).is_some_and(|text| text.contains(MARK) || html::is_page(&text))
+/// A shader, a page or another file of ours.
+pub(super) fn is_generated(path: &Path) -> bool {
+    read_up_to(path, HEAD_BYTES).is_some_and(|text| text.contains(MARK_WORDS) || html::is_page(&text))
 }
 
 /// What is at `manifest.json` in a folder.
@@ -44,16 +44,19 @@ pub(super) fn numbered_paths(folder: &Path, pattern: &str) -> impl Iterator<Item
 pub(super) fn generated_files(target: Target, out: &Path, wanted: &[&Path]) -> Vec<PathBuf> {
     let is_wanted = |path: &PathBuf| wanted.contains(&path.as_path());
     let mut found = Vec::new();
-    match target.host().layout {
+    let layout = target.host().layout;
+    match layout {
         Layout::File { .. } => found.push(out.into()),
-        Layout::Folder { numbered, fixed, has_manifest, .. } => {
+        Layout::Folder { numbered, fixed, .. } | Layout::Package { numbered, fixed } => {
             found.extend(fixed.iter().map(|name| out.join(name)));
             for pattern in numbered {
                 // Only an unbroken run of numbers can be a deeper network's. A file beyond it is the user's.
                 let beyond = numbered_paths(out, pattern).skip_while(is_wanted);
                 found.extend(beyond.take_while(|path| is_generated(path)));
             }
-            if has_manifest && let manifest::Found::Ours { shaders } = manifest_in(out) {
+            if layout.has_manifest()
+                && let manifest::Found::Ours { shaders } = manifest_in(out)
+            {
                 found.extend(shaders.iter().map(|name| out.join(name)));
             }
         }

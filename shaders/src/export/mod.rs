@@ -28,6 +28,8 @@ pub enum ExportError {
     Remove(PathBuf, io::Error),
     #[error("{} is another program's, and would be overwritten; move it, or choose another folder", .0.display())]
     ForeignManifest(PathBuf),
+    #[error("{} was not written by Scumble, and would be overwritten; give the look a folder of its own", .0.display())]
+    ForeignFile(PathBuf),
 }
 
 /// What should be at a path, for one target. Making it writes nothing.
@@ -42,6 +44,8 @@ pub struct Export {
     unwanted_folder: Option<PathBuf>,
     /// Another program's file, where the manifest would go.
     foreign_manifest: Option<PathBuf>,
+    /// A file of the user's, where one of a package's would go.
+    foreign_file: Option<PathBuf>,
 }
 
 impl Export {
@@ -65,6 +69,10 @@ impl Export {
                 let is_foreign = earlier::manifest_in(out) == manifest::Found::Foreign;
                 export.foreign_manifest = is_foreign.then(|| out.join(manifest::FILE));
             }
+        }
+        if let Layout::Package { .. } = target.host().layout {
+            export.foreign_file =
+                wanted.iter().find(|path| path.is_file() && !earlier::is_generated(path)).map(Into::into);
         }
         Ok(Self { files, ..export })
     }
@@ -92,7 +100,7 @@ impl Export {
             export.leftovers.push(out.join(manifest::FILE));
         }
         export.leftovers.extend(earlier::generated_files(target, out, &[]));
-        if matches!(layout, Layout::Folder { .. }) && !export.leftovers.is_empty() {
+        if !matches!(layout, Layout::File { .. }) && !export.leftovers.is_empty() {
             export.unwanted_folder = Some(out.into());
         }
         export
@@ -123,6 +131,9 @@ impl Export {
         if let Some(path) = exports.iter().find_map(|export| export.foreign_manifest.clone()) {
             return Err(ExportError::ForeignManifest(path));
         }
+        if let Some(path) = exports.iter().find_map(|export| export.foreign_file.clone()) {
+            return Err(ExportError::ForeignFile(path));
+        }
         for (path, text) in exports.iter().flat_map(Self::files) {
             batch.add(path, text)?;
         }
@@ -147,7 +158,7 @@ fn files_at(
 ) -> Result<Vec<(PathBuf, String)>, BakeError> {
     let place = |file: BakedFile| match target.host().layout {
         Layout::File { .. } => (out.into(), file.text),
-        Layout::Folder { .. } => (out.join(file.name), file.text),
+        Layout::Folder { .. } | Layout::Package { .. } => (out.join(file.name), file.text),
     };
     Ok(bake_with(style, target, options)?.into_iter().map(place).collect())
 }

@@ -23,9 +23,9 @@ use crate::{
 
 /// The host's own textures.
 pub(super) const COLOUR: &str = "cnn_colour";
-const DEPTH: &str = "cnn_depth";
+pub(super) const DEPTH: &str = "cnn_depth";
 const GUIDE: &str = "cnn_guide";
-const MASK: &str = "cnn_mask";
+pub(super) const MASK: &str = "cnn_mask";
 const UNDER: &str = "cnn_under";
 /// Those of a grid.
 const PREPARED: &str = "cnn_prepared";
@@ -112,6 +112,18 @@ impl<'a> Drawing<'a> {
             Job::Prepare => self.surround.size_rule(Level::Full),
             Job::Network(pass, _) => self.surround.size_rule(pass.level),
             Job::Spread => SizeRule::of(Level::Full),
+        }
+    }
+
+    /// The format of a draw's outputs.
+    pub fn format(&self, draw: &Draw) -> &'static str {
+        let Surround { style, options, .. } = &self.surround;
+        let is_half = |pass: &Pass| pass.is_last || pass.hands_on_half(style.network().plan(), style.precision());
+        match &draw.job {
+            _ if draw.outputs.is_empty() && !options.is_linear() => "rgba8",
+            Job::Prepare => "rgba32f",
+            Job::Network(pass, _) if !is_half(pass) => "rgba32f",
+            Job::Network(..) | Job::Spread => "rgba16f",
         }
     }
 

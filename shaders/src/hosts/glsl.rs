@@ -24,6 +24,7 @@ pub(crate) const HOST: Host = Host {
     },
     offers: BakeOptions { mrt: true, ..BakeOptions::SURROUND },
     bake,
+    caveat: |_, _| None,
 };
 
 const DIALECTS: [Dialect; 2] = [
@@ -62,7 +63,7 @@ fn main(further: &[String]) -> String {
     format!("{text}\nvoid main() {{\n{body}}}\n")
 }
 
-const WRAPPING: Wrapping = Wrapping {
+pub(super) const WRAPPING: Wrapping = Wrapping {
     syntax: &GLSL,
     texture: |name, _| format!("uniform sampler2D {name};\n"),
     load: |name, at| format!("texelFetch({name}, {at}, 0)"),

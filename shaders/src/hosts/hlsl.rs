@@ -24,6 +24,7 @@ pub(crate) const HOST: Host = Host {
     },
     offers: BakeOptions { mrt: true, ..BakeOptions::SURROUND },
     bake: |style, options| Ok(bake(style, options)),
+    caveat: |_, _| None,
 };
 
 const DIALECT: Dialect = Dialect { name: "hlsl", vertex_ending: ".hlsl", fragment_ending: ".hlsl", first_lines: "" };
@@ -41,7 +42,7 @@ cbuffer Controls : register(b0) { float4 cnn_controls; };
 
 ";
 
-fn main(further: &[String]) -> String {
+pub(super) fn main(further: &[String]) -> String {
     let mut parameters = String::from("float4 position : SV_Position");
     let mut body = String::from("    float4 result = cnn_draw(int2(position.xy));\n");
     for (target, value) in (1..).zip(further) {

@@ -16,6 +16,7 @@ pub(crate) const HOST: Host = Host {
     // The browser decodes pictures, to 8 bits.
     offers: BakeOptions { marks: false, fade: false, linear: false, hdr: false, ..BakeOptions::SURROUND },
     bake: |style, options| Ok(vec![BakedFile { name: FILE.into(), text: page(style, options) }]),
+    caveat: |_, _| None,
 };
 
 /// A page that needs nothing but WebGPU. It shows the style on the built-in scene, or on a picture or video of the
@@ -26,9 +27,8 @@ pub fn bake_html(style: &Style) -> String {
 
 fn page(style: &Style, options: BakeOptions) -> String {
     let effect = Effect::with_options(style, options);
-    let passes = Vec::from_iter(effect.passes.iter().map(|pass| json!({ "entry": pass.entry, "tile": pass.tile })));
     let look = json!({
-        "passes": passes,
+        "passes": super::package::dispatches(&effect),
         "scratchBytesPerPixel": effect.scratch_bytes_per_pixel,
         "usesDepth": style.uses_depth(),
         "usesGuide": style.uses_guide(),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::draws::{Drawing, Job};
+use super::draws::Drawing;
 use crate::{BakeOptions, BakedFile, bake::MARK, emit::levels::SizeRule};
 
 pub(crate) const FILE: &str = "manifest.json";
@@ -42,12 +42,6 @@ pub(super) fn folder(drawing: &Drawing, vertex_shader: &str, dialects: &[Dialect
     let mut passes = Vec::new();
     for (index, draw) in drawing.draws.iter().enumerate() {
         let shader = drawing.shader(draw);
-        let format = match draw.job {
-            _ if draw.outputs.is_empty() && !options.is_linear() => "rgba8",
-            Job::Prepare => "rgba32f",
-            Job::Network(ref pass, _) if !pass.is_last && !pass.hands_on_half(plan, style.precision()) => "rgba32f",
-            Job::Network(..) | Job::Spread => "rgba16f",
-        };
         let mut pass_files = json!({});
         for dialect in dialects {
             pass_files[dialect.name] = add(dialect, format!("pass_{index}{}", dialect.fragment_ending), &shader);
@@ -56,7 +50,7 @@ pub(super) fn folder(drawing: &Drawing, vertex_shader: &str, dialects: &[Dialect
             "files": pass_files,
             "inputs": draw.inputs,
             "output": draw.outputs.first().map_or("result", String::as_str),
-            "format": format,
+            "format": drawing.format(draw),
         });
         if let [_, further @ ..] = &draw.outputs[..]
             && !further.is_empty()

@@ -1,12 +1,18 @@
 //! The hosts, a file each: how the emitter's passes are wrapped for a program that runs them.
 
+pub(crate) mod bevy;
+pub(crate) mod c;
 mod draws;
 pub(crate) mod glsl;
+pub(crate) mod godot;
 pub(crate) mod hlsl;
 pub(crate) mod html;
 pub(crate) mod manifest;
 pub(crate) mod mpv;
+mod package;
+pub(crate) mod reshade;
 mod textures;
+pub(crate) mod three;
 pub mod wgpu;
 pub(crate) mod wgsl;
 
@@ -25,6 +31,7 @@ pub(crate) struct Host {
     pub layout: Layout,
     pub offers: BakeOptions,
     pub bake: fn(&Style, BakeOptions) -> Result<Vec<BakedFile>, BakeError>,
+    pub caveat: fn(&Style, BakeOptions) -> Option<&'static str>,
 }
 
 /// How a host's files lie on disk.
@@ -42,6 +49,8 @@ pub(crate) enum Layout {
         /// Whether a `manifest.json` names them all.
         has_manifest: bool,
     },
+    /// A folder to install in an engine. It has names such as `README.md`, so it replaces only generated files.
+    Package { numbered: &'static [&'static str], fixed: &'static [&'static str] },
 }
 
 impl Layout {

@@ -21,6 +21,7 @@ pub(crate) const HOST: Host = Host {
     layout: Layout::File { name: FILE },
     offers: BakeOptions { marks: false, mask: false, fade: false, ..BakeOptions::SURROUND },
     bake: |style, options| Ok(vec![BakedFile { name: FILE.into(), text: bake(style, options)? }]),
+    caveat,
 };
 
 const HEAD: &str = "\
@@ -144,7 +145,7 @@ fn has_room_for_probe(draws: &[Draw]) -> bool {
     draws.iter().all(|draw| draw.inputs.len() < MOST_TEXTURES)
 }
 
-pub(crate) fn caveat(style: &Style, options: BakeOptions) -> Option<&'static str> {
+fn caveat(style: &Style, options: BakeOptions) -> Option<&'static str> {
     (!has_room_for_probe(&Drawing::new(style, options, &WRAPPING).draws)).then_some(NEEDS_FLOATS)
 }
 

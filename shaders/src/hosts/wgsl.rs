@@ -28,6 +28,7 @@ pub(crate) const HOST: Host = Host {
     },
     offers: BakeOptions { f16: true, ..BakeOptions::SURROUND },
     bake: |style, options| Ok([effect_files(style, options), layer_files(style, options)].concat()),
+    caveat: |_, _| None,
 };
 
 /// `cnn_weights_generated.wgsl` and `effect.wgsl`.

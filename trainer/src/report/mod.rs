@@ -10,6 +10,7 @@ use scumble_model::{PaintScores, Scores, Style};
 pub(crate) use self::exhibit::Exhibit;
 use crate::{
     Cost,
+    budget::Budget,
     course::{Attempt, Graduate},
     survey::Survey,
 };
@@ -17,7 +18,7 @@ use crate::{
 pub(crate) fn page(
     name: &str,
     graduate: &Graduate,
-    budget: usize,
+    budget: Budget,
     survey: Option<&Survey>,
     attempts: &[Attempt],
 ) -> String {
@@ -61,18 +62,20 @@ fn paint_rows(scores: &PaintScores) -> String {
     rows
 }
 
-fn cost_rows(style: &Style, cost: Cost, budget: usize) -> String {
+fn cost_rows(style: &Style, cost: Cost, budget: Budget) -> String {
     let mut bits = Vec::new();
     for matrix in style.quantised() {
         bits.push(format!("{:.1}", f64::from(matrix.levels).log2()));
     }
     // The spaces let a long list wrap.
     let layers = style.network().to_string().replace(',', ", ");
+    let compressed_budget = budget.compressed.map_or(String::new(), |bytes| format!(", of a budget of {bytes}"));
     let rows = [
-        row("effect.wgsl", &format!("{} bytes, of a budget of {budget}", cost.bytes)),
+        row("effect.wgsl", &format!("{} bytes, of a budget of {}", cost.bytes, budget.bytes)),
         row("code", &format!("{} bytes", cost.code_bytes)),
         row("weights", &format!("{} bytes", cost.weight_bytes)),
         row("compressed", &format!("{} bytes (DEFLATE)", cost.compressed_bytes)),
+        row("after brotli", &format!("{} bytes{compressed_budget}", cost.brotli_bytes)),
         row("cost per pixel", &format!("{} multiply-adds", cost.multiply_adds)),
         row("layers", &layers),
         row("bits per weight", &bits.join(", ")),

@@ -43,7 +43,12 @@ impl Run<'_> {
             };
             let levels =
                 budget::next_levels(&self.recipe.network, self.setup.learns_alpha, &quantised, self.recipe.budget);
-            let rounded = quantise(&draw, &snapshot.weights, levels, self.curvature_samples(id));
+            let round = |levels| quantise(&draw, &snapshot.weights, levels, self.curvature_samples(id));
+            let rounded = if id.index() + 1 == plan.matrices().len() {
+                budget::round_last(&self.recipe.network, &quantised, self.recipe.budget, levels, round)?
+            } else {
+                round(levels)
+            };
             snapshot.weights.splice(matrix.span.clone(), rounded.values());
             quantised.push(rounded);
 

@@ -32,19 +32,35 @@ fn cnn_fine_change(at: vec2i) -> vec4f {
 }
 ";
 
+const FROM_STANDARD_DEPTH: &str = "\
+fn near_over_z(x: f32) -> f32 {
+    return mix(1, controls.z, x) * f32(x < 1);
+}
+";
+
+/// What the depth texture holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum DepthBuffer {
+    /// near/z.
+    Reversed,
+    /// 0 at the near plane and 1 at the far one. The third control is near/far.
+    Standard,
+}
+
 pub(super) struct Access<'a> {
     pub surround: Surround<'a>,
+    depth: DepthBuffer,
 }
 
 impl<'a> Access<'a> {
-    pub fn new(style: &'a Style, options: BakeOptions) -> Self {
+    pub fn new(style: &'a Style, options: BakeOptions, depth: DepthBuffer) -> Self {
         // Eight bits are too few for linear light, so only a result in floats is that.
         let encodings = Encodings { colour: options.is_linear(), under: options.hdr, result: options.hdr };
         let mut surround = Surround::new(style, options, encodings, Room::Frame);
         if surround.has_grid() {
             surround.library.add(WITHOUT_TEXTURES);
         }
-        Self { surround }
+        Self { surround, depth }
     }
 
     /// How much larger than the frame the grid may be.
@@ -61,7 +77,13 @@ impl<'a> Access<'a> {
     pub fn given(&self, given: Given) -> &'static str {
         match given {
             Given::Colour => self.either("saturate(texel(colour))", "cnn_colour_at(pixel)"),
-            Given::Depth => self.either("saturate(texel(depth).x * controls.y)", "cnn_depth_at(pixel)"),
+            Given::Depth => {
+                let plain = match self.depth {
+                    DepthBuffer::Reversed => "saturate(texel(depth).x * controls.y)",
+                    DepthBuffer::Standard => "saturate(near_over_z(texel(depth).x) * controls.y)",
+                };
+                self.either(plain, "cnn_depth_at(pixel)")
+            }
             Given::Guide => self.either("saturate(texel(guide))", "cnn_guide_at(pixel)"),
             Given::Uv => self.either("vec2f(2 * pixel - last) / vec2f(last + 1)", "cnn_uv_at(pixel)"),
             Given::Pixel => self.either("vec2u(pixel)", "cnn_pixel_at(pixel)"),
@@ -92,6 +114,7 @@ impl<'a> Access<'a> {
     pub fn bindings(&self) -> String {
         let is_hdr = self.surround.options.hdr;
         substitute(BINDINGS, &[("RESULT_FORMAT", if is_hdr { "rgba16float" } else { "rgba8unorm" })])
+            + FROM_STANDARD_DEPTH
     }
 
     /// The frame's pixels that a workgroup stands for, if it writes so many of one phase. Each phase's last workgroup may
@@ -128,14 +151,14 @@ impl<'a> Access<'a> {
             *text += &substitute(SPREAD, &words);
             passes.push(EffectPass { entry: "spread".into(), tile: [16; 2] });
         }
-        *text += &further_bindings(surround, has_scratch);
+        *text += &further_bindings(surround, has_scratch, self.depth);
         let functions = surround.library.needed_by(text, &WGSL);
         *text += &substitute(&functions, &[("cnn_controls", "controls")]);
     }
 }
 
 /// The bindings that options add, and the functions through which the surround reads every texture.
-fn further_bindings(surround: &Surround, has_scratch: bool) -> String {
+fn further_bindings(surround: &Surround, has_scratch: bool, depth: DepthBuffer) -> String {
     let options = surround.options;
     let mut text = String::from("fn cnn_frame_size() -> vec2i { return vec2i(textureDimensions(colour)); }\n");
     let mut uses = String::from("_ = colour; _ = depth; _ = result; _ = controls;");
@@ -149,8 +172,14 @@ fn further_bindings(surround: &Surround, has_scratch: bool) -> String {
         put!(text, "@group(0) @binding({}) var<uniform> cnn_view: Value;", binding::VIEW);
         uses += "_ = cnn_view;";
     }
-    for name in ["colour", "depth", "guide"] {
-        put!(text, "fn cnn_load_{name}(a: vec2i) -> Value {{ return textureLoad({name}, a, 0); }}");
+    let depth_texel = match depth {
+        DepthBuffer::Reversed => "textureLoad(depth, a, 0)",
+        DepthBuffer::Standard => "Value(near_over_z(textureLoad(depth, a, 0).x))",
+    };
+    for (name, texel) in
+        [("colour", "textureLoad(colour, a, 0)"), ("depth", depth_texel), ("guide", "textureLoad(guide, a, 0)")]
+    {
+        put!(text, "fn cnn_load_{name}(a: vec2i) -> Value {{ return {texel}; }}");
     }
     for (is_wanted, name, index) in [(options.mask, "mask", binding::MASK), (options.fade, "under", binding::UNDER)] {
         if is_wanted {

@@ -14,6 +14,7 @@ use scumble_model::{
     plan::{Activation, Given, Level, Plan, Precision, Source, surround},
 };
 
+pub(crate) use self::access::DepthBuffer;
 use self::{
     access::Access,
     calls::Calls,
@@ -33,8 +34,8 @@ const LEVELS: &str = include_str!("../../../wgsl/frames/levels.wgsl");
 /// The side of a workgroup at a halved level.
 const LEVEL_SIDE: usize = 16;
 
-pub(crate) fn effect(style: &Style, options: BakeOptions) -> Effect {
-    let access = Access::new(style, options);
+pub(crate) fn effect(style: &Style, options: BakeOptions, depth: DepthBuffer) -> Effect {
+    let access = Access::new(style, options, depth);
     let precision = style.precision().if_offered(options.f16);
     let has_cells = style.network().plan().has_cells();
     let mut effect = if has_cells { cells::effect(&access, precision) } else { layers(&access, precision) };
