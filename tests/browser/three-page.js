@@ -71,7 +71,7 @@ async function withWebGl(shot, has, options, { scene, camera }) {
 
 async function withWebGpu(shot, has, options, { scene, camera }) {
   const { scumble } = await import(`/${shot.look}/node.js`);
-  const renderer = await new GPU.WebGPURenderer({ ...options, antialias: has("msaa") }).init();
+  const renderer = await new GPU.WebGPURenderer({ ...options, alpha: false, antialias: has("msaa") }).init();
   const pipeline = new GPU.RenderPipeline(renderer, pass(scene, camera));
 
   let look;

@@ -268,3 +268,43 @@ fn a_file_past_its_limit_is_refused_even_from_a_pipe() {
     let line = "train --input pair/before.png --target pair/after.png --out look --resume";
     folder.fails(line, &["checkpoint.json", "larger than 128 MiB"]);
 }
+
+/// Runs a style's layers as `docs/style-file.md` describes them, knowing nothing else.
+fn run_as_documented(style: &serde_json::Value, frame: &scumble_model::Frame) -> Vec<Vec<f32>> {
+    let numbers = |value: &serde_json::Value| serde_json::from_value::<Vec<f32>>(value.clone()).unwrap();
+    let input = Vec::from_iter((0..frame.area()).map(|at| {
+        let [red, green, blue, _] = frame.pixels.unit(at).map(|it| 2.0 * it - 1.0);
+        vec![red, green, blue, (frame.depth.as_ref().unwrap()[at] + 1.0 / 16.0).log2() / 2.0 + 1.0]
+    }));
+    let mut before = input.clone();
+    for layer in style["layers"].as_array().unwrap() {
+        let [scales, weights] = ["scales", "weights"].map(|key| numbers(&layer[key]));
+        let dilation = layer["dilation"].as_u64().unwrap() as usize;
+        let run = |at: usize| {
+            let near = |place: usize, tap: usize, side: usize| (place + tap * dilation).saturating_sub(dilation).min(side - 1);
+            let tap = |tap| near(at / frame.width, tap / 3, frame.height) * frame.width + near(at % frame.width, tap % 3, frame.width);
+            let mut rows = Vec::from_iter((0..if dilation > 0 { 9 } else { 1 }).flat_map(|it| before[tap(it)].clone()));
+            rows.extend(input[at].iter().filter(|_| layer["reads_input"] == true));
+            rows.push(1.0);
+            assert_eq!(weights.len(), rows.len() * scales.len());
+            let sum = |column: usize| rows.iter().zip(weights[column..].iter().step_by(scales.len())).map(|(a, b)| a * b).sum::<f32>();
+            let sums = Vec::from_iter(scales.iter().enumerate().map(|(column, code)| sum(column) * (code / 4.0 - 8.0).exp2()));
+            let gate = |column: usize| 1.0 + (-4.0 * sums[column / 4 * 4 + (column + 3) % 4]).exp();
+            Vec::from_iter((0..sums.len()).map(|it| if layer["activation"] == "gate" { sums[it] / gate(it) } else { sums[it] }))
+        };
+        before = (0..frame.area()).map(run).collect();
+    }
+    before
+}
+
+#[test]
+fn the_weights_lie_as_the_manual_says() {
+    let style = scumble_model::Style::builtin("depth").unwrap();
+    let frame = scumble_model::testing::frame(20, 14, 1);
+    let changes = run_as_documented(&serde_json::from_str(&style.to_json()).unwrap(), &frame);
+    let expected = scumble_model::reference::apply(&style, &frame, Default::default());
+    for (at, change) in changes.iter().enumerate() {
+        let found = (frame.pixels.unit(at)[0] + change[0]).clamp(0.0, 1.0);
+        assert!((found - expected.unit(at)[0]).abs() < 1.0 / 255.0, "at {at}");
+    }
+}

@@ -1,6 +1,6 @@
 // A Scumble look, as a node of WebGPURenderer's RenderPipeline.
 import * as THREE from "three/webgpu";
-import { float, max, mrt, normalView, output, passTexture, renderOutput, select, texture, uniform, uv, vec4 } from "three/tsl";
+import { context, float, max, mrt, normalView, output, passTexture, renderOutput, select, texture, uniform, uv, vec4 } from "three/tsl";
 import { Controls, nearOf } from "./controls.js";
 import { Kernel } from "./kernel.js";
 import look from "./kernels.js";
@@ -79,7 +79,8 @@ class ScumbleNode extends THREE.Node {
     }
   }
 
-  setup({ renderer, context }) {
+  setup(builder) {
+    const { renderer } = builder;
     if (!renderer.backend.isWebGPUBackend) {
       console.warn("This browser has no WebGPU, so the Scumble look is left out. ScumblePass runs on WebGLRenderer.");
       this.updateBeforeType = THREE.NodeUpdateType.NONE;
@@ -87,14 +88,12 @@ class ScumbleNode extends THREE.Node {
     }
     this.#kernel ??= new Kernel(renderer.backend.device);
     this.#drawnFrame = undefined;
-    this.#takeOverOutput(context);
+    this.#takeOverOutput(builder.context);
 
     const { toneMapping, outputColorSpace } = this.#transform;
-    const finished = renderOutput(
-      this.colourNode,
-      toneMapping ?? context.toneMapping ?? THREE.NoToneMapping,
-      outputColorSpace ?? context.outputColorSpace ?? THREE.SRGBColorSpace,
-    );
+    const finished = renderOutput(this.colourNode, toneMapping, outputColorSpace);
+    // An output transform takes from there what it isn't given.
+    this.layers.colour.quad.material.contextNode = context({ outputColorSpace: THREE.SRGBColorSpace, ...builder.getSharedContext() });
     this.layers.colour.show(outputTransforms(this.colourNode).size > 0 ? this.colourNode : finished);
 
     if (look.usesDepth || look.usesGuide) {

@@ -19,7 +19,7 @@ fn run_and_check(renderer: &str, shots: &[Shot]) {
 fn the_compositor_effect_runs_every_kind_of_look_in_forward_plus() {
     let mut shots = Vec::from(KINDS.map(|look| Shot::of(look, "effect")));
     shots.extend(["starry", "guided"].map(|look| Shot::steered(look, "effect msaa")));
-    shots.push(Shot { has_mask: true, ..Shot::of("depth", "effect orthographic") });
+    shots.push(Shot::masked("depth", "effect orthographic"));
     shots.extend(["effect reinhard", "effect filmic", "effect aces", "effect agx"].map(|it| Shot::of("pencil", it)));
     shots.extend(["node aces", "node hdr_2d"].map(|setting| Shot::of("ink", setting)));
     run_and_check("forward_plus", &shots);

@@ -43,12 +43,17 @@ impl Shot {
         Self { look, size: [151, 97], controls: Controls::default(), has_mask: false, setting }
     }
 
-    /// At another size, with every control in use.
+    /// At a size where no pixel's centre lies on the edge of one of the mask's.
+    fn masked(look: &'static str, setting: &'static str) -> Self {
+        Self { size: [160, 112], has_mask: true, ..Self::of(look, setting) }
+    }
+
+    /// The same, with every control in use.
     fn steered(look: &'static str, setting: &'static str) -> Self {
         let mut controls = crate::support::moved(2.5);
         controls.depth_scale = 4.0;
         controls.marks_seed = 7;
-        Self { look, size: [130, 110], controls, has_mask: true, setting }
+        Self { controls, ..Self::masked(look, setting) }
     }
 
     fn json(&self) -> Value {

@@ -27,7 +27,7 @@ fn the_node_runs_every_kind_of_look_with_webgpu() {
     let mut shots = Vec::from(KINDS.map(|look| Shot::of(look, "webgpu")));
     shots.extend(["starry", "guided"].map(|look| Shot::steered(look, "webgpu after_output msaa")));
     let settings = ["webgpu own_output orthographic", "webgpu logarithmic", "webgpu reversed"];
-    shots.extend(settings.map(|setting| Shot { has_mask: true, ..Shot::of("depth", setting) }));
+    shots.extend(settings.map(|setting| Shot::masked("depth", setting)));
     run_and_check(&shots);
 }
 
