@@ -281,16 +281,25 @@ fn run_as_documented(style: &serde_json::Value, frame: &scumble_model::Frame) ->
         let [scales, weights] = ["scales", "weights"].map(|key| numbers(&layer[key]));
         let dilation = layer["dilation"].as_u64().unwrap() as usize;
         let run = |at: usize| {
-            let near = |place: usize, tap: usize, side: usize| (place + tap * dilation).saturating_sub(dilation).min(side - 1);
-            let tap = |tap| near(at / frame.width, tap / 3, frame.height) * frame.width + near(at % frame.width, tap % 3, frame.width);
+            let near =
+                |place: usize, tap: usize, side: usize| (place + tap * dilation).saturating_sub(dilation).min(side - 1);
+            let tap = |tap: usize| {
+                near(at / frame.width, tap / 3, frame.height) * frame.width
+                    + near(at % frame.width, tap % 3, frame.width)
+            };
             let mut rows = Vec::from_iter((0..if dilation > 0 { 9 } else { 1 }).flat_map(|it| before[tap(it)].clone()));
             rows.extend(input[at].iter().filter(|_| layer["reads_input"] == true));
             rows.push(1.0);
             assert_eq!(weights.len(), rows.len() * scales.len());
-            let sum = |column: usize| rows.iter().zip(weights[column..].iter().step_by(scales.len())).map(|(a, b)| a * b).sum::<f32>();
-            let sums = Vec::from_iter(scales.iter().enumerate().map(|(column, code)| sum(column) * (code / 4.0 - 8.0).exp2()));
+            let sum = |column: usize| {
+                rows.iter().zip(weights[column..].iter().step_by(scales.len())).map(|(a, b)| a * b).sum::<f32>()
+            };
+            let sums =
+                Vec::from_iter(scales.iter().enumerate().map(|(column, code)| sum(column) * (code / 4.0 - 8.0).exp2()));
             let gate = |column: usize| 1.0 + (-4.0 * sums[column / 4 * 4 + (column + 3) % 4]).exp();
-            Vec::from_iter((0..sums.len()).map(|it| if layer["activation"] == "gate" { sums[it] / gate(it) } else { sums[it] }))
+            Vec::from_iter(
+                (0..sums.len()).map(|it| if layer["activation"] == "gate" { sums[it] / gate(it) } else { sums[it] }),
+            )
         };
         before = (0..frame.area()).map(run).collect();
     }
