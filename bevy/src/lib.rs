@@ -1,14 +1,7 @@
 //! Applies a Scumble look to a Bevy camera.
 //!
-//! ```no_run
-//! use bevy::prelude::*;
-//! use bevy_scumble::{Look, ScumblePlugin};
-//!
-//! fn spawn_camera(mut commands: Commands, assets: Res<AssetServer>) {
-//!     commands.spawn((Camera3d::default(), Look::new(assets.load("my_look/look.scumble"))));
-//! }
-//!
-//! App::new().add_plugins((DefaultPlugins, ScumblePlugin::default())).add_systems(Startup, spawn_camera).run();
+//! ```rust,no_run
+#![doc = include_str!("../examples/camera.rs")]
 //! ```
 
 mod asset;

@@ -3,7 +3,11 @@
 use scumble_model::Style;
 use serde_json::Value;
 
-use super::{Host, Layout, draws::Drawing, glsl, package};
+use super::{
+    Host, Layout,
+    draws::{Drawing, Wrapping},
+    glsl, package,
+};
 use crate::{BakeError, BakeOptions, BakedFile};
 
 pub(crate) const HOST: Host = Host {
@@ -43,8 +47,11 @@ const FIXED: [(&str, &str); 9] = [
     ("kernel.js", include_str!("../../engines/three/kernel.js")),
 ];
 
+/// A page shows through a canvas wherever its alpha is below 1, so the frame keeps its own.
+const WRAPPING: Wrapping = Wrapping { has_alpha: false, ..glsl::WRAPPING };
+
 fn bake(style: &Style, options: BakeOptions) -> Result<Vec<BakedFile>, BakeError> {
-    let drawing = Drawing::new(style, BakeOptions { mrt: true, ..BakeOptions::STEERING }, &glsl::WRAPPING).limited()?;
+    let drawing = Drawing::new(style, BakeOptions { mrt: true, ..BakeOptions::STEERING }, &WRAPPING).limited()?;
     let mut drawn = package::facts(style);
     let with_code = |draw| {
         let mut data = package::draw(&drawing, draw);
