@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
-use scumble_graph::{Compiled, NodeId, Options, Parameter, Problems, Target, Texture};
+use scumble_graph::{Compiled, Graph, Needs, NodeId, Options, Parameter, Problems, Target, Texture};
 use scumble_pictures::files::Inputs;
 use serde_json::{Value, json};
 
@@ -18,6 +18,8 @@ enum Language {
     Hlsl,
     /// vertex.glsl and pixel.glsl
     Glsl,
+    /// material.gdshader, for Godot 4
+    Godot,
 }
 
 impl From<Language> for Target {
@@ -26,19 +28,26 @@ impl From<Language> for Target {
             Language::Wgsl => Self::Wgsl,
             Language::Hlsl => Self::Hlsl,
             Language::Glsl => Self::Glsl,
+            Language::Godot => Self::Godot,
         }
     }
 }
 
 /// Write a graph's shaders
 #[derive(Args)]
-#[command(after_help = "Example:\n  scumble graph compile data/graphs/brick.json --to hlsl --out brick-hlsl")]
+#[command(after_help = "\
+Examples:
+  scumble graph compile data/graphs/cel.json --to godot --out cel
+  scumble graph compile data/graphs/brick.json --to hlsl --function --out brick-unity")]
 pub struct Compile {
     /// The graph
     file: PathBuf,
     /// What to write
     #[arg(long, default_value = "wgsl")]
     to: Language,
+    /// Write one function from inputs to channels, with no lights, for an engine's own shader or Unity's Custom Function
+    #[arg(long)]
+    function: bool,
     /// The folder to write into
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -48,6 +57,9 @@ pub struct Compile {
     /// Make constants uniforms, so that they can change without compiling
     #[arg(long)]
     live: bool,
+    /// Have a screen graph read the scene's normals from a texture, and not work them out from depth
+    #[arg(long)]
+    scene_normals: bool,
     /// Print JSON, on failure too
     #[arg(long)]
     json: bool,
@@ -69,10 +81,11 @@ impl Compile {
         let mut options = Options::default();
         options.node = self.node.clone();
         options.live = self.live;
+        options.scene_normals = self.scene_normals;
         let mut inputs = Inputs::default();
         let graph = super::load(&self.file, &mut inputs)?;
-        let compiled = graph
-            .compile(self.to.into(), &options)
+        let compile = if self.function { Graph::compile_function } else { Graph::compile };
+        let compiled = compile(&graph, self.to.into(), &options)
             .map_err(Problems::from)
             .with_context(|| self.file.display().to_string())?;
         self.warn(&compiled);
@@ -107,6 +120,9 @@ impl Compile {
             let owner = node.map_or(String::new(), |node| format!(" of node {node}"));
             say!("parameter {index}: {}{owner}, {ty}, {:?}", name.escape_debug(), &value[..ty.width()]);
         }
+        for need in needs(compiled.needs) {
+            say!("also reads: {need}");
+        }
         Ok(())
     }
 }
@@ -120,6 +136,17 @@ fn texture_name(texture: &Texture) -> &str {
     }
 }
 
+fn needs(needs: Needs) -> impl Iterator<Item = &'static str> {
+    let all = [
+        (needs.vertex_color, "vertex colours"),
+        (needs.sun, "sun"),
+        (needs.shadow_map, "shadow"),
+        (needs.view_projection, "view-projection"),
+        (needs.scene_normals, "scene normals"),
+    ];
+    all.into_iter().filter_map(|(is_needed, name)| is_needed.then_some(name))
+}
+
 fn success_report(compiled: &Compiled) -> Value {
     json!({
         "success": true,
@@ -127,6 +154,7 @@ fn success_report(compiled: &Compiled) -> Value {
         "textureSlotCount": compiled.textures.len(),
         "textures": compiled.textures.iter().map(texture_name).collect::<Value>(),
         "parameters": compiled.parameters.iter().map(parameter_report).collect::<Value>(),
+        "needs": needs(compiled.needs).collect::<Value>(),
         "vertexShader": compiled.vertex,
         "pixelShader": compiled.pixel,
     })
@@ -153,6 +181,7 @@ fn failure_report(error: &anyhow::Error) -> Value {
         "textureSlotCount": 0,
         "textures": [],
         "parameters": [],
+        "needs": [],
         "vertexShader": "",
         "pixelShader": "",
     })

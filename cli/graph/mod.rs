@@ -1,5 +1,6 @@
 //! `scumble graph`.
 
+mod bake;
 mod compile;
 mod device;
 mod preview;
@@ -8,17 +9,19 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
-use scumble_graph::{Draft, Graph, NodeId, Problems};
-use scumble_pictures::files::Inputs;
+use scumble_graph::{Draft, Graph, NodeId, Problems, Texture};
+use scumble_model::Frame;
+use scumble_pictures::{codecs, files::Inputs};
 
 use crate::options;
 
-/// Compile, preview and convert shader graphs
+/// Compile, bake, preview and convert shader graphs
 #[derive(Subcommand)]
 #[command(after_help = "Example:\n  scumble graph preview data/graphs/marble.json --out marble.png\n\n\
 A FILE is in Scumble's form, ENIGMA's or SparkEngine's.")]
 pub enum Command {
     Compile(compile::Compile),
+    Bake(bake::Bake),
     Preview(preview::Preview),
     Convert(Convert),
     /// List every kind of node, as Markdown
@@ -43,6 +46,7 @@ impl Command {
     pub fn run(self) -> Result<()> {
         match self {
             Self::Compile(command) => command.run(),
+            Self::Bake(command) => command.run(),
             Self::Preview(command) => command.run(),
             Self::Convert(command) => command.run(),
             Self::Nodes => {
@@ -77,6 +81,14 @@ pub fn load(file: &Path, inputs: &mut Inputs) -> Result<Graph> {
     inputs.add(file);
     inputs.extend(graph.texture_files(file));
     Ok(graph)
+}
+
+/// The picture in a slot of the graph in `file`. One that names none is white.
+fn read_texture(file: &Path, texture: &Texture) -> Result<Frame> {
+    match texture.file(file) {
+        Some(path) => codecs::read_texture(&path).with_context(|| format!("a texture of {}", file.display())),
+        None => Ok(Frame::from_fn(1, 1, |_, _| [255; 4])),
+    }
 }
 
 /// `7`, or `7:Edge`.

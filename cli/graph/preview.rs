@@ -12,7 +12,7 @@ use scumble_pictures::{
 };
 use scumble_runtime::{
     offscreen::{self, Gpu},
-    scene::{Renderer, Scene},
+    scene::{Loader, Renderer, Scene},
 };
 
 use super::device;
@@ -90,8 +90,7 @@ impl Preview {
             Device::Cpu => None,
             Device::Gpu => Some(Gpu::new()?),
         };
-        let scene = self.scene(&graph, input.as_ref(), gpu.as_ref())?;
-        let frame = self.draw(&graph, scene.as_ref(), gpu.as_ref())?;
+        let frame = self.draw(&graph, input.as_ref(), gpu.as_ref())?;
 
         let mut batch = inputs.batch();
         codecs::add(&mut batch, &self.out, &frame)?;
@@ -100,13 +99,24 @@ impl Preview {
         Ok(())
     }
 
-    fn draw(&self, graph: &Graph, scene: Option<&Frame>, gpu: Option<&Gpu>) -> Result<Frame> {
-        let size = match scene {
-            Some(scene) => scene.size(),
-            None => self.size.unwrap_or(MATERIAL_SIZE),
-        };
-        let options = self.options(graph, size);
+    fn draw(&self, graph: &Graph, input: Option<&PictureFile>, gpu: Option<&Gpu>) -> Result<Frame> {
+        let material_size = self.size.unwrap_or(MATERIAL_SIZE);
+        let options = self.options(graph, material_size);
         let interpreter = Interpreter::new(graph, &options).with_context(|| self.file.display().to_string())?;
+        if interpreter.reads_view() {
+            match (input, gpu) {
+                (None, Some(gpu)) => {
+                    let scene = Loader::default().dress(&Scene::builtin(), graph, &self.file, &options)?;
+                    return Ok(self.render(&scene, gpu)?.picture_without_depth()?);
+                }
+                _ => note!(
+                    "a picture has no camera or sun, so places and normals are those of a 45° view from (0, 0, 5)"
+                ),
+            }
+        }
+        let scene = self.scene(graph, input, gpu)?;
+        let scene = scene.as_ref();
+        let size = scene.map_or(material_size, Frame::size);
         let files =
             interpreter.textures().iter().map(|texture| self.read_texture(texture)).collect::<Result<Vec<_>>>()?;
         let pictures: Vec<&Frame> = files.iter().filter_map(|file| file.as_ref().or(scene)).collect();
@@ -125,7 +135,8 @@ impl Preview {
         let is_lit = is_whole_graph && graph.purpose() == Purpose::Surface;
         let shape = self.shape.unwrap_or(if is_lit { Shape::Sphere } else { Shape::Quad });
         let mut options = Options::default();
-        options.node = self.node.clone();
+        // Naming the output node leaves out any vertex offset, which a preview has no vertices for.
+        options.node = Some(self.node.clone().unwrap_or((graph.output().id(), String::new())));
         options.sphere = (shape == Shape::Sphere).then_some(width as f32 / height as f32);
         options
     }
@@ -151,7 +162,7 @@ impl Preview {
         let frame = if let Some(file) = input {
             self.read_input(file)?
         } else if let Some(gpu) = gpu {
-            self.draw_builtin_scene(gpu, size)?
+            self.render(&Scene::builtin(), gpu)?.picture()?
         } else {
             note!("the built-in scene needs an adapter, so a test card stands in; give --input for a picture");
             test_card(size)
@@ -170,23 +181,14 @@ impl Preview {
         Ok(frame)
     }
 
-    fn draw_builtin_scene(&self, gpu: &Gpu, size: [usize; 2]) -> Result<Frame> {
-        let scene = Scene::builtin();
-        let mut renderer = Renderer::new(gpu, &scene)?;
-        renderer.draw(size, self.time, scene.view(self.time))?;
-        Ok(renderer.picture()?)
+    fn render(&self, scene: &Scene, gpu: &Gpu) -> Result<Renderer> {
+        let mut renderer = Renderer::new(gpu, scene)?;
+        renderer.draw(self.size.unwrap_or(SCREEN_SIZE), self.time, scene.view(self.time))?;
+        Ok(renderer)
     }
 
     /// It is `None` for a slot that holds the scene.
     fn read_texture(&self, texture: &Texture) -> Result<Option<Frame>> {
-        if !matches!(texture, Texture::File(_)) {
-            return Ok(None);
-        }
-        let Some(path) = texture.file(&self.file) else {
-            let white = Frame::from_fn(1, 1, |_, _| [255; 4]);
-            return Ok(Some(white));
-        };
-        let picture = codecs::read_texture(&path).with_context(|| format!("a texture of {}", self.file.display()))?;
-        Ok(Some(picture))
+        matches!(texture, Texture::File(_)).then(|| super::read_texture(&self.file, texture)).transpose()
     }
 }

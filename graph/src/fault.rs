@@ -8,7 +8,7 @@ use crate::{
     Node, NodeId, Options, Type,
     file::{ImportError, MAX_FILE_BYTES, VERSION},
     graph::{MAX_NODES, MAX_SUBGRAPH_DEPTH},
-    language::{Doubt, ExpressionError},
+    language::{Doubt, ExpressionError, StopsError},
     lower::{MAX_INSTRUCTIONS, MAX_TEXTURES},
     types::{UnknownType, ValueError},
 };
@@ -34,9 +34,9 @@ pub(crate) enum Fault {
     BadJsonNumber { line: usize },
     #[error("this is not a well-formed graph: {0}")]
     BadJson(serde_json::Error),
-    #[error("the graph has no format version; add \"version\": {VERSION}")]
+    #[error("the graph has no format version; add \"version\": 1")]
     NoVersion,
-    #[error("the graph has format version {0}, and this Scumble reads version {VERSION}; install a newer Scumble")]
+    #[error("the graph has format version {0}, and this Scumble reads up to {VERSION}; install a newer Scumble")]
     NewerVersion(u32),
     #[error("{} would hold a graph; end its name with .json, or with .pb for binary", .0.display())]
     MisleadingExtension(PathBuf),
@@ -58,6 +58,8 @@ pub(crate) enum Fault {
     Expression(#[from] ExpressionError),
     #[error(transparent)]
     Doubt(#[from] Doubt),
+    #[error(transparent)]
+    Stops(#[from] StopsError),
     #[error("this {kind} reads the scene, which only a screen graph can; end the graph with a ScreenOutput")]
     SceneOutsideScreen { kind: &'static str },
     #[error("this SubgraphInput belongs in a subgraph; use a Parameter")]
@@ -120,6 +122,18 @@ pub(crate) enum Fault {
     SubgraphNameTaken(String),
     #[error("the output is a {output}; use a SubgraphOutput")]
     NotASubgraph { output: &'static str },
+    #[error("select the nodes that are to become a subgraph; the output node stays outside")]
+    NothingToGroup,
+    #[error("other nodes read {0} outputs of these, and a subgraph has at most 4; select more of those nodes too")]
+    TooManyGroupOutputs(usize),
+    #[error("it gives a condition or a whole number, and only floats cross a subgraph's border; select its reader too")]
+    WholeNumberAcrossGroup,
+    #[error("a wire leaves these nodes and comes back to them; select the nodes on its way too")]
+    GroupWouldCycle,
+
+    // Leaving Scumble.
+    #[error("a screen graph has no maps; `graph preview` draws it over a picture")]
+    BakingScreen,
 
     // Limits.
     #[error("a graph has at most {MAX_NODES} nodes")]

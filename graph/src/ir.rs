@@ -9,6 +9,9 @@ use crate::{
 /// A screen graph's first two texture slots.
 pub(crate) const SCENE_COLOR: u8 = 0;
 pub(crate) const SCENE_DEPTH: u8 = 1;
+/// These slots lie past any that a graph's pictures can have.
+pub(crate) const SHADOW_MAP: u8 = 14;
+pub(crate) const SCENE_NORMALS: u8 = 15;
 
 /// An instruction's index in its function, which also names the value that it gives.
 pub(crate) type Id = u32;
@@ -45,6 +48,16 @@ pub(crate) enum Read {
     Sample(u8),
     /// A texture slot, at the pixel that is the operand.
     Load(u8),
+    /// A row of the view-projection.
+    ViewRow(u8),
+    /// The scene's normal in the camera's space, as a guide holds it, at the pixel that is the operand.
+    SceneNormal,
+    /// A unit vector.
+    ToSun,
+    /// In linear light.
+    Sunlight,
+    /// The share of the sun that reaches a point. The operands are that point and its normal.
+    Shadow,
 }
 
 /// What is interpolated over a mesh.
@@ -53,6 +66,7 @@ pub(crate) enum Attribute {
     Uv,
     Position,
     Normal,
+    Color,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -109,8 +123,15 @@ impl Function {
 
     /// How often each value is read on the way to the result. Those with 0 are dead.
     pub fn uses(&self) -> Vec<u32> {
+        self.uses_for([self.result])
+    }
+
+    /// The same on the way to other values.
+    pub fn uses_for(&self, results: impl IntoIterator<Item = Id>) -> Vec<u32> {
         let mut uses = vec![0; self.instructions.len()];
-        uses[self.result as usize] = 1;
+        for result in results {
+            uses[result as usize] += 1;
+        }
         for (index, instruction) in self.instructions.iter().enumerate().rev() {
             if uses[index] > 0 {
                 for &operand in instruction.operands() {
@@ -119,6 +140,12 @@ impl Function {
             }
         }
         uses
+    }
+
+    /// What its live instructions read from outside, with repeats.
+    pub fn reads(&self, uses: &[u32]) -> Vec<Read> {
+        let live = self.instructions.iter().zip(uses).filter(|(_, uses)| **uses > 0);
+        live.filter_map(|(it, _)| if let Op::Read(read) = it.op { Some(read) } else { None }).collect()
     }
 
     /// The helpers that its live instructions reach.

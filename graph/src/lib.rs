@@ -1,4 +1,4 @@
-//! Shader graphs: editing and checking them, their files, their WGSL, HLSL and GLSL, and a CPU interpreter.
+//! Shader graphs: editing and checking them, their files, their WGSL, HLSL, GLSL and Godot shaders, and a CPU interpreter.
 //!
 //! ```
 //! use scumble_graph::{Graph, Interpreter, Options, Purpose, Target};
@@ -38,10 +38,10 @@ mod reference;
 mod test_card;
 mod types;
 
-pub use emit::{Compiled, Target};
-pub use graph::{Graph, Node, NodeId, Purpose};
+pub use emit::{Compiled, Needs, Target};
+pub use graph::{Graph, Node, NodeId, Purpose, Transparency};
 #[doc(hidden)]
-pub use internal::{Draft, flat, host_helpers, testing};
+pub use internal::{Draft, Easing, Hosted, Map, Maps, Stop, Stops, flat, host_helpers, testing};
 pub use interpret::Interpreter;
 pub use lower::{Options, Parameter, Texture};
 pub use problem::{Problem, Problems};

@@ -203,7 +203,7 @@ impl Native {
         match target {
             Target::Wgsl => spellings.wgsl,
             Target::Hlsl => spellings.hlsl,
-            Target::Glsl => spellings.glsl,
+            Target::Glsl | Target::Godot => spellings.glsl,
         }
     }
 

@@ -32,6 +32,12 @@ impl NodeKind {
         &self.0.help
     }
 
+    /// What other editors call it.
+    #[doc(hidden)]
+    pub fn aliases(self) -> &'static [String] {
+        &self.0.aliases
+    }
+
     /// Whether its nodes have a line of text.
     pub fn has_text(self) -> bool {
         self.0.text_role.is_some()
@@ -73,7 +79,10 @@ fn table_row(kind: &Definition) -> String {
     let types = describe_other_types(kind);
     let inputs = describe_sockets(&kind.inputs);
     let outputs = describe_sockets(kind.wirable_outputs());
-    let help = kind.help.replace('|', "\\|");
+    let mut help = kind.help.replace('|', "\\|");
+    if !kind.aliases.is_empty() {
+        help += &format!(" *Also called {}.*", kind.aliases.join(", "));
+    }
     format!("| **{name}**{spark_id}{types} | {inputs} | {outputs} | {help} |\n")
 }
 

@@ -18,6 +18,8 @@
 
 mod effect;
 #[cfg(feature = "offscreen")]
+mod graph_bindings;
+#[cfg(feature = "offscreen")]
 pub mod offscreen;
 #[cfg(feature = "scenes")]
 pub mod scene;

@@ -5,9 +5,13 @@ mod editing;
 mod expressions;
 mod faults;
 mod forms;
+mod functions;
 mod limits;
+mod maps;
 mod names;
 mod outputs;
+mod stops;
+mod subgraphs;
 #[path = "../support.rs"]
 mod support;
 mod targets;

@@ -2,7 +2,7 @@
 
 use std::f32::consts::{E, FRAC_PI_2, FRAC_PI_4, LN_2, PI};
 
-use scumble_graph::{Graph, Interpreter, NodeKind, Options, Purpose};
+use scumble_graph::{Graph, Interpreter, NodeKind, Options, Purpose, testing};
 use scumble_model::Frame;
 
 use crate::{pixel, targets::agree};
@@ -31,6 +31,57 @@ const CASES: &[(&str, &[f32])] = &[
     ("ScreenSize", &[2.0, 2.0]),
     ("SceneColor Offset=5,-5", &[1.0, 0.0, 0.2, 1.0]),
     ("SceneDepth Offset=0,1", &[0.3]),
+    ("LinearDepth Offset=0,1", &[2.0 / 0.3]),
+    // It is 20 ahead, and half way to the edges of a view that is 45° each way.
+    ("ScenePosition", &[-4.142_136, 4.142_136, -15.0]),
+    // The plane through that point, (2.071, 2.071, -5) to its right and (-1.381, -1.381, -1.667) below it.
+    ("SceneNormal", &[-0.405_81, 0.811_619, 0.420_23]),
+    ("Triplanar Position=0.25,-0.75,0.75 Normal=0,0,1", &[0.0, 1.0, 0.2, 1.0]),
+    ("Triplanar Position=0.25,-0.25,0.25 Normal=1,0,-1", &[0.5, 0.0, 0.2, 1.0]),
+    ("TriplanarAxes:X Position=1,2,3", &[-3.0, -2.0]),
+    ("TriplanarAxes:Weights Normal=1,-2,0 Sharpness=2", &[0.2, 0.8, 0.0]),
+    ("VertexColor", &[1.0; 4]),
+    ("SunDirection", &[-0.476_731, 0.667_424, 0.572_078]),
+    ("SunColor", &[1.0, 0.970_104, 0.925_146]),
+    ("SunColor:Strength", &[1.05]),
+    ("SunShadow", &[1.0]),
+    ("Sunlight Normal=0,3,0", &[0.667_424]),
+    ("Sunlight Normal=1,0,0", &[0.0]),
+    ("Posterize vec4 V=0.24,0.26,0.74,1", &[0.0, 1.0 / 3.0, 2.0 / 3.0, 1.0]),
+    ("Curve vec2 V=0.3,7", &[0.3, 1.0]),
+    ("ColorRamp", &[0.25, 0.25, 0.25, 1.0]),
+    ("Ddx V=uv", &[0.5, 0.0]),
+    ("Ddy V=uv", &[0.0, 0.5]),
+    ("Fwidth V=uv", &[0.5, 0.5]),
+    ("TilingOffset Tiling=2,4 Offset=1,0", &[1.5, 1.0]),
+    ("Noise3D Position=0.3,-1.2,2.6 Scale=1", &[0.413_168]),
+    ("FractalNoise3D Position=0.3,-1.2,2.6 Scale=1", &[0.413_225]),
+    ("Voronoi3D Position=0.3,-1.2,2.6 Scale=1", &[0.440_459]),
+    ("Voronoi3D:Cell Position=0.3,-1.2,2.6 Scale=1", &[0.541_992]),
+    ("Voronoi3D:Edge Position=0.3,-1.2,2.6 Scale=1", &[0.317_761]),
+    ("Circle", &[1.0]),
+    ("Circle:Distance UV=0.8,0.9", &[0.1]),
+    ("Rectangle UV=0.5,0.8", &[0.5]),
+    ("Rectangle:Distance UV=1.1,1.1 Corner=0.1", &[0.4]),
+    ("Polygon:Distance UV=0.5,0", &[0.1]),
+    ("Polygon:Distance UV=0.5,0.6 Sides=3", &[-0.1]),
+    ("Polygon UV=0.5,0.65 Sides=3 Inset=0.5", &[0.0]),
+    ("Checkerboard Scale=5,2", &[1.0]),
+    ("Checkerboard UV=-0.1,0.2 Scale=5", &[0.0]),
+    ("Stripes V=0.3 Scale=2", &[1.0]),
+    ("Stripes V=0.45 Scale=2", &[0.0]),
+    ("BlendMultiply Base=0.2,0.8,1 Layer=0.5 Opacity=0.5", &[0.15, 0.6, 0.75]),
+    ("BlendScreen Base=0.2,0.8,1 Layer=0.5", &[0.6, 0.9, 1.0]),
+    ("BlendOverlay Base=0.2,0.8,1 Layer=0.25", &[0.1, 0.7, 1.0]),
+    ("BlendHardLight Base=0.25 Layer=0.2,0.8,1", &[0.1, 0.7, 1.0]),
+    ("BlendSoftLight Base=0.25 Layer=0,0.5,1", &[0.0625, 0.25, 0.5]),
+    ("BlendDarken Base=0.2,0.8,1", &[0.2, 0.5, 0.5]),
+    ("BlendLighten Base=0.2,0.8,1", &[0.5, 0.8, 1.0]),
+    ("BlendAdd Base=0.2,0.8,0", &[0.7, 1.0, 0.5]),
+    ("BlendDodge Base=0.2,0.8,0 Layer=0.5,1,1", &[0.4, 1.0, 0.0]),
+    ("BlendBurn Base=0.8,0.2,1 Layer=0.5,0,0", &[0.6, 0.0, 1.0]),
+    ("BlendDifference Base=0.2,0.8,1", &[0.3, 0.3, 0.5]),
+    ("Reroute int V=3", &[3.0]),
     ("Add vec2 A=1,2 B=10", &[11.0, 12.0]),
     ("Subtract A=1 B=3", &[-2.0]),
     ("Subtract uint A=1 B=2", &[4_294_967_295.0]),
@@ -150,7 +201,7 @@ fn evaluate(case: &str, live: bool) -> [f32; 4] {
     let mut words = case.split(' ');
     let first = words.next().unwrap();
     let (kind, output) = first.split_once(':').unwrap_or((first, ""));
-    let reads_scene = ["ScreenSize", "SceneColor", "SceneDepth"].contains(&kind);
+    let reads_scene = NodeKind::all().any(|it| it.name() == kind && it.section() == "Screen");
     let mut graph = Graph::new("", if reads_scene { Purpose::Screen } else { Purpose::Unlit });
     let text = if ["Custom", "Parameter", "TextureSample"].contains(&kind) { "a.yx * b + 1" } else { "" };
     let node = graph.add(kind, text).unwrap();
@@ -187,7 +238,7 @@ fn every_node_gives_its_expected_values_folded_or_not() {
 #[test]
 fn every_node_has_expected_values() {
     let covered: Vec<&str> = CASES.iter().filter_map(|(case, _)| case.split([' ', ':']).next()).collect();
-    for kind in NodeKind::all().filter(|kind| kind.section() != "Outputs" && !kind.name().starts_with("Subgraph")) {
+    for (kind, _) in testing::every_node() {
         assert!(covered.contains(&kind.name()), "{} has no case", kind.name());
     }
 }

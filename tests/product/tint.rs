@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use scumble_graph::{Graph, Purpose};
+use scumble_graph::{Graph, Options, Purpose};
 use scumble_model::{DepthCurve, Network, Style, plan::Precision, testing};
 use scumble_runtime::scene::{Loader, Renderer, Scene};
 use scumble_shaders::{
@@ -148,10 +148,10 @@ fn every_shader_of_a_scene_passes_tint() {
     folder.write("triangle.bin", bytemuck::bytes_of(&[0.0_f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0]));
     let mut scenes = vec![Scene::builtin(), Scene::load(folder.path("model.gltf")).unwrap()];
     scenes[0].keep_normals();
-    for name in ["brick", "hologram", "outline"] {
+    for name in ["brick", "hologram", "outline", "cel"] {
         let path = format!("{ROOT}/data/graphs/{name}.json");
         let graph = Graph::load(&path).unwrap();
-        scenes.push(Loader::default().dress(&Scene::showroom(), &graph, path.as_ref()).unwrap());
+        scenes.push(Loader::default().dress(&Scene::showroom(), &graph, path.as_ref(), &Options::default()).unwrap());
     }
     let mut textured = Graph::new("", Purpose::Surface);
     let mut colour = textured.add("TextureSample", "").unwrap();
@@ -161,11 +161,13 @@ fn every_shader_of_a_scene_passes_tint() {
         colour = node;
     }
     textured.connect(colour, "", 0, "Normal").unwrap();
-    scenes.push(Loader::default().dress(&Scene::showroom(), &textured, "a.json".as_ref()).unwrap());
+    scenes
+        .push(Loader::default().dress(&Scene::showroom(), &textured, "a.json".as_ref(), &Options::default()).unwrap());
 
     let source = |name: &str| std::fs::read_to_string(format!("{ROOT}/runtime/src/{name}.wgsl")).unwrap();
-    let depth =
-        |nearest: &str| ["view", nearest, "depth"].map(|name| source(&format!("scene/draw/wgsl/{name}"))).concat();
+    let depth = |nearest: &str| {
+        ["view", nearest, "depth"].map(|name| source(&format!("scene/draw/wgsl/{name}"))).concat() + "const MOST = 1.0;"
+    };
     let mut shaders = BTreeSet::from([
         source("offscreen/copy"),
         source("scene/draw/wgsl/activations"),

@@ -4,6 +4,7 @@
 mod chain;
 mod drawing;
 mod faults;
+mod graphs;
 mod limits;
 mod models;
 mod normals;

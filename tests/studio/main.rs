@@ -1,7 +1,9 @@
 //! The studio, driven through its real interface.
 
 mod canvas;
+mod examples;
 mod files;
+mod organising;
 mod panels;
 #[path = "../support.rs"]
 mod support;

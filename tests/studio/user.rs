@@ -162,6 +162,13 @@ impl User {
         self.settle();
     }
 
+    pub fn choose_from_menu(&mut self, menu: &str, item: &str) {
+        self.click(menu);
+        // An item's label ends with its keys.
+        self.harness.get_by_label_contains(item).click();
+        self.settle();
+    }
+
     pub fn click_at(&mut self, position: Pos2) {
         self.drag(position, position);
     }
@@ -203,6 +210,41 @@ impl User {
 
     pub fn drag(&mut self, from: Pos2, to: Pos2) {
         self.drag_with(PointerButton::Primary, Modifiers::NONE, from, to);
+    }
+
+    pub fn right_click_at(&mut self, position: Pos2) {
+        self.drag_with(PointerButton::Secondary, Modifiers::NONE, position, position);
+    }
+
+    /// The harness's frames are too far apart for two clicks to count as one, so egui is told to be patient.
+    pub fn double_click_at(&mut self, position: Pos2) {
+        let set_delay =
+            |user: &Self, delay| user.harness.ctx.options_mut(|it| it.input_options.max_double_click_delay = delay);
+        self.event(Event::PointerMoved(position));
+        for _ in 0..4 {
+            self.settle();
+        }
+        set_delay(self, 1.0);
+        for pressed in [true, false, true, false] {
+            self.harness.event(primary_button(position, pressed));
+        }
+        self.settle();
+        set_delay(self, 0.3);
+    }
+
+    /// Types into the number at a place.
+    pub fn enter_at(&mut self, position: Pos2, text: &str) {
+        self.click_at(position);
+        self.retype(text);
+        self.press(Key::Enter);
+    }
+
+    /// Opens the swatch at a place, and types a colour's hex digits.
+    pub fn pick_colour(&mut self, swatch: Pos2, hex: &str) {
+        self.click_at(swatch);
+        self.fill("Hex", hex);
+        self.press(Key::Enter);
+        self.press(Key::Escape);
     }
 
     /// A drag, and a move away after it, all between two frames.

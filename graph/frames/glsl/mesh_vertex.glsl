@@ -3,14 +3,11 @@ layout(std140, binding = 1) uniform PerObject { mat4 World; mat4 WorldInvTranspo
 layout(location = 0) in vec3 vertex_position;
 layout(location = 1) in vec3 vertex_normal;
 layout(location = 2) in vec2 vertex_uv;
-layout(location = 0) out vec3 position;
-layout(location = 1) out vec3 normal;
-layout(location = 2) out vec2 uv;
-
+$0
 void main() {
     vec4 world = World * vec4(vertex_position, 1.0);
     gl_Position = ViewProjection * world;
     position = world.xyz;
     normal = normalize((WorldInvTranspose * vec4(vertex_normal, 0.0)).xyz);
     uv = vertex_uv;
-}
+$1$2}

@@ -3,5 +3,5 @@ struct Varyings {
     float3 position : TEXCOORD0;
     float3 normal : TEXCOORD1;
     float2 uv : TEXCOORD2;
-};
+$0};
 

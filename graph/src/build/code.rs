@@ -168,6 +168,7 @@ impl Builder<'_> {
             Builtin::Derivative(axis) => self.push(Op::Derivative(axis), self.ty(operands[0]), operands),
             Builtin::Dot if self.ty(operands[0]) == Type::Float => self.native(Native::Multiply, operands),
             Builtin::Dot => self.push(Op::Dot, Type::Float, operands),
+            Builtin::HasNormals => self.scalar(Type::Bool, self.has_normals.into()),
             Builtin::IsSafeDivisor => {
                 let is_safe = self.is_known(operands[0], |number| number.abs() >= SMALLEST_DIVISOR);
                 self.scalar(Type::Bool, is_safe.into())

@@ -27,6 +27,7 @@ pub(crate) struct StandIns {
     pub uv: Option<Id>,
     pub position: Option<Id>,
     pub normal: Option<Id>,
+    pub color: Option<Id>,
 }
 
 pub(crate) struct Builder<'a> {
@@ -44,6 +45,10 @@ pub(crate) struct Builder<'a> {
     /// The slot of that node's texture.
     pub texture_slot: u8,
     pub stand_ins: StandIns,
+    /// Whether the host of a screen graph gives it the scene's normals.
+    pub has_normals: bool,
+    /// Whether each uniform has its own type, as a function's argument does, and is not cut from a `vec4`.
+    pub has_typed_uniforms: bool,
     whole_numbers: WholeNumbers,
     /// The first in the user's code that has been run since this was last taken.
     pub mistake: Option<Mistake>,
@@ -69,6 +74,8 @@ impl<'a> Builder<'a> {
             node: None,
             texture_slot: 0,
             stand_ins: StandIns::default(),
+            has_normals: false,
+            has_typed_uniforms: false,
             whole_numbers: WholeNumbers::default(),
             mistake: None,
         }
@@ -85,7 +92,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Whether a value is constant floats that all pass a test.
-    fn is_known(&self, id: Id, test: impl Fn(f32) -> bool) -> bool {
+    pub fn is_known(&self, id: Id, test: impl Fn(f32) -> bool) -> bool {
         let Some(bits) = self.constant_bits(id) else { return false };
         let ty = self.ty(id);
         ty.is_float() && bits[..ty.width()].iter().all(|&bits| test(f32::from_bits(bits)))
@@ -173,7 +180,8 @@ impl<'a> Builder<'a> {
 
     /// A `vec4` of the parameter buffer, cut to a type. Its `value` is `None` if it may come to be anything.
     pub fn uniform(&mut self, index: u16, ty: Type, value: Option<Value>) -> Id {
-        let uncut = self.push(Op::Read(Read::Uniform(index)), Type::Vec4, &[]);
+        let stored_type = if self.has_typed_uniforms { ty } else { Type::Vec4 };
+        let uncut = self.push(Op::Read(Read::Uniform(index)), stored_type, &[]);
         if let Some(value) = value {
             self.note_uniform(uncut, value.bits(ty));
         }
@@ -185,6 +193,7 @@ impl<'a> Builder<'a> {
             Attribute::Uv => (self.stand_ins.uv, Type::Vec2),
             Attribute::Position => (self.stand_ins.position, Type::Vec3),
             Attribute::Normal => (self.stand_ins.normal, Type::Vec3),
+            Attribute::Color => (self.stand_ins.color, Type::Vec4),
         };
         stand_in.unwrap_or_else(|| self.push(Op::Read(Read::Attribute(attribute)), ty, &[]))
     }

@@ -2,11 +2,12 @@
 
 use super::{
     Target,
+    access::Access,
     pattern::{Piece, pieces},
 };
 use crate::{
     Type,
-    ir::{Attribute, Axis, Function, Id, Instruction, Op, Read},
+    ir::{Attribute, Axis, Function, Id, Instruction, Op, Read, SCENE_NORMALS},
     library::LIBRARY,
     native::Native,
     types::Bits,
@@ -39,20 +40,25 @@ pub(super) struct BodyWriter<'a> {
     function: &'a Function,
     /// Those of a helper's arguments, or of the uniforms.
     identifiers: &'a [String],
-    /// Whether it is the pixel stage of a screen graph.
-    pub is_screen: bool,
+    access: &'a Access,
     /// For each value, its variable if it has one.
     variables: Vec<Option<Variable>>,
 }
 
 impl<'a> BodyWriter<'a> {
-    pub fn new(text: &'a mut String, target: Target, function: &'a Function, identifiers: &'a [String]) -> Self {
+    pub fn new(
+        text: &'a mut String,
+        target: Target,
+        access: &'a Access,
+        function: &'a Function,
+        identifiers: &'a [String],
+    ) -> Self {
         let variables = vec![None; function.instructions.len()];
-        Self { text, target, function, identifiers, is_screen: false, variables }
+        Self { text, target, function, identifiers, access, variables }
     }
 
-    /// Writes the live values, a last statement that starts with `result`, and the closing brace.
-    pub fn write(mut self, uses: &[u32], result: &str) {
+    /// Writes the live values, a statement for each result, and the closing brace. `$0` in a statement is its value.
+    pub fn write(mut self, uses: &[u32], results: &[(impl AsRef<str>, Id)]) {
         let function = self.function;
         // How deep each value's expression is where it is used. A variable or a literal is 0.
         let mut depths = vec![0; uses.len()];
@@ -72,9 +78,10 @@ impl<'a> BodyWriter<'a> {
                 depths[index] = depth;
             }
         }
-        self.text.push_str(result);
-        self.value(function.result, Context::Alone);
-        self.text.push_str(";\n}\n");
+        for (statement, id) in results {
+            self.pattern(statement.as_ref(), Type::Float, |writer, _| writer.value(*id, Context::Alone));
+        }
+        self.text.push_str("}\n");
     }
 
     fn declare(&mut self, id: Id, variable: Variable) {
@@ -127,25 +134,30 @@ impl<'a> BodyWriter<'a> {
             Op::Swizzle(components) => self.swizzle(operands[0], &components[..ty.width()]),
             Op::Vector if operands.len() == 1 => self.pattern(syntax.splat, ty, operand),
             Op::Vector => self.call(self.target.type_name(ty), operands.len(), operand),
-            Op::Derivative(Axis::X) => self.pattern(syntax.derivative_x, ty, operand),
-            Op::Derivative(Axis::Y) => self.pattern(syntax.derivative_y, ty, operand),
+            Op::Derivative(Axis::X) => self.pattern(self.access.derivative_x, ty, operand),
+            Op::Derivative(Axis::Y) => self.pattern(self.access.derivative_y, ty, operand),
         }
     }
 
     fn read(&mut self, read: Read, ty: Type, operands: &[Id]) {
-        let syntax = self.target.syntax();
+        let access = self.access;
+        let operand = |writer: &mut Self, index: usize| writer.value(operands[index], Context::Alone);
         match read {
-            // On the screen, the position and the normal are worked out from the UV, so only it is read.
-            Read::Attribute(_) if self.is_screen => self.text.push_str("uv"),
-            Read::Attribute(Attribute::Uv) => self.text.push_str(syntax.uv),
-            Read::Attribute(Attribute::Position) => self.text.push_str(syntax.position),
-            Read::Attribute(Attribute::Normal) => self.text.push_str(syntax.normal),
-            Read::Camera => self.text.push_str(syntax.camera),
-            Read::Time => self.text.push_str(syntax.time),
-            Read::Size => self.text.push_str("size"),
-            Read::Uniform(index) => self.pattern(syntax.uniform, ty, |writer, _| writer.identifier(index.into())),
-            Read::Sample(slot) => self.texture_read(syntax.sample, slot, operands[0]),
-            Read::Load(slot) => self.texture_read(syntax.load, slot, operands[0]),
+            Read::Attribute(Attribute::Uv) => self.text.push_str(access.uv),
+            Read::Attribute(Attribute::Position) => self.text.push_str(access.position),
+            Read::Attribute(Attribute::Normal) => self.text.push_str(access.normal),
+            Read::Attribute(Attribute::Color) => self.text.push_str(access.color),
+            Read::Camera => self.text.push_str(access.camera),
+            Read::Time => self.text.push_str(access.time),
+            Read::Size => self.text.push_str(access.size),
+            Read::ToSun => self.text.push_str(access.to_sun),
+            Read::Sunlight => self.text.push_str(access.sunlight),
+            Read::Shadow => self.pattern(access.shadow, ty, operand),
+            Read::ViewRow(row) => self.pattern(access.view_row, ty, |writer, _| writer.integer(row)),
+            Read::Uniform(index) => self.pattern(access.uniform, ty, |writer, _| writer.identifier(index.into())),
+            Read::Sample(slot) => self.texture_read(access.sample, slot, operands[0]),
+            Read::Load(slot) => self.texture_read(access.load, slot, operands[0]),
+            Read::SceneNormal => self.texture_read(access.load, SCENE_NORMALS, operands[0]),
         }
     }
 

@@ -1,20 +1,34 @@
 //! From a graph to the text of its shaders.
 
+mod access;
 mod body;
+mod frame;
+mod function;
+mod godot;
 mod pattern;
 mod source;
 mod syntax;
+mod whole;
 
-use self::syntax::Files;
 pub use self::syntax::Target;
-pub(crate) use self::{pattern::fill, source::Source};
-use crate::{Graph, Options, Parameter, Problem, Purpose, Texture, library::HelperSet, lower::lower};
+pub(crate) use self::{
+    access::{Access, WGSL as WGSL_ACCESS},
+    frame::WGSL as WGSL_FRAME,
+    pattern::fill,
+    source::{RETURN, Source},
+};
+use crate::{
+    Graph, Options, Parameter, Problem, Purpose, Texture,
+    ir::{Attribute, Read},
+    lower::{Channels, Colours, lower, lower_channels},
+};
 
 /// A graph's shaders, and what they read. `docs/graphs.md` gives their bindings.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Compiled {
-    /// The vertex stage. In WGSL it is the one module that holds both stages, `vs_main` and `fs_main`.
+    /// The vertex stage. In WGSL it is the one module that holds both stages, `vs_main` and `fs_main`. A Godot
+    /// shader or a function is one text too.
     pub vertex: String,
     /// The pixel stage, or that same module.
     pub pixel: String,
@@ -24,13 +38,50 @@ pub struct Compiled {
     pub parameters: Vec<Parameter>,
     /// Whether it draws three vertices with no buffers over the whole frame, in place of a mesh.
     pub is_screen: bool,
-    pub(crate) target: Target,
+    /// What else it reads.
+    pub needs: Needs,
+    files: Files,
+}
+
+/// What only some graphs read, and so only their hosts must supply.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Needs {
+    /// A colour for each vertex.
+    pub vertex_color: bool,
+    /// The sun's uniform.
+    pub sun: bool,
+    /// Its shadow map.
+    pub shadow_map: bool,
+    /// A screen graph's view-projection.
+    pub view_projection: bool,
+    /// The texture of [`Options::scene_normals`].
+    pub scene_normals: bool,
+}
+
+impl Needs {
+    fn of(reads: &[Read]) -> Self {
+        Self {
+            vertex_color: reads.contains(&Read::Attribute(Attribute::Color)),
+            sun: reads.iter().any(|read| matches!(read, Read::ToSun | Read::Sunlight | Read::Shadow)),
+            shadow_map: reads.contains(&Read::Shadow),
+            view_projection: reads.iter().any(|read| matches!(read, Read::ViewRow(_))),
+            scene_normals: reads.contains(&Read::SceneNormal),
+        }
+    }
+}
+
+/// How the stages are divided between files, and what those are called.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Files {
+    Module(&'static str),
+    Separate { vertex: &'static str, pixel: &'static str },
 }
 
 impl Compiled {
     /// The name and the text of each file that holds its shaders.
     pub fn files(&self) -> Vec<(&'static str, &str)> {
-        match self.target.syntax().files {
+        match self.files {
             Files::Module(name) => vec![(name, &self.pixel)],
             Files::Separate { vertex, pixel } => vec![(pixel, &self.pixel), (vertex, &self.vertex)],
         }
@@ -48,30 +99,38 @@ impl Graph {
     /// Writes its shaders. It fails for a node or an output in `options` that isn't there, for a mistake in an expression
     /// such as `uv.x^2`, or beyond a limit.
     pub fn compile(&self, target: Target, options: &Options) -> Result<Compiled, Problem> {
-        let lowered = lower(self, options)?;
-        let is_screen = self.purpose() == Purpose::Screen;
-        let syntax = target.syntax();
-        let stages = if is_screen { &syntax.screen } else { &syntax.mesh };
-
-        let expected_bytes = 12_288 + 48 * lowered.function.instructions.len();
-        let mut source = Source::with_capacity(target, expected_bytes);
-        source.header(&self.name, stages.varyings);
-        let separate_vertex = match syntax.files {
-            Files::Module(_) => {
-                source.text.push_str(stages.vertex);
-                None
+        let frame = match target {
+            Target::Wgsl => &frame::WGSL,
+            Target::Hlsl => &frame::HLSL,
+            Target::Glsl => &frame::GLSL,
+            Target::Godot => {
+                let options = Options { scene_normals: false, ..options.clone() };
+                return Ok(godot::compile(self, lower_channels(self, &options, Colours::Linear)?));
             }
-            Files::Separate { .. } => Some([&source.text, stages.vertex].concat()),
         };
-        source.pixel_stage(&lowered, stages.pixel, is_screen, HelperSet::EMPTY);
+        Ok(whole::compile(self, lower(self, options)?, target, frame))
+    }
 
-        Ok(Compiled {
-            vertex: separate_vertex.unwrap_or_else(|| source.text.clone()),
-            pixel: source.text,
-            textures: lowered.textures,
-            parameters: lowered.parameters,
-            is_screen,
-            target,
-        })
+    /// Writes it as one function from inputs to the channels of its output, with no lights, bindings or entry point.
+    /// A second function gives any vertex offset. It fails where [`Graph::compile`] does.
+    pub fn compile_function(&self, target: Target, options: &Options) -> Result<Compiled, Problem> {
+        Ok(function::compile(self, lower_channels(self, options, Colours::Linear)?, target))
+    }
+}
+
+impl Compiled {
+    /// One text for both stages, which was written from a graph's channels.
+    fn of_channels(file: &'static str, text: String, channels: Channels) -> Self {
+        let function = &channels.function;
+        let needs = Needs::of(&function.reads(&function.uses_for(channels.values())));
+        Self {
+            vertex: text.clone(),
+            pixel: text,
+            is_screen: channels.purpose == Purpose::Screen,
+            textures: channels.textures,
+            parameters: channels.parameters,
+            needs,
+            files: Files::Module(file),
+        }
     }
 }

@@ -125,6 +125,7 @@ impl Checker {
                 self.record(node.force_type(Some(ty)));
             }
         }
+        node.label = file.label.clone();
         self.record(node.move_to([file.x, file.y]));
         Some(node)
     }

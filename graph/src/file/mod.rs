@@ -7,6 +7,7 @@ mod cycles;
 mod import;
 mod outline;
 mod read;
+mod rebuild;
 mod write;
 
 use std::path::Path;
@@ -15,8 +16,8 @@ pub use self::read::Draft;
 pub(crate) use self::{import::ImportError, read::MAX_FILE_BYTES};
 use crate::{Graph, Problems};
 
-/// That of our form.
-pub(crate) const VERSION: u32 = 1;
+/// The newest of our form, which added labels. A graph without any is written as version 1.
+pub(crate) const VERSION: u32 = 2;
 
 #[allow(clippy::all, reason = "generated")]
 mod schema {

@@ -117,7 +117,7 @@ fn read_up_to_limit(path: &Path) -> io::Result<Vec<u8>> {
 
 fn check_version(version: u32) -> Result<(), Fault> {
     match version {
-        VERSION => Ok(()),
+        1..=VERSION => Ok(()),
         0 => Err(Fault::NoVersion),
         _ => Err(Fault::NewerVersion(version)),
     }

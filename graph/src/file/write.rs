@@ -43,11 +43,16 @@ impl Graph {
 }
 
 /// Only the outermost graph has a version.
-fn file_message(graph: &Graph) -> schema::Graph {
-    schema::Graph { version: VERSION, ..graph_message(graph) }
+pub(super) fn file_message(graph: &Graph) -> schema::Graph {
+    let message = graph_message(graph);
+    schema::Graph { version: if has_labels(&message) { VERSION } else { 1 }, ..message }
 }
 
-fn graph_message(graph: &Graph) -> schema::Graph {
+fn has_labels(graph: &schema::Graph) -> bool {
+    graph.nodes.iter().any(|node| !node.label.is_empty()) || graph.subgraphs.iter().any(has_labels)
+}
+
+pub(super) fn graph_message(graph: &Graph) -> schema::Graph {
     schema::Graph {
         version: 0,
         name: graph.name.clone(),
@@ -77,6 +82,7 @@ fn node_message(graph: &Graph, node: &Node) -> schema::Node {
         inputs,
         x,
         y,
+        label: node.label.clone(),
     }
 }
 

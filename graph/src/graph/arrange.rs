@@ -1,6 +1,7 @@
 //! Laying nodes out for an editor.
 
 use super::{Graph, Node};
+use crate::language::TextRole;
 
 /// From one column to the next.
 const COLUMN_SPACING: f64 = 250.0;
@@ -30,6 +31,7 @@ impl Readers {
 
 impl Graph {
     /// Places the nodes in columns, so that every wire runs to the right and each node lies near those that read it.
+    /// Comments and frames stay where they are.
     pub fn arrange(&mut self) {
         let mut readers = vec![Readers::default(); self.nodes.len()];
         for (number, mut column) in self.columns().into_iter().enumerate() {
@@ -54,6 +56,9 @@ impl Graph {
         let mut columns: Vec<Vec<usize>> = Vec::new();
         let order = self.dependency_order(self.nodes.iter().map(Node::id));
         for index in order.into_iter().rev() {
+            if self.nodes[index].has_text_role(TextRole::Note) {
+                continue;
+            }
             let column = column_of[index];
             if column == columns.len() {
                 columns.push(Vec::new());

@@ -1,7 +1,7 @@
 //! Changing a graph. An edit that is refused changes nothing.
 
 use super::{Graph, MAX_NODES, Node, NodeId, NodeIndices, Purpose, Subgraph, Wire};
-use crate::{Problem, Type, fault::Fault, language::TextRole, library::LIBRARY, types::Value};
+use crate::{Problem, Type, fault::Fault, language::Body, library::LIBRARY, types::Value};
 
 impl Graph {
     /// A graph of nothing but its output node, which has the id 0.
@@ -54,12 +54,7 @@ impl Graph {
         let mut copies = vec![None; from.nodes.len()];
         for &id in ids {
             let original = from.get(id)?;
-            if original.has_text_role(TextRole::SubgraphName)
-                && let Some(subgraph) = from.subgraph(&original.text)
-                && !self.subgraphs.contains(subgraph)
-            {
-                self.add_subgraph(Self::clone(&subgraph.graph))?;
-            }
+            self.adopt_subgraphs(from, original)?;
             copies[from.index_of(id)] = Some(self.add(original.kind(), &original.text)?);
         }
 
@@ -70,6 +65,7 @@ impl Graph {
             let copy = self.get_mut(copy_of(id).expect("it was added above"))?;
             copy.forced_type = original.forced_type;
             copy.position = original.position;
+            copy.label = original.label.clone();
             copy.inputs = original.inputs.clone();
             for input in &mut copy.inputs {
                 if let Some(wire) = input.wire {
@@ -80,6 +76,21 @@ impl Graph {
             pasted.push(copy.id);
         }
         Ok(pasted)
+    }
+
+    /// Takes in the subgraph of `from` that a node runs, if any, after those of `from` that this runs in turn.
+    fn adopt_subgraphs(&mut self, from: &Self, node: &Node) -> Result<(), Problem> {
+        let Body::Subgraph { graph, .. } = &node.kind.body else { return Ok(()) };
+        if self.subgraphs.iter().any(|own| own.graph == *graph) {
+            return Ok(());
+        }
+        for inner in graph.nodes.iter().chain(graph.subgraphs.iter().flat_map(|held| &held.graph.nodes)) {
+            self.adopt_subgraphs(from, inner)?;
+        }
+        if from.subgraphs.iter().any(|theirs| theirs.graph == *graph) {
+            self.add_subgraph(Self::clone(graph))?;
+        }
+        Ok(())
     }
 
     /// Removes a node with all its wires.
@@ -131,15 +142,27 @@ impl Graph {
     /// Sets a node's text. Inputs whose names stay keep their wires and values.
     pub fn set_text(&mut self, id: NodeId, text: &str) -> Result<(), Problem> {
         let old = self.get(id)?;
-        let mut new = self.make_node(id, old.kind(), text)?;
-        new.forced_type = old.forced_type;
-        new.position = old.position;
-        for (name, input) in old.inputs().zip(&old.inputs) {
-            if let Ok(index) = new.input_index(name) {
-                new.inputs[index] = *input;
-            }
-        }
+        let new = self.make_node(id, old.kind(), text)?.in_place_of(old, |input| input);
         *self.get_mut(id)? = new;
+        Ok(())
+    }
+
+    /// Sets what an editor calls a node. With no label, that is its kind.
+    pub fn set_label(&mut self, id: NodeId, label: &str) -> Result<(), Problem> {
+        self.get_mut(id)?.label = label.into();
+        Ok(())
+    }
+
+    /// Changes the kind of its output node. Inputs that both kinds have keep their wires and values, and Albedo counts
+    /// as Color. It fails if some node doesn't belong in a graph of that purpose.
+    pub fn set_purpose(&mut self, purpose: Purpose) -> Result<(), Problem> {
+        self.nodes.iter().try_for_each(|node| node.check_belongs_in(purpose))?;
+        let kind = LIBRARY.definition(purpose.output_kind());
+        let old = self.output();
+        let colour = old.kind.inputs[0].name.as_str();
+        let renamed = |input| if input == colour { kind.inputs[0].name.as_str() } else { input };
+        let new = Node::plain(old.id, kind).in_place_of(old, renamed);
+        *self.get_mut(self.output)? = new;
         Ok(())
     }
 
@@ -191,7 +214,7 @@ impl Graph {
         Ok(node)
     }
 
-    fn get_mut(&mut self, id: NodeId) -> Result<&mut Node, Problem> {
+    pub(super) fn get_mut(&mut self, id: NodeId) -> Result<&mut Node, Problem> {
         let index = self.indices.get(id).ok_or_else(|| Problem::on_node(id, Fault::NoSuchNode))?;
         Ok(&mut self.nodes[index])
     }

@@ -2,6 +2,7 @@
 
 mod arrange;
 mod edit;
+mod group;
 mod indices;
 mod node;
 mod subgraph;
@@ -55,6 +56,18 @@ impl Purpose {
     }
 }
 
+/// How a graph covers what lies behind it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Transparency {
+    /// Wholly.
+    Opaque,
+    /// By its alpha, which the host must blend with.
+    Blended,
+    /// Wholly, but its shader discards some pixels.
+    Clipped,
+}
+
 /// Nodes and the wires between them. It always has one output node, no cycle and no wire of an impossible type.
 #[derive(Clone, PartialEq)]
 pub struct Graph {
@@ -91,6 +104,21 @@ impl Graph {
     /// What it is for.
     pub fn purpose(&self) -> Purpose {
         Purpose::of(self.output())
+    }
+
+    /// What its output's Alpha does.
+    pub fn transparency(&self) -> Transparency {
+        let output = self.output();
+        let is_set = |input, is_default: fn(f64) -> bool| {
+            output.source(input).is_some() || output.value(input).is_some_and(|numbers| !is_default(numbers[0]))
+        };
+        if is_set("Clip", |clip| clip <= 0.0) {
+            Transparency::Clipped
+        } else if is_set("Alpha", |alpha| alpha >= 1.0) {
+            Transparency::Blended
+        } else {
+            Transparency::Opaque
+        }
     }
 
     /// The names of the subgraphs that it holds.

@@ -30,6 +30,7 @@ impl Kind {
         let entry = LIBRARY.node(name).ok_or_else(|| Fault::UnknownKind(name.into()))?;
         match entry.text_role {
             Some(TextRole::Expression) => Ok(Self::Own(Arc::new(language::custom(entry, text)?))),
+            Some(TextRole::Ramp | TextRole::Curve) => Ok(Self::Own(Arc::new(language::with_stops(entry, text)?))),
             Some(TextRole::SubgraphName) => {
                 let subgraph = find_subgraph(text).ok_or_else(|| Fault::UnknownSubgraph(text.into()))?;
                 Ok(Self::Own(Arc::clone(&subgraph.definition)))
@@ -38,7 +39,7 @@ impl Kind {
                 Err(Fault::Unnamed { kind: entry.name })
             }
             None if !text.is_empty() => Err(Fault::UnwantedText { kind: entry.name }),
-            Some(TextRole::ParameterName | TextRole::InputName | TextRole::TexturePath) | None => {
+            Some(TextRole::ParameterName | TextRole::InputName | TextRole::TexturePath | TextRole::Note) | None => {
                 Ok(Self::Table(entry))
             }
         }
@@ -80,6 +81,7 @@ pub struct Node {
     pub(crate) inputs: Vec<Input>,
     pub(crate) forced_type: Option<Type>,
     pub(crate) text: String,
+    pub(crate) label: String,
     pub(crate) position: [f64; 2],
 }
 
@@ -96,9 +98,14 @@ impl Node {
         self.kind.name
     }
 
-    /// Its texture's path, its expression, or the name of its parameter, subgraph or input.
+    /// Its texture's path, its expression, its stops, its note, or the name of its parameter, subgraph or input.
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// What an editor calls it in place of its kind, unless this is empty.
+    pub fn label(&self) -> &str {
+        &self.label
     }
 
     /// The type that it has been told to work at.
@@ -157,7 +164,20 @@ impl Node {
 
     fn of_kind(id: NodeId, kind: Kind, text: &str) -> Self {
         let inputs = vec![Input::default(); kind.inputs.len()];
-        Self { id, kind, inputs, forced_type: None, text: text.into(), position: [0.0; 2] }
+        Self { id, kind, inputs, forced_type: None, text: text.into(), label: String::new(), position: [0.0; 2] }
+    }
+
+    /// It, with another's place, type and label, and with those of its inputs that it has under their `new_name`.
+    pub(super) fn in_place_of<'a>(mut self, old: &'a Self, new_name: impl Fn(&'a str) -> &'a str) -> Self {
+        self.forced_type = old.forced_type;
+        self.position = old.position;
+        self.label = old.label.clone();
+        for (name, input) in old.inputs().zip(&old.inputs) {
+            if let Ok(index) = self.input_index(new_name(name)) {
+                self.inputs[index] = *input;
+            }
+        }
+        self
     }
 
     pub(crate) fn has_text_role(&self, role: TextRole) -> bool {
@@ -177,7 +197,7 @@ impl Node {
     pub(crate) fn size(&self) -> usize {
         match &self.kind.body {
             Body::Subgraph { size, .. } => 1 + size,
-            Body::Code { steps, .. } if self.has_text_role(TextRole::Expression) => 1 + steps.len() / STEPS_PER_NODE,
+            Body::Code { steps, .. } if matches!(self.kind, Kind::Own(_)) => 1 + steps.len() / STEPS_PER_NODE,
             Body::Code { .. } => 1,
         }
     }
@@ -231,7 +251,7 @@ impl Node {
 
     /// The same for a preview, which can show an output node's result too.
     pub(crate) fn shown_output_index(&self, name: &str) -> Result<usize, Problem> {
-        self.find_output(&self.kind.outputs, name)
+        self.find_output(if self.kind.is_output { &self.kind.outputs } else { self.kind.wirable_outputs() }, name)
     }
 
     fn find_output(&self, sockets: &[Socket], name: &str) -> Result<usize, Problem> {

@@ -73,6 +73,7 @@ fn input_sockets(graph: &Graph) -> Result<Vec<Socket>, Fault> {
             rule: node.forced_type.map_or(Rule::Free, Rule::Fixed),
             default: DefaultValue::Value(node.inputs[0].value.unwrap_or(Value::ZERO)),
             is_constant: false,
+            is_optional: false,
         });
     }
     Ok(sockets)

@@ -4,13 +4,26 @@ use std::thread;
 
 use scumble_model::{Frame, Pixels};
 
-use crate::{Graph, Interpreter, Node, interpret::Drawing, language::TextRole};
+use crate::{
+    Graph, Interpreter, Node, Texture,
+    interpret::Drawing,
+    ir::{Attribute, Op, Read},
+    language::TextRole,
+};
 
 impl Graph {
     /// Whether one of its nodes may read the time. In doubt it says yes.
     #[doc(hidden)]
     pub fn may_move(&self, node: &Node) -> bool {
         if node.has_text_role(TextRole::SubgraphName) { subgraphs_mention_time(self) } else { mentions_time(node) }
+    }
+}
+
+impl Node {
+    /// Whether an input is one that most graphs leave alone, such as a noise's Tile.
+    #[doc(hidden)]
+    pub fn is_optional(&self, input: usize) -> bool {
+        self.kind.inputs[input].is_optional
     }
 }
 
@@ -34,11 +47,24 @@ impl Interpreter {
         self.routine.operations
     }
 
+    /// Whether it reads the mesh's normal, so that a flat quad shows little of it.
+    #[doc(hidden)]
+    pub fn reads_normal(&self) -> bool {
+        self.routine.has(|op| op == Op::Read(Read::Attribute(Attribute::Normal)))
+    }
+
+    /// Whether it is a screen graph that reads more of the scene than a picture holds: its camera or its sun.
+    #[doc(hidden)]
+    pub fn reads_view(&self) -> bool {
+        let is_screen = self.textures().first() == Some(&Texture::SceneColor);
+        is_screen && self.routine.has(|op| matches!(op, Op::Read(Read::ViewRow(_) | Read::ToSun | Read::Sunlight)))
+    }
+
     /// The picture that [`Interpreter::draw`] gives, with a band of rows on each of so many threads.
     #[doc(hidden)]
     pub fn draw_in_bands(&self, size: [usize; 2], time: f32, textures: &[&Frame], threads: usize) -> Frame {
         let [width, height] = size;
-        let drawing = Drawing { size, time, pictures: textures };
+        let drawing = Drawing { size, time, pictures: textures, margin: 0 };
         // Slopes are taken across pairs of rows, which a band must not part.
         let band_height = height.div_ceil(threads).next_multiple_of(2);
         let mut pixels = vec![[0; 4]; width * height];

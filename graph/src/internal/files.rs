@@ -19,6 +19,13 @@ impl Graph {
         files
     }
 
+    /// Whether it or a subgraph has a Parameter node of this name, wired or not.
+    #[doc(hidden)]
+    pub fn has_parameter(&self, name: &str) -> bool {
+        self.nodes.iter().any(|node| node.has_text_role(TextRole::ParameterName) && node.text == name)
+            || self.subgraphs.iter().any(|subgraph| subgraph.graph.has_parameter(name))
+    }
+
     /// What in its expressions, and its subgraphs', may be a slip.
     #[doc(hidden)]
     pub fn warnings(&self) -> Vec<Problem> {

@@ -6,5 +6,9 @@ pub mod flat;
 mod hosted;
 pub mod testing;
 
-pub use self::hosted::host_helpers;
-pub use crate::file::Draft;
+pub use self::hosted::{Hosted, host_helpers};
+pub use crate::{
+    file::Draft,
+    interpret::{Map, Maps},
+    language::{Easing, Stop, Stops},
+};

@@ -18,9 +18,10 @@ pub fn pictures(textures: &[Texture], [width, height]: [usize; 2]) -> Vec<Frame>
     textures.iter().map(picture).collect()
 }
 
-/// Every kind but the outputs and subgraphs' own, at each type that it can be told to work at.
+/// Every kind but the outputs, notes and subgraphs' own, at each type that it can be told to work at.
 pub fn every_node() -> impl Iterator<Item = (NodeKind, Option<Type>)> {
-    let kinds = NodeKind::all().filter(|kind| !kind.0.is_output && !kind.name().starts_with("Subgraph"));
+    let kinds =
+        NodeKind::all().filter(|kind| !kind.0.wirable_outputs().is_empty() && !kind.name().starts_with("Subgraph"));
     kinds.flat_map(|kind| {
         let is_generic = kind.0.is_generic();
         kind.0.types.iter().map(move |&ty| (kind, is_generic.then_some(ty)))
@@ -32,7 +33,9 @@ fn sample_text(kind: NodeKind) -> &'static str {
         Some(TextRole::TexturePath) => "a.png",
         Some(TextRole::ParameterName) => "my colour",
         Some(TextRole::Expression) => "t = a * 3 - b.yx; t.x > c ? fract(t) : vec2(noise(uv, 3), d % 0.3)",
-        Some(TextRole::SubgraphName | TextRole::InputName) | None => "",
+        Some(TextRole::Ramp) => "-0.5 #102030; 0.2 #f80; 0.2 0.1 0.9 0.4; 1.5 #ffffff80",
+        Some(TextRole::Curve) => "smooth; -1 0.5; 0.3 -0.2; 0.5 0.8; 1 1",
+        Some(TextRole::SubgraphName | TextRole::InputName | TextRole::Note) | None => "",
     }
 }
 
@@ -53,7 +56,7 @@ fn try_showing(kind: NodeKind, ty: Option<Type>) -> Result<Graph, Problem> {
     let amplitude = if ty.is_some_and(|ty| !ty.is_float()) { 9.0 } else { 1.7 };
     for (index, socket) in kind.0.inputs.iter().enumerate() {
         if socket.is_constant {
-            graph.set_value(node, &socket.name, &[2.25, -0.5, 0.125])?;
+            graph.set_value(node, &socket.name, if socket.name == "Tile" { &[] } else { &[2.25, -0.5, 0.125] })?;
             continue;
         }
         let phase = format!("vec4(3, 1, 4, 2) * uv.x + vec4(1, 5, 2, 3) * uv.y * {index}.5 + {index}");
@@ -72,6 +75,16 @@ fn try_showing(kind: NodeKind, ty: Option<Type>) -> Result<Graph, Problem> {
     }
     graph.connect(summary, "", graph.output, "Color")?;
     Ok(graph)
+}
+
+/// A graph with a Custom node of each expression, wired to that input of the output node.
+pub fn of_expressions(purpose: Purpose, inputs: &[(&str, &str)]) -> Graph {
+    let mut graph = Graph::new("expressions", purpose);
+    for (input, expression) in inputs {
+        let node = graph.add("Custom", expression).expect("the expression is sound");
+        graph.connect(node, "", graph.output, input).expect("the output has this input");
+    }
+    graph
 }
 
 /// A seeded graph of any purpose, of 3 to 14 nodes of any kinds, that draws something.
@@ -158,7 +171,7 @@ impl RandomGraph {
         }
         let sockets: Vec<String> = graph.output().inputs().map(String::from).collect();
         graph.connect(remap, "", graph.output, &sockets[0])?;
-        for socket in sockets[1..].iter().filter(|&socket| socket != "Emissive") {
+        for socket in sockets[1..].iter().filter(|socket| !["Emissive", "Offset"].contains(&socket.as_str())) {
             let source = signals[rng.usize(..signals.len())];
             if rng.u8(..3) == 0 {
                 graph.connect(source.node, source.output, graph.output, socket)?;

@@ -75,6 +75,11 @@ impl Routine {
         Self { steps, own_registers, total_registers: own_registers + helper_registers, result, operations }
     }
 
+    /// Whether any of its own steps passes a test.
+    pub fn has(&self, test: impl Fn(Op) -> bool) -> bool {
+        self.steps.iter().any(|step| test(step.instruction.op))
+    }
+
     /// There are at least [`Routine::total_registers`] of the `registers`.
     pub fn run<'a, const L: usize>(
         &self,

@@ -66,7 +66,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn definition(&mut self, earlier: &[Definition]) -> Result<Definition, TableError> {
-        let help = self.help();
+        let (help, aliases) = self.help();
         if !KEYWORDS.contains(&self.tokens.peek()) {
             return Err(self.tokens.unexpected(Expected::Keyword).into());
         }
@@ -95,6 +95,7 @@ impl Reader<'_> {
             form,
             section: self.section,
             help,
+            aliases,
             spark_id,
             inputs,
             outputs,
@@ -107,12 +108,16 @@ impl Reader<'_> {
         })
     }
 
-    /// The `///` lines just before the next token, as one line.
-    fn help(&self) -> String {
+    /// The `///` lines just before the next token, as one line, and the other names that they end with.
+    fn help(&self) -> (String, Vec<String>) {
         let backwards = self.tokens.consumed().lines().rev();
         let mut lines: Vec<&str> = backwards.map_while(|line| line.strip_prefix("/// ")).collect();
         lines.reverse();
-        lines.join(" ")
+        let text = lines.join(" ");
+        match text.split_once(" Also called ") {
+            Some((help, names)) => (help.into(), names.trim_end_matches('.').split(", ").map(String::from).collect()),
+            None => (text, Vec::new()),
+        }
     }
 
     /// Takes the next token if it is a number.
@@ -154,6 +159,7 @@ impl Reader<'_> {
     /// `const Name: type = default`, of which only the name is needed.
     fn socket(&mut self) -> Result<Socket, TableError> {
         let is_constant = self.tokens.eat("const");
+        let is_optional = self.tokens.eat("optional");
         let name = self.tokens.next().into();
         let rule = if !self.tokens.eat(":") {
             Rule::Shared
@@ -163,7 +169,7 @@ impl Reader<'_> {
             Rule::Fixed(Type::named(self.tokens.next())?)
         };
         let default = if self.tokens.eat("=") { self.default_value()? } else { DefaultValue::Value(Value::ZERO) };
-        Ok(Socket { name, rule, default, is_constant })
+        Ok(Socket { name, rule, default, is_constant, is_optional })
     }
 
     /// A definition's name, a number, or numbers in parentheses.
@@ -191,12 +197,21 @@ impl Reader<'_> {
 /// The output of a definition that names none.
 fn implied_output(keyword: &str) -> Socket {
     let rule = if keyword == "node" { Rule::Shared } else { Rule::Free };
-    Socket { name: "Out".into(), rule, default: DefaultValue::Value(Value::ZERO), is_constant: false }
+    Socket {
+        name: "Out".into(),
+        rule,
+        default: DefaultValue::Value(Value::ZERO),
+        is_constant: false,
+        is_optional: false,
+    }
 }
 
 fn text_role(kind: &'static str) -> Result<TextRole, TableError> {
     match kind {
-        "TextureSample" => Ok(TextRole::TexturePath),
+        "ColorRamp" => Ok(TextRole::Ramp),
+        "Curve" => Ok(TextRole::Curve),
+        "Comment" | "Frame" => Ok(TextRole::Note),
+        "TextureSample" | "Triplanar" => Ok(TextRole::TexturePath),
         "Custom" => Ok(TextRole::Expression),
         "Parameter" => Ok(TextRole::ParameterName),
         "Subgraph" => Ok(TextRole::SubgraphName),

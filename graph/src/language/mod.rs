@@ -6,10 +6,12 @@ mod expression;
 mod items;
 mod mistake;
 mod names;
+mod stops;
 mod tokens;
 
 use std::sync::Arc;
 
+pub use self::stops::{Easing, Stop, Stops};
 pub(crate) use self::{
     doubts::{Doubt, doubts},
     error::ExpressionError,
@@ -17,6 +19,7 @@ pub(crate) use self::{
     items::definitions,
     mistake::Mistake,
     names::{Names, same_name},
+    stops::{StopsError, with_stops},
 };
 use crate::{
     Graph, Type,
@@ -75,6 +78,8 @@ pub(crate) enum Builtin {
     Dot,
     /// Whether a value is known while compiling to be floats that are not 0.
     IsSafeDivisor,
+    /// Whether the host of a screen graph gives it the scene's normals.
+    HasNormals,
 }
 
 /// What type a socket takes or gives.
@@ -111,6 +116,8 @@ pub(crate) struct Socket {
     pub default: DefaultValue,
     /// Whether it refuses wires.
     pub is_constant: bool,
+    /// Whether its default stays a constant when values are live, so that a graph which leaves it alone has no uniform for it.
+    pub is_optional: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -159,6 +166,12 @@ pub(crate) enum TextRole {
     SubgraphName,
     /// The name of one of a subgraph's inputs.
     InputName,
+    /// [`Stops`] of colours.
+    Ramp,
+    /// [`Stops`] of numbers.
+    Curve,
+    /// For people alone. Such a node has no output.
+    Note,
 }
 
 /// A kind of node, or a helper.
@@ -168,6 +181,8 @@ pub(crate) struct Definition {
     pub form: Form,
     pub section: &'static str,
     pub help: String,
+    /// What other editors call it.
+    pub aliases: Vec<String>,
     pub spark_id: Option<u32>,
     pub inputs: Vec<Socket>,
     pub outputs: Vec<Socket>,
@@ -187,6 +202,11 @@ impl Definition {
         self.inputs.iter().any(|input| input.rule == Rule::Shared)
     }
 
+    /// The inputs that other programs' files can set.
+    pub fn foreign_inputs(&self) -> &[Socket] {
+        &self.inputs[..self.inputs.partition_point(|input| !input.is_optional)]
+    }
+
     /// The types that a node of it can be told to work at.
     pub fn type_choices(&self) -> &[Type] {
         match self.text_role {
@@ -196,8 +216,8 @@ impl Definition {
         }
     }
 
-    /// The outputs that wires can leave from. An output node has none.
+    /// The outputs that wires can leave from. An output node or a note has none.
     pub fn wirable_outputs(&self) -> &[Socket] {
-        if self.is_output { &[] } else { &self.outputs }
+        if self.is_output || self.text_role == Some(TextRole::Note) { &[] } else { &self.outputs }
     }
 }

@@ -43,13 +43,15 @@ pub(super) struct Lowering<'a> {
     pub traced_sockets: Option<Vec<Id>>,
     /// The first in any node's expression. Lowering goes on past it, so that an editor still learns every type.
     pub mistake: Option<Problem>,
+    /// The values at the inputs of the outermost graph's output node, once it is reached.
+    pub output_inputs: Vec<Id>,
 }
 
 impl<'a> Lowering<'a> {
     pub fn new(graph: &Graph, resources: Resources<'a>) -> Self {
         let expected_instructions = 96 + 2 * graph.nodes.len();
         let builder = Builder::with_capacity(&LIBRARY, expected_instructions);
-        Self { builder, resources, traced_sockets: None, mistake: None }
+        Self { builder, resources, traced_sockets: None, mistake: None, output_inputs: Vec::new() }
     }
 
     /// Lowers the nodes with these indices in turn, and gives the outputs of the last. The outermost graph has no
@@ -87,9 +89,12 @@ impl<'a> Lowering<'a> {
     fn outermost_node(&mut self, node: &'a Node, base: usize) -> Result<Outputs, Problem> {
         self.builder.node = Some(node.id);
         self.complete_inputs(node, base, None)?;
+        if node.kind.is_output {
+            self.output_inputs = self.builder.stack[base..].to_vec();
+        }
         if let Some(sockets) = &mut self.traced_sockets {
             sockets.extend(&self.builder.stack[base..]);
-            if node.kind.is_output {
+            if node.kind.wirable_outputs().is_empty() {
                 self.builder.stack.truncate(base);
                 return Ok([0; 4]);
             }

@@ -11,7 +11,7 @@ use crate::{
     types::{Bits, Value},
 };
 
-/// With the scene's two and a shadow map, they stay within WebGPU's default of 16.
+/// With the scene's three and a shadow map, they stay within WebGPU's default of 16.
 pub(crate) const MAX_TEXTURES: usize = 12;
 
 /// What a texture slot holds.
@@ -92,7 +92,8 @@ impl<'a> Resources<'a> {
 
     /// A uniform for the value at a node's input, or `None` if it stays a constant.
     pub fn live_value(&mut self, node: &Node, input: usize, value: Value, ty: Type) -> Result<Option<u16>, Problem> {
-        if self.live_values_left == 0 || !ty.is_float() {
+        let is_left_alone = node.kind.inputs[input].is_optional && node.inputs[input].value.is_none();
+        if self.live_values_left == 0 || !ty.is_float() || is_left_alone {
             return Ok(None);
         }
         self.live_values_left -= 1;

@@ -13,7 +13,5 @@ mod styler;
 pub use bench::{Timing, Timings, bench, cpu_microseconds};
 pub use filter::Filter;
 pub use gpu::{Gpu, GpuError};
-#[cfg(feature = "scenes")]
-pub(crate) use preview::FrameUniform;
 pub use preview::Preview;
 pub use styler::{DeviceChoice, Styler};

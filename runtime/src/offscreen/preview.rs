@@ -6,12 +6,15 @@ use scumble_model::Frame;
 use wgpu::{BindGroup, BindGroupLayout, BindingResource, BindingType, BufferUsages, ShaderModule, TextureFormat};
 
 use super::{Gpu, GpuError, stack::on_large_stack};
-use crate::textures::{self, UNIFORM};
+use crate::{
+    graph_bindings::{self, FrameUniform, Matrix, SceneBindings, SunUniform, binding, texture_binding},
+    textures::{self, UNIFORM},
+};
 
 const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 
-/// Column by column.
-type Matrix = [[f32; 4]; 4];
+/// All are bound, used or not. wgpu would close a gap between bindings, which a stage that is passed through can't know.
+const SLOTS: usize = (binding::SHADOW_MAP - binding::FIRST_TEXTURE) as usize;
 
 /// The quad's corners are 0 and 1, and its world is the one that [`Interpreter`] describes.
 const WORLD: Matrix = [[2.0, 0.0, 0.0, 0.0], [0.0, -2.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [-1.0, 1.0, 0.0, 1.0]];
@@ -29,21 +32,13 @@ struct Vertex {
     position: [f32; 3],
     normal: [f32; 3],
     uv: [f32; 2],
+    colour: [f32; 4],
 }
 
 impl Vertex {
     const fn at(u: f32, v: f32) -> Self {
-        Self { position: [u, v, 0.0], normal: [0.0, 0.0, 1.0], uv: [u, v] }
+        Self { position: [u, v, 0.0], normal: [0.0, 0.0, 1.0], uv: [u, v], colour: [1.0; 4] }
     }
-}
-
-/// Binding 0 of a compiled graph.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct FrameUniform {
-    pub view_projection: Matrix,
-    pub camera_position: [f32; 3],
-    pub time: f32,
 }
 
 /// Binding 1 of a compiled graph.
@@ -65,9 +60,13 @@ impl MatrixOrder {
     fn arrange(self, columns: Matrix) -> Matrix {
         match self {
             Self::Columns => columns,
-            Self::Rows => std::array::from_fn(|row| columns.map(|column| column[row])),
+            Self::Rows => transposed(columns),
         }
     }
+}
+
+fn transposed(matrix: Matrix) -> Matrix {
+    std::array::from_fn(|row| matrix.map(|column| column[row]))
 }
 
 pub(super) struct Stage<'a> {
@@ -117,7 +116,7 @@ impl Preview {
 
     /// `pictures` has one for each texture slot; the scene's depth is that picture's.
     pub fn draw(&self, size: [usize; 2], time: f32, pictures: &[&Frame]) -> Result<Frame, GpuError> {
-        let bindings = self.bind(time, pictures)?;
+        let bindings = self.bind(size, time, pictures)?;
         let vertices = self.gpu.filled(&TRIANGLE, BufferUsages::VERTEX);
         let target = self.gpu.texture(size, FORMAT)?;
         let view = textures::layer(&target, 0);
@@ -142,10 +141,12 @@ impl Preview {
     }
 
     /// In the order of [`bind_group_layout`].
-    fn bind(&self, time: f32, pictures: &[&Frame]) -> Result<BindGroup, GpuError> {
+    fn bind(&self, size: [usize; 2], time: f32, pictures: &[&Frame]) -> Result<BindGroup, GpuError> {
         let gpu = &self.gpu;
+        let is_screen = self.slots.first() == Some(&Texture::SceneColor);
+        let view_projection = if is_screen { transposed(Interpreter::screen_view(size)) } else { VIEW_PROJECTION };
         let frame = FrameUniform {
-            view_projection: self.matrix_order.arrange(VIEW_PROJECTION),
+            view_projection: self.matrix_order.arrange(view_projection),
             camera_position: Interpreter::CAMERA,
             time,
         };
@@ -170,6 +171,9 @@ impl Preview {
             views.push(textures::layer(&texture, 0));
         }
 
+        let blank = textures::layer(&gpu.texture([1, 1], FORMAT)?, 0);
+        views.resize(SLOTS, blank.clone());
+
         let mut resources = vec![
             frame.as_entire_binding(),
             object.as_entire_binding(),
@@ -177,21 +181,28 @@ impl Preview {
             BindingResource::Sampler(&sampler),
         ];
         resources.extend(views.iter().map(BindingResource::TextureView));
-        Ok(textures::bind(gpu.device(), &self.pipeline.get_bind_group_layout(0), (0..).zip(resources)))
+
+        let [red, green, blue] = Interpreter::SUNLIGHT;
+        let sun = SunUniform { direction: Interpreter::TO_SUN, light: [red, green, blue, 0.0], ..Zeroable::zeroed() };
+        let scene =
+            SceneBindings { shadow_map: &blank, normals: &blank, sun: &gpu.filled(&[sun], BufferUsages::UNIFORM) };
+        let entries = (0..).zip(resources).chain(scene.entries());
+        Ok(textures::bind(gpu.device(), &self.pipeline.get_bind_group_layout(0), entries))
     }
 }
 
-/// The frame, the object, the parameters, the sampler, and a texture for each slot.
+/// The frame, the object, the parameters, the sampler, a texture for each slot, and what a scene would give.
 fn bind_group_layout(device: &wgpu::Device, slots: &[Texture]) -> BindGroupLayout {
     let mut types = vec![UNIFORM, UNIFORM, UNIFORM, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)];
-    for slot in slots {
-        types.push(BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Float { filterable: *slot != Texture::SceneDepth },
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        });
+    for slot in 0..SLOTS {
+        let filterable = slots.get(slot) != Some(&Texture::SceneDepth);
+        types.push(texture_binding(wgpu::TextureSampleType::Float { filterable }));
     }
-    textures::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, (0..).zip(types))
+    textures::layout(
+        device,
+        wgpu::ShaderStages::VERTEX_FRAGMENT,
+        (0..).zip(types).chain(graph_bindings::scene_layout()),
+    )
 }
 
 fn create_pipeline(
@@ -208,7 +219,7 @@ fn create_pipeline(
     let vertices = wgpu::VertexBufferLayout {
         array_stride: size_of::<Vertex>() as u64,
         step_mode: wgpu::VertexStepMode::Vertex,
-        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2],
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4],
     };
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,

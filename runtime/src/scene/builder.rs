@@ -181,19 +181,20 @@ impl<'a> SceneBuilder<'a> {
     fn material(&mut self, table: &file::Material) -> Result<Arc<Material>, TableError> {
         let material = match &table.graph {
             Some(_) if table.has_standard_keys() => return Err(TableError::GraphWithStandardKeys),
-            Some(graph) => self.material_graph(graph)?.material(&table.parameters)?,
+            Some(graph) => self.graph_material(graph, &table.parameters)?,
             None if !table.parameters.is_empty() => return Err(TableError::ParametersWithoutGraph),
             None => self.standard_material(table)?,
         };
         Ok(Arc::new(material))
     }
 
-    fn material_graph(&mut self, file: &RelativePath) -> Result<&Template, SceneError> {
+    fn graph_material(&mut self, file: &RelativePath, values: &file::Parameters) -> Result<Material, SceneError> {
         let path = self.resolve(file);
-        Ok(match self.material_graphs.entry(FileKey::of(&path)) {
+        let template = match self.material_graphs.entry(FileKey::of(&path)) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => entry.insert(graphs::load_material(self.loader, &path)?),
-        })
+        };
+        template.material(values, &mut self.warnings)
     }
 
     fn standard_material(&mut self, table: &file::Material) -> Result<Material, PictureError> {
@@ -293,8 +294,8 @@ impl<'a> SceneBuilder<'a> {
     fn post_pass(&mut self, table: &file::Post) -> Result<PostPass, TableError> {
         match (&table.graph, &table.style) {
             (Some(graph), None) if !table.has_style_controls() => {
-                let program = graphs::load_screen_pass(self.loader, &self.resolve(graph), &table.parameters)?;
-                Ok(PostPass::Graph(Arc::new(program)))
+                let template = graphs::load_screen_pass(self.loader, &self.resolve(graph))?;
+                Ok(PostPass::Graph(Arc::new(template.program(&table.parameters, &mut self.warnings)?)))
             }
             (None, Some(style)) if table.parameters.is_empty() => Ok(PostPass::Style(self.style_pass(style, table)?)),
             _ => Err(TableError::NotGraphOrStyle),

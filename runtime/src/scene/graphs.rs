@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use scumble_graph::{Compiled, Graph, Options, Parameter, Problem, Problems, Purpose, Target, Texture, Type};
+use scumble_graph::{
+    Compiled, Graph, Hosted, Needs, Options, Parameter, Problem, Problems, Purpose, Target, Texture, Transparency, Type,
+};
 use scumble_model::pictures::PictureError;
 
 use super::{
@@ -54,7 +56,8 @@ pub(super) struct Template {
     /// With no parameters yet.
     program: Program,
     parameters: Vec<Parameter>,
-    alpha_mode: AlphaMode,
+    graph: Graph,
+    moves_vertices: bool,
 }
 
 pub(super) fn load_material(loader: &mut Loader, path: &Path) -> Result<Template, SceneError> {
@@ -65,12 +68,12 @@ pub(super) fn load_material(loader: &mut Loader, path: &Path) -> Result<Template
     GraphUse { graph: &graph, path, options: &Options::default() }.compile(loader)
 }
 
-pub(super) fn load_screen_pass(loader: &mut Loader, path: &Path, values: &Parameters) -> Result<Program, SceneError> {
+pub(super) fn load_screen_pass(loader: &mut Loader, path: &Path) -> Result<Template, SceneError> {
     let graph = load(loader, path)?;
     if graph.purpose() != Purpose::Screen {
         return Err(SceneError::in_file(path, GraphError::NotAScreenGraph));
     }
-    GraphUse { graph: &graph, path, options: &Options::default() }.compile(loader)?.program(values)
+    GraphUse { graph: &graph, path, options: &Options::default() }.compile(loader)
 }
 
 fn load(loader: &mut Loader, path: &Path) -> Result<Graph, SceneError> {
@@ -84,23 +87,29 @@ impl GraphUse<'_> {
     }
 
     fn template(&self, loader: &mut Loader) -> Result<Template, GraphError> {
-        let compiled = self.shader(self.graph)?;
-        let textures = self.texture_slots(loader, &compiled.textures)?;
-        let program = Program { file: self.path.into(), wgsl: compiled.pixel.into(), parameters: Vec::new(), textures };
-
-        let output = self.graph.output();
-        let alpha_is_wired = output.source("Alpha").is_some();
-        let is_blended = alpha_is_wired || output.value("Alpha").is_some_and(|alpha| alpha[0] < 1.0);
-        let alpha_mode = if is_blended { AlphaMode::Blend } else { AlphaMode::Opaque };
-        Ok(Template { program, parameters: compiled.parameters, alpha_mode })
+        let (mut shader, needs) = self.shader(self.graph)?;
+        if self.graph.transparency() == Transparency::Clipped {
+            shader.wgsl += include_str!("draw/wgsl/graph_mask.wgsl");
+        }
+        let textures = self.texture_slots(loader, &shader.textures)?;
+        let program =
+            Program { file: self.path.into(), wgsl: shader.wgsl.into(), parameters: Vec::new(), textures, needs };
+        Ok(Template {
+            program,
+            parameters: shader.parameters,
+            graph: self.graph.clone(),
+            moves_vertices: shader.moves_vertices,
+        })
     }
 
-    fn shader(&self, graph: &Graph) -> Result<Compiled, Problem> {
-        if graph.purpose() == Purpose::Screen {
-            graph.compile(Target::Wgsl, self.options)
-        } else {
-            graph.compile_hosted(self.options)
+    fn shader(&self, graph: &Graph) -> Result<(Hosted, Needs), Problem> {
+        if graph.purpose() != Purpose::Screen {
+            return Ok((graph.compile_hosted(self.options)?, Needs::default()));
         }
+        let mut options = self.options.clone();
+        options.scene_normals = true;
+        let Compiled { pixel: wgsl, textures, parameters, needs, .. } = graph.compile(Target::Wgsl, &options)?;
+        Ok((Hosted { wgsl, textures, parameters, moves_vertices: false }, needs))
     }
 
     /// The slots that name files. The renderer fills the others.
@@ -129,25 +138,45 @@ impl GraphUse<'_> {
         for input in output.inputs().filter(|input| !COLOUR_INPUTS.contains(input)) {
             colours_alone.disconnect(output.id(), input)?;
         }
-        Ok(self.shader(&colours_alone)?.textures)
+        Ok(self.shader(&colours_alone)?.0.textures)
     }
 }
 
 impl Template {
-    /// `values` replace the parameters' own.
-    pub fn program(&self, values: &Parameters) -> Result<Program, SceneError> {
+    /// `values` replace the parameters' own. One for a Parameter node that is not wired only adds to `warnings`.
+    pub fn program(&self, values: &Parameters, warnings: &mut Vec<String>) -> Result<Program, SceneError> {
+        let file = &self.program.file;
         let mut parameters = self.parameters.clone();
         for (name, numbers) in values {
-            set_parameter(&mut parameters, name, &numbers.0)
-                .map_err(|cause| SceneError::in_file(&self.program.file, cause))?;
+            match set_parameter(&mut parameters, name, &numbers.0) {
+                Err(GraphError::UnknownParameter { .. }) if self.graph.has_parameter(name) => {
+                    let warning = format!(
+                        "{}: the parameter {name:?} doesn't reach the output, so its value does nothing",
+                        file.display()
+                    );
+                    if !warnings.contains(&warning) {
+                        warnings.push(warning);
+                    }
+                }
+                result => result.map_err(|cause| SceneError::in_file(file, cause))?,
+            }
         }
         let parameters = parameters.iter().map(|parameter| parameter.value).collect();
         Ok(Program { parameters, ..self.program.clone() })
     }
 
-    pub fn material(&self, values: &Parameters) -> Result<Material, SceneError> {
-        let is_two_sided = self.alpha_mode != AlphaMode::Blend;
-        Ok(Material { program: self.program(values)?, alpha_mode: self.alpha_mode, is_two_sided })
+    pub fn material(&self, values: &Parameters, warnings: &mut Vec<String>) -> Result<Material, SceneError> {
+        let alpha_mode = match self.graph.transparency() {
+            Transparency::Blended => AlphaMode::Blend,
+            Transparency::Clipped => AlphaMode::Mask,
+            _ => AlphaMode::Opaque,
+        };
+        Ok(Material {
+            program: self.program(values, warnings)?,
+            moves_vertices: self.moves_vertices,
+            alpha_mode,
+            is_two_sided: alpha_mode != AlphaMode::Blend,
+        })
     }
 }
 

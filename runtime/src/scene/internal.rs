@@ -5,7 +5,10 @@ use std::{path::Path, sync::Arc};
 use scumble_graph::{Graph, Options, Purpose};
 use wgpu::Texture;
 
-use super::{Loader, PostPass, Renderer, Scene, SceneError, View, file::Parameters, graphs::GraphUse};
+use super::{
+    Loader, PostPass, Renderer, Scene, SceneError, View, file::Parameters, graphs::GraphUse, material::Program,
+    object::Object, read::FileKey,
+};
 use crate::offscreen::GpuError;
 
 impl Scene {
@@ -18,24 +21,33 @@ impl Scene {
 }
 
 impl Loader {
-    /// The [showroom](Scene::showroom) with a graph as its material or its screen effect. The graph's values are
-    /// uniforms, and its textures lie beside `path`.
-    pub fn dress(&mut self, showroom: &Scene, graph: &Graph, path: &Path) -> Result<Scene, SceneError> {
+    /// A scene with a graph as a material or a screen effect. The graph's textures lie beside `path`.
+    ///
+    /// It takes the place of that file wherever the scene uses it. If the scene doesn't, an effect ends the chain, and a
+    /// material goes on everything but the floors.
+    pub fn dress(&mut self, scene: &Scene, graph: &Graph, path: &Path, options: &Options) -> Result<Scene, SceneError> {
         self.begin_scene();
-        let mut options = Options::default();
-        options.live = true;
-        let template = GraphUse { graph, path, options: &options }.compile(self)?;
+        let template = GraphUse { graph, path, options }.compile(self)?;
+        let is_own = |program: &Program| FileKey::of(&program.file) == FileKey::of(path);
 
-        let mut scene = showroom.clone();
+        let mut scene = scene.clone();
         if graph.purpose() == Purpose::Screen {
-            let program = template.program(&Parameters::new())?;
-            scene.post.push(PostPass::Graph(Arc::new(program)));
-        } else {
-            let material = Arc::new(template.material(&Parameters::new())?);
-            // The first object is the floor.
-            for object in scene.objects.iter_mut().skip(1) {
-                object.material = material.clone();
+            let pass = PostPass::Graph(Arc::new(template.program(&Parameters::new(), &mut scene.warnings)?));
+            match scene.post.iter_mut().find(|pass| matches!(pass, PostPass::Graph(program) if is_own(program))) {
+                Some(own) => *own = pass,
+                None => scene.post.push(pass),
             }
+            return Ok(scene);
+        }
+        let material = Arc::new(template.material(&Parameters::new(), &mut scene.warnings)?);
+        let is_level = |object: &Object| object.bounds().min.y == object.bounds().max.y;
+        let mut wearers: Vec<bool> = scene.objects.iter().map(|object| is_own(&object.material.program)).collect();
+        if !wearers.contains(&true) {
+            let is_all_level = scene.objects.iter().all(is_level);
+            wearers = scene.objects.iter().map(|object| is_all_level || !is_level(object)).collect();
+        }
+        for (object, _) in scene.objects.iter_mut().zip(wearers).filter(|(_, wears)| *wears) {
+            object.material = material.clone();
         }
         Ok(scene)
     }

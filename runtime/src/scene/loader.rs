@@ -80,7 +80,7 @@ impl Loader {
 
     /// Ends a scene's chain with a screen graph.
     pub fn push_graph(&mut self, scene: &mut Scene, path: &Path) -> Result<(), SceneError> {
-        let program = graphs::load_screen_pass(self, path, &Parameters::new())?;
+        let program = graphs::load_screen_pass(self, path)?.program(&Parameters::new(), &mut scene.warnings)?;
         scene.post.push(PostPass::Graph(Arc::new(program)));
         Ok(())
     }

@@ -6,6 +6,7 @@ use std::{
 };
 
 use glam::Vec3;
+use scumble_graph::Needs;
 use scumble_model::Frame;
 use wgpu::{AddressMode, FilterMode, MipmapFilterMode};
 
@@ -24,6 +25,8 @@ pub(super) struct Program {
     pub parameters: Vec<[f32; 4]>,
     /// By slot. In a screen graph they come after the scene's colour and depth.
     pub textures: Vec<TextureSlot>,
+    /// Of a screen graph.
+    pub needs: Needs,
 }
 
 #[derive(Clone, Debug)]
@@ -79,6 +82,8 @@ pub(super) enum AlphaMode {
 pub(super) struct Material {
     /// It defines `fn material(input: Varyings) -> vec4f`.
     pub program: Program,
+    /// Whether the program defines `material_offset` too.
+    pub moves_vertices: bool,
     pub alpha_mode: AlphaMode,
     pub is_two_sided: bool,
 }
@@ -161,7 +166,7 @@ impl StandardMaterial {
         ];
         let wgsl = standard_wgsl(self.alpha_mode == AlphaMode::Mask, self.maps.has_more_than_colour());
         let textures = self.maps.into_slots(self.colour_content);
-        let program = Program { file: file.into(), wgsl, parameters, textures };
-        Material { program, alpha_mode: self.alpha_mode, is_two_sided: self.is_two_sided }
+        let program = Program { file: file.into(), wgsl, parameters, textures, needs: Needs::default() };
+        Material { program, moves_vertices: false, alpha_mode: self.alpha_mode, is_two_sided: self.is_two_sided }
     }
 }

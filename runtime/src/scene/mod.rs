@@ -92,7 +92,7 @@ impl Scene {
         Loader::default().scene(None).expect("the built-in scene is valid")
     }
 
-    /// What was left out of its models, or is doubtful about its guides, for people.
+    /// What was left out of its models, or is doubtful about its guides and parameters, for people.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -108,7 +108,16 @@ impl Scene {
     }
 
     fn draws_normals(&self) -> bool {
-        self.keeps_normals || self.post.iter().any(|pass| matches!(pass, PostPass::Style(it) if it.reads_normals()))
+        let reads_normals = |pass: &PostPass| match pass {
+            PostPass::Graph(program) => program.needs.scene_normals,
+            PostPass::Style(style) => style.reads_normals(),
+        };
+        self.keeps_normals || self.post.iter().any(reads_normals)
+    }
+
+    /// Whether a screen graph works out places from depth, which must then not stop at 1.
+    fn needs_uncapped_depth(&self) -> bool {
+        self.post.iter().any(|pass| matches!(pass, PostPass::Graph(program) if program.needs.view_projection))
     }
 
     /// Ends its chain with a style.

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use eframe::egui::{self, Align, Label, Layout, RichText, ScrollArea, TextStyle, Ui};
+use eframe::egui::{self, Label, RichText, ScrollArea, TextStyle, Ui};
 use scumble_graph::{Graph, Options, Problem, Target};
 
 use super::{theme, widgets};
@@ -48,11 +48,9 @@ impl CodePanel {
 
     pub fn show(&mut self, ui: &mut Ui, graph: &Arc<Graph>) {
         let mut wants_copy = false;
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             self.show_choices(ui);
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                wants_copy = ui.button("Copy code").clicked();
-            });
+            wants_copy = ui.button("Copy code").clicked();
         });
         match &self.current_listing(graph).text {
             Ok(text) => {
@@ -70,8 +68,9 @@ impl CodePanel {
         ui.selectable_value(&mut self.target, Target::Wgsl, "WGSL");
         ui.selectable_value(&mut self.target, Target::Hlsl, "HLSL");
         ui.selectable_value(&mut self.target, Target::Glsl, "GLSL");
-        // WGSL has both stages in one text.
-        if self.target != Target::Wgsl {
+        ui.selectable_value(&mut self.target, Target::Godot, "Godot");
+        // The others have both stages in one text.
+        if matches!(self.target, Target::Hlsl | Target::Glsl) {
             ui.separator();
             ui.selectable_value(&mut self.stage, Stage::Pixel, "Pixel");
             ui.selectable_value(&mut self.stage, Stage::Vertex, "Vertex");

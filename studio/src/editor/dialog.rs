@@ -20,7 +20,9 @@ use super::{
 pub(super) enum DialogPurpose {
     OpenGraph,
     SaveGraph,
+    GraphExportFolder,
     PreviewStyle,
+    PreviewSubject,
     EvolveTarget,
     Texture(NodeId),
     TrainingPicture(Side),
@@ -35,8 +37,9 @@ impl DialogPurpose {
             Self::OpenGraph => "Open…",
             Self::SaveGraph => "Save as…",
             Self::PreviewStyle => "Other…",
+            Self::PreviewSubject => "Yours…",
             Self::EvolveTarget | Self::Texture(_) | Self::TrainingPicture(_) => "Picture…",
-            Self::TrainingFolder(_) | Self::ExportFolder => "Folder…",
+            Self::TrainingFolder(_) | Self::ExportFolder | Self::GraphExportFolder => "Folder…",
         }
     }
 
@@ -45,6 +48,8 @@ impl DialogPurpose {
             Self::OpenGraph => "Open a graph",
             Self::SaveGraph => "Save the graph",
             Self::PreviewStyle => "Choose a look's style.json",
+            Self::GraphExportFolder => "Choose a folder to export into",
+            Self::PreviewSubject => "Choose a model, a scene or a screenshot",
             Self::EvolveTarget => "Choose a picture to evolve towards",
             Self::Texture(_) => "Choose a texture",
             Self::TrainingPicture(side) | Self::TrainingFolder(side) => match side {
@@ -62,7 +67,11 @@ impl DialogPurpose {
         match self {
             Self::OpenGraph | Self::PreviewStyle => Some(SCUMBLE_FILES),
             Self::EvolveTarget | Self::Texture(_) | Self::TrainingPicture(_) => Some(PICTURES),
-            Self::SaveGraph | Self::TrainingFolder(_) | Self::ExportFolder => None,
+            Self::SaveGraph
+            | Self::TrainingFolder(_)
+            | Self::ExportFolder
+            | Self::GraphExportFolder
+            | Self::PreviewSubject => None,
         }
     }
 }
@@ -88,7 +97,9 @@ impl Dialog {
         }
         match purpose {
             DialogPurpose::SaveGraph => widget.save_file(),
-            DialogPurpose::TrainingFolder(_) | DialogPurpose::ExportFolder => widget.pick_directory(),
+            DialogPurpose::TrainingFolder(_) | DialogPurpose::ExportFolder | DialogPurpose::GraphExportFolder => {
+                widget.pick_directory()
+            }
             _ => widget.pick_file(),
         }
         Self { widget, purpose }
@@ -129,6 +140,8 @@ impl Studio {
             }
             DialogPurpose::SaveGraph => self.save_as(&path, context),
             DialogPurpose::PreviewStyle => self.load_preview_style(&path),
+            DialogPurpose::GraphExportFolder => self.export.set_folder(&path),
+            DialogPurpose::PreviewSubject => self.previews.use_subject(path),
             DialogPurpose::EvolveTarget => self.evolving.load_target(&path, context),
             DialogPurpose::Texture(node) => {
                 let name = paths::texture_name(self.document.base_file(), &path);

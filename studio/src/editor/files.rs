@@ -3,6 +3,7 @@
 use std::{path::Path, sync::Arc};
 
 use eframe::egui::Context;
+use scumble_graph::Purpose;
 use scumble_model::Style;
 
 use super::{
@@ -24,6 +25,7 @@ pub(super) struct FileType {
 pub(super) const SCUMBLE_FILES: FileType = FileType { name: "Scumble's files", endings: &["json", "pb", "bin"] };
 pub(super) const PICTURES: FileType =
     FileType { name: "Pictures", endings: &["png", "jpg", "jpeg", "webp", "tga", "bmp", "tif", "tiff", "dds", "exr"] };
+pub(super) const SCENES: FileType = FileType { name: "Scenes", endings: &["toml", "glb", "gltf", "wgsl"] };
 
 impl FileType {
     pub fn matches(self, path: &Path) -> bool {
@@ -86,6 +88,8 @@ impl Studio {
         } else if self.mode == Mode::Looks || path.is_dir() {
             self.mode = Mode::Looks;
             self.looks.set_pictures(self.looks.side_to_fill(), path, context);
+        } else if SCENES.matches(path) || self.document.whole().purpose() == Purpose::Screen {
+            self.previews.use_subject(path.into());
         } else {
             self.tab = Tab::Evolve;
             self.evolving.load_target(path, context);

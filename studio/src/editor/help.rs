@@ -5,14 +5,17 @@ use scumble_graph::Node;
 
 use super::{kinds::kind_of, theme, widgets};
 
-const HINTS: [(&str, &str); 8] = [
+const HINTS: [(&str, &str); 11] = [
     ("Space, or right-click", "add a node"),
     ("Drag a socket", "wire it, or add a node at its end"),
     ("Right-click a wire", "remove it"),
+    ("Double-click a wire", "reroute it"),
+    ("Drop a node on a wire", "insert it"),
+    ("Double-click a title", "label it, or open its subgraph"),
     ("Drag or click a number", "change it"),
     ("Shift-drag, Shift-click", "select several"),
     ("Drag, wheel, F", "pan, zoom, show all"),
-    ("Right-click a node", "its thumbnail and type"),
+    ("Right-click a node", "its type, or the output's kind"),
     ("Drop a picture", "evolve towards it"),
 ];
 

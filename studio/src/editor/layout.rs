@@ -21,6 +21,7 @@ pub(super) enum Mode {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Tab {
     Help,
+    Parameters,
     Code,
     Evolve,
 }
@@ -86,16 +87,38 @@ impl Studio {
             }
         });
         Panel::right("preview panel").default_size(390.0).size_range(370.0..=900.0).frame(frame).show(ui, |ui| {
-            self.previews.show(ui, &graph, commands);
+            self.previews.show(ui, self.document.whole(), commands);
             ui.separator();
             self.show_tabs(ui, &graph, commands);
         });
+        if !self.document.opened().is_empty() {
+            Panel::top("subgraph bar")
+                .frame(frame)
+                .show(ui, |ui| ui.horizontal(|ui| self.show_subgraph_bar(ui, commands)));
+        }
         CentralPanel::no_frame().show(ui, |ui| self.canvas.show(ui, &mut self.document, &mut self.previews, commands));
+    }
+
+    /// A button for each graph on the way to the open subgraph, and a field for that one's name.
+    fn show_subgraph_bar(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
+        let (name, outer) = self.document.opened().split_last().expect("one is open");
+        for (depth, name) in [self.document.name()].iter().chain(outer).enumerate() {
+            if ui.button(name).clicked() {
+                commands.push(Command::CloseSubgraphs(Some(depth)));
+            }
+            ui.weak("›");
+        }
+        let label = ui.label("Subgraph");
+        if let Some(typed) = widgets::settled_text(ui, egui::Id::new("subgraph name"), name, 180.0, Some(label.id)) {
+            self.document.change(|graph| graph.name = typed);
+        }
     }
 
     fn show_tabs(&mut self, ui: &mut Ui, graph: &Arc<Graph>, commands: &mut Vec<Command>) {
         ui.horizontal(|ui| {
-            for (tab, name) in [(Tab::Help, "Help"), (Tab::Code, "Code"), (Tab::Evolve, "Evolve")] {
+            for (tab, name) in
+                [(Tab::Help, "Help"), (Tab::Parameters, "Parameters"), (Tab::Code, "Code"), (Tab::Evolve, "Evolve")]
+            {
                 ui.selectable_value(&mut self.tab, tab, RichText::new(name).size(14.0));
             }
         });
@@ -104,8 +127,9 @@ impl Studio {
                 let selected = self.canvas.selection.first().and_then(|&id| graph.node(id));
                 help::show(ui, selected.unwrap_or(graph.output()));
             }
-            Tab::Code => self.code.show(ui, graph),
-            Tab::Evolve => self.evolving.show(ui, graph, commands),
+            Tab::Parameters => self.canvas.show_parameters(ui, &mut self.document),
+            Tab::Code => self.code.show(ui, self.document.whole()),
+            Tab::Evolve => self.evolving.show(ui, self.document.whole(), commands),
         }
     }
 }

@@ -9,6 +9,7 @@ mod commands;
 mod dialog;
 mod document;
 mod evolving;
+mod export;
 mod files;
 mod help;
 mod job;
@@ -36,6 +37,7 @@ use self::{
     dialog::Dialog,
     document::Document,
     evolving::EvolvePanel,
+    export::ExportPanel,
     layout::{Mode, Tab},
     looks::Looks,
     preview::Previews,
@@ -79,6 +81,7 @@ pub struct Studio {
     previews: Previews,
     code: CodePanel,
     evolving: EvolvePanel,
+    export: ExportPanel,
     looks: Looks,
     dialog: Option<Dialog>,
     question: Option<Question>,
@@ -114,6 +117,7 @@ impl Studio {
             previews: Previews::new(context),
             code: CodePanel::new(),
             evolving: EvolvePanel::new(),
+            export: ExportPanel::default(),
             looks: Looks::new(trainer),
             dialog: None,
             question: None,
@@ -137,12 +141,12 @@ impl Studio {
 
     /// The main preview's width in pixels, once it shows the graph as it is, if only as the interpreter's sketch.
     pub fn preview_width(&self) -> Option<usize> {
-        self.previews.width_if_showing(self.document.graph())
+        self.previews.width_if_showing(self.document.whole())
     }
 
     /// How many pipelines have been compiled in all, once the GPU has drawn the graph as it is.
     pub fn compiled_pipelines(&self) -> Option<usize> {
-        self.previews.pipelines_if_showing(self.document.graph())
+        self.previews.pipelines_if_showing(self.document.whole())
     }
 
     /// One frame.
@@ -154,6 +158,9 @@ impl Studio {
 
         self.show_panels(ui, &mut commands);
         self.canvas.commit_drafts(&mut self.document, &context);
+        if self.dialog.is_none() {
+            self.export.show(&context, &mut self.document, &mut commands);
+        }
         self.show_dialog(&context);
         self.show_question(&context);
 
@@ -178,7 +185,7 @@ impl Studio {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
             commands.push(Command::Quit);
         }
-        if self.dialog.is_none() && self.question.is_none() {
+        if self.dialog.is_none() && self.question.is_none() && !self.export.is_open() {
             // A wire that is being dragged must keep its node.
             if !context.input(|input| input.pointer.any_down()) {
                 self.take_shortcuts(context, commands);

@@ -72,7 +72,7 @@ impl RecoveryFolder {
         let save_path = save_path.as_deref().and_then(Path::to_str).unwrap_or_default();
         let mut batch = Batch::default();
         batch.add(&self.path.join(PATH_FILE), save_path)?;
-        batch.add(&self.path.join(GRAPH_FILE), document.graph().to_json())?;
+        batch.add(&self.path.join(GRAPH_FILE), document.whole().to_json())?;
         Ok(batch.commit()?)
     }
 
@@ -129,7 +129,7 @@ impl Recovery {
             self.clear();
             return;
         }
-        if self.copied.as_ptr() == Arc::as_ptr(document.graph()) {
+        if self.copied.as_ptr() == Arc::as_ptr(document.whole()) {
             return;
         }
         // Writing waits for the disk, which would make a drag stutter.
@@ -137,7 +137,7 @@ impl Recovery {
             context.request_repaint_after(COPY_INTERVAL);
             return;
         }
-        self.copied = Arc::downgrade(document.graph());
+        self.copied = Arc::downgrade(document.whole());
         self.copied_at = Instant::now();
         if let Err(error) = self.copy(document) {
             document

@@ -66,10 +66,10 @@ pub(super) fn section_colour(section: &str) -> Color32 {
     match section {
         "Outputs" => Color32::from_rgb(150, 62, 62),
         "Constants" => Color32::from_rgb(78, 84, 98),
-        "Inputs" | "Screen" => Color32::from_rgb(46, 116, 88),
-        "Vectors" => Color32::from_rgb(88, 78, 152),
-        "Patterns" => Color32::from_rgb(158, 100, 44),
-        "Colour and light" => Color32::from_rgb(146, 66, 118),
+        "Inputs" | "The sun" | "Screen" => Color32::from_rgb(46, 116, 88),
+        "Vectors" | "Coordinates" => Color32::from_rgb(88, 78, 152),
+        "Patterns" | "Shapes" => Color32::from_rgb(158, 100, 44),
+        "Colour and light" | "Blend modes" => Color32::from_rgb(146, 66, 118),
         "Logic" | "Bits" | "Your own" => Color32::from_rgb(42, 112, 122),
         _ => Color32::from_rgb(52, 92, 146),
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use eframe::egui::{Atom, Button, Response, RichText, Ui, vec2};
+use eframe::egui::{Atom, Button, Id, Key, Response, RichText, TextEdit, Ui, vec2};
 
 use super::theme;
 
@@ -12,6 +12,23 @@ pub(super) fn main_button(ui: &mut Ui, label: &str, is_enabled: bool) -> Respons
     let centred = (Atom::grow(), label, Atom::grow());
     let button = Button::new(centred).fill(theme::ACCENT).min_size(vec2(ui.available_width(), 28.0));
     ui.add_enabled(is_enabled, button)
+}
+
+/// A line of text. It gives what was typed once the field is left, unless that is blank or Escape was pressed.
+pub(super) fn settled_text(ui: &mut Ui, id: Id, current: &str, width: f32, label: Option<Id>) -> Option<String> {
+    let draft = id.with("draft");
+    let mut text = ui.data(|data| data.get_temp::<String>(draft)).unwrap_or_else(|| current.into());
+    let mut field = ui.add(TextEdit::singleline(&mut text).id(id).desired_width(width));
+    if let Some(label) = label {
+        field = field.labelled_by(label);
+    }
+    if field.has_focus() {
+        ui.data_mut(|data| data.insert_temp(draft, text));
+        return None;
+    }
+    ui.data_mut(|data| data.remove::<String>(draft));
+    let is_cancelled = ui.input(|input| input.key_pressed(Key::Escape));
+    (text != current && !text.trim().is_empty() && !is_cancelled).then(|| text.trim().into())
 }
 
 pub(super) fn caption(ui: &mut Ui, text: &str) {

@@ -12,6 +12,7 @@
 
 mod c;
 mod godot;
+mod materials;
 mod reshade;
 mod three;
 

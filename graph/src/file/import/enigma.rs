@@ -64,7 +64,7 @@ impl Importer {
             }
         };
         // Their output has no alpha, so ours keeps its default.
-        let sockets = definition.inputs.iter().filter(|socket| socket.name != "Alpha");
+        let sockets = definition.foreign_inputs().iter().filter(|socket| socket.name != "Alpha");
         let inputs = sockets.map(|socket| valued_input(socket.name.clone(), equivalent.value(&socket.name))).collect();
         let index = self.nodes.len();
         self.nodes.push(schema::Node {
@@ -72,6 +72,7 @@ impl Importer {
             kind: definition.name.into(),
             r#type: equivalent.ty.map_or("", Type::name).into(),
             text: String::new(),
+            label: String::new(),
             inputs,
             x: theirs.x_coordinate,
             y: theirs.y_coordinate,
@@ -107,7 +108,7 @@ impl Importer {
             node.output_index(&output_name).is_ok_and(|output| node.gives_floats(output))
         });
         let takes_condition = input < target.node.inputs.len() && target.node.takes_condition(input);
-        let socket = socket_name(&target.node.kind.inputs, input);
+        let socket = socket_name(target.node.kind.foreign_inputs(), input);
         let reader = target.index;
         let wire = if gives_floats && takes_condition {
             let comparison = self.add_comparison(from, output_name, reader);
@@ -131,6 +132,7 @@ impl Importer {
             kind: "Greater".into(),
             r#type: Type::Float.name().into(),
             text: String::new(),
+            label: String::new(),
             inputs: vec![wired_input("A".into(), from, output)],
             x: self.nodes[reader].x - COMPARISON_OFFSET,
             y: self.nodes[reader].y - COMPARISON_OFFSET,

@@ -85,7 +85,7 @@ struct Known {
 
 impl Known {
     fn inputs(self) -> &'static [Socket] {
-        self.definition.map_or(&[], |definition| &definition.inputs)
+        self.definition.map_or(&[], Definition::foreign_inputs)
     }
 
     fn outputs(self) -> &'static [Socket] {

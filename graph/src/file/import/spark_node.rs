@@ -131,7 +131,7 @@ impl Node {
         let settings = self.settings(definition, problems);
         ours.kind = definition.name.into();
         ours.text = settings.text;
-        for (socket, value) in definition.inputs.iter().zip(settings.values) {
+        for (socket, value) in definition.foreign_inputs().iter().zip(settings.values) {
             if !value.is_empty() {
                 ours.inputs.push(valued_input(socket.name.clone(), value));
             }
@@ -143,7 +143,7 @@ impl Node {
     pub fn ignored(&self, definition: &Definition) -> Vec<Problem> {
         let kind = definition.name;
         let mut errors = Vec::new();
-        let sockets = definition.inputs.iter().map(|socket| socket.name.as_str());
+        let sockets = definition.foreign_inputs().iter().map(|socket| socket.name.as_str());
         let read_keys: Vec<&str> = text_keys(definition).iter().copied().chain(sockets).collect();
         for key in self.properties.iter().flat_map(BTreeMap::keys) {
             if !read_keys.iter().any(|name| same_name(name, key)) {
@@ -151,7 +151,7 @@ impl Node {
                 errors.push(ImportError::IgnoredProperty { key: key.clone(), kind, known });
             }
         }
-        let count = definition.inputs.len();
+        let count = definition.foreign_inputs().len();
         for (index, input) in self.inputs.iter().flatten().enumerate().skip(count) {
             if !input.is_all_zeros() {
                 errors.push(ImportError::IgnoredInput { index, kind, count });
@@ -170,7 +170,7 @@ impl Node {
 
     /// A property wins over an input's default value.
     fn settings(self, definition: &Definition, problems: &mut Vec<Problem>) -> Settings {
-        let sockets = &definition.inputs;
+        let sockets = definition.foreign_inputs();
         let mut settings = Settings { text: String::new(), values: vec![Vec::new(); sockets.len()] };
         for (index, (socket, input)) in sockets.iter().zip(self.inputs.iter().flatten()).enumerate() {
             settings.values[index] = input.numbers_for(socket);
@@ -209,7 +209,7 @@ impl Settings {
         {
             return Some(key);
         }
-        let mut inputs = definition.inputs.iter().zip(&self.values);
+        let mut inputs = definition.foreign_inputs().iter().zip(&self.values);
         inputs.any(|(socket, value)| socket.is_constant && value.is_empty()).then_some("value")
     }
 }
@@ -220,6 +220,7 @@ fn text_keys(definition: &Definition) -> &'static [&'static str] {
         Some(TextRole::TexturePath) => &["texture"],
         Some(TextRole::Expression) => &["expression", "code"],
         Some(TextRole::ParameterName | TextRole::SubgraphName | TextRole::InputName) => &["name"],
+        Some(TextRole::Ramp | TextRole::Curve | TextRole::Note) => &["text"],
         None => &[],
     }
 }

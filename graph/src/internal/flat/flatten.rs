@@ -43,7 +43,7 @@ pub(super) fn flatten(graph: &Graph, traced: &Traced) -> Flat {
         flattener.push(Code::Place, [0; 3]);
     }
     flattener.list_nodes();
-    let values = flattener.function(function, &[]);
+    let values = flattener.function(function, &function.uses_for(traced.sockets.iter().copied()), &[]);
 
     let mut flat = flattener.flat;
     let slot = |&id: &Id| Slot { ty: function.instruction(id).ty, components: values[id as usize] };
@@ -94,10 +94,14 @@ impl Flattener<'_> {
         self.flat.settings.push(Setting { node: node.id, input, numbers: numbers.clone() });
     }
 
-    /// Writes a function out, and gives each of its values.
-    fn function(&mut self, function: &Function, arguments: &[Components]) -> Vec<Components> {
+    /// Writes a function out, and gives each of its values. Those without `uses` are left as zeros.
+    fn function(&mut self, function: &Function, uses: &[u32], arguments: &[Components]) -> Vec<Components> {
         let mut values: Vec<Components> = Vec::with_capacity(function.instructions.len());
         for (instruction, &origin) in function.instructions.iter().zip(&function.origins) {
+            if uses[values.len()] == 0 {
+                values.push([0; 4]);
+                continue;
+            }
             let mut operands = [[0; 4]; 4];
             for (operand, &id) in operands.iter_mut().zip(instruction.operands()) {
                 *operand = values[id as usize];
@@ -161,7 +165,7 @@ impl Flattener<'_> {
             each(ty, |component| self.push(Code::Cells(component as u8), [x, y, scatter]))
         } else {
             let function = &LIBRARY.helper(helper).function;
-            self.function(function, arguments)[function.result as usize]
+            self.function(function, &function.uses(), arguments)[function.result as usize]
         }
     }
 
@@ -172,7 +176,12 @@ impl Flattener<'_> {
             Read::Camera => self.constant(Interpreter::CAMERA[component]),
             Read::Time => self.constant(0.0),
             Read::Uniform(index) => self.uniform(index.into(), component),
-            Read::Size | Read::Sample(_) | Read::Load(_) => self.push(Code::Outside, [0; 3]),
+            Read::ToSun => self.constant(Interpreter::TO_SUN[component]),
+            Read::Sunlight => self.constant(Interpreter::SUNLIGHT[component]),
+            Read::Shadow => self.constant(1.0),
+            Read::Size | Read::Sample(_) | Read::Load(_) | Read::ViewRow(_) | Read::SceneNormal => {
+                self.push(Code::Outside, [0; 3])
+            }
         }
     }
 

@@ -2,8 +2,7 @@
 
 use std::{mem, sync::Arc};
 
-use scumble_graph::Interpreter;
-use wgpu::{BindGroup, Buffer, BufferUsages, RenderPipeline, Texture};
+use wgpu::{BindGroup, Buffer, BufferUsages, RenderPipeline, Texture, TextureView};
 
 use super::{
     Resources,
@@ -11,9 +10,11 @@ use super::{
     pipelines::{PipelineKind, ShaderSource},
     style::{CompiledStyle, SpareStyles},
     targets::Targets,
+    uniform::ViewUniform,
 };
 use crate::{
-    offscreen::{FrameUniform, Gpu, GpuError},
+    graph_bindings::{FrameUniform, SceneBindings, SunUniform},
+    offscreen::{Gpu, GpuError},
     scene::{
         PostPass, SceneError,
         material::Program,
@@ -27,8 +28,17 @@ use crate::{
 pub(in crate::scene) struct Chain {
     passes: Vec<CompiledPass>,
     spare_styles: SpareStyles,
-    /// The [`FrameUniform`] that screen graphs read.
-    frame_buffer: Buffer,
+    shared: SharedBindings,
+}
+
+/// What all screen graphs read.
+#[derive(Debug)]
+struct SharedBindings {
+    /// It holds a [`FrameUniform`].
+    frame: Buffer,
+    /// It holds a [`SunUniform`].
+    sun: Buffer,
+    shadow_map: TextureView,
 }
 
 #[derive(Debug)]
@@ -63,9 +73,14 @@ pub(super) struct PassTextures<'a> {
 }
 
 impl Chain {
-    pub(super) fn new(gpu: &Gpu) -> Self {
-        let frame_buffer = gpu.buffer(size_of::<FrameUniform>(), BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-        Self { passes: Vec::new(), spare_styles: SpareStyles::default(), frame_buffer }
+    pub(super) fn new(gpu: &Gpu, shadow_map: &TextureView) -> Self {
+        let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
+        let shared = SharedBindings {
+            frame: gpu.buffer(size_of::<FrameUniform>(), usage),
+            sun: gpu.buffer(size_of::<SunUniform>(), usage),
+            shadow_map: shadow_map.clone(),
+        };
+        Self { passes: Vec::new(), spare_styles: SpareStyles::default(), shared }
     }
 
     pub fn compiled_styles(&self) -> usize {
@@ -123,18 +138,21 @@ impl Chain {
         resources: &mut Resources,
         encoder: &mut FrameEncoder,
         targets: &Targets,
+        view: &ViewUniform,
         moment: Moment,
     ) -> Result<(), GpuError> {
-        // A screen graph sees the camera of its preview, and has no use for the matrix.
-        let frame =
-            FrameUniform { view_projection: [[0.0; 4]; 4], camera_position: Interpreter::CAMERA, time: moment.time };
-        resources.gpu.queue().write_buffer(&self.frame_buffer, 0, bytemuck::bytes_of(&frame));
+        let queue = resources.gpu.queue();
+        queue.write_buffer(&self.shared.frame, 0, bytemuck::bytes_of(&view.for_screen_graphs()));
+        queue.write_buffer(&self.shared.sun, 0, bytemuck::bytes_of(&view.sun_for_graphs()));
 
         let normals = targets.normals.as_ref().map(|normals| &normals.picture);
         for (pass, stages) in self.passes.iter_mut().zip(targets.stages.windows(2)) {
             let io = PassTextures { colour: &stages[0], depth: &targets.depth, normals, target: &stages[1] };
             match pass {
-                CompiledPass::Graph(graph) => graph.record(resources, encoder, &self.frame_buffer, io),
+                CompiledPass::Graph(graph) => {
+                    let depth = targets.uncapped_depth.as_ref().unwrap_or(io.depth);
+                    graph.record(resources, encoder, &self.shared, PassTextures { depth, ..io });
+                }
                 CompiledPass::Style(style) => style.record(&resources.gpu, encoder, io, moment)?,
             }
         }
@@ -149,9 +167,24 @@ impl CompiledGraph {
         Ok(Self { program: program.clone(), pipeline, bindings: None })
     }
 
-    fn record(&mut self, resources: &mut Resources, encoder: &mut FrameEncoder, frame: &Buffer, io: PassTextures) {
+    fn record(
+        &mut self,
+        resources: &mut Resources,
+        encoder: &mut FrameEncoder,
+        shared: &SharedBindings,
+        io: PassTextures,
+    ) {
         let bindings = self.bindings.get_or_insert_with(|| {
-            resources.uploads.bind_screen_graph(&resources.gpu, frame, &self.program, io.colour, io.depth)
+            // A graph that reads no normals still needs some texture in their place.
+            let normals = &textures::layer(io.normals.unwrap_or(io.colour), 0);
+            let scene = SceneBindings { shadow_map: &shared.shadow_map, normals, sun: &shared.sun };
+            resources.uploads.bind_screen_graph(
+                &resources.gpu,
+                &shared.frame,
+                &self.program,
+                [io.colour, io.depth],
+                scene,
+            )
         });
         let name = self.program.file.file_name().unwrap_or_default().to_string_lossy();
         let target = textures::layer(io.target, 0);

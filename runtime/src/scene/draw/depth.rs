@@ -3,7 +3,7 @@
 //! On OpenGL, wgpu can't make a multisampled texture that shaders read. There the scene's depth is drawn again into a
 //! plain buffer, once shifted by each sample's offset, and the depth test keeps the nearest.
 
-use std::mem::offset_of;
+use std::{mem::offset_of, sync::OnceLock};
 
 use glam::Vec2;
 use wgpu::{BindingResource, Buffer, BufferUsages, ComputePipeline, Device};
@@ -32,21 +32,26 @@ pub(super) fn is_redrawn(device: &Device) -> bool {
 
 #[derive(Debug)]
 pub(super) struct DepthResolver {
-    pipeline: ComputePipeline,
+    capped: ComputePipeline,
+    uncapped: OnceLock<ComputePipeline>,
+}
+
+fn create_pipeline(gpu: &Gpu, most: f32) -> ComputePipeline {
+    let nearest = if is_redrawn(gpu.device()) {
+        include_str!("wgsl/depth_redrawn.wgsl")
+    } else {
+        include_str!("wgsl/depth_samples.wgsl")
+    };
+    let most = format!("const MOST = {most:?};\n");
+    gpu.compute_pipeline(&[include_str!("wgsl/view.wgsl"), nearest, &most, include_str!("wgsl/depth.wgsl")].concat())
 }
 
 impl DepthResolver {
     pub fn new(gpu: &Gpu) -> Self {
-        let nearest = if is_redrawn(gpu.device()) {
-            include_str!("wgsl/depth_redrawn.wgsl")
-        } else {
-            include_str!("wgsl/depth_samples.wgsl")
-        };
-        let wgsl = [include_str!("wgsl/view.wgsl"), nearest, include_str!("wgsl/depth.wgsl")].concat();
-        Self { pipeline: gpu.compute_pipeline(&wgsl) }
+        Self { capped: create_pipeline(gpu, 1.0), uncapped: OnceLock::new() }
     }
 
-    /// Fills [`Targets::depth`], once the scene is drawn.
+    /// Fills [`Targets::depth`] and any uncapped depth, once the scene is drawn.
     pub fn record(&self, gpu: &Gpu, encoder: &mut FrameEncoder, view: &Buffer, geometry: &Geometry, targets: &Targets) {
         if let Some(redrawn) = &targets.redrawn_depth {
             let shifts = gpu.filled(&sample_shifts(targets.size()), BufferUsages::COPY_SRC);
@@ -66,13 +71,19 @@ impl DepthResolver {
                 encoder.render(&name, Attachments { colour: None, depth: Some(depth) }, &parts, Part::draw);
             }
         }
-        let resolved = textures::layer(&targets.depth, 0);
-        let bindings = [
-            view.as_entire_binding(),
-            BindingResource::TextureView(targets.redrawn_depth.as_ref().unwrap_or(&targets.depth_samples)),
-            BindingResource::TextureView(&resolved),
-        ];
-        encoder.dispatch("depth resolve", &self.pipeline, bindings, &targets.depth);
+        let mut resolve = |name, pipeline, depth| {
+            let resolved = textures::layer(depth, 0);
+            let bindings = [
+                view.as_entire_binding(),
+                BindingResource::TextureView(targets.redrawn_depth.as_ref().unwrap_or(&targets.depth_samples)),
+                BindingResource::TextureView(&resolved),
+            ];
+            encoder.dispatch(name, pipeline, bindings, depth);
+        };
+        resolve("depth resolve", &self.capped, &targets.depth);
+        if let Some(depth) = &targets.uncapped_depth {
+            resolve("uncapped depth", self.uncapped.get_or_init(|| create_pipeline(gpu, 1e30)), depth);
+        }
     }
 }
 

@@ -27,12 +27,13 @@ static SKY_WGSL: LazyLock<String> = LazyLock::new(|| {
     [&scumble_graph::host_helpers(), include_str!("wgsl/view.wgsl"), include_str!("wgsl/sky.wgsl")].concat()
 });
 
-/// An opaque thing's shadow, depth and normals are the same whatever its material, so all share one shader.
+/// An opaque thing's shadow, depth and normals are the same whatever material keeps its shape, so all share one shader.
 static OPAQUE_WGSL: LazyLock<String> =
-    LazyLock::new(|| mesh_shader("fn material(input: Varyings) -> vec4f { return vec4(1.0); }"));
+    LazyLock::new(|| mesh_shader("fn material(input: Varyings) -> vec4f { return vec4(1.0); }", false));
 
-fn mesh_shader(material_wgsl: &str) -> String {
-    let source = [&SKY_WGSL, include_str!("wgsl/mesh.wgsl"), material_wgsl].concat();
+fn mesh_shader(material_wgsl: &str, moves_vertices: bool) -> String {
+    let offset = if moves_vertices { "" } else { "fn material_offset(input: Varyings) -> vec3f { return vec3f(); }\n" };
+    let source = [&SKY_WGSL, include_str!("wgsl/mesh.wgsl"), offset, material_wgsl].concat();
     Shader::compose("material", &source).expect("it includes only built-in snippets").into_text()
 }
 
@@ -67,6 +68,7 @@ pub(super) struct Passes<Pipeline> {
 struct Form {
     /// The address of the material's WGSL, which materials that differ only in values share.
     wgsl: *const str,
+    moves_vertices: bool,
     alpha_mode: AlphaMode,
     faces: Faces,
     has_map_uvs: bool,
@@ -122,6 +124,7 @@ impl<'a> Materials<'a> {
         let faces = Faces { is_two_sided: material.is_two_sided, is_mirrored: object.is_mirrored };
         let form = Form {
             wgsl: Arc::as_ptr(&program.wgsl),
+            moves_vertices: material.moves_vertices,
             alpha_mode: material.alpha_mode,
             faces,
             has_map_uvs,
@@ -138,7 +141,8 @@ impl<'a> Materials<'a> {
 
         let bind = || resources.uploads.bind_material(&resources.gpu, self.view_buffer, program);
         let own_bindings = &*self.bindings.entry(program).or_insert_with(bind);
-        let depth_bindings = if material.alpha_mode == AlphaMode::Mask { own_bindings } else { &self.view_alone };
+        let shapes_itself = material.alpha_mode == AlphaMode::Mask || material.moves_vertices;
+        let depth_bindings = if shapes_itself { own_bindings } else { &self.view_alone };
         let for_depth = |pipeline| BoundPipeline { pipeline, bindings: depth_bindings.clone() };
         Ok(Passes {
             lit: BoundPipeline { pipeline: pipelines.lit, bindings: own_bindings.clone() },
@@ -150,16 +154,18 @@ impl<'a> Materials<'a> {
 }
 
 fn compile(resources: &mut Resources, program: &Program, form: &Form) -> Result<Passes<RenderPipeline>, SceneError> {
-    let Form { alpha_mode, faces, has_map_uvs, has_normals, .. } = *form;
+    let Form { moves_vertices, alpha_mode, faces, has_map_uvs, has_normals, .. } = *form;
     let device = resources.gpu.device();
     let pipelines = &mut resources.pipelines;
-    let wgsl = mesh_shader(&program.wgsl);
+    let wgsl = mesh_shader(&program.wgsl, moves_vertices);
     let source = ShaderSource { file: &program.file, wgsl: &wgsl, picture_count: program.textures.len() };
     let lit = pipelines.get(device, source, PipelineKind::Mesh { alpha_mode, faces, has_map_uvs })?;
 
     let depth_source = match alpha_mode {
-        AlphaMode::Opaque => ShaderSource { file: Path::new(BUILT_IN), wgsl: &OPAQUE_WGSL, picture_count: 0 },
-        AlphaMode::Mask => source,
+        AlphaMode::Opaque if !moves_vertices => {
+            ShaderSource { file: Path::new(BUILT_IN), wgsl: &OPAQUE_WGSL, picture_count: 0 }
+        }
+        AlphaMode::Opaque | AlphaMode::Mask => source,
         AlphaMode::Blend => return Ok(Passes { lit, shadow: None, depth: None, normals: None }),
     };
     let is_masked = alpha_mode == AlphaMode::Mask;

@@ -82,13 +82,14 @@ impl Renderer {
             Resources { gpu: gpu.clone(), pipelines: Pipelines::default(), uploads: Uploads::default() };
         let view_buffer = gpu.buffer(size_of::<ViewUniform>(), BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         let geometry = Geometry::new(&mut resources, &view_buffer, scene)?;
-        let mut chain = Chain::new(gpu);
+        let shadow_map = ShadowMap::new(gpu.device());
+        let mut chain = Chain::new(gpu, &shadow_map.depth);
         chain.set(&mut resources, &scene.post)?;
         Ok(Self {
             resources,
             scene: scene.clone(),
             view_buffer,
-            shadow_map: ShadowMap::new(gpu.device()),
+            shadow_map,
             geometry,
             depth_resolver: DepthResolver::new(gpu),
             chain,
@@ -204,7 +205,7 @@ impl Renderer {
         let [right, down] = self.last_view.replace(view).map_or([0.0; 2], |earlier| view.drift_from(earlier));
         self.drift = [self.drift[0] + right, self.drift[1] + down];
         let moment = Moment { time, height: size[1], drift: self.drift };
-        self.chain.record(&mut self.resources, encoder, &self.targets, moment)
+        self.chain.record(&mut self.resources, encoder, &self.targets, &uniform, moment)
     }
 
     fn fit_targets(&mut self, size: [usize; 2]) -> Result<(), GpuError> {
@@ -214,6 +215,7 @@ impl Renderer {
             self.chain.forget_targets();
         }
         self.targets.set_has_normals(gpu, self.scene.draws_normals())?;
+        self.targets.set_has_uncapped_depth(gpu, self.scene.needs_uncapped_depth())?;
         self.targets.set_stage_count(gpu, 1 + self.scene.post.len())
     }
 

@@ -9,6 +9,7 @@ use wgpu::{
 
 use super::{COLOUR_FORMAT, DEPTH_FORMAT, SAMPLES_PER_PIXEL, shadow::ShadowMap, vertices};
 use crate::{
+    graph_bindings::{self, binding, texture_binding},
     offscreen::stack::on_large_stack,
     scene::{SceneError, material::AlphaMode},
     textures::{self, UNIFORM},
@@ -17,15 +18,8 @@ use crate::{
 /// Past this many, the cache starts again.
 const MAX_CACHED: usize = 512;
 
-/// Group 0 of every pipeline. These are a compiled graph's bindings, less its object's matrices at 1.
-pub(super) mod binding {
-    pub const FRAME: u32 = 0;
-    pub const PARAMETERS: u32 = 2;
-    pub const SAMPLER: u32 = 3;
-    pub const FIRST_TEXTURE: u32 = 4;
-    /// Each picture also has a sampler of its own, which the standard material uses in place of [`SAMPLER`].
-    pub const FIRST_PICTURE_SAMPLER: u32 = 32;
-}
+/// Each picture also has a sampler of its own, which the standard material uses in place of [`binding::SAMPLER`].
+pub(super) const FIRST_PICTURE_SAMPLER: u32 = 32;
 
 #[derive(Debug, thiserror::Error)]
 #[error("the adapter can't run this shader: {}", .0.to_string().trim_end())]
@@ -130,31 +124,33 @@ impl Pipelines {
     }
 }
 
-pub(super) fn texture_binding(sample_type: TextureSampleType) -> BindingType {
-    BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false }
-}
-
 const PICTURE: TextureSampleType = TextureSampleType::Float { filterable: true };
 /// 32-bit floats can't be filtered on every adapter.
 const SCENE_DEPTH: TextureSampleType = TextureSampleType::Float { filterable: false };
 
 /// Group 0 of a material or a backdrop.
 pub(super) fn material_layout(device: &Device, picture_count: usize) -> BindGroupLayout {
-    program_layout(device, &[], picture_count)
+    program_layout(device, &[], picture_count, [])
 }
 
 /// Group 0 of a screen graph, whose first textures are the scene's colour and depth.
 pub(super) fn screen_layout(device: &Device, picture_count: usize) -> BindGroupLayout {
-    program_layout(device, &[PICTURE, SCENE_DEPTH], picture_count)
+    program_layout(device, &[PICTURE, SCENE_DEPTH], picture_count, graph_bindings::scene_layout())
 }
 
 /// `scene_slots` come before the pictures.
-fn program_layout(device: &Device, scene_slots: &[TextureSampleType], picture_count: usize) -> BindGroupLayout {
+fn program_layout(
+    device: &Device,
+    scene_slots: &[TextureSampleType],
+    picture_count: usize,
+    further: impl IntoIterator<Item = (u32, BindingType)>,
+) -> BindGroupLayout {
     let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
     let mut entries = vec![(binding::FRAME, UNIFORM), (binding::PARAMETERS, UNIFORM), (binding::SAMPLER, sampler)];
     let slots = scene_slots.iter().copied().chain(iter::repeat_n(PICTURE, picture_count));
     entries.extend((binding::FIRST_TEXTURE..).zip(slots.map(texture_binding)));
-    entries.extend((binding::FIRST_PICTURE_SAMPLER..).zip(iter::repeat_n(sampler, picture_count)));
+    entries.extend((FIRST_PICTURE_SAMPLER..).zip(iter::repeat_n(sampler, picture_count)));
+    entries.extend(further);
     textures::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, entries)
 }
 

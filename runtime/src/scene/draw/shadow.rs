@@ -3,8 +3,9 @@
 use glam::{Mat4, Vec3};
 use wgpu::{BindGroup, BindGroupLayout, BindingResource, BindingType, Device, TextureUsages, TextureView};
 
-use super::{DEPTH_FORMAT, pipelines::texture_binding};
+use super::DEPTH_FORMAT;
 use crate::{
+    graph_bindings::texture_binding,
     scene::{Scene, View},
     textures,
 };

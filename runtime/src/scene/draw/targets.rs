@@ -15,8 +15,10 @@ pub(super) struct Targets {
     pub depth_samples: TextureView,
     /// A plain depth buffer, where depth is [redrawn](depth::is_redrawn).
     pub redrawn_depth: Option<TextureView>,
-    /// near/z of each pixel's nearest sample, times the scene's depth scale.
+    /// near/z of each pixel's nearest sample, times the scene's depth scale, up to 1.
     pub depth: Texture,
+    /// The same without that limit, only for a scene whose screen graphs work out places.
+    pub uncapped_depth: Option<Texture>,
     /// Only for a scene that draws them.
     pub normals: Option<Normals>,
     /// The scene, and what each pass of its chain makes of it.
@@ -50,6 +52,7 @@ impl Targets {
             ),
             redrawn_depth: is_redrawn.then(plain_depth),
             depth: gpu.texture(size, TextureFormat::R32Float)?,
+            uncapped_depth: None,
             normals: None,
             stages: vec![gpu.texture(size, COLOUR_FORMAT)?],
         })
@@ -66,6 +69,13 @@ impl Targets {
             let depth =
                 textures::layer(&textures::create(gpu.device(), gpu.extent(self.size())?, DEPTH_FORMAT, usage), 0);
             self.normals = Some(Normals { picture: gpu.texture(self.size(), COLOUR_FORMAT)?, depth });
+        }
+        Ok(())
+    }
+
+    pub fn set_has_uncapped_depth(&mut self, gpu: &Gpu, is_wanted: bool) -> Result<(), GpuError> {
+        if is_wanted != self.uncapped_depth.is_some() {
+            self.uncapped_depth = is_wanted.then(|| gpu.texture(self.size(), TextureFormat::R32Float)).transpose()?;
         }
         Ok(())
     }

@@ -4,7 +4,10 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use super::shadow::SunProjection;
-use crate::scene::{Scene, View, file};
+use crate::{
+    graph_bindings::{FrameUniform, SunUniform},
+    scene::{Scene, View, file},
+};
 
 /// The length of `lamps` in `view.wgsl`.
 pub(in crate::scene) const MAX_LAMPS: usize = 16;
@@ -79,6 +82,25 @@ impl ViewUniform {
             ground: scene.sky.ground.linear().extend(0.0),
             shift: Shift::zeroed(),
             lamps,
+        }
+    }
+
+    /// Its near plane lies where the depth that the chain reads is 1.
+    pub fn for_screen_graphs(&self) -> FrameUniform {
+        let view_projection = Mat4::from_scale(Vec3::new(1.0, 1.0, self.depth_scale)) * self.view_projection;
+        FrameUniform {
+            view_projection: view_projection.to_cols_array_2d(),
+            camera_position: self.camera_position.into(),
+            time: self.time,
+        }
+    }
+
+    pub fn sun_for_graphs(&self) -> SunUniform {
+        SunUniform {
+            shadow_projection: self.shadow_projection.to_cols_array_2d(),
+            direction: self.to_sun.into(),
+            shadow_texel: self.shadow_texel,
+            light: self.sun.extend(0.0).into(),
         }
     }
 }

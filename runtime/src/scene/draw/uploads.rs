@@ -14,10 +14,11 @@ use wgpu::{
 
 use super::{
     mipmaps,
-    pipelines::{binding, material_layout, screen_layout},
+    pipelines::{FIRST_PICTURE_SAMPLER, material_layout, screen_layout},
     vertices::slot,
 };
 use crate::{
+    graph_bindings::{SceneBindings, binding},
     offscreen::Gpu,
     scene::{
         material::{Content, Program, Sampling, TextureSlot},
@@ -83,6 +84,8 @@ struct ProgramBindings<'a> {
     /// They come before the pictures.
     scene_textures: &'a [TextureView],
     pictures: &'a [TextureSlot],
+    /// Only a screen graph has them.
+    scene: Option<SceneBindings<'a>>,
 }
 
 /// The bytes that have been uploaded since the queue last ran.
@@ -136,13 +139,13 @@ impl Uploads {
 
     /// For a shader that reads nothing but the frame's uniform.
     pub fn bind_frame_alone(&mut self, gpu: &Gpu, frame: &Buffer) -> BindGroup {
-        let bindings = ProgramBindings { frame, parameters: &[], scene_textures: &[], pictures: &[] };
+        let bindings = ProgramBindings { frame, parameters: &[], scene_textures: &[], pictures: &[], scene: None };
         self.bind(gpu, &material_layout(gpu.device(), 0), bindings)
     }
 
     pub fn bind_material(&mut self, gpu: &Gpu, frame: &Buffer, program: &Program) -> BindGroup {
         let Program { parameters, textures: pictures, .. } = program;
-        let bindings = ProgramBindings { frame, parameters, scene_textures: &[], pictures };
+        let bindings = ProgramBindings { frame, parameters, scene_textures: &[], pictures, scene: None };
         self.bind(gpu, &material_layout(gpu.device(), pictures.len()), bindings)
     }
 
@@ -151,12 +154,12 @@ impl Uploads {
         gpu: &Gpu,
         frame: &Buffer,
         program: &Program,
-        colour: &Texture,
-        depth: &Texture,
+        [colour, depth]: [&Texture; 2],
+        scene: SceneBindings,
     ) -> BindGroup {
         let Program { parameters, textures: pictures, .. } = program;
         let scene_textures = &[textures::layer(colour, 0), textures::layer(depth, 0)];
-        let bindings = ProgramBindings { frame, parameters, scene_textures, pictures };
+        let bindings = ProgramBindings { frame, parameters, scene_textures, pictures, scene: Some(scene) };
         self.bind(gpu, &screen_layout(gpu.device(), pictures.len()), bindings)
     }
 
@@ -176,7 +179,8 @@ impl Uploads {
             (binding::SAMPLER, BindingResource::Sampler(&shared_sampler)),
         ];
         entries.extend((binding::FIRST_TEXTURE..).zip(views.iter().map(BindingResource::TextureView)));
-        entries.extend((binding::FIRST_PICTURE_SAMPLER..).zip(samplers.iter().map(BindingResource::Sampler)));
+        entries.extend((FIRST_PICTURE_SAMPLER..).zip(samplers.iter().map(BindingResource::Sampler)));
+        entries.extend(bindings.scene.into_iter().flat_map(SceneBindings::entries));
         textures::bind(gpu.device(), layout, entries)
     }
 

@@ -6,18 +6,43 @@ use scumble_graph::{Graph, NodeId, Problem};
 use super::{
     Canvas,
     geometry::{NODE_WIDTH, node_position},
+    insert, notes,
     palette::Entry,
     wires::{self, LooseWire, Wire},
 };
-use crate::editor::document::Document;
+use crate::editor::{
+    document::Document,
+    kinds::{is_note, is_parameter, unused_name},
+};
 
 /// How far copies are from their originals while the pointer is not on the canvas.
 const PASTE_OFFSET: Vec2 = vec2(30.0, 30.0);
 
 /// Rounds to tenths, which keeps the graph's file tidy.
-fn set_position(graph: &mut Graph, node: NodeId, position: Pos2) -> Result<(), Problem> {
+pub(super) fn set_position(graph: &mut Graph, node: NodeId, position: Pos2) -> Result<(), Problem> {
     let round = |coordinate: f32| (f64::from(coordinate) * 10.0).round() / 10.0;
     graph.set_position(node, [round(position.x), round(position.y)])
+}
+
+/// A drag of nodes, with what its end does to wires, is one step of the history.
+pub(super) fn move_gesture() -> Id {
+    Id::new("move")
+}
+
+/// A copy of a Parameter is a new parameter. Copies that shared a name go on sharing one.
+fn rename_parameters(graph: &mut Graph, copies: &[NodeId]) -> Result<(), Problem> {
+    let names = |graph: &Graph, are_copies: bool| -> Vec<(NodeId, String)> {
+        let nodes = graph.nodes().iter().filter(|node| is_parameter(node) && copies.contains(&node.id()) == are_copies);
+        nodes.map(|node| (node.id(), node.text().into())).collect()
+    };
+    let copied = names(graph, true);
+    for (_, taken) in names(graph, false) {
+        let new_name = unused_name(&taken, |name| graph.has_parameter(name));
+        for (copy, _) in copied.iter().filter(|(_, name)| *name == taken) {
+            graph.set_text(*copy, &new_name)?;
+        }
+    }
+    Ok(())
 }
 
 fn move_nodes<'a>(graph: &mut Graph, nodes: impl IntoIterator<Item = &'a NodeId>, by: Vec2) -> Result<(), Problem> {
@@ -46,8 +71,12 @@ impl Canvas {
         if matches!(wire, Some(LooseWire::ToInput(_))) {
             position.x -= NODE_WIDTH;
         }
+        let wire_under = self.layout.wire_at(position).filter(|_| wire.is_none());
         let added = document.edit(|graph| {
             let node = graph.add(entry.kind.name(), &entry.text)?;
+            if let Some(wire) = wire_under {
+                insert::splice(graph, wire, node);
+            }
             if let Some(wire) = wire {
                 wires::attach(graph, wire, node);
             }
@@ -55,11 +84,26 @@ impl Canvas {
             Ok(node)
         });
         self.selection = added.into_iter().collect();
+        if added.and_then(|id| document.graph().node(id)).is_some_and(is_note) {
+            self.begin_renaming(document.graph());
+        }
+    }
+
+    /// The subgraph has a name of its own, which the user can change after opening it.
+    pub fn make_subgraph(&mut self, document: &mut Document) {
+        let nodes = Vec::from_iter(notes::with_contents(document.graph(), &self.selection));
+        let taken = [document.graph(), document.whole()]
+            .map(|graph| Vec::from_iter(graph.subgraphs().map(String::from)))
+            .concat();
+        let name = unused_name("subgraph", |name| taken.iter().chain(document.opened()).any(|other| other == name));
+        if let Some(node) = document.edit(|graph| graph.group(&nodes, &name)) {
+            self.selection = [node].into();
+        }
     }
 
     pub(super) fn move_selection(&self, document: &mut Document, by: Vec2) {
         if by != Vec2::ZERO {
-            document.edit_in_gesture(Id::new("move"), |graph| move_nodes(graph, &self.selection, by));
+            document.edit_in_gesture(move_gesture(), |graph| move_nodes(graph, &self.carried, by));
         }
     }
 
@@ -120,6 +164,7 @@ impl Canvas {
         let pasted = document.edit(|graph| {
             let copies = graph.paste(source, &ids)?;
             move_nodes(graph, &copies, offset)?;
+            rename_parameters(graph, &copies)?;
             Ok(copies)
         });
         self.selection = pasted.unwrap_or_default().into_iter().collect();

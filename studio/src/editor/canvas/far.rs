@@ -8,14 +8,18 @@ use scumble_graph::{Node, NodeId};
 
 use super::{
     geometry::{
-        HEADER_HEIGHT, NODE_MARGIN, NODE_WIDTH, PIN_SIZE, PlacedNode, ROW_GAP, ROW_HEIGHT, WIRE_BEND, WIRE_WIDTH,
-        node_position,
+        HEADER_HEIGHT, NODE_MARGIN, NODE_WIDTH, PIN_SIZE, PlacedNode, PlacedWire, ROW_GAP, ROW_HEIGHT, WIRE_BEND,
+        WIRE_WIDTH, node_position, text_row_height,
     },
+    reroute,
     rows::{has_text_row, header_frame},
     viewer::Viewer,
     wires,
 };
-use crate::editor::theme;
+use crate::editor::{
+    kinds::{is_note, is_reroute},
+    theme,
+};
 
 /// From a node's rows to the edge of its frame: the margin and the outline.
 const BORDER: Vec2 = vec2(11.5, 6.5);
@@ -33,6 +37,10 @@ struct NodeRows {
 
 impl NodeRows {
     fn new(node: &Node, output_height: f32) -> Self {
+        if is_reroute(node) {
+            let all = reroute::rect(node).shrink2(BORDER);
+            return Self { header: all, first_output: all, first_input: all, text: None, all };
+        }
         let corner = node_position(node);
         let row = |top: f32, height: f32| Rect::from_min_size(corner + vec2(0.0, top), vec2(NODE_WIDTH, height));
 
@@ -41,9 +49,9 @@ impl NodeRows {
         let outputs_height = (node.outputs().len() as f32 * (output_height + ROW_GAP)).max(ROW_GAP);
         let inputs_top = outputs_top + outputs_height;
         let text_top = inputs_top + node.inputs().len() as f32 * (ROW_HEIGHT + ROW_GAP);
-        let text = has_text_row(node).then(|| row(text_top, ROW_HEIGHT));
-        let height = if text.is_some() {
-            text_top + ROW_HEIGHT
+        let text = has_text_row(node).then(|| row(text_top, text_row_height(node)));
+        let height = if let Some(text) = text {
+            text_top + text.height()
         } else if node.inputs().len() > 0 {
             text_top - ROW_GAP
         } else {
@@ -84,26 +92,36 @@ impl Viewer<'_> {
         let nodes = self.graph.nodes();
         let rows: HashMap<_, _> =
             nodes.iter().map(|node| (node.id(), NodeRows::new(node, self.output_height(node)))).collect();
+        self.show_notes(ui);
         self.paint_far_wires(ui, &rows);
-        for node in nodes {
+        for node in nodes.iter().filter(|node| !is_note(node)) {
+            if is_reroute(node) {
+                self.paint_reroute(ui, node);
+            }
             if !self.canvas.near.contains(&node.id()) {
                 self.paint_far_node(ui, style, node, &rows[&node.id()]);
             }
         }
     }
 
-    /// All but those with both ends in the snarl.
-    fn paint_far_wires(&self, ui: &Ui, rows: &HashMap<NodeId, NodeRows>) {
+    /// Notes where each is, and paints all but those with both ends in the snarl.
+    fn paint_far_wires(&mut self, ui: &Ui, rows: &HashMap<NodeId, NodeRows>) {
         let types = self.document.socket_types();
-        for wires::Wire { from, to } in wires::all(self.graph) {
+        for wire @ wires::Wire { from, to } in wires::all(self.graph) {
+            let start = rows[&from.node].output_pin(from.index);
+            let end = rows[&to.node].input_pin(to.index);
+            let Some(points) = wire_points(ui, start, end) else { continue };
+            if self.canvas.wire_under_node == Some(wire) {
+                ui.painter()
+                    .add(Shape::line(points.clone(), Stroke::new(4.0 * WIRE_WIDTH, theme::ACCENT.gamma_multiply(0.6))));
+            }
+            self.canvas.layout.wires.push(PlacedWire { wire, points: points.clone() });
             if self.canvas.near.contains(&from.node) && self.canvas.near.contains(&to.node) {
                 continue;
             }
-            let start = rows[&from.node].output_pin(from.index);
-            let end = rows[&to.node].input_pin(to.index);
             let start_colour = theme::type_colour(types.output(from.node, from.index));
             let end_colour = theme::type_colour(types.input(to.node, to.index));
-            paint_wire(ui, start, end, start_colour.lerp_to_gamma(end_colour, 0.5));
+            ui.painter().add(Shape::line(points, Stroke::new(WIRE_WIDTH, start_colour.lerp_to_gamma(end_colour, 0.5))));
         }
     }
 
@@ -112,7 +130,9 @@ impl Viewer<'_> {
         if !ui.is_rect_visible(rows.all.expand(BORDER.x + PIN_SIZE)) {
             return;
         }
-        ui.painter().extend([self.body_frame(node.id()).paint(rows.all), header_frame(node).paint(rows.header)]);
+        if !is_reroute(node) {
+            ui.painter().extend([self.body_frame(node.id()).paint(rows.all), header_frame(node).paint(rows.header)]);
+        }
         self.header_row(ui, rows.header, node);
         for index in 0..node.outputs().len() {
             let pin = self.output_row(ui, rows.output_row(index), node, index);
@@ -133,13 +153,13 @@ fn paint_pin(ui: &Ui, style: &SnarlStyle, pin: &PinInfo, centre: Pos2) {
     _ = pin.draw(style, ui.style(), Rect::from_center_size(centre, Vec2::splat(PIN_SIZE)), ui.painter());
 }
 
-fn paint_wire(ui: &Ui, start: Pos2, end: Pos2, colour: Color32) {
+/// It is `None` for a wire that is out of view.
+fn wire_points(ui: &Ui, start: Pos2, end: Pos2) -> Option<Vec<Pos2>> {
     let bend = vec2(WIRE_BEND.min(start.distance(end) / 6.0), 0.0);
     let control_points = [start, start + bend, end - bend, end];
     if !ui.is_rect_visible(Rect::from_points(&control_points).expand(WIRE_WIDTH)) {
-        return;
+        return None;
     }
     let curve = CubicBezierShape::from_points_stroke(control_points, false, Color32::TRANSPARENT, Stroke::NONE);
-    let points = (0..=WIRE_SEGMENTS).map(|step| curve.sample(step as f32 / WIRE_SEGMENTS as f32)).collect();
-    ui.painter().add(Shape::line(points, Stroke::new(WIRE_WIDTH, colour)));
+    Some((0..=WIRE_SEGMENTS).map(|step| curve.sample(step as f32 / WIRE_SEGMENTS as f32)).collect())
 }

@@ -1,7 +1,7 @@
 //! The menus that a right-click opens, on a node or on an input's name.
 
 use eframe::egui::Ui;
-use scumble_graph::{Graph, Node, Problem, Type};
+use scumble_graph::{Graph, Node, Problem, Purpose, Type};
 
 use super::{
     toggle,
@@ -11,8 +11,8 @@ use super::{
 use crate::editor::{
     commands::Command,
     dialog::DialogPurpose,
-    document::Document,
-    kinds::{is_texture_sample, kind_of},
+    document::{Document, show_scene_if_blank},
+    kinds::{is_note, is_reroute, is_subgraph_call, is_texture_sample, kind_of},
 };
 
 const WIDTHS: [(Type, &str); 4] = [
@@ -25,11 +25,15 @@ const WIDTHS: [(Type, &str); 4] = [
 impl Viewer<'_> {
     pub(super) fn node_menu(&mut self, ui: &mut Ui, node: &Node) {
         let kind = kind_of(node);
-        if node.outputs().len() > 0 && ui.checkbox(&mut self.has_thumbnail(node), "Thumbnail").changed() {
+        if node.outputs().len() > 0
+            && !is_reroute(node)
+            && ui.checkbox(&mut self.has_thumbnail(node), "Thumbnail").changed()
+        {
             toggle(&mut self.canvas.toggled_thumbnails, node.id());
         }
         // The value of a node such as a Parameter has no name to right-click.
         if kind.has_text()
+            && !is_note(node)
             && let Some(name) = node.inputs().next()
             && node.is_constant(name)
         {
@@ -41,8 +45,27 @@ impl Viewer<'_> {
         if is_texture_sample(node) {
             Command::Browse(DialogPurpose::Texture(node.id())).show_menu_item(ui, self.commands);
         }
-        for command in [Command::Copy, Command::Duplicate, Command::Delete] {
+        if is_subgraph_call(node) {
+            Command::OpenSubgraph.show_menu_item(ui, self.commands);
+        }
+        if node.id() == self.graph.output().id() && self.document.opened().is_empty() {
+            purpose_menu(ui, self.document);
+            ui.separator();
+        }
+        for command in
+            [Command::Rename, Command::Frame, Command::MakeSubgraph, Command::Copy, Command::Duplicate, Command::Delete]
+        {
             command.show_menu_item(ui, self.commands);
+        }
+    }
+}
+
+fn purpose_menu(ui: &mut Ui, document: &mut Document) {
+    for (purpose, label) in
+        [(Purpose::Surface, "Surface"), (Purpose::Unlit, "Unlit"), (Purpose::Screen, "Screen effect")]
+    {
+        if ui.radio(document.graph().purpose() == purpose, label).clicked() {
+            document.edit(|graph| graph.set_purpose(purpose).and_then(|()| show_scene_if_blank(graph)));
         }
     }
 }

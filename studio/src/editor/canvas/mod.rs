@@ -2,22 +2,29 @@
 //!
 //! The graph is the only model, and every change goes to it. A node costs egui-snarl some thirty widgets, so each frame
 //! makes a snarl afresh of only the nodes [`near`] the pointer, and paints the [`far`] ones itself. Both kinds draw
-//! their contents with [`rows`].
+//! their contents with [`rows`]. Comments and frames, the [`notes`], are never the snarl's.
 //!
 //! Positions are in the graph's space, unless they are said to be on the screen.
 
+mod colour;
 mod drafts;
 mod edits;
 mod far;
 mod geometry;
+mod insert;
 mod menus;
 mod near;
+mod notes;
 mod number;
 mod palette;
+mod parameters;
 mod popup;
+mod rename;
+mod reroute;
 mod rows;
 mod selection;
 mod snarl;
+mod stops;
 mod text;
 mod value;
 mod view;
@@ -26,20 +33,28 @@ mod wires;
 
 use std::collections::{BTreeSet, HashMap};
 
-use eframe::egui::{Id, Pos2, Rect, Response, Ui, emath::TSTransform, vec2};
+use eframe::egui::{Id, PointerButton, Pos2, Rect, Response, Ui, emath::TSTransform, vec2};
 use egui_snarl::{Snarl, ui::SnarlWidget};
 use scumble_graph::{Graph, NodeId};
 
 pub(super) use self::palette::{Palette, Placement};
 use self::{
     drafts::TextDraft,
-    geometry::{FrameLayout, ROW_GAP, node_position},
+    geometry::{FrameLayout, ROW_GAP, is_on_title, node_position},
     near::EditableNodes,
     popup::PalettePopup,
+    rename::Renaming,
     selection::Press,
+    view::WantedView,
     viewer::Viewer,
+    wires::Wire,
 };
-use super::{commands::Command, document::Document, preview::Previews};
+use super::{
+    commands::Command,
+    document::Document,
+    kinds::{is_note, is_subgraph_call},
+    preview::Previews,
+};
 
 /// What is known of the view and not saved with the graph.
 pub(super) struct Canvas {
@@ -49,8 +64,7 @@ pub(super) struct Canvas {
     area: Rect,
     /// From the graph's space to the screen's.
     view: TSTransform,
-    /// Whether the next frame moves the view to show every node.
-    needs_fitting: bool,
+    wanted_view: Option<WantedView>,
     /// Where things were last drawn.
     layout: FrameLayout,
 
@@ -58,6 +72,10 @@ pub(super) struct Canvas {
     pointer: Option<Pos2>,
     /// For as long as a button is down.
     press: Option<Press>,
+    /// What a drag would move: the selection, and the nodes that lie on its frames.
+    carried: BTreeSet<NodeId>,
+    /// The wire that the node in the hand would be inserted into.
+    wire_under_node: Option<Wire>,
     /// The nodes that the snarl holds.
     near: BTreeSet<NodeId>,
     editable: EditableNodes,
@@ -66,6 +84,7 @@ pub(super) struct Canvas {
     toggled_thumbnails: BTreeSet<NodeId>,
     drafts: HashMap<NodeId, TextDraft>,
     popup: Option<PalettePopup>,
+    renaming: Option<Renaming>,
 }
 
 /// Puts a node into a set, or takes it out if it is there.
@@ -81,15 +100,18 @@ impl Canvas {
             selection: BTreeSet::new(),
             area: Rect::ZERO,
             view: TSTransform::IDENTITY,
-            needs_fitting: true,
+            wanted_view: Some(WantedView::All),
             layout: FrameLayout::default(),
             pointer: None,
             press: None,
+            carried: BTreeSet::new(),
+            wire_under_node: None,
             near: BTreeSet::new(),
             editable: EditableNodes::default(),
             toggled_thumbnails: BTreeSet::new(),
             drafts: HashMap::new(),
             popup: None,
+            renaming: None,
         }
     }
 
@@ -115,20 +137,30 @@ impl Canvas {
         });
 
         self.follow_dragged_node(&graph, &snarl, document);
-        self.handle_pointer(&shown.inner, pointer_on_screen, document);
+        self.handle_pointer(&shown.inner, pointer_on_screen, document, commands);
         self.show_popup(ui, document);
+        self.show_renaming(ui, document);
     }
 
     /// The snarl moves only its own copy of the node that is held. The selection goes as far.
-    fn follow_dragged_node(&self, graph: &Graph, snarl: &Snarl<NodeId>, document: &mut Document) {
+    fn follow_dragged_node(&mut self, graph: &Graph, snarl: &Snarl<NodeId>, document: &mut Document) {
         let Some(held) = self.press.and_then(|press| graph.node(press.node?)) else { return };
-        if let Some((dragged_to, _)) = snarl.nodes_pos().find(|&(_, &id)| id == held.id()) {
+        if let Some((dragged_to, _)) = snarl.nodes_pos().find(|&(_, &id)| id == held.id())
+            && dragged_to != node_position(held)
+        {
             self.move_selection(document, dragged_to - node_position(held));
+            self.wire_under_node = self.wire_to_insert_into(graph, held);
         }
     }
 
     /// What the pointer does that the snarl doesn't see to.
-    fn handle_pointer(&mut self, response: &Response, pointer_on_screen: Option<Pos2>, document: &mut Document) {
+    fn handle_pointer(
+        &mut self,
+        response: &Response,
+        pointer_on_screen: Option<Pos2>,
+        document: &mut Document,
+        commands: &mut Vec<Command>,
+    ) {
         // A drag may end outside the canvas.
         let pointer_anywhere = pointer_on_screen.map(|position| self.to_graph_space(position));
         self.pointer = pointer_anywhere.filter(|_| response.contains_pointer());
@@ -141,9 +173,29 @@ impl Canvas {
         {
             self.move_wire(document, press.position, release);
         }
-        self.update_selection(&response.ctx, pointer_anywhere);
-        if response.secondary_clicked() || response.double_clicked() {
+        if response.ctx.input(|input| !input.pointer.any_down()) {
+            self.insert_dropped_node(document);
+        }
+        self.update_selection(&response.ctx, document.graph(), pointer_anywhere);
+        if response.secondary_clicked() {
             self.open_palette();
+        }
+        let is_double_click = response.ctx.input(|input| input.pointer.button_double_clicked(PointerButton::Primary));
+        if is_double_click && let Some(pointer) = self.pointer {
+            self.double_click(pointer, document, commands);
+        }
+    }
+
+    fn double_click(&mut self, pointer: Pos2, document: &mut Document, commands: &mut Vec<Command>) {
+        let graph = document.graph().clone();
+        match (self.layout.node_at(pointer).and_then(|id| graph.node(id)), self.layout.wire_at(pointer)) {
+            (Some(node), _) if is_subgraph_call(node) && is_on_title(node, pointer) => {
+                commands.push(Command::OpenSubgraph)
+            }
+            (Some(node), _) if is_note(node) || is_on_title(node, pointer) => commands.push(Command::Rename),
+            (Some(_), _) => {}
+            (None, Some(wire)) => self.reroute(document, wire, pointer),
+            (None, None) => self.open_palette(),
         }
     }
 }

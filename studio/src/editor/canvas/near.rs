@@ -5,10 +5,10 @@ use scumble_graph::{Graph, NodeId};
 
 use super::{
     Canvas,
-    geometry::estimated_rect,
+    geometry::{estimated_rect, squared_distance_to_line},
     wires::{self, Wire},
 };
-use crate::editor::{document::Document, preview::Previews};
+use crate::editor::{document::Document, kinds::is_note, preview::Previews};
 
 /// How many round the pointer the snarl holds.
 const NEAR_NODES: usize = 24;
@@ -68,6 +68,7 @@ impl Canvas {
         self.near.extend(previews.faulty_nodes());
         self.near.extend(self.drafts.keys());
         self.near.extend(document.notice().and_then(|notice| notice.node));
+        self.near.retain(|&id| graph.node(id).is_some_and(|node| !is_note(node)));
     }
 }
 
@@ -85,9 +86,7 @@ fn nearest_wires(graph: &Graph, centre: Pos2) -> impl Iterator<Item = Wire> {
 fn squared_distance(graph: &Graph, wire: Wire, point: Pos2) -> Option<f32> {
     let start = estimated_rect(graph.node(wire.from.node)?).right_center();
     let end = estimated_rect(graph.node(wire.to.node)?).left_center();
-    let share_along = (point - start).dot(end - start) / start.distance_sq(end).max(1.0);
-    let closest = start.lerp(end, share_along.clamp(0.0, 1.0));
-    Some(closest.distance_sq(point))
+    Some(squared_distance_to_line(point, start, end))
 }
 
 fn nearest<T>(mut by_distance: Vec<(f32, T)>, count: usize) -> impl Iterator<Item = T> {

@@ -17,10 +17,13 @@ const MAX_MAGNITUDE: f64 = 3e38;
 const MAX_DECIMALS: usize = 4;
 const DIGIT_WIDTH: f32 = 7.0;
 
+/// What was typed, and can't be taken.
 #[derive(Debug, thiserror::Error)]
-#[error("{text:?} is not a number; write one such as 1500, 0.25 or 1/3")]
-pub(super) struct NotANumber {
-    text: String,
+pub(super) enum TypingError {
+    #[error("{0:?} is not a number; write one such as 1500, 0.25 or 1/3")]
+    NotANumber(String),
+    #[error("{0:?} is not a colour; write one such as #ff8800")]
+    NotAColour(String),
 }
 
 /// With about so many letters at most. Only zero shows as 0.
@@ -62,7 +65,7 @@ pub(super) fn paint(ui: &Ui, rect: Rect, value: f64) {
 }
 
 /// The box shows the digits that fit, and typing in it gives them all.
-pub(super) fn edit(ui: &mut Ui, value: &mut f64, ty: Type) -> Result<(), NotANumber> {
+pub(super) fn edit(ui: &mut Ui, value: &mut f64, ty: Type) -> Result<(), TypingError> {
     let id = ui.next_auto_id();
     let context = ui.ctx().clone();
     let is_being_typed = || context.memory(|memory| memory.has_focus(id));
@@ -75,7 +78,7 @@ pub(super) fn edit(ui: &mut Ui, value: &mut f64, ty: Type) -> Result<(), NotANum
         }
         let number = parse(text);
         if number.is_none() {
-            error.set(Some(NotANumber { text: text.into() }));
+            error.set(Some(TypingError::NotANumber(text.into())));
         }
         number
     };
@@ -117,7 +120,7 @@ fn was_just_cancelled(context: &Context, field: Id) -> bool {
     escape_pass.is_some_and(|escape_pass| pass <= escape_pass + 1)
 }
 
-fn select_all(context: &Context, field: Id, length: usize) {
+pub(super) fn select_all(context: &Context, field: Id, length: usize) {
     let mut state = TextEditState::default();
     state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(length))));
     state.store(context, field);

@@ -3,7 +3,7 @@
 use eframe::egui::{Button, CollapsingHeader, Key, Response, RichText, ScrollArea, TextEdit, Ui, vec2};
 use scumble_graph::{Graph, NodeKind, Purpose};
 
-use crate::editor::theme;
+use crate::editor::{kinds::unused_name, theme};
 
 /// The sections that start open in the panel.
 const COMMON_SECTIONS: [&str; 3] = ["Inputs", "Patterns", "Colour and light"];
@@ -20,24 +20,38 @@ pub(in crate::editor) struct Entry {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Match {
     WholeName,
+    /// What another editor calls it.
+    WholeAlias,
     StartOfName,
+    StartOfAlias,
     PartOfName,
     Help,
 }
 
 impl Entry {
+    /// It panics unless the node table has this kind.
+    pub fn of_kind(name: &str, graph: &Graph) -> Self {
+        let kind = NodeKind::all().find(|kind| kind.name() == name).expect("it is in the node table");
+        Self { kind, text: first_text(kind, graph) }
+    }
+
     fn name(&self) -> &str {
         if self.kind.name() == "Subgraph" { &self.text } else { self.kind.name() }
     }
 
     /// `search` is in lower case.
     fn find(&self, search: &str) -> Option<Match> {
-        let name = self.name().to_lowercase();
-        let as_one_word = search.replace([' ', '_'], "");
+        let name = one_word(self.name());
+        let as_one_word = one_word(search);
+        let mut aliases = self.kind.aliases().iter().map(|alias| one_word(alias));
         if name == as_one_word {
             Some(Match::WholeName)
+        } else if aliases.clone().any(|alias| alias == as_one_word) {
+            Some(Match::WholeAlias)
         } else if name.starts_with(&as_one_word) {
             Some(Match::StartOfName)
+        } else if aliases.any(|alias| alias.starts_with(&as_one_word)) {
+            Some(Match::StartOfAlias)
         } else if name.contains(&as_one_word) {
             Some(Match::PartOfName)
         } else {
@@ -45,6 +59,11 @@ impl Entry {
             help.contains(search).then_some(Match::Help)
         }
     }
+}
+
+/// In lower case, and with one spelling of colour.
+fn one_word(name: &str) -> String {
+    name.to_lowercase().replace([' ', '_', '-'], "").replace("colour", "color")
 }
 
 /// All that a graph can take: the node table's kinds in its order, and then a call of each of the graph's subgraphs.
@@ -72,15 +91,12 @@ fn can_add(kind: NodeKind, purpose: Purpose) -> bool {
 
 fn first_text(kind: NodeKind, graph: &Graph) -> String {
     match kind.name() {
-        "Parameter" | "SubgraphInput" => unused_name(graph),
+        "Parameter" | "SubgraphInput" => {
+            unused_name("value", |name| graph.nodes().iter().any(|node| node.text() == name))
+        }
         "Custom" => "a * b".into(),
         _ => String::new(),
     }
-}
-
-fn unused_name(graph: &Graph) -> String {
-    let mut names = (1..).map(|number| format!("value {number}"));
-    names.find(|name| graph.nodes().iter().all(|node| node.text() != name)).expect("the numbers are endless")
 }
 
 #[derive(Clone, Copy, PartialEq)]

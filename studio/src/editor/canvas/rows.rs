@@ -5,12 +5,12 @@ use eframe::egui::{
     WidgetType, vec2,
 };
 use egui_snarl::ui::PinInfo;
-use scumble_graph::{Node, NodeId, Type};
+use scumble_graph::{Node, NodeId, Stops, Type};
 
 use super::{
     drafts::{TextDraft, text_field_id},
     geometry::{NODE_MARGIN, PlacedInput, ROW_HEIGHT},
-    menus,
+    menus, stops,
     text::{paint_text, truncated},
     value::{self, Input},
     view::{MIN_ZOOM_FOR_LABELS, MIN_ZOOM_FOR_SMALL_PRINT},
@@ -18,7 +18,7 @@ use super::{
     wires::Socket,
 };
 use crate::editor::{
-    kinds::{is_subgraph_call, is_texture_sample, kind_of},
+    kinds::{is_reroute, is_subgraph_call, is_texture_sample, kind_of},
     theme,
 };
 
@@ -30,7 +30,7 @@ const MAX_TEXT_LETTERS: usize = 26;
 
 /// Tells apart rows of one name.
 #[derive(Clone, Copy, Debug, Hash)]
-enum RowKind {
+pub(super) enum RowKind {
     Header,
     Output,
     Input,
@@ -55,19 +55,23 @@ fn pin(ty: Type) -> PinInfo {
 
 impl Viewer<'_> {
     pub(super) fn body_frame(&self, node: NodeId) -> Frame {
-        let outline = if self.error_on(node).is_some() {
+        Frame::new().fill(theme::NODE).corner_radius(7).inner_margin(NODE_MARGIN).stroke(self.outline(node))
+    }
+
+    pub(super) fn outline(&self, node: NodeId) -> Stroke {
+        let colour = if self.error_on(node).is_some() {
             theme::ERROR
         } else if self.canvas.selection.contains(&node) {
             theme::ACCENT
         } else {
             Color32::TRANSPARENT
         };
-        Frame::new().fill(theme::NODE).corner_radius(7).inner_margin(NODE_MARGIN).stroke(Stroke::new(1.5, outline))
+        Stroke::new(1.5, colour)
     }
 
     /// Constants have none until asked for.
     pub(super) fn has_thumbnail(&self, node: &Node) -> bool {
-        if node.outputs().len() == 0 {
+        if node.outputs().len() == 0 || is_reroute(node) {
             return false;
         }
         let by_default = kind_of(node).section() != "Constants";
@@ -100,13 +104,14 @@ impl Viewer<'_> {
 
     pub(super) fn header_row(&self, ui: &Ui, rect: Rect, node: &Node) {
         self.name_for_screen_readers(ui, rect, node, RowKind::Header, "header");
-        if !ui.is_rect_visible(rect) {
+        if !ui.is_rect_visible(rect) || is_reroute(node) {
             return;
         }
         // From afar the title is all that can be read, so it is larger, with fewer letters.
         let size = if self.is_legible(ui, rect) { 14.0 } else { 24.0 };
         let max_letters = (280.0 / size) as usize;
-        let title = if is_subgraph_call(node) { node.text() } else { node.kind() };
+        let kind = if is_subgraph_call(node) { node.text() } else { node.kind() };
+        let title = if node.label().is_empty() { kind } else { node.label() };
         paint_text(ui, rect.left_center(), Align2::LEFT_CENTER, truncated(title, max_letters), size, Color32::WHITE);
         self.paint_small_print(ui, rect.right_center(), node.id(), Color32::from_white_alpha(110));
     }
@@ -119,7 +124,7 @@ impl Viewer<'_> {
             self.paint_thumbnail(ui, rect.min + vec2(0.0, 4.0), node.id());
         }
         self.name_for_screen_readers(ui, rect, node, RowKind::Output, name);
-        if self.is_legible(ui, rect) {
+        if self.is_legible(ui, rect) && !is_reroute(node) {
             let label = paint_text(ui, rect.right_center(), Align2::RIGHT_CENTER, name, 13.0, theme::TEXT);
             let type_colour = theme::type_colour(ty).gamma_multiply(0.7);
             self.paint_small_print(ui, label.left_center() - vec2(6.0, 0.0), ty.name(), type_colour);
@@ -139,7 +144,7 @@ impl Viewer<'_> {
         }
     }
 
-    /// Gives the pin that belongs beside it. An input that takes no wire has no name and no pin to be seen.
+    /// Gives the pin that belongs beside it. An input that takes no wire has no pin to be seen.
     pub(super) fn input_row(&mut self, ui: &mut Ui, rect: Rect, node: &Node, index: usize) -> PinInfo {
         let name = node.inputs().nth(index).unwrap_or_default();
         let input = Input { node, name, ty: self.document.socket_types().input(node.id(), index) };
@@ -149,8 +154,8 @@ impl Viewer<'_> {
         self.canvas.layout.inputs.push(PlacedInput { socket: Socket { node: node.id(), index }, pin: pin_position });
         self.name_for_screen_readers(ui, rect, node, RowKind::Input, name);
 
-        if self.is_legible(ui, rect) {
-            if takes_wire {
+        if self.is_legible(ui, rect) && !is_reroute(node) {
+            if name != "Value" || takes_wire {
                 let (label_rect, value_rect) = rect.split_left_right_at_x(rect.left() + LABEL_WIDTH);
                 self.input_label(ui, label_rect, input, index);
                 self.input_value(ui, value_rect, input);
@@ -179,15 +184,19 @@ impl Viewer<'_> {
         if input.node.value(input.name).is_none() {
             self.paint_small_print(ui, rect.right_center(), "from the surface", theme::FAINT);
         } else if self.canvas.editable.contains(input.node.id()) {
-            value::edit(ui, rect, input, self.document);
+            value::edit(ui, Id::new((input.node.id(), input.name)), rect, input, self.document);
         } else {
             value::paint(ui, rect, input);
         }
     }
 
-    /// A node's name, path or expression.
+    /// A node's name, path, expression or stops.
     pub(super) fn text_row(&mut self, ui: &mut Ui, rect: Rect, node: &Node) {
         self.name_for_screen_readers(ui, rect, node, RowKind::Text, "text");
+        if let Some(own) = Stops::of(node).filter(|_| ui.is_rect_visible(rect)) {
+            let is_editable = self.is_legible(ui, rect) && self.canvas.editable.contains(node.id());
+            return stops::show(ui, rect, node, &own, is_editable.then_some(self.document));
+        }
         if !self.is_legible(ui, rect) {
             return;
         }
@@ -227,7 +236,7 @@ impl Viewer<'_> {
     }
 
     /// Painted text is no widget, so a screen reader would not find it.
-    fn name_for_screen_readers(&self, ui: &Ui, rect: Rect, node: &Node, kind: RowKind, name: &str) {
+    pub(super) fn name_for_screen_readers(&self, ui: &Ui, rect: Rect, node: &Node, kind: RowKind, name: &str) {
         if self.has_screen_reader {
             let row = ui.interact(rect, Id::new(("row", node.id(), name, kind)), Sense::hover());
             row.widget_info(|| {

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use eframe::egui::{Context, Pos2, Rect};
 use scumble_graph::{Graph, Node, NodeId};
 
-use super::{Canvas, toggle};
+use super::{Canvas, notes, toggle};
+use crate::editor::kinds::is_subgraph_call;
 
 /// Where a button went down.
 #[derive(Clone, Copy)]
@@ -20,7 +21,13 @@ impl Canvas {
         self.selection = graph.nodes().iter().map(Node::id).collect();
     }
 
-    pub(super) fn update_selection(&mut self, context: &Context, pointer_anywhere: Option<Pos2>) {
+    /// The name of the subgraph that the first selected node of its kind runs.
+    pub fn selected_subgraph(&self, graph: &Graph) -> Option<String> {
+        let mut nodes = self.selection.iter().filter_map(|&id| graph.node(id));
+        nodes.find(|node| is_subgraph_call(node)).map(|node| node.text().into())
+    }
+
+    pub(super) fn update_selection(&mut self, context: &Context, graph: &Graph, pointer_anywhere: Option<Pos2>) {
         let buttons = context.input(|input| input.pointer.clone());
         let modifiers = context.input(|input| input.modifiers);
         let is_extending = modifiers.shift || modifiers.command;
@@ -29,6 +36,7 @@ impl Canvas {
             && let Some(position) = self.pointer
         {
             self.begin_press(position, is_extending);
+            self.carried = notes::with_contents(graph, &self.selection);
         }
         if buttons.any_down() {
             return;

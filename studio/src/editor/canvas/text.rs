@@ -1,6 +1,8 @@
 //! Text on the canvas. egui would stretch glyphs with the view, so they are made at the size they are seen at.
 
-use eframe::egui::{Align2, Color32, FontId, Pos2, Rect, Ui, emath::TSTransform, epaint::TextShape};
+use std::sync::Arc;
+
+use eframe::egui::{Align2, Color32, FontId, Galley, Pos2, Rect, Ui, Vec2, emath::TSTransform, epaint::TextShape};
 
 /// As `Painter::text`, with `size` in the graph's space.
 pub(super) fn paint_text(
@@ -11,13 +13,30 @@ pub(super) fn paint_text(
     size: f32,
     colour: Color32,
 ) -> Rect {
-    let zoom = ui.ctx().layer_transform_to_global(ui.layer_id()).map_or(1.0, |view| view.scaling);
+    let galley = layout(ui, text.to_string(), size, colour, f32::INFINITY);
+    paint_galley(ui, position, anchor, galley)
+}
+
+fn zoom(ui: &Ui) -> f32 {
+    ui.ctx().layer_transform_to_global(ui.layer_id()).map_or(1.0, |view| view.scaling)
+}
+
+/// Lays text out in lines of at most `width`. Both sizes are in the graph's space.
+pub(super) fn layout(ui: &Ui, text: String, size: f32, colour: Color32, width: f32) -> Arc<Galley> {
+    let zoom = zoom(ui);
     // Half points keep the sizes in the font's atlas few.
     let size_on_screen = (2.0 * size * zoom).round().max(1.0) / 2.0;
-    let galley = ui.painter().layout_no_wrap(text.to_string(), FontId::proportional(size_on_screen), colour);
+    ui.painter().layout(text, FontId::proportional(size_on_screen), colour, width * zoom)
+}
 
+pub(super) fn size_of(ui: &Ui, galley: &Galley) -> Vec2 {
+    galley.size() / zoom(ui)
+}
+
+pub(super) fn paint_galley(ui: &Ui, position: Pos2, anchor: Align2, galley: Arc<Galley>) -> Rect {
+    let zoom = zoom(ui);
     let rect = anchor.anchor_size(position, galley.size() / zoom);
-    let mut shape = TextShape::new(Pos2::ZERO, galley, colour);
+    let mut shape = TextShape::new(Pos2::ZERO, galley, Color32::WHITE);
     shape.transform(TSTransform::new(rect.min.to_vec2(), 1.0 / zoom));
     ui.painter().add(shape);
     rect

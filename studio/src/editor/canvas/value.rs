@@ -1,14 +1,17 @@
 //! Showing and editing an input's value in place.
 
-use eframe::egui::{Align, Align2, Button, Color32, Id, Layout, Rect, StrokeKind, Ui, UiBuilder, vec2};
+use eframe::egui::{Align, Align2, Button, Id, Layout, Rect, Ui, UiBuilder, vec2};
 use scumble_graph::{Node, Type};
 
-use super::{number, text::paint_text};
+use super::{colour, number, text::paint_text};
 use crate::editor::{document::Document, theme};
 
 /// Between two boxes of one value.
 const FIELD_GAP: f32 = 2.0;
 const ALPHA_WIDTH: f32 = 36.0;
+/// A row that is this wide has room for a swatch of this width and for all of a colour's numbers.
+const WIDE_ROW: f32 = 150.0;
+const SMALL_SWATCH: f32 = 30.0;
 /// Its index among a colour's numbers.
 const ALPHA: usize = 3;
 
@@ -35,16 +38,21 @@ impl<'a> Input<'a> {
         self.node.kind().starts_with("ConstantVec")
     }
 
-    /// Whether these numbers are best picked as a colour. Those beyond 0..1 can't be.
+    /// Whether it is a vector that always shows a box for each component.
+    fn shows_every_number(self) -> bool {
+        self.is_constant_vector() || matches!(self.name, "Offset" | "Tiling" | "Size")
+    }
+
+    /// Whether these numbers are best picked as a colour. Light may be brighter than 1, but nothing is darker than 0.
     fn is_colour(self, numbers: &[f64]) -> bool {
         let kind = self.node.kind();
-        let is_named_colour =
-            matches!(self.name, "Color" | "Albedo" | "Emissive") || matches!(kind, "ConstantColor" | "Gradient");
-        let is_geometry = self.name == "Normal" || self.is_constant_vector() || kind == "CrossProduct";
-        let looks_like_colour = numbers.len() >= 3 && !is_geometry;
-        self.ty.width() >= 3
-            && (is_named_colour || looks_like_colour)
-            && numbers.iter().all(|number| (0.0..=1.0).contains(number))
+        let is_named_colour = matches!(self.name, "Color" | "Albedo" | "Emissive" | "Base" | "Layer")
+            && kind != "Power"
+            || matches!(kind, "ConstantColor" | "Gradient");
+        let is_geometry =
+            matches!(self.name, "Normal" | "Position") || self.shows_every_number() || kind == "CrossProduct";
+        let looks_like_colour = numbers.len() >= 3 && !is_geometry && numbers.iter().all(|&number| number <= 1.0);
+        self.ty.width() >= 3 && (is_named_colour || looks_like_colour) && numbers.iter().all(|&number| number >= 0.0)
     }
 }
 
@@ -61,7 +69,7 @@ pub(super) fn widened(numbers: &[f64], width: usize) -> Vec<f64> {
 enum FieldKind {
     Bool,
     /// The first three numbers.
-    Colour([u8; 3]),
+    Colour,
     /// The number at this index.
     Number(usize),
 }
@@ -78,16 +86,17 @@ struct ValueLayout {
 }
 
 impl ValueLayout {
-    fn new(input: Input, row: Rect) -> Self {
+    /// While a swatch's picker is open, it stays a swatch whatever is typed there.
+    fn new(input: Input, row: Rect, is_being_picked: bool) -> Self {
         let rect = row.shrink2(vec2(0.0, 1.0));
-        let numbers = if input.is_constant_vector() {
+        let numbers = if input.shows_every_number() {
             widened(input.numbers(), input.ty.width())
         } else {
             input.numbers().iter().copied().take(input.ty.width()).collect()
         };
         if input.ty == Type::Bool {
             Self { numbers, fields: vec![Field { kind: FieldKind::Bool, rect }] }
-        } else if input.is_colour(&numbers) {
+        } else if is_being_picked || input.is_colour(&numbers) {
             let width = if input.node.kind() == "ConstantColor" { 4 } else { numbers.len().max(3) };
             Self::colour(widened(&numbers, width), rect)
         } else {
@@ -95,10 +104,14 @@ impl ValueLayout {
         }
     }
 
-    /// A swatch, and a box for alpha if there is one.
+    /// A swatch, with boxes for all its numbers if there is room, or else for any alpha.
     fn colour(numbers: Vec<f64>, rect: Rect) -> Self {
-        let bytes = std::array::from_fn(|channel| (255.0 * numbers[channel]).round() as u8);
-        let swatch = FieldKind::Colour(bytes);
+        let swatch = FieldKind::Colour;
+        if rect.width() >= WIDE_ROW {
+            let mut layout = Self::plain_numbers(numbers, rect.with_min_x(rect.left() + SMALL_SWATCH + FIELD_GAP));
+            layout.fields.push(Field { kind: swatch, rect: rect.with_max_x(rect.left() + SMALL_SWATCH) });
+            return layout;
+        }
         let fields = if numbers.len() > ALPHA {
             vec![
                 Field { kind: swatch, rect: rect.with_max_x(rect.right() - (ALPHA_WIDTH + FIELD_GAP)) },
@@ -124,7 +137,7 @@ impl ValueLayout {
 
 /// What [`edit`] looks like, at a small part of its cost.
 pub(super) fn paint(ui: &Ui, row: Rect, input: Input) {
-    let ValueLayout { numbers, fields } = ValueLayout::new(input, row);
+    let ValueLayout { numbers, fields } = ValueLayout::new(input, row, false);
     let widget_fill = ui.visuals().widgets.inactive.bg_fill;
     for Field { kind, rect } in fields {
         match kind {
@@ -132,10 +145,7 @@ pub(super) fn paint(ui: &Ui, row: Rect, input: Input) {
                 ui.painter().rect_filled(rect, 2, widget_fill);
                 paint_text(ui, rect.center(), Align2::CENTER_CENTER, numbers[0] > 0.0, 12.5, theme::TEXT);
             }
-            FieldKind::Colour([red, green, blue]) => {
-                ui.painter().rect_filled(rect, 2, Color32::from_rgb(red, green, blue));
-                ui.painter().rect_stroke(rect, 2, (1.0, widget_fill), StrokeKind::Inside);
-            }
+            FieldKind::Colour => colour::paint_swatch(ui, rect, &numbers),
             FieldKind::Number(index) => {
                 ui.painter().rect_filled(rect, 2, widget_fill);
                 number::paint(ui, rect, numbers[index]);
@@ -144,21 +154,23 @@ pub(super) fn paint(ui: &Ui, row: Rect, input: Input) {
     }
 }
 
-pub(super) fn edit(ui: &mut Ui, row: Rect, input: Input, document: &mut Document) {
+/// `id` tells apart the places where one value is edited.
+pub(super) fn edit(ui: &mut Ui, id: Id, row: Rect, input: Input, document: &mut Document) {
     let node = input.node.id();
-    let id = Id::new((node, input.name));
-    let layout = ValueLayout::new(input, row);
+    let layout = ValueLayout::new(input, row, colour::is_open(ui, id));
     let mut numbers = layout.numbers.clone();
     for (place, field) in layout.fields.into_iter().enumerate() {
         let mut ui = field_ui(ui, id.with(place), field.rect);
-        match field.kind {
-            FieldKind::Bool => edit_bool(&mut ui, field.rect, &mut numbers[0]),
-            FieldKind::Colour(bytes) => edit_colour(&mut ui, bytes, &mut numbers),
-            FieldKind::Number(index) => {
-                if let Err(error) = number::edit(&mut ui, &mut numbers[index], input.ty) {
-                    document.report_error_on(node, error);
-                }
+        let outcome = match field.kind {
+            FieldKind::Bool => {
+                edit_bool(&mut ui, field.rect, &mut numbers[0]);
+                Ok(())
             }
+            FieldKind::Colour => colour::edit(&ui, id, field.rect, &mut numbers),
+            FieldKind::Number(index) => number::edit(&mut ui, &mut numbers[index], input.ty),
+        };
+        if let Err(error) = outcome {
+            document.report_error_on(node, error);
         }
     }
     if numbers != layout.numbers {
@@ -167,7 +179,7 @@ pub(super) fn edit(ui: &mut Ui, row: Rect, input: Input, document: &mut Document
 }
 
 /// A place in which one widget fills `rect`.
-fn field_ui(parent: &mut Ui, id: Id, rect: Rect) -> Ui {
+pub(super) fn field_ui(parent: &mut Ui, id: Id, rect: Rect) -> Ui {
     let mut ui = parent.new_child(UiBuilder::new().id(id).max_rect(rect).layout(Layout::left_to_right(Align::Center)));
     ui.spacing_mut().interact_size = rect.size();
     ui.spacing_mut().button_padding = vec2(2.0, 1.0);
@@ -178,15 +190,5 @@ fn edit_bool(ui: &mut Ui, rect: Rect, number: &mut f64) {
     let is_true = *number > 0.0;
     if ui.add(Button::new(is_true.to_string()).min_size(rect.size())).clicked() {
         *number = if is_true { 0.0 } else { 1.0 };
-    }
-}
-
-fn edit_colour(ui: &mut Ui, mut bytes: [u8; 3], numbers: &mut [f64]) {
-    if ui.color_edit_button_srgb(&mut bytes).changed() {
-        for (number, byte) in numbers.iter_mut().zip(bytes) {
-            // Thousandths are enough to give the same byte back.
-            let thousandths = (f64::from(byte) / 0.255).round();
-            *number = thousandths / 1000.0;
-        }
     }
 }

@@ -17,6 +17,12 @@ pub(super) const MIN_ZOOM_FOR_SMALL_PRINT: f32 = 0.6;
 /// Scrolling so many points zooms by a factor of e.
 const SCROLL_PER_ZOOM: f32 = 300.0;
 
+/// Where the next frame moves the view.
+pub(super) enum WantedView {
+    All,
+    Centred(Pos2),
+}
+
 /// The view that puts a point of the graph at a point of the screen.
 fn view_with(point: Pos2, on_screen: Pos2, zoom: f32) -> TSTransform {
     TSTransform::new(on_screen.to_vec2() - zoom * point.to_vec2(), zoom)
@@ -32,7 +38,7 @@ impl Canvas {
     }
 
     pub fn show_all(&mut self) {
-        self.needs_fitting = true;
+        self.wanted_view = Some(WantedView::All);
     }
 
     /// For when most of the nodes are not where they were.
@@ -44,11 +50,13 @@ impl Canvas {
         }
     }
 
-    /// Fits the graph if asked to, or else zooms by the wheel. Says whether it has moved the view.
+    /// Moves the view if asked to, or else zooms by the wheel. Says whether it has moved the view.
     pub(super) fn update_view(&mut self, ui: &Ui, graph: &Graph) -> bool {
-        if self.needs_fitting {
-            self.needs_fitting = false;
-            self.fit(graph);
+        if let Some(wanted) = self.wanted_view.take() {
+            match wanted {
+                WantedView::All => self.fit(graph),
+                WantedView::Centred(point) => self.view = view_with(point, self.area.center(), self.zoom()),
+            }
             return true;
         }
         let Some(pivot) = self.pointer else { return false };
@@ -67,6 +75,11 @@ impl Canvas {
         }
         let zoom = (self.area.size() / bounds.size()).min_elem().clamp(MIN_ZOOM, 1.0);
         self.view = view_with(bounds.center(), self.area.center(), zoom);
+    }
+
+    /// The next frame has this node in the middle.
+    pub(super) fn centre_on(&mut self, node: &Node) {
+        self.wanted_view = Some(WantedView::Centred(estimated_rect(node).center()));
     }
 
     /// At the pointer, or else at the first free place from the middle of the view, and never off its far edges.

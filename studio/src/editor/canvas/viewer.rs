@@ -3,18 +3,19 @@
 use eframe::egui::{self, Frame, Id, Label, Painter, Rect, RichText, Ui, UiBuilder, emath::TSTransform, vec2};
 use egui_snarl::{
     InPin, InPinId, NodeId as SnarlId, OutPin, OutPinId, Snarl,
-    ui::{AnyPins, BackgroundPattern, SnarlPin, SnarlStyle, SnarlViewer},
+    ui::{AnyPins, BackgroundPattern, NodeLayout, SnarlPin, SnarlStyle, SnarlViewer},
 };
 use scumble_graph::{Graph, Node, NodeId};
 
 use super::{
     Canvas,
-    geometry::{HEADER_HEIGHT, NODE_WIDTH, PlacedNode, ROW_HEIGHT},
+    geometry::{HEADER_HEIGHT, NODE_MARGIN, NODE_WIDTH, PlacedNode, ROW_HEIGHT, text_row_height},
+    reroute::{self, Pin},
     rows::{has_text_row, header_frame},
     view::paint_grid,
     wires::{self, LooseWire, Socket, Wire},
 };
-use crate::editor::{commands::Command, document::Document, preview::Previews, theme, widgets};
+use crate::editor::{commands::Command, document::Document, kinds::is_reroute, preview::Previews, theme, widgets};
 
 /// All that drawing the nodes needs, for one frame.
 pub(super) struct Viewer<'a> {
@@ -48,7 +49,11 @@ impl<'a> Viewer<'a> {
     }
 }
 
-fn allocate_row(ui: &mut Ui, height: f32) -> Rect {
+/// A reroute has no rows to show, so each stands for the whole of it.
+fn allocate_row(ui: &mut Ui, node: &Node, height: f32) -> Rect {
+    if is_reroute(node) {
+        return reroute::rect(node).shrink2(vec2(NODE_MARGIN.leftf(), 0.0));
+    }
     let (_, rect) = ui.allocate_space(vec2(NODE_WIDTH, height));
     rect
 }
@@ -68,27 +73,47 @@ impl SnarlViewer<NodeId> for Viewer<'_> {
     }
 
     fn node_frame(&mut self, _: Frame, id: SnarlId, _: &[InPin], _: &[OutPin], _: &Snarl<NodeId>) -> Frame {
-        self.body_frame(self.node(id).id())
+        let node = self.node(id);
+        if is_reroute(node) { Frame::NONE } else { self.body_frame(node.id()) }
     }
 
     fn header_frame(&mut self, _: Frame, id: SnarlId, _: &[InPin], _: &[OutPin], _: &Snarl<NodeId>) -> Frame {
-        header_frame(self.node(id))
+        let node = self.node(id);
+        if is_reroute(node) { Frame::NONE } else { header_frame(node) }
+    }
+
+    fn node_layout(
+        &mut self,
+        usual: NodeLayout,
+        id: SnarlId,
+        _: &[InPin],
+        _: &[OutPin],
+        _: &Snarl<NodeId>,
+    ) -> NodeLayout {
+        if is_reroute(self.node(id)) { NodeLayout::coil() } else { usual }
     }
 
     fn show_header(&mut self, id: SnarlId, _: &[InPin], _: &[OutPin], ui: &mut Ui, _: &mut Snarl<NodeId>) {
-        let rect = allocate_row(ui, HEADER_HEIGHT);
-        self.header_row(ui, rect, self.node(id));
+        let node = self.node(id);
+        if is_reroute(node) {
+            ui.allocate_space(reroute::SIZE);
+        }
+        let rect = allocate_row(ui, node, HEADER_HEIGHT);
+        self.header_row(ui, rect, node);
     }
 
     fn show_output(&mut self, pin: &OutPin, ui: &mut Ui, _: &mut Snarl<NodeId>) -> impl SnarlPin + 'static {
         let node = self.node(pin.id.node);
-        let rect = allocate_row(ui, self.output_height(node));
-        self.output_row(ui, rect, node, pin.id.output)
+        let rect = allocate_row(ui, node, self.output_height(node));
+        let centre = is_reroute(node).then(|| reroute::rect(node).right_center());
+        Pin { look: self.output_row(ui, rect, node, pin.id.output), centre }
     }
 
     fn show_input(&mut self, pin: &InPin, ui: &mut Ui, _: &mut Snarl<NodeId>) -> impl SnarlPin + 'static {
-        let rect = allocate_row(ui, ROW_HEIGHT);
-        self.input_row(ui, rect, self.node(pin.id.node), pin.id.input)
+        let node = self.node(pin.id.node);
+        let rect = allocate_row(ui, node, ROW_HEIGHT);
+        let centre = is_reroute(node).then(|| reroute::rect(node).left_center());
+        Pin { look: self.input_row(ui, rect, node, pin.id.input), centre }
     }
 
     fn has_footer(&mut self, &id: &NodeId) -> bool {
@@ -100,7 +125,7 @@ impl SnarlViewer<NodeId> for Viewer<'_> {
         ui.vertical(|ui| {
             ui.set_width(NODE_WIDTH);
             if has_text_row(node) {
-                let rect = allocate_row(ui, ROW_HEIGHT);
+                let rect = allocate_row(ui, node, text_row_height(node));
                 self.text_row(ui, rect, node);
             }
             if let Some(error) = self.error_on(node.id()) {

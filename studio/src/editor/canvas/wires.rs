@@ -10,7 +10,7 @@ pub(super) struct Socket {
     pub index: usize,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Wire {
     /// An output.
     pub from: Socket,
@@ -63,14 +63,10 @@ pub(super) fn disconnect(graph: &mut Graph, input: Socket) -> Result<(), Problem
     graph.disconnect(input.node, &name)
 }
 
-/// Joins a loose wire to the first of a new node's sockets that takes it, if any does.
-pub(super) fn attach(graph: &mut Graph, loose: LooseWire, new_node: NodeId) {
-    let Some(node) = graph.node(new_node) else { return };
-    for wire in candidates(node, loose) {
-        if connect(graph, wire).is_ok() {
-            break;
-        }
-    }
+/// Joins a loose wire to the first of a new node's sockets that takes it, and says whether any does.
+pub(super) fn attach(graph: &mut Graph, loose: LooseWire, new_node: NodeId) -> bool {
+    let Some(node) = graph.node(new_node) else { return false };
+    candidates(node, loose).into_iter().any(|wire| connect(graph, wire).is_ok())
 }
 
 /// The ways to end a loose wire at a node, the likeliest first. The input called V or T is the usual one.

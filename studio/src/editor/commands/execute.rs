@@ -51,6 +51,7 @@ impl Studio {
             Command::Load(path) => self.load(&path),
             Command::Save => self.save(context),
             Command::SaveAs(path) => self.save_as(&path, context),
+            Command::ExportGraph(kind) => self.export.open(kind, &self.document),
             Command::Quit => self.quit(context),
             Command::Undo => self.step_history(Document::undo),
             Command::Redo => self.step_history(Document::redo),
@@ -65,6 +66,20 @@ impl Studio {
             Command::Delete => self.canvas.delete_selection(&mut self.document),
             Command::SelectAll => self.canvas.select_all(self.document.graph()),
             Command::AddNode => self.canvas.open_palette(),
+            Command::Rename => self.canvas.begin_renaming(self.document.graph()),
+            Command::Frame => self.canvas.frame_selection(&mut self.document),
+            Command::MakeSubgraph => self.canvas.make_subgraph(&mut self.document),
+            Command::OpenSubgraph => {
+                if let Some(name) = self.canvas.selected_subgraph(self.document.graph()) {
+                    self.document.open_subgraph(&name);
+                    self.canvas = Canvas::new();
+                }
+            }
+            Command::CloseSubgraphs(_) if self.document.opened().is_empty() => {}
+            Command::CloseSubgraphs(depth) => {
+                self.document.close_subgraphs(depth.unwrap_or(self.document.opened().len() - 1));
+                self.canvas = Canvas::new();
+            }
             Command::Arrange => {
                 self.document.change(Graph::arrange);
                 self.canvas.show_all();
@@ -92,7 +107,11 @@ impl Studio {
 
     fn step_history(&mut self, step: fn(&mut Document)) {
         let before = self.document.graph().clone();
+        let depth = self.document.opened().len();
         step(&mut self.document);
+        if self.document.opened().len() != depth {
+            self.canvas = Canvas::new();
+        }
         self.canvas.show_all_if_rearranged(&before, self.document.graph());
     }
 

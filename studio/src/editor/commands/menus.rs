@@ -4,7 +4,7 @@ use eframe::egui::Ui;
 use scumble_graph::Purpose;
 
 use super::Command::{self, *};
-use crate::editor::{Studio, dialog::DialogPurpose, layout::Mode};
+use crate::editor::{Studio, dialog::DialogPurpose, export::ExportKind, layout::Mode};
 
 /// Groups of items, with a line between them.
 type Menu = &'static [&'static [Command]];
@@ -12,11 +12,17 @@ type Menu = &'static [&'static [Command]];
 const FILE_MENU: Menu = &[
     &[New(Purpose::Surface), New(Purpose::Unlit), New(Purpose::Screen)],
     &[Browse(DialogPurpose::OpenGraph), Save, Browse(DialogPurpose::SaveGraph)],
+    &[ExportGraph(ExportKind::Shader), ExportGraph(ExportKind::Function), ExportGraph(ExportKind::Maps)],
     &[Quit],
 ];
 
-const EDIT_MENU: Menu =
-    &[&[Undo, Redo], &[Cut, Copy, Paste(None), Duplicate, Delete, SelectAll], &[AddNode, Arrange, ShowAll]];
+const EDIT_MENU: Menu = &[
+    &[Undo, Redo],
+    &[Cut, Copy, Paste(None), Duplicate, Delete, SelectAll],
+    &[AddNode, Rename, Frame],
+    &[MakeSubgraph, OpenSubgraph, CloseSubgraphs(None)],
+    &[Arrange, ShowAll],
+];
 
 impl Studio {
     pub(in crate::editor) fn show_menus(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
@@ -31,7 +37,9 @@ impl Studio {
         match command {
             Undo => self.document.can_undo(),
             Redo => self.document.can_redo(),
-            Cut | Copy | Duplicate | Delete => !self.canvas.selection.is_empty(),
+            Cut | Copy | Duplicate | Delete | Rename | Frame | MakeSubgraph => !self.canvas.selection.is_empty(),
+            OpenSubgraph => self.canvas.selected_subgraph(self.document.graph()).is_some(),
+            CloseSubgraphs(_) => !self.document.opened().is_empty(),
             _ => true,
         }
     }

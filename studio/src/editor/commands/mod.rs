@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use eframe::egui::{Button, Ui};
 use scumble_graph::{Graph, Purpose};
 
-use super::dialog::DialogPurpose;
+use super::{dialog::DialogPurpose, export::ExportKind};
 
 #[derive(Clone)]
 pub(super) enum Command {
@@ -19,6 +19,7 @@ pub(super) enum Command {
     Load(PathBuf),
     Save,
     SaveAs(PathBuf),
+    ExportGraph(ExportKind),
     Quit,
     Undo,
     Redo,
@@ -30,6 +31,14 @@ pub(super) enum Command {
     Delete,
     SelectAll,
     AddNode,
+    /// Labels the selected node, or edits a note.
+    Rename,
+    /// Puts a frame round the selection.
+    Frame,
+    MakeSubgraph,
+    OpenSubgraph,
+    /// Leaves all but so many of the open subgraphs, or else one.
+    CloseSubgraphs(Option<usize>),
     Arrange,
     ShowAll,
     /// Puts a bred graph in place of the canvas's.
@@ -48,6 +57,7 @@ impl Command {
             Self::Browse(purpose) => purpose.button_label(),
             Self::Load(_) => "Open",
             Self::Save | Self::SaveAs(_) => "Save",
+            Self::ExportGraph(kind) => kind.menu_label(),
             Self::Quit => "Quit",
             Self::Undo => "Undo",
             Self::Redo => "Redo",
@@ -58,6 +68,11 @@ impl Command {
             Self::Delete => "Delete",
             Self::SelectAll => "Select all",
             Self::AddNode => "Add a node…",
+            Self::Rename => "Rename",
+            Self::Frame => "Put a frame round",
+            Self::MakeSubgraph => "Make a subgraph",
+            Self::OpenSubgraph => "Open the subgraph",
+            Self::CloseSubgraphs(_) => "Leave the subgraph",
             Self::Arrange => "Arrange the nodes",
             Self::ShowAll => "Show all",
             Self::TakeBred(_) => "Take it into the canvas",

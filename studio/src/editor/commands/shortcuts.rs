@@ -14,7 +14,21 @@ const PLAIN: Modifiers = Modifiers::NONE;
 const FILE_COMMANDS: &[Command] =
     &[New(Purpose::Surface), Browse(DialogPurpose::OpenGraph), Browse(DialogPurpose::SaveGraph), Save, Quit];
 /// Cut, Copy and Paste are not here, since they arrive as events of their own.
-const CANVAS_COMMANDS: &[Command] = &[Redo, Undo, Duplicate, Delete, SelectAll, AddNode, Arrange, ShowAll];
+const CANVAS_COMMANDS: &[Command] = &[
+    Redo,
+    Undo,
+    Duplicate,
+    Delete,
+    SelectAll,
+    AddNode,
+    Rename,
+    Frame,
+    MakeSubgraph,
+    OpenSubgraph,
+    CloseSubgraphs(None),
+    Arrange,
+    ShowAll,
+];
 
 impl Command {
     pub(super) fn shortcuts(&self) -> impl Iterator<Item = KeyboardShortcut> {
@@ -33,9 +47,14 @@ impl Command {
             Delete => &[(PLAIN, Key::Delete), (PLAIN, Key::Backspace)],
             SelectAll => &[(CTRL, Key::A)],
             AddNode => &[(PLAIN, Key::Space)],
+            Rename => &[(PLAIN, Key::F2)],
+            Frame => &[(CTRL, Key::J)],
+            MakeSubgraph => &[(CTRL, Key::G)],
+            OpenSubgraph => &[(CTRL, Key::ArrowDown)],
+            CloseSubgraphs(_) => &[(CTRL, Key::ArrowUp)],
             Arrange => &[(CTRL, Key::L)],
             ShowAll => &[(PLAIN, Key::F), (PLAIN, Key::Home)],
-            New(_) | Browse(_) | Load(_) | SaveAs(_) | TakeBred(_) | Train | Resume | Export => &[],
+            New(_) | Browse(_) | Load(_) | SaveAs(_) | ExportGraph(_) | TakeBred(_) | Train | Resume | Export => &[],
         };
         keys.iter().map(|&(modifiers, key)| KeyboardShortcut::new(modifiers, key))
     }

@@ -10,7 +10,7 @@ use scumble_graph::{Draft, Graph, Problem, Problems};
 use scumble_pictures::files::{Inputs, WriteError};
 
 use super::{Document, TooManyNodes, UNTITLED, check_size};
-use crate::editor::{kinds::is_texture_sample, paths};
+use crate::editor::paths;
 
 #[derive(Debug, thiserror::Error)]
 pub(in crate::editor) enum OpenError {
@@ -26,9 +26,6 @@ pub(in crate::editor) enum OpenError {
 pub(in crate::editor) enum SaveError {
     #[error("{} is in another program's form, which Scumble can't write; choose another name", path.display())]
     ForeignFile { path: PathBuf },
-    /// The graph refuses a texture's path from the new folder.
-    #[error(transparent)]
-    TexturePath(#[from] Problem),
     /// The name is that of a picture, a shader or a scene.
     #[error("{message}")]
     WrongEnding { message: String },
@@ -86,16 +83,17 @@ fn read(path: &Path) -> Result<(Graph, DocumentFile), OpenError> {
 }
 
 /// The graph as it must be in `new_file` to go on naming the pictures that it names in `old_file`.
-fn with_textures_rebased(graph: &Graph, old_file: &Path, new_file: &Path) -> Result<Graph, Problem> {
-    let mut rebased = graph.clone();
-    for node in graph.nodes().iter().filter(|node| is_texture_sample(node)) {
-        let old_picture = paths::texture_path(old_file, node.text());
-        let new_picture = paths::texture_path(new_file, node.text());
-        if old_picture.is_file() && old_picture.canonicalize().ok() != new_picture.canonicalize().ok() {
-            rebased.set_text(node.id(), &paths::texture_name(new_file, &old_picture))?;
-        }
-    }
-    Ok(rebased)
+fn with_textures_rebased(graph: &Graph, old_file: &Path, new_file: &Path) -> Graph {
+    graph.with_texture_paths(&|name| {
+        let old_picture = paths::texture_path(old_file, name);
+        let new_picture = paths::texture_path(new_file, name);
+        let would_change = old_picture.is_file() && old_picture.canonicalize().ok() != new_picture.canonicalize().ok();
+        if would_change { paths::texture_name(new_file, &old_picture) } else { name.into() }
+    })
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into()
 }
 
 impl Document {
@@ -143,12 +141,15 @@ impl Document {
         }
     }
 
-    /// In another folder, its nodes go on naming the same pictures.
+    /// In another folder, its nodes go on naming the same pictures. A graph that has no name of its own takes the file's.
     pub fn save(&mut self, path: &Path) -> Result<(), SaveError> {
         if path.is_file() && Draft::load(path).is_ok_and(|draft| draft.is_foreign) {
             return Err(SaveError::ForeignFile { path: path.into() });
         }
-        let graph = with_textures_rebased(&self.graph, self.base_file(), path)?;
+        let mut graph = with_textures_rebased(&self.whole, self.base_file(), path);
+        if graph.name == UNTITLED || graph.name == stem(self.base_file()) {
+            graph.name = stem(path);
+        }
         let bytes = graph.to_bytes_for(path).map_err(|error| SaveError::WrongEnding { message: error.to_string() })?;
         let mut textures = Inputs::default();
         textures.extend(graph.texture_files(path));
@@ -163,7 +164,7 @@ impl Document {
     /// Takes on the graph that `file` now holds.
     fn sync_with(&mut self, graph: Graph, file: DocumentFile) {
         self.replace_graph(graph);
-        self.saved = Some(Arc::clone(&self.graph));
+        self.saved = Some(Arc::clone(&self.whole));
         self.has_unsaved_changes = false;
         self.file = Some(file);
     }

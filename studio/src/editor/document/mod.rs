@@ -3,6 +3,7 @@
 mod file;
 mod history;
 mod socket_types;
+mod subgraphs;
 
 use std::{
     fmt::Display,
@@ -14,6 +15,7 @@ use std::{
 use eframe::egui::Id;
 use scumble_graph::{Graph, NodeId, Problem, Purpose};
 
+pub(super) use self::subgraphs::probe;
 use self::{file::DocumentFile, history::History, socket_types::SocketTypes};
 
 /// Beyond this, the canvas is too slow to use.
@@ -31,6 +33,18 @@ fn check_size(graph: &Graph) -> Result<(), TooManyNodes> {
     if count > MAX_NODES { Err(TooManyNodes { count }) } else { Ok(()) }
 }
 
+/// A screen effect with no colour would be black, so it starts as the scene.
+pub(super) fn show_scene_if_blank(graph: &mut Graph) -> Result<(), Problem> {
+    let output = graph.output();
+    if graph.purpose() != Purpose::Screen || output.source("Color").is_some() {
+        return Ok(());
+    }
+    let (output, [x, y]) = (output.id(), output.position());
+    let scene = graph.add("SceneColor", "")?;
+    graph.set_position(scene, [x - 520.0, y])?;
+    graph.connect(scene, "", output, "Color")
+}
+
 /// What the user was last told.
 pub(super) struct Notice {
     pub text: String,
@@ -41,10 +55,15 @@ pub(super) struct Notice {
 }
 
 pub(super) struct Document {
+    /// All of it, as it is saved.
+    whole: Arc<Graph>,
+    /// The names of the subgraphs that have been opened, one within the other.
+    opened: Vec<String>,
+    /// The last of them, or else the whole.
     graph: Arc<Graph>,
     /// The graph as its file has it. A recovered document has none.
     saved: Option<Arc<Graph>>,
-    /// Whether `graph` differs from `saved`, which is too slow to work out in every frame.
+    /// Whether `whole` differs from `saved`, which is too slow to work out in every frame.
     has_unsaved_changes: bool,
     file: Option<DocumentFile>,
     history: History,
@@ -54,7 +73,9 @@ pub(super) struct Document {
 
 impl Document {
     pub fn untitled(purpose: Purpose) -> Self {
-        Self::new(Graph::new(UNTITLED, purpose), None)
+        let mut graph = Graph::new(UNTITLED, purpose);
+        show_scene_if_blank(&mut graph).expect("a new graph takes a node");
+        Self::new(graph, None)
     }
 
     /// A graph that counts as saved.
@@ -67,6 +88,8 @@ impl Document {
             history: History::default(),
             socket_types: SocketTypes::infer(&graph).unwrap_or_default(),
             notice: None,
+            whole: graph.clone(),
+            opened: Vec::new(),
             graph,
         }
     }
@@ -76,9 +99,14 @@ impl Document {
         Self { saved: None, has_unsaved_changes: true, ..Self::new(graph, path) }
     }
 
-    /// Another `Arc` whenever it has changed.
+    /// What the canvas shows and edits: the whole, or a subgraph. It is another `Arc` whenever it has changed.
     pub fn graph(&self) -> &Arc<Graph> {
         &self.graph
+    }
+
+    /// Likewise, the whole.
+    pub fn whole(&self) -> &Arc<Graph> {
+        &self.whole
     }
 
     pub fn has_unsaved_changes(&self) -> bool {
@@ -119,9 +147,12 @@ impl Document {
         });
     }
 
-    /// Undo brings the old graph back.
+    /// Replaces the whole. Undo brings the old one back.
     pub fn replace_graph(&mut self, new: Graph) {
-        self.change(|graph| *graph = new);
+        if new != *self.whole {
+            self.history.record(self.whole.clone(), None);
+            self.set_graph(Arc::new(new));
+        }
     }
 
     fn apply<T>(&mut self, gesture: Option<Id>, change: impl FnOnce(&mut Graph) -> Result<T, Problem>) -> Option<T> {
@@ -138,15 +169,27 @@ impl Document {
             return None;
         }
         if edited != *self.graph {
-            self.history.record(self.graph.clone(), gesture);
-            self.set_graph(Arc::new(edited));
+            let name = edited.name.clone();
+            let whole = match subgraphs::put_back(&self.whole, &self.opened, edited) {
+                Ok(whole) => whole,
+                Err(problem) => {
+                    self.report_error(problem);
+                    return None;
+                }
+            };
+            if let Some(innermost) = self.opened.last_mut() {
+                *innermost = name;
+            }
+            self.history.record(self.whole.clone(), gesture);
+            self.set_graph(Arc::new(whole));
         }
         Some(result)
     }
 
-    fn set_graph(&mut self, graph: Arc<Graph>) {
-        self.graph = graph;
-        self.has_unsaved_changes = self.saved.as_ref() != Some(&self.graph);
+    fn set_graph(&mut self, whole: Arc<Graph>) {
+        self.whole = whole;
+        self.has_unsaved_changes = self.saved.as_ref() != Some(&self.whole);
+        self.graph = self.open_as_far_as_possible();
         // A graph that is beyond one of the compiler's limits keeps the types that it had.
         if let Ok(socket_types) = SocketTypes::infer(&self.graph) {
             self.socket_types = socket_types;
@@ -162,13 +205,13 @@ impl Document {
     }
 
     pub fn undo(&mut self) {
-        if let Some(earlier) = self.history.undo(&self.graph) {
+        if let Some(earlier) = self.history.undo(&self.whole) {
             self.set_graph(earlier);
         }
     }
 
     pub fn redo(&mut self) {
-        if let Some(later) = self.history.redo(&self.graph) {
+        if let Some(later) = self.history.redo(&self.whole) {
             self.set_graph(later);
         }
     }

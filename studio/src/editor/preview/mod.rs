@@ -7,6 +7,7 @@ mod painter;
 mod panel;
 mod request;
 mod scene;
+mod screenshot;
 mod shape;
 mod sketch;
 mod textures;
@@ -15,6 +16,7 @@ mod worker;
 
 use std::{
     collections::HashMap,
+    path::PathBuf,
     sync::{Arc, mpsc},
 };
 
@@ -34,6 +36,8 @@ const MAX_TIME_STEP: f64 = 0.25;
 
 /// What keeps the graph from being shown as it should be.
 struct Fault {
+    /// The one that the node is in, if any.
+    subgraph: Option<String>,
     node: Option<NodeId>,
     message: String,
 }
@@ -67,6 +71,8 @@ pub(super) struct Previews {
 
     // What the user has chosen.
     chosen_shape: Option<Shape>,
+    /// The file of [`Shape::Own`].
+    subject: Option<PathBuf>,
     /// The built-in ones, and then the user's.
     styles: Vec<NamedStyle>,
     /// An index into `styles`.
@@ -107,6 +113,7 @@ impl Previews {
             thumbnails: HashMap::new(),
             compiled_pipelines: 0,
             chosen_shape: None,
+            subject: None,
             styles: builtin_styles(),
             chosen_style: None,
             time: 0.0,
@@ -123,12 +130,24 @@ impl Previews {
     }
 
     pub fn fault_on(&self, node: NodeId) -> Option<&str> {
-        let fault = self.faults.iter().find(|fault| fault.node == Some(node))?;
+        let fault = self.faults_on_canvas().find(|fault| fault.node == Some(node))?;
         Some(&fault.message)
     }
 
     pub fn faulty_nodes(&self) -> impl Iterator<Item = NodeId> {
-        self.faults.iter().filter_map(|fault| fault.node)
+        self.faults_on_canvas().filter_map(|fault| fault.node)
+    }
+
+    fn faults_on_canvas(&self) -> impl Iterator<Item = &Fault> {
+        let opened = self.last_request.as_ref().and_then(|request| request.opened.last());
+        self.faults.iter().filter(move |fault| fault.subgraph.as_ref() == opened)
+    }
+
+    /// Shows the graph on a model, a scene or a screenshot.
+    pub fn use_subject(&mut self, file: PathBuf) {
+        self.subject = Some(file);
+        self.chosen_shape = Some(Shape::Own);
+        self.orbit = Orbit::default();
     }
 
     /// The main picture's width, if it is of this graph.
@@ -156,7 +175,6 @@ impl Previews {
         for drawn in Job::poll(&mut self.worker) {
             match drawn {
                 Drawn::Main { graph, picture, faults, compiled_pipelines } => {
-                    self.thumbnails.retain(|&id, _| graph.node(id).is_some());
                     // A broken graph leaves the last good picture.
                     if picture.is_some() {
                         self.picture = picture;
@@ -181,17 +199,20 @@ impl Previews {
 
     /// Until the user chooses, it follows the graph's purpose.
     fn shape_for(&self, graph: &Graph) -> Shape {
-        match graph.purpose() {
+        let usual = match graph.purpose() {
             Purpose::Screen => Shape::Scene,
-            Purpose::Surface => self.chosen_shape.unwrap_or(Shape::Sphere),
-            _ => self.chosen_shape.unwrap_or(Shape::Quad),
-        }
+            Purpose::Surface => Shape::Sphere,
+            _ => Shape::Quad,
+        };
+        self.chosen_shape.filter(|shape| shape.can_show(graph.purpose())).unwrap_or(usual)
     }
 
     /// Ends a frame, by asking for what has changed. Each picture that comes back wakes the window for the next, so a
     /// moving graph runs as fast as it can be drawn and a still one costs nothing.
     pub fn request_changes(&mut self, document: &Document, context: &Context) {
-        let graph = document.graph();
+        let graph = document.whole();
+        let shape = self.shape_for(graph);
+        self.thumbnails.retain(|&id, _| document.graph().node(id).is_some());
         let is_animated = is_animated(graph);
         if is_animated && !self.is_paused {
             self.time += f64::from(context.input(|input| input.unstable_dt)).min(MAX_TIME_STEP);
@@ -200,8 +221,11 @@ impl Previews {
         self.thumbnails_in_view.sort_unstable();
         let request = Request {
             graph: graph.clone(),
+            canvas: document.graph().clone(),
+            opened: document.opened().into(),
             base_file: document.base_file().into(),
-            shape: self.shape_for(graph),
+            shape,
+            subject: self.subject.clone().filter(|_| shape == Shape::Own),
             style: self.chosen_style.map(|index| self.styles[index].style.clone()),
             time: if is_animated { self.time as f32 } else { 0.0 },
             orbit: self.orbit,

@@ -1,7 +1,8 @@
 //! Drawing the main preview: a shape or the scene, and then the look on top.
 
-use scumble_graph::Problem;
+use scumble_graph::{Problem, Purpose};
 use scumble_model::{Controls, Frame};
+use scumble_pictures::codecs::PictureError;
 use scumble_runtime::{
     offscreen::{Gpu, GpuError},
     scene::SceneError,
@@ -11,6 +12,7 @@ use super::{
     Fault,
     request::{Request, Shape},
     scene::ScenePainter,
+    screenshot::{Screenshot, resampled},
     shape::ShapePainter,
     textures::TextureCache,
 };
@@ -23,14 +25,21 @@ pub(super) enum PaintError {
     Scene(#[from] SceneError),
     #[error(transparent)]
     Gpu(#[from] GpuError),
+    #[error(transparent)]
+    Screenshot(#[from] PictureError),
+    #[error("a screenshot can show only a screen effect; for a material, choose a model or a scene")]
+    MaterialOnScreenshot,
     #[error("the graphics driver failed")]
     DriverPanicked,
 }
 
 impl From<PaintError> for Fault {
     fn from(error: PaintError) -> Self {
-        let node = if let PaintError::Graph(problem) = &error { problem.node } else { None };
-        Self { node, message: error.to_string() }
+        let message = error.to_string();
+        match error {
+            PaintError::Graph(Problem { subgraph, node, .. }) => Self { subgraph, node, message },
+            _ => Self { subgraph: None, node: None, message },
+        }
     }
 }
 
@@ -39,11 +48,12 @@ pub(super) struct Painter {
     shapes: ShapePainter,
     /// Made when it is first needed.
     scene: Option<ScenePainter>,
+    screenshot: Screenshot,
 }
 
 impl Painter {
     pub fn new(gpu: Gpu) -> Self {
-        Self { gpu, shapes: ShapePainter::default(), scene: None }
+        Self { gpu, shapes: ShapePainter::default(), scene: None, screenshot: Screenshot::default() }
     }
 
     pub fn compiled_pipelines(&self) -> usize {
@@ -57,19 +67,28 @@ impl Painter {
         textures: &mut TextureCache,
         show_sketch: &dyn Fn(Frame),
     ) -> Result<Frame, PaintError> {
-        let frame = match request.shape {
-            Shape::Scene => self.scene_painter()?.paint(request)?,
-            Shape::Quad | Shape::Sphere => {
-                let show_styled = |sketch| show_sketch(styled(sketch, request));
-                self.shapes.paint(&self.gpu, request, textures, &show_styled)?
+        let show_styled = |sketch| show_sketch(styled(sketch, request));
+        let frame = match (self.screenshot.of(request)?, request.shape) {
+            (Some(_), _) if request.graph.purpose() != Purpose::Screen => return Err(PaintError::MaterialOnScreenshot),
+            (Some(screenshot), _) => {
+                let request = Request { size: screenshot.size(), ..request.clone() };
+                let drawn = self.shapes.paint(&self.gpu, &request, textures, Some(&screenshot), &show_styled)?;
+                Frame { depth: screenshot.depth.clone(), ..drawn }
+            }
+            (None, Shape::Scene | Shape::Own) => self.scene_painter()?.paint(request)?,
+            (None, Shape::Quad | Shape::Sphere) => {
+                self.shapes.paint(&self.gpu, request, textures, None, &show_styled)?
             }
         };
         Ok(styled(frame, request))
     }
 
-    /// The scene with no graph on it, as a screen graph reads it.
-    pub fn paint_bare_scene(&mut self, size: [usize; 2]) -> Result<Frame, PaintError> {
-        self.scene_painter()?.paint_bare(size)
+    /// The scene or the screenshot with no graph on it, as a screen graph reads it.
+    pub fn paint_bare_scene(&mut self, request: &Request, size: [usize; 2]) -> Result<Frame, PaintError> {
+        match self.screenshot.of(request)? {
+            Some(screenshot) => Ok(resampled(&screenshot, size)),
+            None => self.scene_painter()?.paint_bare(request, size),
+        }
     }
 
     fn scene_painter(&mut self) -> Result<&mut ScenePainter, SceneError> {

@@ -18,13 +18,13 @@ impl Previews {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
             self.show_shape_buttons(ui, graph, shape);
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                self.show_style_menu(ui, commands);
-                if is_animated(graph) {
-                    self.show_time_controls(ui);
-                }
-            });
+            self.show_subject_button(ui, shape, commands);
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| self.show_style_menu(ui, commands));
         });
+        if is_animated(graph) {
+            let corner = UiBuilder::new().max_rect(area.shrink(6.0)).layout(Layout::right_to_left(Align::Max));
+            self.show_time_controls(&mut ui.new_child(corner));
+        }
         if let Some(fault) = self.faults.first() {
             let mut overlay = ui.new_child(UiBuilder::new().max_rect(area.shrink(8.0)));
             egui::Frame::popup(ui.style()).show(&mut overlay, |ui| widgets::error(ui, &fault.message));
@@ -40,9 +40,12 @@ impl Previews {
 
         ui.painter().rect_filled(area, 6, theme::CANVAS);
         if let Some(picture) = &self.picture {
+            // A screenshot has a shape of its own.
+            let fitted = picture.size_vec2() * (rect.size() / picture.size_vec2()).min_elem();
+            let rect = if shape == Shape::Own { Rect::from_center_size(rect.center(), fitted) } else { rect };
             egui::Image::new(picture).corner_radius(6).paint_at(ui, rect);
         }
-        if shape == Shape::Scene {
+        if matches!(shape, Shape::Scene | Shape::Own) {
             self.orbit.follow_pointer(&response);
         }
         area
@@ -53,6 +56,19 @@ impl Previews {
             let button = Button::selectable(shape == current, name);
             if ui.add_enabled(shape.can_show(graph.purpose()), button).clicked() {
                 self.chosen_shape = Some(shape);
+            }
+        }
+    }
+
+    /// It goes back to the user's file, or else asks for one.
+    fn show_subject_button(&mut self, ui: &mut Ui, current: Shape, commands: &mut Vec<Command>) {
+        let purpose = DialogPurpose::PreviewSubject;
+        let button = ui.add(Button::selectable(current == Shape::Own, purpose.button_label()));
+        if button.on_hover_text("Your own model, scene or screenshot").clicked() {
+            if self.subject.is_some() && current != Shape::Own {
+                self.chosen_shape = Some(Shape::Own);
+            } else {
+                commands.push(Command::Browse(purpose));
             }
         }
     }

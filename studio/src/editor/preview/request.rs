@@ -13,13 +13,15 @@ pub(super) enum Shape {
     Quad,
     Sphere,
     Scene,
+    /// The user's own model, scene or screenshot.
+    Own,
 }
 
 impl Shape {
     pub fn can_show(self, purpose: Purpose) -> bool {
         match self {
             Self::Quad | Self::Sphere => purpose != Purpose::Screen,
-            Self::Scene => purpose != Purpose::Subgraph,
+            Self::Scene | Self::Own => purpose != Purpose::Subgraph,
         }
     }
 }
@@ -27,10 +29,16 @@ impl Shape {
 /// All that the pictures depend on.
 #[derive(Clone)]
 pub(super) struct Request {
+    /// The whole.
     pub graph: Arc<Graph>,
+    /// What the canvas shows, and the names of the subgraphs that lead to it.
+    pub canvas: Arc<Graph>,
+    pub opened: Vec<String>,
     /// Textures lie beside it.
     pub base_file: PathBuf,
     pub shape: Shape,
+    /// For [`Shape::Own`] alone.
+    pub subject: Option<PathBuf>,
     pub style: Option<Arc<Style>>,
     /// In seconds.
     pub time: f32,
@@ -44,8 +52,10 @@ pub(super) struct Request {
 impl Request {
     pub fn has_same_main_picture(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.graph, &other.graph)
+            && self.opened == other.opened
             && self.base_file == other.base_file
             && self.shape == other.shape
+            && self.subject == other.subject
             && self.style.as_ref().map(Arc::as_ptr) == other.style.as_ref().map(Arc::as_ptr)
             && self.time == other.time
             && self.orbit == other.orbit

@@ -1,6 +1,6 @@
-//! Drawing a graph in a small scene: as a material there, or as a pass over it.
+//! Drawing a graph in a small scene, or in the user's own: as a material there, or as a pass over it.
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 use scumble_graph::{Graph, Options, Target};
 use scumble_model::Frame;
@@ -17,6 +17,10 @@ use crate::orbit::Orbit;
 
 pub(super) struct ScenePainter {
     bare_scene: Scene,
+    /// Its file, unless it is the showroom, and what watches all that it was read from.
+    file: Option<PathBuf>,
+    scene_loader: Loader,
+    /// It keeps the graph's textures.
     loader: Loader,
     renderer: Renderer,
     /// The graph in the renderer's scene.
@@ -27,7 +31,14 @@ impl ScenePainter {
     pub fn new(gpu: &Gpu) -> Result<Self, SceneError> {
         let bare_scene = Scene::showroom();
         let renderer = Renderer::new(gpu, &bare_scene)?;
-        Ok(Self { bare_scene, loader: Loader::default(), renderer, graph: None })
+        Ok(Self {
+            bare_scene,
+            file: None,
+            scene_loader: Loader::default(),
+            loader: Loader::default(),
+            renderer,
+            graph: None,
+        })
     }
 
     pub fn compiled_pipelines(&self) -> usize {
@@ -36,6 +47,7 @@ impl ScenePainter {
 
     /// A graph that has no place in a scene leaves it bare.
     pub fn paint(&mut self, request: &Request) -> Result<Frame, PaintError> {
+        self.set_scene(request)?;
         if Shape::Scene.can_show(request.graph.purpose()) {
             self.set_graph(request)?;
         } else {
@@ -44,9 +56,26 @@ impl ScenePainter {
         self.draw(request.size, request.time, request.orbit)
     }
 
-    pub fn paint_bare(&mut self, size: [usize; 2]) -> Result<Frame, PaintError> {
+    pub fn paint_bare(&mut self, request: &Request, size: [usize; 2]) -> Result<Frame, PaintError> {
+        self.set_scene(request)?;
         self.clear_graph()?;
         self.draw(size, 0.0, Orbit::default())
+    }
+
+    /// Reads the scene again if it is another, or if its files have changed.
+    fn set_scene(&mut self, request: &Request) -> Result<(), SceneError> {
+        if self.file == request.subject && !(self.file.is_some() && self.scene_loader.is_stale()) {
+            return Ok(());
+        }
+        let scene = match &request.subject {
+            Some(file) => self.scene_loader.scene(Some(file))?,
+            None => Scene::showroom(),
+        };
+        self.renderer.set_scene(&scene)?;
+        self.bare_scene = scene;
+        self.file.clone_from(&request.subject);
+        self.graph = None;
+        Ok(())
     }
 
     fn set_graph(&mut self, request: &Request) -> Result<(), PaintError> {
@@ -54,8 +83,10 @@ impl ScenePainter {
             return Ok(());
         }
         // The compiler's errors name their nodes, and the loader's name only the file.
-        request.graph.compile(Target::Wgsl, &Options::default())?;
-        let scene = self.loader.dress(&self.bare_scene, &request.graph, &request.base_file)?;
+        let mut options = Options::default();
+        options.live = true;
+        request.graph.compile(Target::Wgsl, &options)?;
+        let scene = self.loader.dress(&self.bare_scene, &request.graph, &request.base_file, &options)?;
         self.renderer.set_scene(&scene)?;
         self.graph = Some(request.graph.clone());
         Ok(())

@@ -1,4 +1,4 @@
-//! Drawing a graph on a quad or a sphere.
+//! Drawing a graph on a quad or a sphere, or over a picture.
 
 use std::{collections::VecDeque, sync::Arc, thread};
 
@@ -41,11 +41,12 @@ impl ShapePainter {
         gpu: &Gpu,
         request: &Request,
         textures: &mut TextureCache,
+        scene: Option<&Arc<Frame>>,
         show_sketch: &dyn Fn(Frame),
     ) -> Result<Frame, PaintError> {
         let options = compile_options(request);
         let compiled = request.graph.compile(Target::Wgsl, &options)?;
-        let slots = textures.fill_slots(&compiled.textures, &request.base_file, None);
+        let slots = textures.fill_slots(&compiled.textures, &request.base_file, scene);
         let slots: Vec<_> = slots.iter().map(Arc::as_ref).collect();
 
         let pipeline = match self.take_pipeline(&compiled.pixel) {
@@ -80,6 +81,8 @@ fn compile_options(request: &Request) -> Options {
     let aspect = width as f32 / height as f32;
     let mut options = Options::default();
     options.live = true;
+    // Naming the output node leaves out any vertex offset, which these shapes have no vertices for.
+    options.node = Some((request.graph.output().id(), String::new()));
     options.sphere = (request.shape == Shape::Sphere).then_some(aspect);
     options
 }

@@ -8,11 +8,11 @@ use std::{
     time::SystemTime,
 };
 
-use scumble_graph::{Graph, Texture};
+use scumble_graph::Texture;
 use scumble_model::Frame;
 use scumble_pictures::codecs::{self, PictureError};
 
-use super::Fault;
+use super::{Fault, request::Request};
 use crate::editor::{kinds::is_texture_sample, paths, pictures::subsampled};
 
 /// A texture is sent to the device for each drawing, so a larger one is thinned to this.
@@ -41,13 +41,17 @@ impl TextureCache {
         self.files[&path].picture.as_ref()
     }
 
-    /// One for each node that names a picture which can't be read.
-    pub fn faults(&mut self, graph: &Graph, base_file: &Path) -> Vec<Fault> {
+    /// One for each node on the canvas that names a picture which can't be read.
+    pub fn faults(&mut self, request: &Request) -> Vec<Fault> {
         let mut faults = Vec::new();
-        for node in graph.nodes() {
+        for node in request.canvas.nodes() {
             let names_picture = is_texture_sample(node) && !node.text().trim().is_empty();
-            if names_picture && let Err(error) = self.read(base_file, node.text()) {
-                faults.push(Fault { node: Some(node.id()), message: error.to_string() });
+            if names_picture && let Err(error) = self.read(&request.base_file, node.text()) {
+                faults.push(Fault {
+                    subgraph: request.opened.last().cloned(),
+                    node: Some(node.id()),
+                    message: error.to_string(),
+                });
             }
         }
         faults

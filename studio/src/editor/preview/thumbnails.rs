@@ -3,6 +3,7 @@
 use std::{
     collections::HashMap,
     hash::{DefaultHasher, Hash, Hasher},
+    path::PathBuf,
     sync::Arc,
 };
 
@@ -10,7 +11,10 @@ use scumble_graph::{Interpreter, Node, NodeId, Options};
 use scumble_model::Frame;
 
 use super::{request::Request, textures::TextureCache};
-use crate::editor::kinds::is_texture_sample;
+use crate::editor::{
+    document::probe,
+    kinds::{is_subgraph_call, is_texture_sample},
+};
 
 /// In pixels.
 pub(super) const SIZE: [usize; 2] = [64, 64];
@@ -30,14 +34,22 @@ pub(super) struct Thumbnails {
     fingerprints: HashMap<NodeId, Fingerprint>,
     last_drawn: HashMap<NodeId, LastDrawn>,
     turn: usize,
-    /// What a screen graph reads.
+    /// Of what any node may depend on besides its own inputs.
+    surroundings: Fingerprint,
+    /// What a screen graph reads, and the user's file that it shows.
     pub scene: Option<Arc<Frame>>,
+    pub subject: Option<PathBuf>,
 }
 
 impl Thumbnails {
     /// Works out which thumbnails a request makes stale.
     pub fn update_fingerprints(&mut self, request: &Request, textures: &mut TextureCache) {
-        let graph = &request.graph;
+        let graph = &request.canvas;
+        let mut hasher = DefaultHasher::new();
+        // A subgraph's nodes show what they give where it is used, and so depend on all the rest.
+        let whole = (!request.opened.is_empty()).then(|| request.graph.to_binary());
+        (&request.base_file, &self.subject, &request.opened, whole).hash(&mut hasher);
+        self.surroundings = hasher.finish();
         self.fingerprints.clear();
         self.last_drawn.retain(|&id, _| graph.node(id).is_some());
 
@@ -62,8 +74,11 @@ impl Thumbnails {
     /// The nodes that it reads must have theirs already.
     fn fingerprint(&self, node: &Node, request: &Request, textures: &mut TextureCache) -> Fingerprint {
         let mut hasher = DefaultHasher::new();
-        let time = request.graph.may_move(node).then_some(request.time.to_bits());
-        (node.kind(), node.text(), node.forced_type(), time, &request.base_file).hash(&mut hasher);
+        let time = request.canvas.may_move(node).then_some(request.time.to_bits());
+        (node.kind(), node.text(), node.forced_type(), time, self.surroundings).hash(&mut hasher);
+        if is_subgraph_call(node) {
+            request.canvas.open_subgraph(node.text()).map(|inner| inner.to_binary()).hash(&mut hasher);
+        }
         if is_texture_sample(node) {
             let picture = textures.read(&request.base_file, node.text()).ok();
             picture.map(Arc::as_ptr).hash(&mut hasher);
@@ -94,10 +109,16 @@ impl Thumbnails {
         self.turn += 1;
         self.last_drawn.insert(node, LastDrawn { fingerprint: self.fingerprints[&node], turn: self.turn });
 
+        let in_use = (!request.opened.is_empty()).then(|| probe(&request.graph, &request.opened, node)).flatten();
+        let (graph, node) = in_use.as_ref().map_or((&*request.canvas, node), |(graph, node)| (graph, *node));
         let first_output = String::new();
         let mut options = Options::default();
         options.node = Some((node, first_output));
-        let interpreter = Interpreter::new(&request.graph, &options).ok()?;
+        let mut interpreter = Interpreter::new(graph, &options).ok()?;
+        if interpreter.reads_normal() {
+            options.sphere = Some(1.0);
+            interpreter = Interpreter::new(graph, &options).ok()?;
+        }
         let slots = textures.fill_slots(interpreter.textures(), &request.base_file, self.scene.as_ref());
         let slots: Vec<_> = slots.iter().map(Arc::as_ref).collect();
         Some(interpreter.draw(SIZE, request.time, &slots))

@@ -64,7 +64,7 @@ struct Worker<'a> {
 impl Worker<'_> {
     fn draw_main(&mut self, request: &Request) {
         let painted = self.paint(request);
-        let mut faults = self.textures.faults(&request.graph, &request.base_file);
+        let mut faults = self.textures.faults(request);
         let mut picture = None;
         match painted {
             Ok(frame) => picture = Some(self.job.texture(&frame)),
@@ -75,7 +75,8 @@ impl Worker<'_> {
     }
 
     fn paint(&mut self, request: &Request) -> Result<Frame, Fault> {
-        let painter = self.painter.as_mut().map_err(|error| Fault { node: None, message: error.to_string() })?;
+        let painter =
+            self.painter.as_mut().map_err(|error| Fault { subgraph: None, node: None, message: error.to_string() })?;
         let show_sketch = |frame| {
             self.job.send(Drawn::Sketch { graph: request.graph.clone(), picture: self.job.texture(&frame) });
         };
@@ -83,9 +84,11 @@ impl Worker<'_> {
     }
 
     fn prepare_thumbnails(&mut self, request: &Request) {
-        let needs_scene = request.graph.purpose() == Purpose::Screen && self.thumbnails.scene.is_none();
+        let needs_scene = request.graph.purpose() == Purpose::Screen
+            && (self.thumbnails.scene.is_none() || self.thumbnails.subject != request.subject);
         if needs_scene && let Ok(painter) = &mut self.painter {
-            self.thumbnails.scene = painter.paint_bare_scene(thumbnails::SIZE).ok().map(Arc::new);
+            self.thumbnails.scene = painter.paint_bare_scene(request, thumbnails::SIZE).ok().map(Arc::new);
+            self.thumbnails.subject.clone_from(&request.subject);
         }
         self.thumbnails.update_fingerprints(request, &mut self.textures);
     }

@@ -1,4 +1,4 @@
-// Draws a mesh whose material supplies `fn material(input: Varyings) -> vec4f`, and lights it.
+// Draws a mesh whose material supplies `fn material(input: Varyings) -> vec4f` and `material_offset`, and lights it.
 
 @group(1) @binding(0) var shadow_map: texture_depth_2d;
 @group(1) @binding(1) var shadow_sampler: sampler_comparison;
@@ -38,12 +38,16 @@ struct Varyings {
 }
 
 // What graphs read of the frame.
-struct Frame { camera_position: vec3f, time: f32 }
+struct Frame { camera_position: vec3f, time: f32, to_sun: vec3f, sunlight: vec3f }
 var<private> frame: Frame;
 // The point being shaded, for `sg_light`, whose arguments the node table fixes.
 var<private> shaded: Varyings;
 // 1 on the front of a surface, and -1 on its back.
 var<private> shaded_side: f32;
+
+fn current_frame() -> Frame {
+    return Frame(scene_view.camera_position, scene_view.time, scene_view.to_sun, scene_view.sun);
+}
 
 fn transform_vertex(vertex: Vertex, maps: MapUvs, projection: mat4x4f) -> Varyings {
     let world = mat4x4f(vertex.x, vertex.y, vertex.z, vertex.w) * vec4(vertex.position, 1.0);
@@ -51,12 +55,15 @@ fn transform_vertex(vertex: Vertex, maps: MapUvs, projection: mat4x4f) -> Varyin
     let axes = mat3x3f(vertex.x.xyz, vertex.y.xyz, vertex.z.xyz);
     let lengths = vec3(length(axes[0]), length(axes[1]), length(axes[2]));
     let normal = sg_unit_vec3(axes * (vertex.normal / lengths * (lengths.x / lengths)));
-    var clip = projection * world;
-    clip += vec4(scene_view.shift * clip.w, 0.0, 0.0);
-    return Varyings(
-        clip, world.xyz, normal, vertex.uv * vertex.tiles, vertex.colour,
+    var output = Varyings(
+        vec4f(), world.xyz, normal, vertex.uv * vertex.tiles, vertex.colour,
         maps.metallic_roughness, maps.normal, maps.occlusion, maps.emissive,
     );
+    frame = current_frame();
+    output.position += material_offset(output);
+    output.pixel = projection * vec4(output.position, world.w);
+    output.pixel += vec4(scene_view.shift * output.pixel.w, 0.0, 0.0);
+    return output;
 }
 
 @vertex
@@ -74,9 +81,9 @@ fn shadow_vertex(vertex: Vertex) -> Varyings {
     return transform_vertex(vertex, MapUvs(), scene_view.shadow_projection);
 }
 
-// The share of the sun that reaches the point.
-fn sunlit() -> f32 {
-    let lifted = shaded.position + (2.5 * shaded.normal + scene_view.to_sun) * scene_view.shadow_texel;
+// The share of the sun that reaches a point.
+fn sun_shadow(position: vec3f, normal: vec3f) -> f32 {
+    let lifted = position + (2.5 * normal + scene_view.to_sun) * scene_view.shadow_texel;
     let at = (scene_view.shadow_projection * vec4(lifted, 1.0)).xyz;
     if scene_view.shadow_texel == 0.0 || any(abs(at.xy) > vec2(1.0)) { return 1.0; }
     let texel = 1.0 / vec2f(textureDimensions(shadow_map));
@@ -92,7 +99,7 @@ fn sunlit() -> f32 {
 fn sg_light(albedo: vec3f, n: vec3f, eye: vec3f, finish: vec3f) -> vec3f {
     let surface = vec4(albedo, finish.y);
     let facing = vec4(n, finish.x);
-    var light = sunlit() * scene_view.sun * sg_reflected(surface, facing, eye, scene_view.to_sun);
+    var light = sun_shadow(shaded.position, shaded.normal) * scene_view.sun * sg_reflected(surface, facing, eye, scene_view.to_sun);
     for (var lamp = 0; lamp < i32(scene_view.lamp_count); lamp++) {
         let to_lamp = scene_view.lamps[lamp].position - shaded.position;
         let falloff = 1.0 / (dot(to_lamp, to_lamp) + 0.01);
@@ -122,7 +129,7 @@ fn normal_fragment(input: Varyings, @builtin(front_facing) is_front: bool) -> @l
 // Pixels are tone-mapped before their samples are averaged, so that bright edges are smooth too.
 @fragment
 fn mesh_fragment(input: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    frame = Frame(scene_view.camera_position, scene_view.time);
+    frame = current_frame();
     shaded = input;
     shaded_side = select(-1.0, 1.0, is_front);
     shaded.normal = surface_normal(input, is_front);

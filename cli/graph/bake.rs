@@ -1,0 +1,67 @@
+//! `scumble graph bake`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::{Args, ValueEnum};
+use scumble_graph::Maps;
+use scumble_model::Frame;
+use scumble_pictures::{codecs, files::Inputs};
+
+use crate::options::{self, finite};
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Bits {
+    #[value(name = "8")]
+    Eight,
+    #[value(name = "16")]
+    Sixteen,
+}
+
+/// Draw a material's maps: albedo, normal, roughness, metalness and emissive, or an unlit graph's colour
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  scumble graph bake data/graphs/cobbles.json --out cobbles --size 2048x2048 --bits 16"
+)]
+pub struct Bake {
+    /// The graph
+    file: PathBuf,
+    /// The folder to write into
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// The size of each map
+    #[arg(long, value_name = "WxH", default_value = "1024x1024", value_parser = options::size)]
+    size: [usize; 2],
+    /// The bits of each channel
+    #[arg(long, default_value = "8")]
+    bits: Bits,
+    /// What Time nodes give
+    #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = finite, allow_negative_numbers = true)]
+    time: f32,
+}
+
+impl Bake {
+    pub fn run(self) -> Result<()> {
+        let mut inputs = Inputs::default();
+        let graph = super::load(&self.file, &mut inputs)?;
+        let Maps { maps, textures, frozen } = Maps::new(&graph).with_context(|| self.file.display().to_string())?;
+        let paths: Vec<PathBuf> = maps.iter().map(|map| self.out.join(map.file_name())).collect();
+        options::check_outputs(&inputs, &paths)?;
+        if !frozen.is_empty() {
+            note!("warning: maps can't follow {}, so they show the graph as on a flat preview", frozen.join(" or "));
+        }
+
+        let pictures =
+            textures.iter().map(|texture| super::read_texture(&self.file, texture)).collect::<Result<Vec<_>>>()?;
+        let pictures: Vec<&Frame> = pictures.iter().collect();
+        let mut batch = inputs.batch();
+        for (map, path) in maps.iter().zip(&paths) {
+            codecs::add(&mut batch, path, &map.draw(self.size, self.time, &pictures, self.bits == Bits::Sixteen))?;
+        }
+        batch.commit()?;
+        for path in paths {
+            say!("{}", path.display());
+        }
+        Ok(())
+    }
+}
