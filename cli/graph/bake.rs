@@ -20,17 +20,15 @@ enum Bits {
 
 /// Draw a material's maps: albedo, normal, roughness, metalness and emissive, or an unlit graph's colour
 #[derive(Args)]
-#[command(
-    after_help = "Example:\n  scumble graph bake data/graphs/cobbles.json --out cobbles --size 2048x2048 --bits 16"
-)]
+#[command(after_help = "Example:\n  scumble graph bake data/graphs/cobbles.json --out cobbles --size 2048 --bits 16")]
 pub struct Bake {
     /// The graph
     file: PathBuf,
     /// The folder to write into
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// The size of each map
-    #[arg(long, value_name = "WxH", default_value = "1024x1024", value_parser = options::size)]
+    /// The size of each map, or one number for a square
+    #[arg(long, value_name = "WxH", default_value = "1024", value_parser = map_size)]
     size: [usize; 2],
     /// The bits of each channel
     #[arg(long, default_value = "8")]
@@ -38,6 +36,13 @@ pub struct Bake {
     /// What Time nodes give
     #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = finite, allow_negative_numbers = true)]
     time: f32,
+}
+
+fn map_size(text: &str) -> Result<[usize; 2]> {
+    match text.parse::<usize>() {
+        Ok(side) => options::size(&format!("{side}x{side}")),
+        Err(_) => options::size(text),
+    }
 }
 
 impl Bake {

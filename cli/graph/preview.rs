@@ -61,7 +61,7 @@ pub struct Preview {
     /// What Time nodes give
     #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = finite, allow_negative_numbers = true)]
     time: f32,
-    /// What to draw on [default: a sphere for a whole surface graph, and otherwise a quad]
+    /// What to draw on [default: a sphere for a whole material that is lit or reads the sun, and otherwise a quad]
     #[arg(long)]
     shape: Option<Shape>,
     /// What a screen graph reads, with NAME.depth.png beside it [default: the built-in scene]
@@ -132,7 +132,12 @@ impl Preview {
 
     fn options(&self, graph: &Graph, [width, height]: [usize; 2]) -> Options {
         let is_whole_graph = self.node.as_ref().is_none_or(|(id, _)| *id == graph.output().id());
-        let is_lit = is_whole_graph && graph.purpose() == Purpose::Surface;
+        let reads_sun = || graph.compile(Target::Wgsl, &Options::default()).is_ok_and(|compiled| compiled.needs.sun);
+        let is_lit = match graph.purpose() {
+            Purpose::Surface => is_whole_graph,
+            Purpose::Unlit => is_whole_graph && reads_sun(),
+            _ => false,
+        };
         let shape = self.shape.unwrap_or(if is_lit { Shape::Sphere } else { Shape::Quad });
         let mut options = Options::default();
         // Naming the output node leaves out any vertex offset, which a preview has no vertices for.

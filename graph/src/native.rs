@@ -161,8 +161,8 @@ natives! {
     IntOr bit_or(a: i32, b: i32) -> i32 = a | b, "$0 | $1";
     IntXor bit_xor(a: i32, b: i32) -> i32 = a ^ b, "$0 ^ $1";
     IntNot bit_not(a: i32) -> i32 = !a, "~$0";
-    IntLeft shift_left(a: i32, b: u32) -> i32 = a.wrapping_shl(b), "$0 << $1";
-    IntRight shift_right(a: i32, b: u32) -> i32 = a.wrapping_shr(b), "$0 >> $1";
+    IntLeft shift_left(a: i32, b: u32) -> i32 = a.wrapping_shl(b), "$0 << $1" "$0 << $1" "$0 << int($1)";
+    IntRight shift_right(a: i32, b: u32) -> i32 = a.wrapping_shr(b), "$0 >> $1" "$0 >> $1" "$0 >> int($1)";
     IntToFloat cast(a: i32) -> f32 = a as f32, "$T($0)";
     IntToUint cast(a: i32) -> u32 = a.cast_unsigned(), "$T($0)";
 
