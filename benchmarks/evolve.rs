@@ -1,8 +1,9 @@
 //! Measures evolving, as medians of five seeds, with every result drawn by `scumble graph preview`.
 //!
-//!     cargo bench --workspace --bench evolve -- [phases] [baselines] [crossover] [speed] [FOLDER]
+//!     cargo bench --workspace --bench evolve -- [phases] [baselines] [crossover] [speed] [pictures] [FOLDER]
 //!
 //! With no part named it runs them all. FOLDER holds the graphs that draw the targets [default: benchmarks/targets].
+//! `pictures` has targets of its own, which no graph drew and nothing was tuned on: keep it so.
 
 use std::{
     env, fs,
@@ -18,7 +19,7 @@ use scumble_evolve::{
     Outcome, Phase, Settings, evolve,
     testing::{self, Fitness, Metric, Value},
 };
-use scumble_graph::{Graph, Options, Target};
+use scumble_graph::{Graph, Options, Purpose, Target};
 use scumble_model::{Frame, pictures, score};
 use scumble_runtime::offscreen::{Gpu, Preview};
 
@@ -320,17 +321,49 @@ fn speed(cases: &[Case]) {
     println!();
 }
 
-fn load_cases(folder: &Path) -> Vec<Case> {
+/// From nothing, for ten seconds each. Beside it is the picture's mean colour, where the search starts.
+fn untuned_pictures(_: &[Case]) {
+    println!("| picture | one colour | bred | nodes | seeds with real colours |\n| --- | --- | --- | --- | --- |");
+    let mut medians = Vec::new();
+    for file in files_in(Path::new("benchmarks/pictures")) {
+        let case = Case { truth: Graph::new("", Purpose::Unlit), picture: pictures::read(&file).unwrap() };
+        let bred = |seed, seconds| {
+            let mut settings = case.settings(Phase::Nodes, seed);
+            settings.seconds = Some(seconds);
+            case.evolve(&settings).best().graph.clone()
+        };
+        let graphs: Vec<_> = (0..SEEDS).map(|seed| bred(seed, 10.0)).collect();
+        let psnr = median(graphs.iter().map(|graph| case.psnr(graph)).collect());
+        let nodes = median(graphs.iter().map(|graph| graph.nodes().len() as f64).collect());
+        let fitness = Fitness::new(&case.picture);
+        let real = graphs.iter().filter(|graph| fitness.has_real_colours(graph)).count();
+        let name = file.file_stem().unwrap().display();
+        println!("| {name} | {:.1} dB | {psnr:.1} dB | {nodes} | {real} |", case.psnr(&bred(0, 1e-9)));
+        medians.push(psnr);
+    }
+    println!("| median | | {:.1} dB | | |\n", median(medians));
+}
+
+fn files_in(folder: &Path) -> Vec<PathBuf> {
     let mut files: Vec<PathBuf> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     files.sort();
-    let truths = files.iter().map(|file| Graph::load(file).unwrap());
+    files
+}
+
+fn load_cases(folder: &Path) -> Vec<Case> {
+    let truths = files_in(folder).into_iter().map(|file| Graph::load(file).unwrap());
     truths.map(|truth| Case { picture: preview(&truth), truth }).collect()
 }
 
 type Part = fn(&[Case]);
 
-const PARTS: [(&str, Part); 4] =
-    [("phases", phases), ("baselines", baselines), ("crossover", crossover), ("speed", speed)];
+const PARTS: [(&str, Part); 5] = [
+    ("phases", phases),
+    ("baselines", baselines),
+    ("crossover", crossover),
+    ("speed", speed),
+    ("pictures", untuned_pictures),
+];
 
 fn main() {
     let words: Vec<_> = env::args().skip(1).filter(|word| word != "--bench").collect();

@@ -6,6 +6,11 @@ use scumble_graph::{Graph, NodeId, Type};
 pub(crate) const LERP_ENDS: [usize; 2] = [0, 1];
 pub(crate) const LERP_SHARE: usize = 2;
 
+/// The inputs of a Gradient: where it is read, its three colours, and where the middle one is.
+pub(crate) const GRADIENT_SHARE: usize = 0;
+pub(crate) const GRADIENT_COLOURS: [usize; 3] = [1, 2, 3];
+pub(crate) const GRADIENT_MIDDLE: usize = 4;
+
 /// One of a node's inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Input {
@@ -47,7 +52,7 @@ pub(crate) trait Edit {
     fn output_name(&self, output: Output) -> Option<&str>;
     /// The output node's first input: an unlit graph's Color, or a surface's Albedo.
     fn colour_input(&self) -> Input;
-    /// A node that has been removed has none.
+    /// A node that has been removed has none. Optional ones count only while they are wired.
     fn inputs_of(&self, node: NodeId) -> Vec<Input>;
     fn all_inputs(&self) -> Vec<Input>;
     fn all_outputs(&self) -> Vec<Output>;
@@ -99,8 +104,9 @@ impl Edit for Graph {
     }
 
     fn inputs_of(&self, node: NodeId) -> Vec<Input> {
-        let count = self.node(node).map_or(0, |node| node.inputs().len());
-        (0..count).map(|index| Input::new(node, index)).collect()
+        let Some(found) = self.node(node) else { return Vec::new() };
+        let counts = |&(index, name): &(usize, &str)| !found.is_optional(index) || found.source(name).is_some();
+        found.inputs().enumerate().filter(counts).map(|(index, _)| Input::new(node, index)).collect()
     }
 
     fn all_inputs(&self) -> Vec<Input> {

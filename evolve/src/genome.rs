@@ -21,6 +21,8 @@ pub(crate) struct Genome {
     pub flat: Flat,
     /// Its outputs are the channels that are scored.
     pub program: Program,
+    /// The numbers that tuning keeps within 0..1.
+    pub bounded: Vec<usize>,
 }
 
 /// A float output that differs from pixel to pixel, and so is worth reading.
@@ -44,7 +46,7 @@ impl Genome {
         let scored = &flat.inputs(graph.output().id())[..target.scored_inputs()];
         let channels: Vec<_> = scored.iter().flat_map(Slot::registers).copied().collect();
         let program = Program::new(&flat, &channels);
-        Ok(Self { graph, flat, program })
+        Ok(Self { graph, flat, program, bounded: Vec::new() })
     }
 
     /// Whether its error tells all that has changed in it.

@@ -14,7 +14,8 @@
 
 // Where to begin: `run` prepares the target and calls `search` for each generation. That selects parents from
 // `population`, makes children in `variation`, tunes their numbers in `tune`, and has `scorer` score them. All of those
-// draw a `genome` with the `interpreter` and measure it by the `loss`. At the end `simplify` tidies the best graphs.
+// draw a `genome` with the `interpreter` and measure it by the `loss`. At the end `simplify` tidies the best graphs,
+// and `repaint`, which also keeps some islands plain, gives them real colours.
 
 #[macro_use]
 mod interpreter;
@@ -28,6 +29,7 @@ mod least_squares;
 mod loss;
 mod outcome;
 mod population;
+mod repaint;
 mod run;
 mod scorer;
 mod search;

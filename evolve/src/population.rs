@@ -9,7 +9,7 @@ use scumble_graph::Graph;
 use crate::context::Context;
 
 /// Below this error, at 50 dB, a better match is not worth more nodes.
-const INVISIBLE_ERROR: f32 = 1e-5;
+pub(crate) const INVISIBLE_ERROR: f32 = 1e-5;
 
 pub(crate) struct Individual {
     pub graph: Graph,
@@ -39,7 +39,7 @@ fn fittest<'a>(individuals: impl IntoIterator<Item = &'a Arc<Individual>>, parsi
 }
 
 /// The individuals that nothing as small betters.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct ParetoFront {
     /// Smallest first.
     members: Vec<Arc<Individual>>,
@@ -60,6 +60,12 @@ impl ParetoFront {
 
     pub fn best(&self) -> &Arc<Individual> {
         fittest(&self.members, Self::PARSIMONY)
+    }
+
+    /// Makes an individual the best, by dropping all but those that are smaller and less fit.
+    pub fn crown(&mut self, new: &Arc<Individual>) {
+        self.members.retain(|old| old.size() < new.size() && old.cost(Self::PARSIMONY) > new.cost(Self::PARSIMONY));
+        self.members.push(new.clone());
     }
 
     /// The best, after some smaller ones that are well spread in error: at most `count` in all.

@@ -18,13 +18,15 @@ use crate::{
     genome::Genome,
     loss::{Target, Unscored, decibels, is_visible},
     population::{Individual, ParetoFront},
-    scorer,
+    repaint, scorer,
     search::Search,
-    simplify::{lay_out, simplify},
+    simplify::{error_for_real_colours, lay_out, simplify},
 };
 
 /// A score at which only rounding is left to differ.
 const EXACT_SCORE: f32 = 56.0;
+/// How long it goes on while the only exact match is not plain.
+const GENERATIONS_FOR_A_PLAIN_MATCH: usize = 1000;
 /// In pixels.
 const SMALLEST_TEXTURE_SIDE: usize = 16;
 
@@ -82,10 +84,13 @@ pub fn evolve(
             break;
         }
         if score >= EXACT_SCORE {
-            last_generation = last_generation.min(search.generations + generations_after_match);
+            let awaits_plain = search.plain_front.as_ref().is_some_and(|it| decibels(it.best().error) < EXACT_SCORE);
+            let more = if awaits_plain { GENERATIONS_FOR_A_PLAIN_MATCH } else { generations_after_match };
+            last_generation = last_generation.min(search.generations + more);
         }
     }
-    let front = simplified_front(&search.front, &target, settings, &start)?;
+    let mut front = simplified_front(&search.front, &target, settings, &start)?;
+    prefer_plain(&mut front, &search, &target, &start)?;
     Ok(Outcome::new(&front, search.evaluations))
 }
 
@@ -139,6 +144,18 @@ fn matches_alpha(picture: &Frame, start: &Graph) -> bool {
     let output = start.output();
     let sets_alpha = output.source("Alpha").is_some() || output.value("Alpha") != Some(&[1.0]);
     start.purpose() == Purpose::Unlit && (sets_alpha || !picture.is_opaque())
+}
+
+/// Puts the best plain graph in the place of a best one that isn't plain, if it is nearly as good.
+fn prefer_plain(front: &mut ParetoFront, search: &Search, target: &Target, start: &Graph) -> Result<(), EvolveError> {
+    let allowed_error = error_for_real_colours(search.front.best().error, search.settings);
+    let Some(plain) = search.plain_front.as_ref().map(ParetoFront::best) else { return Ok(()) };
+    if plain.error <= allowed_error && !repaint::is_plain(&Genome::new(front.best().graph.clone(), target)?, target) {
+        let graph = simplify(plain, target, search.settings, start);
+        let error = scorer::errors(target, &[&graph])?[0];
+        front.crown(&Arc::new(Individual { graph, error, is_fully_tuned: true }));
+    }
+    Ok(())
 }
 
 /// Simplifying changes sizes and errors, so the front is sorted out afresh.

@@ -12,15 +12,19 @@ use crate::{
     edit::{Edit, Input},
     genome::Genome,
     loss::{SampleSize, Target},
-    population::{Individual, Island, ParetoFront},
-    scorer,
+    population::{INVISIBLE_ERROR, Individual, Island, ParetoFront},
+    repaint, scorer,
     tune::tune,
     variation::{self, Child, Operator, WireRepair, Wiring},
 };
 
 const ISLANDS: usize = 6;
+/// So many of them breed only plain graphs, where they can: see [`repaint`].
+const PLAIN_ISLANDS: usize = 3;
 /// Of each island in a generation.
 const CHILDREN: usize = 8;
+/// Of a plain island, in a picture that plain graphs don't suit.
+const LAGGING_CHILDREN: usize = 3;
 /// Of each island's wiring in a generation.
 const ANNEALING_STEPS: usize = 1000;
 /// The start is repaired for so many generations.
@@ -69,7 +73,10 @@ pub(crate) struct Search<'a> {
     wirings: Vec<Option<Wiring>>,
     repair: WireRepair,
     rng: Rng,
+    plain_islands: usize,
     pub front: ParetoFront,
+    /// That of the plain islands alone, if there are any.
+    pub plain_front: Option<ParetoFront>,
     pub evaluations: u64,
     pub generations: usize,
 }
@@ -77,6 +84,9 @@ pub(crate) struct Search<'a> {
 impl<'a> Search<'a> {
     pub fn new(target: &'a Target, settings: &'a Settings, graph: Graph) -> Result<Self, EvolveError> {
         let error = scorer::errors(target, &[&graph])?[0];
+        let breeds_plain = settings.phase == Phase::Nodes
+            && !target.is_texture()
+            && repaint::is_plain(&Genome::new(graph.clone(), target)?, target);
         let start = Arc::new(Individual { graph, error, is_fully_tuned: false });
         let mut front = ParetoFront::default();
         front.offer(&start);
@@ -88,6 +98,8 @@ impl<'a> Search<'a> {
             wirings: vec![None; ISLANDS],
             repair: WireRepair::new(start.graph.clone()),
             rng: Rng::with_seed(settings.seed),
+            plain_islands: if breeds_plain { PLAIN_ISLANDS } else { 0 },
+            plain_front: breeds_plain.then(|| front.clone()),
             front,
             start,
             evaluations: 1,
@@ -123,7 +135,14 @@ impl<'a> Search<'a> {
         Ok(affordable == tasks.len())
     }
 
+    /// Whether it is over 3 dB behind, while the others still have something to gain.
+    fn plain_front_lags(&self) -> bool {
+        let best = self.front.best().error;
+        best > INVISIBLE_ERROR && self.plain_front.as_ref().is_some_and(|front| front.best().error > 2.0 * best)
+    }
+
     fn plan_tasks(&mut self) -> Vec<Task> {
+        let plain_children = if self.plain_front_lags() { LAGGING_CHILDREN } else { CHILDREN };
         let mut tasks = Vec::new();
         for (index, island) in self.islands.iter().enumerate() {
             let mut add = |work| tasks.push(Task { work, island: index, seed: 0 });
@@ -140,7 +159,8 @@ impl<'a> Search<'a> {
                     add(Work::Repair);
                 }
             }
-            for _ in 0..CHILDREN {
+            let children = if index < self.plain_islands { plain_children } else { CHILDREN };
+            for _ in 0..children {
                 add(Work::Breed);
             }
         }
@@ -169,6 +189,9 @@ impl<'a> Search<'a> {
     fn admit(&mut self, island: usize, newcomer: Individual) {
         let newcomer = Arc::new(newcomer);
         self.front.offer(&newcomer);
+        if let Some(front) = self.plain_front.as_mut().filter(|_| island < self.plain_islands) {
+            front.offer(&newcomer);
+        }
         let capacity = if self.settings.phase == Phase::Nodes { 14 } else { 5 };
         match &mut self.islands[island] {
             Some(island) => island.admit(newcomer, capacity),
@@ -176,15 +199,18 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// The island with the best record is spared.
+    /// The island with the best record is spared, and so is the plain one with the best.
     fn clear_stagnant_islands(&mut self) {
         let patience = if self.settings.phase == Phase::Nodes && !self.target.is_texture() { 120 } else { 25 };
-        let best_record = self.islands.iter().flatten().map(Island::record).fold(f32::MAX, f32::min);
-        let spared = self.islands.iter().position(|island| island.as_ref().map(Island::record) == Some(best_record));
+        let best_of = |islands: &[Option<Island>]| {
+            let best_record = islands.iter().flatten().map(Island::record).fold(f32::MAX, f32::min);
+            islands.iter().position(|island| island.as_ref().map(Island::record) == Some(best_record))
+        };
+        let spared = [best_of(&self.islands), best_of(&self.islands[..self.plain_islands])];
         for index in 0..ISLANDS {
             let Some(island) = &mut self.islands[index] else { continue };
             island.end_generation();
-            if island.is_stagnant(patience) && Some(index) != spared {
+            if island.is_stagnant(patience) && !spared.contains(&Some(index)) {
                 self.islands[index] = None;
                 self.wirings[index] = None;
             }
@@ -194,10 +220,11 @@ impl<'a> Search<'a> {
     fn run_task(&self, task: &Task) -> TaskResult {
         let context = &mut Context::new(self.target, task.seed);
         let island = || self.islands[task.island].as_ref().expect("a cleared island is only restarted");
+        let is_plain = task.island < self.plain_islands;
         let mut result = TaskResult::default();
         match task.work {
-            Work::Breed => result.graph = self.breed(island(), context),
-            Work::TuneElite => result.graph = self.tune_elite(island(), context),
+            Work::Breed => result.graph = self.breed(island(), is_plain, context),
+            Work::TuneElite => result.graph = self.tune_elite(island(), is_plain, context),
             Work::Restart => result.graph = self.new_founder(context),
             Work::Anneal => {
                 result.wiring = match &self.wirings[task.island] {
@@ -222,7 +249,7 @@ impl<'a> Search<'a> {
         Genome::new(graph.clone(), self.target).ok()
     }
 
-    fn breed(&self, island: &Island, context: &mut Context) -> Option<Graph> {
+    fn breed(&self, island: &Island, is_plain: bool, context: &mut Context) -> Option<Graph> {
         let parent = island.tournament(context);
         let operator = Operator::choose(self.settings.phase, context);
         if operator.is_crossover() && !self.settings.crossover {
@@ -233,13 +260,18 @@ impl<'a> Search<'a> {
         let mate = mates_island.tournament(context);
 
         let parent_genome = self.genome(&parent.graph)?;
-        let child = operator.apply(&parent_genome, &mate.graph, context)?;
+        let mut child = operator.apply(&parent_genome, &mate.graph, context)?;
+        if is_plain {
+            child = repaint::made_plain(child, context)?;
+        }
         let size = child.genome.graph.nodes().len();
         if size > self.settings.max_nodes.max(self.start.size()) {
             return None;
         }
         let error_to_beat = self.error_to_beat(island, parent, size);
-        child.tune_if_promising(context, &parent_genome, error_to_beat / parent.error)
+        let graph = child.tune_if_promising(context, &parent_genome, error_to_beat / parent.error)?;
+        // Tuning may take a mask beyond 0..1.
+        (!is_plain || repaint::is_plain(&self.genome(&graph)?, self.target)).then_some(graph)
     }
 
     /// The error that a child of this size must get under to be kept.
@@ -252,12 +284,16 @@ impl<'a> Search<'a> {
         island.error_to_beat(size).min(parent.error * allowance)
     }
 
-    fn tune_elite(&self, island: &Island, context: &mut Context) -> Option<Graph> {
+    fn tune_elite(&self, island: &Island, is_plain: bool, context: &mut Context) -> Option<Graph> {
         let mut genome = self.genome(&island.elite().graph)?;
         let batches = context.sample(SampleSize::All);
         let iterations = if self.target.is_texture() { 2 } else { 12 };
+        if is_plain {
+            repaint::bound_colours(&mut genome, self.target);
+        }
         tune(&mut genome, context, batches, iterations, |_| true);
-        Some(genome.into_graph())
+        let has_strayed = is_plain && !repaint::is_plain(&genome, self.target);
+        Some(if has_strayed { island.elite().graph.clone() } else { genome.into_graph() })
     }
 
     fn new_founder(&self, context: &mut Context) -> Option<Graph> {

@@ -8,19 +8,38 @@ use crate::{
     genome::{Genome, input_of},
     loss::{ROUNDING_ERROR, Target, decibels},
     population::Individual,
+    repaint::{Palette, repaint},
     variation::{bypassed, with_mean_at},
 };
 
-/// It costs about 0.05 dB. What the phase holds fixed stays as it was at the `start`, its layout included.
+/// How much more error real colours may cost: 1.5 dB.
+const PRICE_OF_COLOURS: f32 = 1.41;
+
+/// The most error that a graph with real colours may have, to stand in for one with this error.
+pub(crate) fn error_for_real_colours(error: f32, settings: &Settings) -> f32 {
+    let reached_goal = settings.goal.filter(|&goal| decibels(error) >= goal);
+    let at_goal = reached_goal.map_or(f32::MAX, |goal| 0.99 * 10_f32.powf(-goal / 10.0));
+    (PRICE_OF_COLOURS * error.max(ROUNDING_ERROR)).min(at_goal)
+}
+
+/// It costs about 0.05 dB, and what real colours do. What the phase holds fixed stays as it was at the `start`, its layout
+/// included.
 pub(crate) fn simplify(individual: &Individual, target: &Target, settings: &Settings, start: &Graph) -> Graph {
-    let error = individual.error;
+    let mut error = individual.error;
     let mut simplifier = Simplifier {
         target,
         graph: individual.graph.clone(),
-        allowed_error: 1.005 * error + 0.005 * ROUNDING_ERROR,
+        allowed_error: barely_more(error),
+        allowed_faults: None,
         goal: settings.goal.filter(|&goal| decibels(error) >= goal),
     };
     if settings.phase == Phase::Nodes {
+        simplifier.remove_introns();
+        let repainted = repaint(&simplifier.graph, target, error_for_real_colours(error, settings));
+        error = repainted.error;
+        simplifier.graph = repainted.graph;
+        simplifier.allowed_error = barely_more(error);
+        simplifier.allowed_faults = Some(repainted.faults + 0.01);
         simplifier.remove_introns();
     }
     simplifier.round_values(start, 0.006 * error + 0.05 * ROUNDING_ERROR);
@@ -34,6 +53,10 @@ pub(crate) fn simplify(individual: &Individual, target: &Target, settings: &Sett
     }
     lay_out(&mut graph, settings.phase);
     graph
+}
+
+fn barely_more(error: f32) -> f32 {
+    1.005 * error + 0.005 * ROUNDING_ERROR
 }
 
 /// While only values change, a layout that the graph has stays.
@@ -60,6 +83,8 @@ struct Simplifier<'a> {
     target: &'a Target,
     graph: Graph,
     allowed_error: f32,
+    /// Once its colours have been made real, they stay so.
+    allowed_faults: Option<f32>,
     /// A goal that the graph has reached, and mustn't fall under.
     goal: Option<f32>,
 }
@@ -74,7 +99,9 @@ impl Simplifier<'_> {
         let Some(genome) = self.genome(&candidate) else { return false };
         let error = self.target.error(&mut genome.evaluator(), &self.target.batches);
         let keeps_goal = self.goal.is_none_or(|goal| decibels(error) >= goal);
-        let is_acceptable = error <= self.allowed_error && keeps_goal && genome.is_admissible(self.target);
+        let keeps_colours = || self.allowed_faults.is_none_or(|most| Palette::of(&genome, self.target).faults <= most);
+        let is_acceptable =
+            error <= self.allowed_error && keeps_goal && keeps_colours() && genome.is_admissible(self.target);
         if is_acceptable {
             self.graph = candidate;
         }

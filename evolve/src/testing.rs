@@ -11,6 +11,7 @@ use crate::{
     genome::{Genome, input_of},
     interpreter::{LANES, clamp},
     loss::Target,
+    repaint::Palette,
     scorer, variation,
 };
 
@@ -126,6 +127,11 @@ impl Fitness {
     /// Many graphs' mean squared errors on 128×128 pixels, on all cores.
     pub fn errors(&self, graphs: &[&Graph]) -> Vec<f32> {
         scorer::errors(&self.target, graphs).expect("they can be drawn")
+    }
+
+    /// Whether a graph's colours, its masks and its result all lie within 0..1.
+    pub fn has_real_colours(&self, graph: &Graph) -> bool {
+        Palette::of(&Genome::new(graph.clone(), &self.target).expect("it can be drawn"), &self.target).is_real
     }
 
     /// Up to four of the features that the search grows, each blending towards a colour, with every number drawn from

@@ -40,6 +40,9 @@ pub(crate) fn tune(
     let edge_width = context.log_uniform(0.15, 1.0);
 
     let mut tuner = Tuner::new(target, batches, &genome.program, &mut genome.flat.numbers, &chosen);
+    for probe in &mut tuner.probes {
+        probe.is_bounded = genome.bounded.contains(&probe.number.index);
+    }
     if !chosen.is_empty() {
         tuner.run(iterations, edge_width);
     }
@@ -50,6 +53,8 @@ pub(crate) fn tune(
 /// Measures how the picture changes with one number.
 struct Probe {
     number: Number,
+    /// Whether it must stay within 0..1.
+    is_bounded: bool,
     slice: ForwardSlice,
     /// If the number moves a hard edge: how far it must go for the edge to cross every pixel.
     edge_travel: Option<f32>,
@@ -64,6 +69,7 @@ impl Probe {
     fn new(target: &Target, program: &Program, number: Number) -> Self {
         Self {
             number,
+            is_bounded: false,
             slice: program.forward_slice(&[number.address]),
             edge_travel: None,
             step: 0.0,
@@ -97,6 +103,9 @@ impl Probe {
             0.1 * value.abs() + 0.02
         } else if let Some(travel) = self.edge_travel {
             (travel * edge_share).min(0.25 * natural_scale(value))
+        } else if self.is_bounded && value > 0.5 {
+            // Above 1, the picture is cut off and shows no slope.
+            -3e-4 * natural_scale(value)
         } else {
             3e-4 * natural_scale(value)
         };
@@ -297,15 +306,30 @@ impl<'a> Tuner<'a> {
     fn propose(&self, equations: &NormalEquations) -> Vec<f32> {
         // Without it, a number that hardly shows would be sent far away for a sliver of gain.
         let ridge = f64::from(0.02 * self.error * self.pixels());
-        let excesses = equations.solve(|unknown, diagonal| {
-            let scale = f64::from(natural_scale(self.numbers[self.probes[unknown].number.index]));
-            diagonal * (1.0 + self.damping) + ridge * (0.1 + self.damping) / scale.powi(2)
-        });
+        let value = |unknown: usize| self.numbers[self.probes[unknown].number.index];
+        let solve = |held: &[usize]| {
+            equations.solve(|unknown, diagonal| {
+                let scale = f64::from(natural_scale(value(unknown)));
+                let damped = diagonal * (1.0 + self.damping) + ridge * (0.1 + self.damping) / scale.powi(2);
+                if held.contains(&unknown) { f64::INFINITY } else { damped }
+            })
+        };
+        let mut excesses = solve(&[]);
+        // A number that presses on its bound is held there, so that the others make up for it.
+        let presses = |&unknown: &usize| {
+            let is_at_bound = if excesses[unknown] > 0.0 { value(unknown) <= 0.0 } else { value(unknown) >= 1.0 };
+            self.probes[unknown].is_bounded && is_at_bound
+        };
+        let held: Vec<usize> = (0..self.probes.len()).filter(presses).collect();
+        if !held.is_empty() {
+            excesses = solve(&held);
+        }
         let mut trial = self.numbers.clone();
         for (probe, excess) in self.probes.iter().zip(excesses) {
             if excess.is_finite() {
+                let (least, most) = if probe.is_bounded { (0.0, 1.0) } else { (-LARGEST_NUMBER, LARGEST_NUMBER) };
                 let number = &mut trial[probe.number.index];
-                *number = (*number - excess as f32).clamp(-LARGEST_NUMBER, LARGEST_NUMBER);
+                *number = (*number - excess as f32).clamp(least, most);
             }
         }
         trial

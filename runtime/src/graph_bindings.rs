@@ -1,4 +1,4 @@
-//! What a compiled graph reads, as `docs/graphs.md` lays it out. Previews and scenes both bind it.
+//! What a compiled graph reads, as `docs/exporting.md` lays it out. Previews and scenes both bind it.
 
 use bytemuck::{Pod, Zeroable};
 use wgpu::{BindingResource, BindingType, Buffer, TextureSampleType, TextureView};

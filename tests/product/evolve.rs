@@ -98,6 +98,45 @@ fn phase_2_repairs_a_wrong_wire_into_any_node_of_a_large_graph() {
     }
 }
 
+/// Each value of three numbers, as a colour of eight bits, with the input that holds it.
+fn swatches(graph: &Graph) -> Vec<(NodeId, String, [i32; 3])> {
+    let mut swatches = Vec::new();
+    for node in graph.nodes() {
+        for input in node.inputs().filter(|input| node.source(input).is_none()) {
+            if let Some(&[r, g, b]) = node.value(input).filter(|_| input != "Offset") {
+                swatches.push((node.id(), input.into(), [r, g, b].map(|channel| (255.0 * channel).round() as i32)));
+            }
+        }
+    }
+    swatches
+}
+
+#[test]
+fn a_flags_three_colours_are_three_swatches_and_each_recolours_its_own_stripe() {
+    let flags = [[[0, 85, 164], [250, 250, 250], [239, 65, 53]], [[20, 10, 10], [221, 0, 0], [255, 206, 0]]];
+    for (colours, seed) in flags.into_iter().flat_map(|colours| [(colours, 0), (colours, 1)]) {
+        let folder = Folder::new();
+        let stripes = |x: usize, _| colours[x / 30].map(|channel: i32| channel as u8);
+        let with_alpha = |[r, g, b]: [u8; 3]| [r, g, b, 255];
+        folder.save("target.png", &Frame::from_fn(90, 60, |x, y| with_alpha(stripes(x, y))));
+        let (bred, psnr) = evolve(&folder, &format!("--evaluations 1000000 --seed {seed}"));
+        let swatches = swatches(&bred);
+        assert!(psnr > 50.0 && swatches.len() == 3, "{psnr} dB with {bred:?}");
+
+        for (stripe, colour) in colours.iter().enumerate() {
+            let is_near = |found: &[i32; 3]| found.iter().zip(colour).all(|(a, b)| (a - b).abs() <= 1);
+            let (node, input, _) = swatches.iter().find(|(.., found)| is_near(found)).expect("each has a swatch");
+            let mut edited = bred.clone();
+            edited.set_value(*node, input, &[0.0, 1.0, 0.0]).unwrap();
+            folder.write("edited.json", edited.to_json());
+            preview_psnr(&folder, "edited");
+            let drawn = folder.picture("edited.png");
+            let is_green = [15, 45, 75].map(|x| drawn.pixels.eight(x) == [0, 255, 0, 255]);
+            assert_eq!(is_green, [0, 1, 2].map(|it| it == stripe), "{bred:?}");
+        }
+    }
+}
+
 #[test]
 fn phase_3_gives_a_small_tidy_graph_and_its_front() {
     let folder = folder_with_target(&benchmark_graph("rings"));

@@ -146,7 +146,8 @@ mod tests {
         let flat = Flat::new(graph).unwrap();
         let colour = Input::new(graph.output().id(), 0);
         let program = Program::new(&flat, flat.inputs(colour.node)[colour.index].registers());
-        if program.reads_outside() {
+        // Screen graphs are not bred.
+        if program.reads_outside() || graph.purpose() == scumble_graph::Purpose::Screen {
             return None;
         }
         let centre = |pixel: usize| (pixel as f32 + 0.5) / SIDE as f32;

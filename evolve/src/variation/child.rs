@@ -34,6 +34,11 @@ impl Child {
         Some(child)
     }
 
+    /// One whose colours have been bounded, and are to be tuned first.
+    pub fn with_colours_first(genome: Genome) -> Self {
+        Self { tuned_first: genome.bounded.clone(), genome }
+    }
+
     /// Gives the tuned graph, if its error gets under `ratio_to_beat` times the `rival`'s.
     pub fn tune_if_promising(self, context: &mut Context, rival: &Genome, ratio_to_beat: f32) -> Option<Graph> {
         let Self { mut genome, tuned_first } = self;

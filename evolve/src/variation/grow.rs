@@ -21,19 +21,39 @@ use crate::{
 /// The kinds of node that work on floats and need no text, light, texture or point of view.
 static PRIMITIVES: LazyLock<Vec<NodeKind>> = LazyLock::new(|| NodeKind::all().filter(is_primitive).collect());
 
+/// Sections and kinds that need a surface, or are short for a few other nodes and would only thin the search.
+const LEFT_OUT: [&str; 12] = [
+    "The sun",
+    "Shapes",
+    "Blend modes",
+    "Your own",
+    "Fresnel",
+    "Noise3D",
+    "FractalNoise3D",
+    "Voronoi3D",
+    "TriplanarAxes",
+    "TilingOffset",
+    "Posterize",
+    "Derivatives",
+];
+
 fn is_primitive(kind: &NodeKind) -> bool {
-    let Some((flat, node)) = fed_with_uv(kind) else { return false };
+    if kind.has_text() || LEFT_OUT.contains(&kind.section()) || LEFT_OUT.contains(&kind.name()) {
+        return false;
+    }
+    let Some((graph, node)) = fed_with_uv(kind) else { return false };
+    let flat = Flat::new(&graph).expect("two nodes compile");
     let reads_outside = flat.steps.iter().any(|step| step.code == Code::Outside);
-    let has_only_floats = flat.inputs(node).iter().chain(flat.outputs(node)).all(|slot| slot.ty.is_float());
-    has_only_floats && !reads_outside && kind.name() != "Fresnel"
+    let inputs = graph.inputs_of(node).into_iter().map(|input| &flat.inputs(node)[input.index]);
+    inputs.chain(flat.outputs(node)).all(|slot| slot.ty.is_float()) && !reads_outside
 }
 
 /// A graph with one node of a kind, if that can take the UV at its first input.
-fn fed_with_uv(kind: &NodeKind) -> Option<(Flat, NodeId)> {
+fn fed_with_uv(kind: &NodeKind) -> Option<(Graph, NodeId)> {
     let mut graph = Graph::new("", Purpose::Unlit);
     let uv = graph.uv()?;
     let node = graph.add_wired(kind.name(), Type::Float, &[(0, uv)])?;
-    Some((Flat::new(&graph).ok()?, node))
+    Some((graph, node))
 }
 
 pub(super) fn random_primitive(context: &mut Context) -> &'static str {

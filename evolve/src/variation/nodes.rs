@@ -12,16 +12,11 @@ use super::{
 };
 use crate::{
     context::Context,
-    edit::{Edit, Input, LERP_ENDS, LERP_SHARE, Output, Wire},
+    edit::{Edit, GRADIENT_COLOURS, GRADIENT_MIDDLE, GRADIENT_SHARE, Input, LERP_ENDS, LERP_SHARE, Output, Wire},
     genome::Genome,
     interpreter::{Lanes, bounds},
     loss::Target,
 };
-
-/// The inputs of a Gradient: where it is read, its three colours, and where the middle one is.
-const GRADIENT_SHARE: usize = 0;
-const GRADIENT_COLOURS: [usize; 3] = [1, 2, 3];
-const GRADIENT_MIDDLE: usize = 4;
 
 /// One of the wires that show in the picture.
 fn random_wire(parent: &Genome, context: &mut Context) -> Option<Wire> {

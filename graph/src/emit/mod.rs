@@ -23,7 +23,7 @@ use crate::{
     lower::{Channels, Colours, lower, lower_channels},
 };
 
-/// A graph's shaders, and what they read. `docs/graphs.md` gives their bindings.
+/// A graph's shaders, and what they read. `docs/exporting.md` gives their bindings.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Compiled {

@@ -99,6 +99,9 @@ fn is_animated(graph: &Graph) -> bool {
     graph.nodes().iter().any(|node| graph.may_move(node))
 }
 
+/// An unlit graph with one of these would be one colour on a quad.
+const ROUND_KINDS: [&str; 3] = ["Sunlight", "WorldNormal", "Fresnel"];
+
 impl Previews {
     pub fn new(context: &Context) -> Self {
         let (sender, receiver) = mpsc::channel();
@@ -202,6 +205,7 @@ impl Previews {
         let usual = match graph.purpose() {
             Purpose::Screen => Shape::Scene,
             Purpose::Surface => Shape::Sphere,
+            _ if graph.nodes().iter().any(|node| ROUND_KINDS.contains(&node.kind())) => Shape::Sphere,
             _ => Shape::Quad,
         };
         self.chosen_shape.filter(|shape| shape.can_show(graph.purpose())).unwrap_or(usual)
