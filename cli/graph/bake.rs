@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use clap::{Args, ValueEnum};
 use scumble_graph::Maps;
 use scumble_model::Frame;
@@ -43,6 +43,7 @@ fn map_size(text: &str) -> Result<[usize; 2]> {
         Ok(side) => options::size(&format!("{side}x{side}")),
         Err(_) => options::size(text),
     }
+    .map_err(|error| anyhow!("{error}, or one number for a square"))
 }
 
 impl Bake {

@@ -83,7 +83,11 @@ impl Compile {
         options.live = self.live;
         options.scene_normals = self.scene_normals;
         let mut inputs = Inputs::default();
-        let graph = super::load(&self.file, &mut inputs)?;
+        let mut graph = super::load(&self.file, &mut inputs)?;
+        // A function is called after its graph, and two of one name can't be in one shader.
+        if self.function && graph.name.is_empty() {
+            graph.name = self.file.file_stem().unwrap_or_default().display().to_string();
+        }
         let compile = if self.function { Graph::compile_function } else { Graph::compile };
         let compiled = compile(&graph, self.to.into(), &options)
             .map_err(Problems::from)

@@ -60,6 +60,8 @@ pub(crate) enum Fault {
     Doubt(#[from] Doubt),
     #[error(transparent)]
     Stops(#[from] StopsError),
+    #[error("these colours seem to run to 255, but a colour's numbers run from 0 to 1; or write it as #ff8800")]
+    BytesForColours,
     #[error("this {kind} reads the scene, which only a screen graph can; end the graph with a ScreenOutput")]
     SceneOutsideScreen { kind: &'static str },
     #[error("this SubgraphInput belongs in a subgraph; use a Parameter")]

@@ -104,3 +104,11 @@ fn the_command_writes_one_file_and_says_what_it_reads() {
         assert_says(&folder.text(&format!("{target}/{file}")), &["in_to_sun", "in_shadow", "p0_colour"]);
     }
 }
+
+#[test]
+fn a_graph_without_a_name_takes_its_files() {
+    let folder = Folder::new();
+    folder.write("wet rock.json", Graph::new("", Purpose::Unlit).to_json());
+    folder.exits(0, folder.command("graph compile --function --to hlsl --out out").arg("wet rock.json"));
+    assert_says(&folder.text("out/function.hlsl"), &["void WetRock_float("]);
+}

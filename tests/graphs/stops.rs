@@ -28,6 +28,7 @@ fn a_ramp_blends_or_steps_between_its_stops_in_any_order_and_spelling() {
         (" 0.75  1 1 1 ;\r\n0.25\t#000000FF;", [0.0, 0.25, 0.75, 1.0]),
         ("Constant; 0.25 0.5; 0.375 1; 0.7 0", [0.5, 1.0, 1.0, 0.0]),
         ("0 0; 0.5 0.5; 0.5 1", [0.125, 0.375, 1.0, 1.0]),
+        ("0.25 000000; 0.75 ff8080", [0.0, 0.25, 0.75, 1.0]),
         ("0.3 0.5", [0.5; 4]),
     ] {
         assert_eq!(reds(&showing("ColorRamp", text).0, 4), expected, "{text}");
@@ -64,7 +65,7 @@ fn a_slip_in_the_stops_is_named() {
         ("ColorRamp", "0,5 #fff", &["\"0,5 #fff\"", "0.5 #ff8800"][..]),
         ("ColorRamp", "0 #ff880", &["#ff880", "not a stop"]),
         ("ColorRamp", "0 #000, 1 #fff", &["; between"]),
-        ("ColorRamp", "ease", &["\"ease\""]),
+        ("ColorRamp", "ease", &["\"ease\"", "linear, smooth or constant"]),
         ("Curve", "0 #fff", &["two numbers"]),
         ("Curve", "0 nan", &["not a point"]),
         ("Curve", "1e9 0", &["too large"]),
@@ -72,4 +73,11 @@ fn a_slip_in_the_stops_is_named() {
     ] {
         assert_says(&Graph::new("", Purpose::Unlit).add(kind, text).unwrap_err().message, words);
     }
+}
+
+#[test]
+fn colours_that_run_to_255_get_a_warning_and_a_bright_glow_does_not() {
+    let warnings = |text| showing("ColorRamp", text).0.warnings();
+    assert_says(&warnings("0 255 0 0; 1 0 0 255")[0].message, &["0 to 1", "#ff8800"]);
+    assert!(warnings("0 0 0 0; 1 8 4 0").is_empty());
 }

@@ -41,6 +41,14 @@ fn a_frame_carries_its_nodes_and_notes_and_labels_are_saved() {
     user.drag(grip, grip + vec2(0.0, 50.0));
     assert_eq!(user.node(frame).value("Size").unwrap()[1], height + 50.0);
 
+    // It still holds them once they have been arranged.
+    user.press_with(CTRL, Key::L);
+    let before = tops(&user);
+    let title = user.row(frame, "header").center();
+    user.drag(title, title + vec2(0.0, 40.0));
+    let has_moved: Vec<bool> = tops(&user).iter().zip(before).map(|(after, before)| *after != before).collect();
+    assert_eq!(has_moved, [true, true, true, false]);
+
     let comment = user.add("sticky note", [220.0, 780.0]);
     user.type_text("Ask about the moss");
     user.press(Key::Enter);
@@ -185,4 +193,13 @@ fn a_new_screen_effect_shows_the_scene_and_takes_its_files_name() {
     user.wait("the scene", |user| user.sees("choose a model") == 0 && user.studio().preview_width() > Some(57));
     user.drop_file(folder.path("missing.glb"));
     user.wait("the missing model", |user| user.sees("missing.glb") == 1);
+}
+
+#[test]
+fn changing_the_kind_of_output_says_what_it_drops() {
+    let (mut user, NoiseGraph { noise, .. }) = User::with_noise_graph(&Folder::new());
+    user.connect(noise, "Out", OUTPUT, "Roughness");
+    user.right_click_at(user.row(OUTPUT, "header").center());
+    user.click("Unlit");
+    assert_eq!(user.sees("This output has no Roughness. Undo"), 1);
 }

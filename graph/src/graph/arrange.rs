@@ -12,7 +12,8 @@ const INPUT_BIAS: f64 = 0.01;
 
 /// About what an editor needs, with a thumbnail.
 fn height(node: &Node) -> f64 {
-    130.0 + 24.0 * (node.inputs().len() + node.outputs().len()) as f64
+    let plot = if node.has_text_role(TextRole::Curve) { 110.0 } else { 0.0 };
+    130.0 + plot + 24.0 * (node.inputs().len() + node.outputs().len()) as f64
 }
 
 /// The heights of the inputs that read a node.

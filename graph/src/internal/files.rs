@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::{
-    Graph, Problem, Texture,
+    Graph, Problem, Stops, Texture,
+    fault::Fault,
     language::{self, TextRole},
 };
 
@@ -26,13 +27,16 @@ impl Graph {
             || self.subgraphs.iter().any(|subgraph| subgraph.graph.has_parameter(name))
     }
 
-    /// What in its expressions, and its subgraphs', may be a slip.
+    /// What in its expressions and ramps, and its subgraphs', may be a slip.
     #[doc(hidden)]
     pub fn warnings(&self) -> Vec<Problem> {
         let mut warnings = Vec::new();
         for node in self.nodes.iter().filter(|node| node.has_text_role(TextRole::Expression)) {
             warnings.extend(language::doubts(&node.text).into_iter().map(|doubt| Problem::on_node(node.id, doubt)));
         }
+        let has_bytes = |node: &&crate::Node| Stops::of(node).is_some_and(|stops| stops.has_bytes_for_colours());
+        warnings
+            .extend(self.nodes.iter().filter(has_bytes).map(|node| Problem::on_node(node.id, Fault::BytesForColours)));
         for subgraph in &self.subgraphs {
             let inner = &subgraph.graph;
             warnings.extend(inner.warnings().into_iter().map(|warning| warning.in_subgraph(&inner.name)));

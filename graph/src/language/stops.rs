@@ -24,6 +24,8 @@ pub(crate) enum StopsError {
     NotAColourStop(String),
     #[error("{0:?} is not a point; write two numbers, as in 0.5 0.8, with ; between points")]
     NotAPoint(String),
+    #[error("{0:?} is no easing; start with linear, smooth or constant, and a ; after it")]
+    NotAnEasing(String),
     #[error("{0:e} is too large; places and values lie within ±{MAX_NUMBER:e}")]
     TooLarge(f32),
     #[error("there are more than {MAX_STOPS} stops; use a texture")]
@@ -95,6 +97,7 @@ impl Stops {
         for part in text.split([';', '\n']).map(str::trim).filter(|part| !part.is_empty()) {
             match Easing::ALL.into_iter().find(|easing| easing.name().eq_ignore_ascii_case(part)) {
                 Some(named) => easing = named,
+                None if part.starts_with(char::is_alphabetic) => return Err(StopsError::NotAnEasing(excerpt(part))),
                 None if stops.len() == MAX_STOPS => return Err(StopsError::TooMany),
                 None => stops.push(parse_stop(part, is_ramp)?),
             }
@@ -105,6 +108,13 @@ impl Stops {
         }
         stops.sort_by(|a, b| a.place.total_cmp(&b.place));
         Ok(Self { easing, stops, is_ramp })
+    }
+
+    /// Whether its colours seem to run to 255: they are whole numbers, and some are far brighter than any lamp needs.
+    pub(crate) fn has_bytes_for_colours(&self) -> bool {
+        let mut channels = self.stops.iter().flat_map(|stop| &stop.value[..3]);
+        let is_byte = |channel: &f32| channel.fract() == 0.0 && (0.0..=255.0).contains(channel);
+        self.is_ramp && channels.clone().all(is_byte) && channels.any(|&channel| channel > 32.0)
     }
 
     /// The text that reads back as these stops.
@@ -195,6 +205,10 @@ fn from_byte(byte: u8) -> f32 {
     f32::from(byte) / 255.0
 }
 
+fn is_bare_hex(word: &str) -> bool {
+    word.len() == 6 && word.chars().all(|digit| digit.is_ascii_hexdigit())
+}
+
 fn parse_stop(text: &str, is_ramp: bool) -> Result<Stop, StopsError> {
     let malformed =
         || if is_ramp { StopsError::NotAColourStop(excerpt(text)) } else { StopsError::NotAPoint(excerpt(text)) };
@@ -205,7 +219,9 @@ fn parse_stop(text: &str, is_ramp: bool) -> Result<Stop, StopsError> {
     };
     let words: Vec<&str> = text.split_whitespace().take(6).collect();
     let value = match words[1..] {
-        [hex] if is_ramp && hex.starts_with('#') => Stop::hex_colour(hex).ok_or_else(malformed)?,
+        [hex] if is_ramp && (hex.starts_with('#') || is_bare_hex(hex)) => {
+            Stop::hex_colour(hex).ok_or_else(malformed)?
+        }
         [only] if !is_ramp => [number(only)?; 4],
         [grey] => [number(grey)?, number(grey)?, number(grey)?, 1.0],
         [r, g, b] if is_ramp => [number(r)?, number(g)?, number(b)?, 1.0],

@@ -72,7 +72,9 @@ impl Studio {
                 let purpose = self.graph().purpose();
                 let nodes = self.graph().nodes().len();
                 let selected = self.canvas.selection.len();
-                format!("{purpose:?} graph. Nodes: {nodes}. Selected: {selected}.")
+                let kind =
+                    if self.document.opened().is_empty() { format!("{purpose:?} graph") } else { "Subgraph".into() };
+                format!("{kind}. Nodes: {nodes}. Selected: {selected}.")
             }
         }
     }

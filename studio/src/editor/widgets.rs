@@ -2,7 +2,12 @@
 
 use std::fmt::Display;
 
-use eframe::egui::{Atom, Button, Id, Key, Response, RichText, TextEdit, Ui, vec2};
+use eframe::egui::{
+    Atom, Button, Context, Id, Key, Response, RichText, TextEdit, Ui,
+    text::{CCursor, CCursorRange},
+    text_edit::TextEditState,
+    vec2,
+};
 
 use super::theme;
 
@@ -22,6 +27,9 @@ pub(super) fn settled_text(ui: &mut Ui, id: Id, current: &str, width: f32, label
     if let Some(label) = label {
         field = field.labelled_by(label);
     }
+    if field.gained_focus() {
+        select_all(ui.ctx(), id, text.chars().count());
+    }
     if field.has_focus() {
         ui.data_mut(|data| data.insert_temp(draft, text));
         return None;
@@ -29,6 +37,12 @@ pub(super) fn settled_text(ui: &mut Ui, id: Id, current: &str, width: f32, label
     ui.data_mut(|data| data.remove::<String>(draft));
     let is_cancelled = ui.input(|input| input.key_pressed(Key::Escape));
     (text != current && !text.trim().is_empty() && !is_cancelled).then(|| text.trim().into())
+}
+
+pub(super) fn select_all(context: &Context, field: Id, length: usize) {
+    let mut state = TextEditState::default();
+    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(length))));
+    state.store(context, field);
 }
 
 pub(super) fn caption(ui: &mut Ui, text: &str) {

@@ -65,8 +65,23 @@ fn purpose_menu(ui: &mut Ui, document: &mut Document) {
         [(Purpose::Surface, "Surface"), (Purpose::Unlit, "Unlit"), (Purpose::Screen, "Screen effect")]
     {
         if ui.radio(document.graph().purpose() == purpose, label).clicked() {
-            document.edit(|graph| graph.set_purpose(purpose).and_then(|()| show_scene_if_blank(graph)));
+            change_purpose(document, purpose);
         }
+    }
+}
+
+fn change_purpose(document: &mut Document, purpose: Purpose) {
+    let before = document.graph().clone();
+    document.edit(|graph| graph.set_purpose(purpose).and_then(|()| show_scene_if_blank(graph)));
+
+    // The first input is the colour, which every kind has.
+    let blank = Graph::new("", before.purpose());
+    let [old, new, blank] = [&*before, document.graph(), &blank].map(Graph::output);
+    let was_set = |input: &&str| old.source(input).is_some() || old.value(input) != blank.value(input);
+    let lost: Vec<_> =
+        old.inputs().skip(1).filter(was_set).filter(|&input| new.inputs().all(|it| it != input)).collect();
+    if !lost.is_empty() {
+        document.notify(format!("This output has no {}. Undo brings back what was there.", lost.join(" or ")));
     }
 }
 

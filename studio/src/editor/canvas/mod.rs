@@ -37,7 +37,6 @@ use eframe::egui::{Id, PointerButton, Pos2, Rect, Response, Ui, emath::TSTransfo
 use egui_snarl::{Snarl, ui::SnarlWidget};
 use scumble_graph::{Graph, NodeId};
 
-pub(super) use self::palette::{Palette, Placement};
 use self::{
     drafts::TextDraft,
     geometry::{FrameLayout, ROW_GAP, is_on_title, node_position},
@@ -48,6 +47,10 @@ use self::{
     view::WantedView,
     viewer::Viewer,
     wires::Wire,
+};
+pub(super) use self::{
+    notes::arrange,
+    palette::{Palette, Placement},
 };
 use super::{
     commands::Command,
@@ -149,7 +152,8 @@ impl Canvas {
             && dragged_to != node_position(held)
         {
             self.move_selection(document, dragged_to - node_position(held));
-            self.wire_under_node = self.wire_to_insert_into(graph, held);
+            let moved = document.graph();
+            self.wire_under_node = moved.node(held.id()).and_then(|held| self.wire_to_insert_into(moved, held));
         }
     }
 

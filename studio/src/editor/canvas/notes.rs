@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use eframe::egui::{Align2, Color32, CursorIcon, Id, PointerButton, Rect, Sense, StrokeKind, Ui, Vec2, vec2};
-use scumble_graph::{Graph, Node, NodeId};
+use scumble_graph::{Graph, Node, NodeId, Problem};
 
 use super::{
     Canvas,
@@ -23,6 +23,8 @@ const TITLE_HEIGHT: f32 = 30.0;
 /// Between a new frame and its nodes.
 const FRAME_MARGIN: f32 = 18.0;
 const LEAST_FRAME: Vec2 = vec2(120.0, 60.0);
+/// What a thumbnail may add to a node's estimated height.
+const THUMBNAIL_ROOM: f32 = 40.0;
 const GRIP_SIDE: f32 = 18.0;
 const COMMENT_WIDTH: f32 = 220.0;
 const PADDING: Vec2 = vec2(10.0, 7.0);
@@ -43,10 +45,32 @@ pub(super) fn with_contents(graph: &Graph, nodes: &BTreeSet<NodeId>) -> BTreeSet
     let frames: Vec<Rect> =
         nodes.iter().filter_map(|&id| graph.node(id)).filter(|node| is_frame(node)).map(rect).collect();
     let lies_on = |node: &Node, frame: &Rect| {
-        if is_frame(node) { frame.contains_rect(rect(node)) } else { frame.contains(estimated_rect(node).center_top()) }
+        // Only its title's place is exact.
+        let whole = estimated_rect(node);
+        frame.contains_rect(if is_frame(node) { whole } else { whole.with_max_y(whole.top() + TITLE_HEIGHT) })
     };
     let contents = graph.nodes().iter().filter(|node| frames.iter().any(|frame| lies_on(node, frame)));
     contents.map(Node::id).chain(nodes.iter().copied()).collect()
+}
+
+fn fit_frame(graph: &mut Graph, frame: NodeId, contents: Rect) -> Result<(), Problem> {
+    let mut bounds = contents.expand(FRAME_MARGIN);
+    bounds.min.y -= TITLE_HEIGHT;
+    set_position(graph, frame, bounds.min)?;
+    graph.set_value(frame, "Size", &[bounds.width(), bounds.height()].map(|side| side.round().into()))
+}
+
+/// Arranges the nodes, and puts each frame round those that it had.
+pub(in crate::editor) fn arrange(graph: &mut Graph) -> Result<(), Problem> {
+    let before = graph.clone();
+    graph.arrange();
+    for frame in before.nodes().iter().filter(|node| is_frame(node)).map(Node::id) {
+        let contents = with_contents(&before, &[frame].into()).into_iter().filter_map(|id| graph.node(id));
+        if let Some(bounds) = contents.filter(|node| !is_note(node)).map(estimated_rect).reduce(Rect::union) {
+            fit_frame(graph, frame, bounds.with_max_y(bounds.bottom() + THUMBNAIL_ROOM))?;
+        }
+    }
+    Ok(())
 }
 
 impl Canvas {
@@ -55,12 +79,9 @@ impl Canvas {
         let placed = self.layout.nodes.iter().filter(|placed| self.selection.contains(&placed.id));
         let rects = placed.map(|placed| graph.node(placed.id).filter(|node| is_frame(node)).map_or(placed.rect, rect));
         let Some(bounds) = rects.reduce(Rect::union) else { return };
-        let mut bounds = bounds.expand(FRAME_MARGIN);
-        bounds.min.y -= TITLE_HEIGHT;
         let frame = document.edit(|graph| {
             let frame = graph.add("Frame", "")?;
-            set_position(graph, frame, bounds.min)?;
-            graph.set_value(frame, "Size", &[bounds.width(), bounds.height()].map(|side| side.round().into()))?;
+            fit_frame(graph, frame, bounds)?;
             Ok(frame)
         });
         self.selection = frame.into_iter().collect();

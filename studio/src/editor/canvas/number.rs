@@ -2,15 +2,11 @@
 
 use std::cell::Cell;
 
-use eframe::egui::{
-    Align2, Context, DragValue, Id, Key, Rect, Ui,
-    text::{CCursor, CCursorRange},
-    text_edit::TextEditState,
-};
+use eframe::egui::{Align2, Context, DragValue, Id, Key, Rect, Ui};
 use scumble_graph::Type;
 
 use super::text::paint_text;
-use crate::editor::theme;
+use crate::editor::{theme, widgets::select_all};
 
 /// About the largest that a shader's float holds.
 const MAX_MAGNITUDE: f64 = 3e38;
@@ -118,12 +114,6 @@ fn was_just_cancelled(context: &Context, field: Id) -> bool {
     }
     let escape_pass = context.data(|data| data.get_temp::<u64>(key));
     escape_pass.is_some_and(|escape_pass| pass <= escape_pass + 1)
-}
-
-pub(super) fn select_all(context: &Context, field: Id, length: usize) {
-    let mut state = TextEditState::default();
-    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(length))));
-    state.store(context, field);
 }
 
 #[cfg(test)]

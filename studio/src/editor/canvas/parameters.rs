@@ -24,6 +24,9 @@ impl Canvas {
                     ui.weak("This doesn't reach the output.");
                 }
             }
+            if !document.opened().is_empty() {
+                ui.weak("Only this subgraph's are listed. Ctrl+Up leaves it.");
+            }
             if ui.button("Add a parameter").clicked() {
                 self.add_node_in_view(document, &Entry::of_kind("Parameter", &graph));
             }

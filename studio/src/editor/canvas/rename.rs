@@ -3,8 +3,8 @@
 use eframe::egui::{Area, Frame, Id, Key, KeyboardShortcut, Modifiers, Order, TextEdit, Ui};
 use scumble_graph::{Graph, NodeId};
 
-use super::{Canvas, geometry::node_position, number::select_all};
-use crate::editor::{document::Document, kinds::is_note};
+use super::{Canvas, geometry::node_position};
+use crate::editor::{document::Document, kinds::is_note, widgets::select_all};
 
 const FIELD_WIDTH: f32 = 210.0;
 

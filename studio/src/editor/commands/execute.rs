@@ -81,7 +81,7 @@ impl Studio {
                 self.canvas = Canvas::new();
             }
             Command::Arrange => {
-                self.document.change(Graph::arrange);
+                self.document.edit(crate::editor::canvas::arrange);
                 self.canvas.show_all();
             }
             Command::ShowAll => self.canvas.show_all(),

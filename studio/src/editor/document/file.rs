@@ -147,7 +147,7 @@ impl Document {
             return Err(SaveError::ForeignFile { path: path.into() });
         }
         let mut graph = with_textures_rebased(&self.whole, self.base_file(), path);
-        if graph.name == UNTITLED || graph.name == stem(self.base_file()) {
+        if ["", UNTITLED, &stem(self.base_file())].contains(&graph.name.as_str()) {
             graph.name = stem(path);
         }
         let bytes = graph.to_bytes_for(path).map_err(|error| SaveError::WrongEnding { message: error.to_string() })?;

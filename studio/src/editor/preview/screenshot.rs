@@ -6,7 +6,7 @@ use std::{
 };
 
 use scumble_model::Frame;
-use scumble_pictures::codecs::{self, PictureError};
+use scumble_pictures::codecs::{self, PictureError, ReadOptions};
 
 use super::request::Request;
 use crate::editor::files::SCENES;
@@ -34,7 +34,8 @@ impl Screenshot {
 }
 
 fn read(path: &Path) -> Result<Frame, PictureError> {
-    let frame = codecs::list(path)?.remove(0).read_with(&Default::default(), &mut Vec::new())?;
+    let options = ReadOptions::default().with_depth(Some(Default::default()));
+    let frame = codecs::list(path)?.remove(0).read_with(&options, &mut Vec::new())?;
     let step = frame.width.max(frame.height).div_ceil(MAX_SIDE);
     Ok(resampled(&frame, frame.size().map(|side| side.div_ceil(step))))
 }
@@ -47,5 +48,17 @@ pub(super) fn resampled(frame: &Frame, [width, height]: [usize; 2]) -> Frame {
     Frame {
         depth: frame.depth.as_ref().map(depth),
         ..Frame::from_fn(width, height, |x, y| frame.pixels.eight(source(x, y)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_depth_beside_a_screenshot_comes_with_it() {
+        let frame =
+            read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../data/pairs/before-with-depth/train/015.png")).unwrap();
+        assert!(frame.depth.unwrap().iter().any(|&depth| depth > 0.0));
     }
 }

@@ -48,7 +48,7 @@ impl Thumbnails {
         let mut hasher = DefaultHasher::new();
         // A subgraph's nodes show what they give where it is used, and so depend on all the rest.
         let whole = (!request.opened.is_empty()).then(|| request.graph.to_binary());
-        (&request.base_file, &self.subject, &request.opened, whole).hash(&mut hasher);
+        (&request.base_file, &self.subject, &request.opened, graph.output().kind(), whole).hash(&mut hasher);
         self.surroundings = hasher.finish();
         self.fingerprints.clear();
         self.last_drawn.retain(|&id, _| graph.node(id).is_some());
