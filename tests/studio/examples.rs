@@ -1,4 +1,6 @@
 //! Two of `data/graphs/`, built from an empty canvas by pointer and keys alone, and taken out of the studio.
+//!
+//! With `SCUMBLE_SAVE_EXAMPLES` set, they replace the stored files.
 
 use eframe::egui::{Event, Key, Pos2, pos2, vec2};
 use scumble_graph::{Graph, NodeId};

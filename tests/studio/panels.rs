@@ -29,6 +29,10 @@ fn a_look_is_trained_stopped_and_exported() {
     folder.pairs(4, [96, 96], tint);
     let mut user = User::open(&folder, "new.json");
     user.click("Looks");
+    let right_edge = |label| user.harness.get_by_label(label).rect().right();
+    for target in ["Godot", "three.js", "Bevy", "ReShade", "C"] {
+        assert!(right_edge(target) <= right_edge("Train"), "{target} runs out of the panel");
+    }
     user.drop_file(folder.path("before"));
     train_on_missing_pictures(&mut user, &folder.path("nowhere").display().to_string());
 

@@ -136,7 +136,7 @@ impl Form {
         path_field(ui, "Export to", &mut self.export_folder, "a folder");
         Command::Browse(DialogPurpose::ExportFolder).show_button(ui, commands);
         ui.weak("The style, its WGSL and a report, and also:");
-        ui.horizontal(|ui| self.show_extras(ui));
+        ui.horizontal_wrapped(|ui| self.show_extras(ui));
         let has_folder = !self.export_folder.trim().is_empty();
         if widgets::main_button(ui, "Export", has_look && has_folder).clicked() {
             commands.push(Command::Export);
