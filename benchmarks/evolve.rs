@@ -1,9 +1,9 @@
 //! Measures evolving, as medians of five seeds, with every result drawn by `scumble graph preview`.
 //!
-//!     cargo bench --workspace --bench evolve -- [phases] [baselines] [crossover] [speed] [pictures] [FOLDER]
+//!     cargo bench --workspace --bench evolve -- [phases] [baselines] [crossover] [speed] [untuned] [FOLDER]
 //!
 //! With no part named it runs them all. FOLDER holds the graphs that draw the targets [default: benchmarks/targets].
-//! `pictures` has targets of its own, which no graph drew and nothing was tuned on: keep it so.
+//! `untuned` has targets of its own in benchmarks/pictures, which no graph drew and nothing was tuned on: keep it so.
 
 use std::{
     env, fs,
@@ -362,7 +362,7 @@ const PARTS: [(&str, Part); 5] = [
     ("baselines", baselines),
     ("crossover", crossover),
     ("speed", speed),
-    ("pictures", untuned_pictures),
+    ("untuned", untuned_pictures),
 ];
 
 fn main() {

@@ -52,7 +52,7 @@ fn large_graph() -> Graph {
         graph.set_position(node, [250.0 * column - 4250.0, 220.0 * row - 1200.0]).unwrap();
 
         // Its last two inputs read the node before it, and the one three before that.
-        let inputs: Vec<_> = graph.node(node).unwrap().inputs().map(String::from).collect();
+        let inputs: Vec<_> = graph.node(node).unwrap().inputs().filter(|&it| it != "Tile").map(String::from).collect();
         let sources = earlier.iter().rev().step_by(3).take(2);
         for (input, &source) in inputs.iter().rev().zip(sources) {
             graph.connect(source, "", node, input).unwrap();
