@@ -59,7 +59,7 @@ fn install(folder: &Folder, shot: &Shot, depth: &[f32]) {
         it.strength, it.scale, it.depth_scale, it.marks_seed
     );
     let setup = "effects = scumble\nscumble = Scumble.fx\nreshadeIncludePath = .\nreshadeTexturePath = .\n";
-    folder.write("vkBasalt.conf", format!("{setup}{sliders}"));
+    folder.write("vkBasalt.conf", format!("{setup}enableOnLaunch = False\n{sliders}"));
 }
 
 /// The cube, held still, without the effect and with it.
@@ -72,7 +72,7 @@ fn shoot(folder: &Folder, [width, height]: [usize; 2]) -> [Frame; 2] {
     let settled = |other: &Frame| {
         let mut last = shown();
         window.wait("the picture settles", |_| {
-            thread::sleep(Duration::from_millis(400));
+            thread::sleep(Duration::from_millis(800));
             let earlier = std::mem::replace(&mut last, shown());
             earlier == last && last != *other
         });
@@ -80,12 +80,12 @@ fn shoot(folder: &Folder, [width, height]: [usize; 2]) -> [Frame; 2] {
     };
     let blank = Frame::from_fn(width, height, |_, _| [0, 0, 0, 255]);
     window.wait("it draws", |_| shown() != blank);
-    // Each press slows the cube by a twentieth.
+    // Each press slows the cube by a twentieth. The effect is off until then, or a slow frame could pass for a still cube.
     window.xdotool("key --repeat 20 Left");
-    let after = settled(&blank);
+    let before = settled(&blank);
     // Home switches the effect.
     window.xdotool("keydown Home");
-    let before = settled(&after);
+    let after = settled(&before);
     assert!(!window.log().contains("err"), "{}", window.log());
     [before, after]
 }
