@@ -73,7 +73,6 @@ pub(crate) struct Search<'a> {
     wirings: Vec<Option<Wiring>>,
     repair: WireRepair,
     rng: Rng,
-    plain_islands: usize,
     pub front: ParetoFront,
     /// That of the plain islands alone, if there are any.
     pub plain_front: Option<ParetoFront>,
@@ -98,7 +97,6 @@ impl<'a> Search<'a> {
             wirings: vec![None; ISLANDS],
             repair: WireRepair::new(start.graph.clone()),
             rng: Rng::with_seed(settings.seed),
-            plain_islands: if breeds_plain { PLAIN_ISLANDS } else { 0 },
             plain_front: breeds_plain.then(|| front.clone()),
             front,
             start,
@@ -135,6 +133,11 @@ impl<'a> Search<'a> {
         Ok(affordable == tasks.len())
     }
 
+    /// They come first.
+    fn plain_islands(&self) -> usize {
+        if self.plain_front.is_some() { PLAIN_ISLANDS } else { 0 }
+    }
+
     /// Whether it is over 3 dB behind, while the others still have something to gain.
     fn plain_front_lags(&self) -> bool {
         let best = self.front.best().error;
@@ -159,7 +162,7 @@ impl<'a> Search<'a> {
                     add(Work::Repair);
                 }
             }
-            let children = if index < self.plain_islands { plain_children } else { CHILDREN };
+            let children = if index < self.plain_islands() { plain_children } else { CHILDREN };
             for _ in 0..children {
                 add(Work::Breed);
             }
@@ -189,7 +192,7 @@ impl<'a> Search<'a> {
     fn admit(&mut self, island: usize, newcomer: Individual) {
         let newcomer = Arc::new(newcomer);
         self.front.offer(&newcomer);
-        if let Some(front) = self.plain_front.as_mut().filter(|_| island < self.plain_islands) {
+        if let Some(front) = self.plain_front.as_mut().filter(|_| island < PLAIN_ISLANDS) {
             front.offer(&newcomer);
         }
         let capacity = if self.settings.phase == Phase::Nodes { 14 } else { 5 };
@@ -206,7 +209,7 @@ impl<'a> Search<'a> {
             let best_record = islands.iter().flatten().map(Island::record).fold(f32::MAX, f32::min);
             islands.iter().position(|island| island.as_ref().map(Island::record) == Some(best_record))
         };
-        let spared = [best_of(&self.islands), best_of(&self.islands[..self.plain_islands])];
+        let spared = [best_of(&self.islands), best_of(&self.islands[..self.plain_islands()])];
         for index in 0..ISLANDS {
             let Some(island) = &mut self.islands[index] else { continue };
             island.end_generation();
@@ -220,7 +223,7 @@ impl<'a> Search<'a> {
     fn run_task(&self, task: &Task) -> TaskResult {
         let context = &mut Context::new(self.target, task.seed);
         let island = || self.islands[task.island].as_ref().expect("a cleared island is only restarted");
-        let is_plain = task.island < self.plain_islands;
+        let is_plain = task.island < self.plain_islands();
         let mut result = TaskResult::default();
         match task.work {
             Work::Breed => result.graph = self.breed(island(), is_plain, context),

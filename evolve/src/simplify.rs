@@ -17,8 +17,7 @@ const PRICE_OF_COLOURS: f32 = 1.41;
 
 /// The most error that a graph with real colours may have, to stand in for one with this error.
 pub(crate) fn error_for_real_colours(error: f32, settings: &Settings) -> f32 {
-    let reached_goal = settings.goal.filter(|&goal| decibels(error) >= goal);
-    let at_goal = reached_goal.map_or(f32::MAX, |goal| 0.99 * 10_f32.powf(-goal / 10.0));
+    let at_goal = reached_goal(error, settings).map_or(f32::MAX, |goal| 0.99 * 10_f32.powf(-goal / 10.0));
     (PRICE_OF_COLOURS * error.max(ROUNDING_ERROR)).min(at_goal)
 }
 
@@ -31,7 +30,7 @@ pub(crate) fn simplify(individual: &Individual, target: &Target, settings: &Sett
         graph: individual.graph.clone(),
         allowed_error: barely_more(error),
         allowed_faults: None,
-        goal: settings.goal.filter(|&goal| decibels(error) >= goal),
+        goal: reached_goal(error, settings),
     };
     if settings.phase == Phase::Nodes {
         simplifier.remove_introns();
@@ -53,6 +52,10 @@ pub(crate) fn simplify(individual: &Individual, target: &Target, settings: &Sett
     }
     lay_out(&mut graph, settings.phase);
     graph
+}
+
+fn reached_goal(error: f32, settings: &Settings) -> Option<f32> {
+    settings.goal.filter(|&goal| decibels(error) >= goal)
 }
 
 fn barely_more(error: f32) -> f32 {

@@ -28,7 +28,6 @@ const NODE_COST: f32 = 0.02;
 const MOST_EVALUATIONS: u64 = 40_000;
 const MOST_TEXTURE_EVALUATIONS: u64 = 1_500;
 
-#[derive(Clone)]
 pub(crate) struct Repainted {
     pub graph: Graph,
     pub error: f32,
