@@ -60,6 +60,13 @@ pub(crate) enum Read {
     Shadow,
 }
 
+impl Read {
+    /// Whether it is the sun's direction, its light or its shadow.
+    pub fn is_of_sun(&self) -> bool {
+        matches!(self, Self::ToSun | Self::Sunlight | Self::Shadow)
+    }
+}
+
 /// What is interpolated over a mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Attribute {

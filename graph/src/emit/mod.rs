@@ -63,7 +63,7 @@ impl Needs {
     fn of(reads: &[Read]) -> Self {
         Self {
             vertex_color: reads.contains(&Read::Attribute(Attribute::Color)),
-            sun: reads.iter().any(|read| matches!(read, Read::ToSun | Read::Sunlight | Read::Shadow)),
+            sun: reads.iter().any(Read::is_of_sun),
             shadow_map: reads.contains(&Read::Shadow),
             view_projection: reads.iter().any(|read| matches!(read, Read::ViewRow(_))),
             scene_normals: reads.contains(&Read::SceneNormal),

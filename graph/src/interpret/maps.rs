@@ -77,7 +77,7 @@ fn frozen(channels: &Channels) -> Vec<&'static str> {
     let word = |read| match read {
         Read::Time => Some("the time"),
         Read::Camera => Some("the camera"),
-        Read::ToSun | Read::Sunlight | Read::Shadow => Some("the sun"),
+        _ if read.is_of_sun() => Some("the sun"),
         Read::Attribute(Attribute::Color) => Some("vertex colours"),
         _ => None,
     };

@@ -177,7 +177,7 @@ impl Shader<'_> {
     fn emits_by_sun(&self) -> bool {
         let function = &self.channels.function;
         let reads = function.reads(&function.uses_for(self.channels.get(Channel::Emissive)));
-        reads.iter().any(|read| matches!(read, Read::ToSun | Read::Sunlight | Read::Shadow))
+        reads.iter().any(Read::is_of_sun)
     }
 
     /// Declares a variable for each result, and fills them.
