@@ -1,11 +1,12 @@
 //! Expressions that don't do what their author meant, and the nearest ones that do.
 
 use scumble_graph::{Graph, Interpreter, Options, Purpose, Target};
+use scumble_runtime::offscreen::Preview;
 use serde_json::json;
 
 use crate::{
-    ours, pixel,
-    support::{Folder, assert_says, assert_within},
+    draw_in_turn, ours, pixel,
+    support::{Folder, GPU, assert_says, assert_within},
 };
 
 /// Its `a` is a wire of the int 6, `b` the value 3, `c` the value 0.5, and `d` a wire of UV.
@@ -156,9 +157,8 @@ fn the_longest_and_deepest_expressions_are_drawn_on_a_small_stack() {
             let graph = custom(&text);
             let expected = Interpreter::new(&graph, &Options::default()).unwrap().draw([4, 4], 0.0, &[]);
             let compiled = crate::compile(&graph, Target::Wgsl);
-            let drawn =
-                scumble_runtime::offscreen::Preview::new(&crate::support::GPU, &compiled).draw([4, 4], 0.0, &[]);
-            assert_within(1.0, &drawn.unwrap().pixels, &expected.pixels, &text[..20]);
+            let drawn = draw_in_turn(|| Preview::new(&GPU, &compiled), [4, 4], 0.0, &[]);
+            assert_within(1.0, &drawn.pixels, &expected.pixels, &text[..20]);
         }
     };
     std::thread::Builder::new().stack_size(2 << 20).spawn(draw_all).unwrap().join().unwrap();

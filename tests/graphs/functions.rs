@@ -7,7 +7,7 @@ use scumble_graph::{Graph, Interpreter, Options, Purpose, Target, testing};
 use scumble_runtime::offscreen::Preview;
 
 use crate::{
-    compile,
+    compile, draw_in_turn,
     support::{Folder, GPU, assert_says, assert_tint_accepts, assert_within, glslang},
 };
 
@@ -79,13 +79,15 @@ fn a_function_gives_linear_channels_and_has_no_lights_or_bindings() {
         };
         host.pixel = format!("{}\n{text}{}{{ {body} }}", &host.pixel[..start], &host.pixel[start..opening_end]);
         let is_hlsl = target == Target::Hlsl;
-        let preview = if target == Target::Wgsl {
-            Preview::new(&GPU, &host)
-        } else {
-            let [vertex, pixel] = [glslang(&host.vertex, is_hlsl, "vert"), glslang(&host.pixel, is_hlsl, "frag")];
-            Preview::from_stages(&GPU, &host, [(&vertex, "main"), (&pixel, "main")], is_hlsl)
+        let make = || {
+            if target == Target::Wgsl {
+                Preview::new(&GPU, &host)
+            } else {
+                let [vertex, pixel] = [glslang(&host.vertex, is_hlsl, "vert"), glslang(&host.pixel, is_hlsl, "frag")];
+                Preview::from_stages(&GPU, &host, [(&vertex, "main"), (&pixel, "main")], is_hlsl)
+            }
         };
-        assert_within(1.0, &preview.draw([32, 16], 0.0, &[]).unwrap().pixels, &expected.pixels, &format!("{target:?}"));
+        assert_within(1.0, &draw_in_turn(make, [32, 16], 0.0, &[]).pixels, &expected.pixels, &format!("{target:?}"));
     }
 }
 

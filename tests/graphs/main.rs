@@ -17,7 +17,11 @@ mod support;
 mod targets;
 mod values;
 
+use std::sync::{Mutex, PoisonError};
+
 use scumble_graph::{Compiled, Graph, Interpreter, Options, Target};
+use scumble_model::Frame;
+use scumble_runtime::offscreen::Preview;
 use serde_json::{Value, json};
 
 /// Our form, from its nodes.
@@ -32,6 +36,16 @@ fn pixel(graph: &Graph) -> [f32; 4] {
 
 fn compile(graph: &Graph, target: Target) -> Compiled {
     graph.compile(target, &Options::default()).unwrap()
+}
+
+/// Makes a pipeline, draws with it and drops it, while no other test does. lavapipe takes no lock to make a shader before
+/// Mesa 23.2, and these tests make thousands from several threads.
+fn draw_in_turn(make: impl FnOnce() -> Preview, size: [usize; 2], time: f32, pictures: &[&Frame]) -> Frame {
+    static TURN: Mutex<()> = Mutex::new(());
+    // One test's failure is no reason for the next to fail.
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    let preview = make();
+    preview.draw(size, time, pictures).unwrap()
 }
 
 /// The graphs of `data/graphs/`, in the order of their names.

@@ -9,7 +9,7 @@ use scumble_runtime::offscreen::Preview;
 use scumble_shaders::Shader;
 
 use crate::{
-    compile,
+    compile, draw_in_turn,
     support::{Folder, GPU, assert_tint_accepts, glslang},
 };
 
@@ -38,18 +38,19 @@ fn stage(source: &str, target: Target, kind: &str) -> wgpu::ShaderModule {
 }
 
 /// WGSL goes through naga, and the others through glslang.
-fn pipeline(compiled: &Compiled, target: Target) -> Preview {
+fn draw(compiled: &Compiled, target: Target, size: [usize; 2], pictures: &[&Frame]) -> Frame {
     if target == Target::Wgsl {
         let shader = Shader::compose("graph", &compiled.pixel).unwrap();
         shader.validate().unwrap_or_else(|error| panic!("{error}\n{}", compiled.pixel));
-        return Preview::new(&GPU, compiled);
+        return draw_in_turn(|| Preview::new(&GPU, compiled), size, testing::TIME, pictures);
     }
     let is_hlsl = target == Target::Hlsl;
     let stages = if is_hlsl { &HLSL_VERTEX_STAGES } else { &GLSL_VERTEX_STAGES };
     let own = compiled.needs.vertex_color.then(|| stage(&compiled.vertex, target, "vert"));
     let vertex = own.as_ref().unwrap_or(if compiled.is_screen { &stages.screen } else { &stages.mesh });
     let pixel = stage(&compiled.pixel, target, "frag");
-    Preview::from_stages(&GPU, compiled, [(vertex, "main"), (&pixel, "main")], is_hlsl)
+    let make = || Preview::from_stages(&GPU, compiled, [(vertex, "main"), (&pixel, "main")], is_hlsl);
+    draw_in_turn(make, size, testing::TIME, pictures)
 }
 
 /// Whether a pixel differs by more than 1/255.
@@ -82,7 +83,7 @@ fn compare_targets(graph: &Graph, options: &Options, allowed_share: f32) -> (Fra
     let mut faults = String::new();
     for target in [Target::Wgsl, Target::Hlsl, Target::Glsl] {
         let compiled = graph.compile(target, options).unwrap();
-        let drawn = pipeline(&compiled, target).draw(SIZE, testing::TIME, &pictures).unwrap();
+        let drawn = draw(&compiled, target, SIZE, &pictures);
         let share =
             steady.iter().filter(|&&index| differs(&drawn, &expected, index)).count() as f32 / drawn.area() as f32;
         if share > allowed_share {
@@ -180,7 +181,7 @@ fn the_vertex_stage_reads_colours_and_moves_vertices_in_every_language() {
         if target == Target::Wgsl {
             assert_tint_accepts(std::slice::from_ref(&compiled.pixel));
         }
-        let drawn = pipeline(&compiled, target).draw([4, 1], 0.0, &[&white]).unwrap();
+        let drawn = draw(&compiled, target, [4, 1], &[&white]);
         assert_eq!([1, 2, 3].map(|x| drawn.pixels.eight(x)[0]), [0, 32, 96], "{target:?}");
         assert_eq!(drawn.pixels.eight(3)[2], 255, "{target:?}");
     }
