@@ -200,3 +200,20 @@ fn only_a_graph_that_uses_a_new_input_has_a_binding_or_a_live_value_for_it() {
     }
     assert_eq!(Graph::new("", Purpose::Surface).compile(Target::Wgsl, &options).unwrap().parameters.len(), 5);
 }
+
+#[test]
+fn every_live_uniform_of_a_godot_shader_is_read() {
+    let mut options = Options::default();
+    options.live = true;
+    let mut count = 0;
+    for graph in crate::examples() {
+        let text = graph.compile(Target::Godot, &options).unwrap().pixel;
+        let words = Vec::from_iter(text.split(|it: char| !it.is_alphanumeric() && it != '_'));
+        for declaration in words.windows(3).filter(|it| it[0] == "uniform" && it[2].starts_with("node")) {
+            let name = declaration[2];
+            assert!(words.iter().filter(|word| **word == name).count() > 1, "{name} in {text}");
+            count += 1;
+        }
+    }
+    assert!(count > 20, "only {count} live values");
+}

@@ -31,10 +31,12 @@ pub(super) fn compile(graph: &Graph, channels: Channels) -> Compiled {
     let is_scene = |slot: u8| !matches!(channels.textures[usize::from(slot)], Texture::File(_));
     pixels.inputs.retain(|&input| !matches!(input, Input::Texture(slot) if is_scene(slot)));
     let reads_sun = pixels.inputs.iter().any(|input| matches!(input, Input::ToSun | Input::Sunlight | Input::Shadow));
+    let vertices = Signature::for_vertices(&channels);
+    let inputs = Vec::from_iter(vertices.iter().chain([&pixels]).flat_map(|it| it.inputs.iter().copied()));
     let shader = Shader {
         channels: &channels,
-        uniforms: Uniforms::new(&channels),
-        vertices: Signature::for_vertices(&channels),
+        uniforms: Uniforms::new(&channels, &inputs),
+        vertices,
         pixels,
         runs_in_light: reads_sun && channels.purpose != Purpose::Screen,
     };

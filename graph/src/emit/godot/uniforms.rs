@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::{
     Parameter, Target, Texture, Type,
     emit::{
+        function::Input,
         source::{push_quoted, words},
         whole::describe_texture,
     },
@@ -28,15 +29,21 @@ pub(super) struct Uniforms {
 }
 
 impl Uniforms {
-    pub fn new(channels: &Channels) -> Self {
+    /// `inputs` are what the shader reads. A live value that is not among them would be a slider that does nothing.
+    pub fn new(channels: &Channels, inputs: &[Input]) -> Self {
         let mut uniforms = Self {
             declarations: String::new(),
             parameters: Vec::new(),
             textures: Vec::new(),
             names: FxHashSet::default(),
         };
-        for parameter in &channels.parameters {
-            uniforms.add_parameter(parameter);
+        for (index, parameter) in channels.parameters.iter().enumerate() {
+            let is_read = inputs.iter().any(|&input| matches!(input, Input::Parameter(it) if usize::from(it) == index));
+            if is_read || parameter.node.is_none() {
+                uniforms.add_parameter(parameter);
+            } else {
+                uniforms.parameters.push(String::new());
+            }
         }
         for texture in &channels.textures {
             uniforms.add_texture(texture);
