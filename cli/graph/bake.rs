@@ -50,11 +50,15 @@ impl Bake {
     pub fn run(self) -> Result<()> {
         let mut inputs = Inputs::default();
         let graph = super::load(&self.file, &mut inputs)?;
-        let Maps { maps, textures, frozen } = Maps::new(&graph).with_context(|| self.file.display().to_string())?;
+        let material = Maps::new(&graph).with_context(|| self.file.display().to_string())?;
+        let Maps { maps, textures, frozen } = &material;
         let paths: Vec<PathBuf> = maps.iter().map(|map| self.out.join(map.file_name())).collect();
         options::check_outputs(&inputs, &paths)?;
         if !frozen.is_empty() {
             note!("warning: maps can't follow {}, so they show the graph as on a flat preview", frozen.join(" or "));
+        }
+        for name in material.others_in(&self.out) {
+            note!("warning: {} is no map of this graph, and stays as it is", self.out.join(name).display());
         }
 
         let pictures =

@@ -99,3 +99,16 @@ fn what_maps_cannot_hold_is_said() {
     folder.fails("graph bake a.json --out none", &["a.json", "screen graph"]);
     assert!(!folder.path("none").exists());
 }
+
+#[test]
+fn a_map_that_an_earlier_graph_left_is_named_and_kept() {
+    let folder = bake(Purpose::Surface, &[("AO", "uv.x")], "--size 2x2");
+    let occlusion = folder.bytes("maps/ao.png");
+    assert_eq!(folder.run("graph bake a.json --out maps --size 2x2").stderr, "");
+
+    folder.write("a.json", of_expressions(Purpose::Surface, &[]).to_json());
+    let said = folder.run("graph bake a.json --out maps --size 2x2").stderr;
+    assert_says(&said, &["ao.png", "no map of this graph"]);
+    assert_eq!(said.lines().count(), 1, "{said}");
+    assert_eq!(folder.bytes("maps/ao.png"), occlusion);
+}

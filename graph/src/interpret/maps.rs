@@ -3,7 +3,7 @@
 //! That quad's right, up and normal are x, y and z, so a normal in the world is already one in tangent space, as glTF
 //! has it.
 
-use std::thread;
+use std::{path::Path, thread};
 
 use scumble_pictures::{Frame, Pixels, Sample};
 
@@ -17,6 +17,17 @@ use crate::{
 
 /// So many rows are worked out at once, which bounds the memory for floats. It is even, as slopes need.
 const BAND_HEIGHT: usize = 16;
+
+/// Those that can have a map. Alpha and Clip go into the albedo or the colour.
+const MAPPED: [Channel; 7] = [
+    Channel::Albedo,
+    Channel::Normal,
+    Channel::Roughness,
+    Channel::Metalness,
+    Channel::Occlusion,
+    Channel::Emissive,
+    Channel::Color,
+];
 
 /// The maps of a material, ready to be drawn.
 #[derive(Clone, Debug)]
@@ -32,7 +43,6 @@ pub struct Maps {
 /// One picture of a material.
 #[derive(Clone, Debug)]
 pub struct Map {
-    name: &'static str,
     channel: Channel,
     value: Interpreter,
     /// For the colour of a material that isn't opaque.
@@ -55,20 +65,27 @@ impl Maps {
         let has_occlusion = graph.output().source("AO").is_some() || graph.output().value("AO") != Some(&[1.0]);
         let mut maps = Vec::new();
         for &(channel, id) in &channels.pixel {
-            let name = match channel {
-                Channel::Alpha | Channel::Clip => continue,
-                Channel::Occlusion if !has_occlusion => continue,
-                Channel::Color => "colour",
-                _ => channel.name(),
-            };
+            if !MAPPED.contains(&channel) || (channel == Channel::Occlusion && !has_occlusion) {
+                continue;
+            }
             let has_alpha =
                 matches!(channel, Channel::Albedo | Channel::Color) && channels.transparency != Transparency::Opaque;
             let [alpha, clip] =
                 [Channel::Alpha, Channel::Clip].map(|it| channels.get(it).filter(|_| has_alpha).map(interpreter));
-            maps.push(Map { name, channel, value: interpreter(id), alpha, clip });
+            maps.push(Map { channel, value: interpreter(id), alpha, clip });
         }
         Ok(Self { maps, frozen: frozen(&channels), textures: channels.textures })
     }
+
+    /// The file names of the maps in a folder that baking these would leave as they are, such as an earlier graph's.
+    pub fn others_in(&self, folder: &Path) -> Vec<String> {
+        let others = MAPPED.into_iter().filter(|&channel| self.maps.iter().all(|map| map.channel != channel));
+        others.map(file_name).filter(|name| folder.join(name).exists()).collect()
+    }
+}
+
+fn file_name(channel: Channel) -> String {
+    format!("{}.png", if channel == Channel::Color { "colour" } else { channel.name() })
 }
 
 fn frozen(channels: &Channels) -> Vec<&'static str> {
@@ -91,7 +108,7 @@ fn frozen(channels: &Channels) -> Vec<&'static str> {
 impl Map {
     /// What it is saved as.
     pub fn file_name(&self) -> String {
-        format!("{}.png", self.name)
+        file_name(self.channel)
     }
 
     /// `pictures` has one for each texture slot. Colours come out sRGB-encoded, and the rest as plain numbers.

@@ -241,6 +241,9 @@ impl Product {
                     let picture = map.draw([*side; 2], 0.0, &pictures, *has_sixteen_bits);
                     codecs::add(&mut batch, &folder.join(map.file_name()), &picture)?;
                 }
+                for name in maps.others_in(folder) {
+                    notice = format!("{name} is no map of this graph, and stays as it is. {notice}");
+                }
                 if !maps.frozen.is_empty() {
                     notice = format!("Maps can't follow {}. {notice}", maps.frozen.join(" or "));
                 }
