@@ -62,6 +62,8 @@ pub(crate) enum Fault {
     Stops(#[from] StopsError),
     #[error("these colours seem to run to 255, but a colour's numbers run from 0 to 1; or write it as #ff8800")]
     BytesForColours,
+    #[error("these places seem to run to 100 or 255, but an input usually runs from 0 to 1; write half way as 0.5")]
+    ScaledPlaces,
     #[error("this {kind} reads the scene, which only a screen graph can; end the graph with a ScreenOutput")]
     SceneOutsideScreen { kind: &'static str },
     #[error("this SubgraphInput belongs in a subgraph; use a Parameter")]

@@ -81,3 +81,11 @@ fn colours_that_run_to_255_get_a_warning_and_a_bright_glow_does_not() {
     assert_says(&warnings("0 255 0 0; 1 0 0 255")[0].message, &["0 to 1", "#ff8800"]);
     assert!(warnings("0 0 0 0; 1 8 4 0").is_empty());
 }
+
+#[test]
+fn places_in_per_cent_or_bytes_get_a_warning_and_other_wide_ones_do_not() {
+    for (kind, text) in [("ColorRamp", "100 #fff; 0 #000; 50 #f80"), ("Curve", "0 0; 128 0.8; 255 1")] {
+        assert_says(&showing(kind, text).0.warnings()[0].message, &["0 to 1", "0.5"]);
+    }
+    assert!(showing("ColorRamp", "-1 #000; 40 #fff").0.warnings().is_empty());
+}

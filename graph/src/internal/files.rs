@@ -34,9 +34,15 @@ impl Graph {
         for node in self.nodes.iter().filter(|node| node.has_text_role(TextRole::Expression)) {
             warnings.extend(language::doubts(&node.text).into_iter().map(|doubt| Problem::on_node(node.id, doubt)));
         }
-        let has_bytes = |node: &&crate::Node| Stops::of(node).is_some_and(|stops| stops.has_bytes_for_colours());
-        warnings
-            .extend(self.nodes.iter().filter(has_bytes).map(|node| Problem::on_node(node.id, Fault::BytesForColours)));
+        for node in &self.nodes {
+            let Some(stops) = Stops::of(node) else { continue };
+            if stops.has_bytes_for_colours() {
+                warnings.push(Problem::on_node(node.id, Fault::BytesForColours));
+            }
+            if stops.has_scaled_places() {
+                warnings.push(Problem::on_node(node.id, Fault::ScaledPlaces));
+            }
+        }
         for subgraph in &self.subgraphs {
             let inner = &subgraph.graph;
             warnings.extend(inner.warnings().into_iter().map(|warning| warning.in_subgraph(&inner.name)));

@@ -117,6 +117,11 @@ impl Stops {
         self.is_ramp && channels.clone().all(is_byte) && channels.any(|&channel| channel > 32.0)
     }
 
+    /// Whether its places seem to be percentages or bytes, as other editors show them.
+    pub(crate) fn has_scaled_places(&self) -> bool {
+        self.stops.last().is_some_and(|stop| [100.0, 255.0].contains(&stop.place))
+    }
+
     /// The text that reads back as these stops.
     pub fn text(&self) -> String {
         let mut text = String::from(self.easing.name());
