@@ -250,6 +250,9 @@ pub fn godot(folder: &Folder, renderer: &str, script: &str) -> String {
     let mut command = Command::new("xvfb-run");
     command.args(["-a", &godot, "--audio-driver", "Dummy", "--disable-vsync", "--quit-after", "2000"]);
     command.args(["--rendering-method", renderer, "-s", script]).env("XDG_DATA_HOME", folder.path("data"));
+    // Godot may bring a Mesa of its own. Each version cuts the cache's index to its own size, which gives a bus error in
+    // another that has it mapped.
+    command.env("MESA_SHADER_CACHE_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/godot"));
     let output = folder.exits(0, command.current_dir(folder.path("")));
     let said = output.stdout + &output.stderr;
     assert!(!said.contains("ERROR") && !said.contains("leaked") && !said.contains("GDScript"), "{said}");
