@@ -62,32 +62,39 @@ fn install(folder: &Folder, shot: &Shot, depth: &[f32]) {
     folder.write("vkBasalt.conf", format!("{setup}enableOnLaunch = False\n{sliders}"));
 }
 
-/// The cube, held still, without the effect and with it.
-fn shoot(folder: &Folder, [width, height]: [usize; 2]) -> [Frame; 2] {
+/// The cube, held still, without the effect and with it. On a busy machine about one cube in a hundred does not stop.
+fn shoot(folder: &Folder, size: [usize; 2]) -> [Frame; 2] {
+    (0..4).find_map(|_| shoot_if_still(folder, size)).expect("the cube never stops")
+}
+
+fn shoot_if_still(folder: &Folder, [width, height]: [usize; 2]) -> Option<[Frame; 2]> {
     let mut command = Command::new("vkcube");
     command.args(["--width", &width.to_string(), "--height", &height.to_string()]).current_dir(folder.path(""));
     command.env("ENABLE_VKBASALT", "1").env("VKBASALT_CONFIG_FILE", "vkBasalt.conf").env("VKBASALT_LOG_LEVEL", "warn");
     let window = Window::of(folder, command, "^$");
     let shown = || window.screen().crop(Rect { x: 0, y: 0, width, height });
-    let settled = |other: &Frame| {
-        let mut last = shown();
-        window.wait("the picture settles", |_| {
-            thread::sleep(Duration::from_millis(800));
-            let earlier = std::mem::replace(&mut last, shown());
-            earlier == last && last != *other
-        });
-        last
+    // While paused, it draws a frame for each key that is let go.
+    let next_frame = || {
+        window.xdotool("key a");
+        thread::sleep(Duration::from_millis(800));
+        shown()
     };
     let blank = Frame::from_fn(width, height, |_, _| [0, 0, 0, 255]);
     window.wait("it draws", |_| shown() != blank);
     // Each press slows the cube by a twentieth. The effect is off until then, or a slow frame could pass for a still cube.
     window.xdotool("key --repeat 20 Left");
-    let before = settled(&blank);
+    // Rounding leaves a millionth of a degree a frame, which over thousands of frames can move a texel. Space pauses.
+    window.xdotool("key space");
+    let before = next_frame();
+    if next_frame() != before {
+        return None;
+    }
     // Home switches the effect.
     window.xdotool("keydown Home");
-    let after = settled(&before);
+    let mut after = next_frame();
+    window.wait("the picture settles", |_| std::mem::replace(&mut after, next_frame()) == after && after != before);
     assert!(!window.log().contains("err"), "{}", window.log());
-    [before, after]
+    Some([before, after])
 }
 
 #[test]
